@@ -1,13 +1,9 @@
-import { Command, CommanderError, Option } from "commander";
-import { ROLES } from "../engine/pipeline.ts";
+import { Command, CommanderError } from "commander";
+import type { Handler, Usage } from "./usage/define.ts";
+import { runCommands } from "./usage/runs.ts";
 import { EXIT, type World } from "./world.ts";
 
-type Handler = (world: World, ...args: never[]) => Promise<number>;
-
-const JSON_HELP = "print one JSON value on standard output";
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-/** Parses the command line and runs one command. Each loads its code only when it is called. */
+/** Parses the command line and runs one command. */
 export async function dispatch(argv: string[], version: string, world: World): Promise<number> {
   let code: number = EXIT.done;
   const program = new Command("gantry")
@@ -28,119 +24,8 @@ export async function dispatch(argv: string[], version: string, world: World): P
       .action(async (...args: unknown[]) => {
         code = await (await load())(world, ...(args.slice(0, -1) as never[]));
       });
-  const ordering = (each: Command): Command =>
-    each
-      .option("--profile <name>", "the pipeline to use")
-      .option("--base <branch>", "the base branch, in place of the configured one")
-      .option("--name <name>", "the run's name, in place of the ticket file's")
-      .option("--allow-path <path>", "let agents change this protected path (repeatable)", collect)
-      .option("--fresh", "start over, keeping the old work under refs/gantry-kept/")
-      .option("--json", JSON_HELP);
-  const TEXT = ["--text <sentence>", "the ticket as a sentence; an agent proposes its criteria"] as const;
-  const YES = ["--yes", "run the commands of a record from the remote without asking"] as const;
-  const starting = (): Promise<typeof import("./run.ts")> => import("./run.ts");
-  const steering = (): Promise<typeof import("./steer.ts")> => import("./steer.ts");
-
-  program.commandsGroup("Start:");
-  command(
-    "init",
-    "detect the project's tools and write .gantry/config.yaml",
-    async () => (await import("./init.ts")).init,
-  ).option("-y, --yes", "write it without asking");
-  ordering(
-    command(
-      "run [tickets...]",
-      "run tickets until they are ready or need you",
-      async () => (await starting()).run,
-    ).option(...TEXT),
-  );
-  ordering(
-    command(
-      "start [tickets...]",
-      "the same in the background; returns at once",
-      async () => (await starting()).start,
-    ).option(...TEXT),
-  );
-  ordering(
-    command(
-      "verify <ticket>",
-      "prove and review a branch that somebody else wrote",
-      async () => (await starting()).verify,
-    ).requiredOption("--branch <branch>", "the branch to verify"),
-  );
-
-  program.commandsGroup("Look:");
-  command(
-    "status [runs...]",
-    "where one run stands, or a table of all",
-    async () => (await import("./status.ts")).status,
-  ).option("--json", JSON_HELP);
-  command(
-    "wait [runs...]",
-    "block until the runs are done or need you",
-    async () => (await import("./wait.ts")).wait,
-  ).option("--json", JSON_HELP);
-  command("pr <run>", "print the pull request's text", async () => (await import("./pr.ts")).pr);
-  command("prove <run>", "run the proofs again, with no agent", async () => (await import("./prove.ts")).prove)
-    .option(...YES)
-    .option("--json", JSON_HELP);
-  command("logs <run>", "what the agents said", async () => (await import("./logs.ts")).logs).option(
-    "-f, --follow",
-    "keep printing until the run stops",
-  );
-  command("record <run>", "the run's events", async () => (await import("./record.ts")).record).option(
-    "--json",
-    JSON_HELP,
-  );
-  command(
-    "pipeline [profile]",
-    "validate a pipeline and print it as Mermaid",
-    async () => (await import("./pipeline.ts")).pipeline,
-  ).option("--profile <name>", "the same as the argument");
-
-  program.commandsGroup("Steer:");
-  command("answer <run> <question> <text...>", "answer a question, such as Q1", async () => (await steering()).answer);
-  command("approve <run> [choice]", "pass the gate at which the run waits", async () => (await steering()).approve);
-  command(
-    "reject <run> <text...>",
-    "send the work back from a gate, with your reason",
-    async () => (await steering()).reject,
-  );
-  command(
-    "steer <run> <text...>",
-    "give one role a directive, from its next turn on",
-    async () => (await steering()).steer,
-  ).addOption(new Option("--role <role>", "who gets it").choices(ROLES).makeOptionMandatory());
-  command(
-    "set-agent <run> <role> <agent>",
-    "change a role's agent to <harness>/<model>",
-    async () => (await import("./set-agent.ts")).setAgent,
-  );
-  command("allow-round <run>", "grant one more correction round", async () => (await steering()).allowRound);
-  command(
-    "allow-path <run> <path>",
-    "let this run change a protected path, or file#key",
-    async () => (await steering()).allowPath,
-  );
-  command("retry <run>", "try the failed turn again", async () => (await steering()).retry);
-  command(
-    "revise <run> [text...]",
-    "reopen a ready run with a request, on fresh rounds",
-    async () => (await steering()).revise,
-  );
-  command("pause <run>", "let the turn at work finish, and start no other", async () => (await steering()).pause);
-  command(
-    "resume <run>",
-    "go on after a pause, a block or a lost supervisor",
-    async () => (await import("./resume.ts")).resume,
-  )
-    .option("--reload-config", "pin the configuration and prompts as they are now")
-    .option("--take-over", "take the run from another clone that is at work on it")
-    .option(...YES)
-    .option("--json", JSON_HELP);
-  command("cancel <run>", "end the run; its work is kept", async () => (await steering()).cancel);
-  command("clean", "remove the work trees of finished runs", async () => (await import("./clean.ts")).clean);
-  command("supervise <runs...>", "", async () => (await import("./supervise.ts")).supervise, true);
+  const usage: Usage = { command, group: (heading) => void program.commandsGroup(heading) };
+  runCommands(usage);
 
   try {
     await program.parseAsync(argv, { from: "user" });

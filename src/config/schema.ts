@@ -1,62 +1,10 @@
 import * as z from "zod";
-import type { Role } from "../engine/pipeline.ts";
+import { agentKeys } from "./sections/agents.ts";
+import { checkKeys } from "./sections/checks.ts";
+import { forgeKeys } from "./sections/forge.ts";
+import { command, count, globs, time, variables } from "./sections/values.ts";
 
-const command = z.string().trim().min(1);
-const globs = z.array(z.string().min(1));
-const count = z.int().min(0);
-const time = z.string().regex(/^(?=.*[1-9])\d+(\.\d+)?[smh]$/, "expected a time such as 90s, 15m or 2h");
-
-const variables = z.array(z.string().regex(/^\w+\*?$/, "expected the name of a variable, with no value"));
-
-const agent = z.strictObject({
-  harness: z
-    .enum(["claude", "command"])
-    .optional()
-    .describe("The agent program: Claude Code, or any command. Default: that of `agents.default`, else claude."),
-  model: z.string().min(1).optional().describe("The model, as the agent program names it."),
-  command: z
-    .array(z.string())
-    .min(1)
-    .optional()
-    .describe("The program and its arguments. Required for `command`; for `claude` it replaces the program."),
-  env: variables.optional().describe("Names of further environment variables for this agent alone, such as its key."),
-});
-
-export type Agent = z.output<typeof agent> & { harness: "claude" | "command" };
-type Agents = { default: Agent } & Partial<Record<Role, Agent>>;
-
-const role = (does: string): z.ZodOptional<typeof agent> => agent.optional().describe(does);
-
-const agents = z
-  .strictObject({
-    default: role("The agent of every role that names none."),
-    tester: role("Writes the tests and proofs, and tries the result."),
-    developer: role("Writes the change."),
-    reviewer: role("Reviews the change."),
-    planner: role("For planning steps in a pipeline of your own."),
-    shaper: role("Proposes criteria for a ticket that has none."),
-  })
-  .transform((given, context): Agents => {
-    const usual: Agent = { harness: "claude", ...given.default };
-    // A role that names no harness is the default agent with some of its settings changed.
-    const entries = Object.entries(given).map(
-      ([name, own]) => [name, own.harness ? own : { ...usual, ...own }] as const,
-    );
-    for (const [name] of entries.filter(([, { harness, command }]) => harness === "command" && !command)) {
-      const message = "the command harness needs a command, such as [node, my-agent.mjs]";
-      context.addIssue({ code: "custom", path: [name, "command"], message });
-    }
-    return { ...Object.fromEntries(entries), default: usual };
-  });
-
-const check = z.union([
-  command,
-  z.strictObject({
-    run: command.describe("The shell command. It passes when it exits with 0."),
-    cwd: z.string().min(1).optional().describe("The folder to run it in, from the repository's root."),
-    paths: globs.optional().describe("Run it only when the change touches one of these paths."),
-  }),
-]);
+export type { Agent } from "./sections/agents.ts";
 
 const worktree = z.strictObject({
   copy: globs.default([]).describe("Untracked files of your checkout to copy into each work tree, such as .env."),
@@ -77,6 +25,8 @@ const limits = z.strictObject({
   cost: z.number().positive().optional().describe("US dollars for one run. Once spent, no further turn starts."),
 });
 
+// A record holds the configuration as it was parsed then. So a key that not every record has must be optional
+// here, with its default where it is used.
 export const configSchema = z.strictObject({
   version: z.literal(1).describe("The format of this file."),
   baseBranch: z
@@ -85,28 +35,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Where work starts and PRs point. Default: the remote's default branch, else the current one."),
   branchPrefix: z.string().default("ticket/").describe("What comes before a run's name in its branch."),
-  forge: z
-    .strictObject({ type: z.enum(["local"]).default("local").describe("With `local`, the PR is the branch.") })
-    .prefault({})
-    .describe("Where pull requests live."),
-  remote: z
-    .strictObject({
-      name: z.string().min(1).default("origin").describe("The git remote. If there is none, all stays local."),
-      branch: z.boolean().default(true).describe("Push the run's branch once its checks pass."),
-      record: z.boolean().default(true).describe("Publish the run's record and commits to refs/gantry/<run>."),
-    })
-    .prefault({})
-    .describe("What is fetched from and pushed to the git remote."),
+  ...forgeKeys,
   profile: z.string().min(1).default("single-ticket").describe("The pipeline: built in, or in .gantry/pipelines/."),
-  sandbox: z
-    .enum(["auto", "required", "off"])
-    .default("auto")
-    .describe("gantry has no sandbox: `auto` and `off` run without one, and `required` refuses to run."),
-  agents: agents.prefault({}).describe("Which agent takes which role."),
-  checks: z
-    .record(z.string().regex(/^[\w:.-]+$/), check)
-    .default({})
-    .describe("Shell commands by name (lint, types, unit, …) that must pass on the head."),
+  ...agentKeys,
+  ...checkKeys,
   judge: z
     .strictObject({
       oneAtATime: z.boolean().default(false).describe("Let one run judge at a time, for tests that need a fixed port."),

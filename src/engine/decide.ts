@@ -4,7 +4,7 @@ import { finalStretch, firstStep } from "./graph.ts";
 import { edgeFor, givesProofs, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import type { AgentStep, Edge, GateStep, Program } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
-import { agentFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
+import { agentFor, agentsFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
 import type { Seat, State, Visit } from "./state.ts";
 import * as stops from "./stops.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
@@ -133,7 +133,7 @@ function turnFor(state: State, visit: Visit, step: AgentStep, seat: Seat): TurnS
     focus: seat.focus,
     role: step.role,
     attempt: seat.crashes + 1,
-    agent: agentFor(state, step.role),
+    agent: agentsFor(state, step.role)[seat.fallbacks] ?? agentFor(state, step.role),
     head: state.head,
     findings: findingsFor(state, visit.step, seat.focus).map(({ id }) => id),
   };

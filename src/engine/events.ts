@@ -10,6 +10,8 @@ export interface Usage {
   usd?: number;
   inputTokens?: number;
   outputTokens?: number;
+  /** What Copilot bills in place of dollars. */
+  premiumRequests?: number;
 }
 
 export interface NewFinding {
@@ -123,6 +125,8 @@ export interface ProgramEnded {
   verdict?: Verdict;
   merged?: Merged;
   pr?: PullRequest;
+  /** Whether its checks and proofs ran in a sandbox. */
+  sandboxed?: boolean;
   /** Only a person can go on from here; `outcome` is then "blocked". */
   problem?: { reason: string; fix: string };
 }
@@ -147,7 +151,7 @@ export type Event =
   | Started
   | { type: "entered"; step: string; round: number; because: string }
   | TurnStarted
-  | { type: "turn-ended"; turn: number; result: TurnResult; usage?: Usage }
+  | { type: "turn-ended"; turn: number; result: TurnResult; usage?: Usage; sandboxed?: boolean }
   | { type: "waited"; focus: string | null }
   | ProgramEnded
   /** The branch is at `tip`, and nothing else has changed outside. */

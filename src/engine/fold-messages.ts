@@ -86,6 +86,7 @@ function tryAgain(state: State): void {
   if (stop?.cause === "objection") visit.outcome = null;
   for (const seat of visit.seats) {
     seat.stop = null;
+    if (stop) seat.fallbacks = 0;
     if (stop?.cause === "crashes") seat.crashes = 0;
     if (stop?.cause === "objection" && seat.outcome !== null && !movesOn(step, seat.outcome)) seat.outcome = null;
   }
@@ -94,7 +95,8 @@ function tryAgain(state: State): void {
 /** The old agent's rate limit is not the new one's. */
 function stopWaiting({ visit, pipeline }: State, role: Role): void {
   const step = visit && stepOf(pipeline, visit.step);
-  if (step && isAgentStep(step) && step.role === role) for (const seat of visit.seats) seat.waitUntil = null;
+  if (step && isAgentStep(step) && step.role === role)
+    for (const seat of visit.seats) Object.assign(seat, { waitUntil: null, fallbacks: 0, limitedUntil: null });
 }
 
 function allowPath(state: State, path: string): void {

@@ -1,20 +1,26 @@
-import type { Account, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
+import type { Account, Event, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
+import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
 import { isJudge, movesOn, seatOf, stepOf } from "./pipeline.ts";
 import type { State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
-export function endTurn(state: State, number: number, result: TurnResult, usage: Usage | undefined): void {
+export function endTurn(
+  state: State,
+  { turn: number, result, usage, sandboxed }: Extract<Event, { type: "turn-ended" }>,
+): void {
   const visit = currentVisit(state);
   const seat = visit.seats.find((each) => each.running?.turn === number);
   const turn = seat?.running;
   if (!seat || !turn) throw new Error(`turn ${number} is not running`);
   seat.running = null;
-  seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
   state.synced = false;
   charge(state, result, usage);
+  if (result.kind !== "unusable" && result.kind !== "lost") state.sandboxed.add(sandboxed ?? false);
   if ("written" in result && result.written) takeCommit(state, turn, result.written);
+  if (fallBack(state, seat, turn.role, result)) return;
+  seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
 
   switch (result.kind) {
     case "answered":
@@ -55,6 +61,7 @@ function charge({ cost }: State, { kind }: TurnResult, usage: Usage = {}): void 
   if (usage.usd !== undefined) cost.usd = Math.round(((cost.usd ?? 0) + usage.usd) * 1e6) / 1e6;
   cost.inputTokens += usage.inputTokens ?? 0;
   cost.outputTokens += usage.outputTokens ?? 0;
+  cost.premiumRequests += usage.premiumRequests ?? 0;
 }
 
 function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Written): void {

@@ -31,7 +31,7 @@ export function apply(state: State, event: Event): void {
       state.lastTurn = event.turn;
       return;
     case "turn-ended":
-      endTurn(state, event.turn, event.result, event.usage);
+      endTurn(state, event);
       return;
     case "waited":
       seatAt(state, event.focus).waitUntil = null;
@@ -89,6 +89,8 @@ function enter(state: State, name: string, round: number): void {
     setback: null,
     waitUntil: null,
     waits: 0,
+    fallbacks: 0,
+    limitedUntil: null,
     question: null,
     stop: null,
   }));
@@ -105,6 +107,7 @@ function endProgram(state: State, event: ProgramEnded): void {
 
   rejudge(state, event.step, movesOn(stepOf(state.pipeline, event.step), event.outcome));
   raise(state, event.findings ?? [], "gantry", event.step);
+  if (event.trial ?? event.verdict) state.sandboxed.add(event.sandboxed ?? false);
   if (event.trial) {
     state.trial = event.trial;
     if (event.outcome === "useful") state.redBase = event.trial.base;

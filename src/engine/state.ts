@@ -33,6 +33,10 @@ export interface Seat {
   waitUntil: number | null;
   /** Rate limits in a row. */
   waits: number;
+  /** How many of the role's agents have given way to their fallback. */
+  fallbacks: number;
+  /** When the first of those that met a rate limit is free again. */
+  limitedUntil: number | null;
   question: Question | null;
   stop: Stop | null;
 }
@@ -115,7 +119,9 @@ export interface State {
 
   pr: PullRequest | null;
   lastTurn: number;
-  cost: { usd: number | null; turns: number; inputTokens: number; outputTokens: number };
+  cost: { usd: number | null; turns: number; inputTokens: number; outputTokens: number; premiumRequests: number };
+  /** For each turn and each judging so far: whether it ran in a sandbox. */
+  sandboxed: Set<boolean>;
 }
 
 export function initialState(started: Started): State {
@@ -160,7 +166,8 @@ export function initialState(started: Started): State {
     messages: new Set(),
     pr: null,
     lastTurn: 0,
-    cost: { usd: null, turns: 0, inputTokens: 0, outputTokens: 0 },
+    cost: { usd: null, turns: 0, inputTokens: 0, outputTokens: 0, premiumRequests: 0 },
+    sandboxed: new Set(),
   };
 }
 
@@ -168,6 +175,17 @@ export const maxRounds = (state: State): number => state.config.limits.rounds + 
 
 export function agentFor({ agents, config }: Pick<State, "agents" | "config">, role: Role): Agent {
   return agents[role] ?? config.agents[role] ?? config.agents.default;
+}
+
+/** The role's agent, then those that stand in for it. */
+export function agentsFor(state: Pick<State, "agents" | "config">, role: Role): Agent[] {
+  const { fallback = [], ...first } = agentFor(state, role);
+  return [first, ...fallback];
+}
+
+export function sandboxUse({ sandboxed }: State): "on" | "off" | "partly" | null {
+  if (sandboxed.size === 0) return null;
+  return sandboxed.size > 1 ? "partly" : sandboxed.has(true) ? "on" : "off";
 }
 
 export function runningTurns(state: State): TurnStarted[] {

@@ -1,6 +1,6 @@
 import { gateChoices } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
-import { maxRounds, openQuestions, type State } from "../engine/state.ts";
+import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import { shellWord } from "../system/text.ts";
 
@@ -47,7 +47,9 @@ export interface Status {
   /** What `approve` may choose, while the run waits at a gate. */
   choices: string[];
   supervisor_pid: number | null;
-  cost: { usd: number | null; turns: number; input_tokens: number; output_tokens: number };
+  cost: { usd: number | null; turns: number; input_tokens: number; output_tokens: number; premium_requests: number };
+  /** Whether turns, checks and proofs ran in a sandbox. Null before the first. */
+  sandbox: "on" | "off" | "partly" | null;
 }
 
 type Standing = Pick<Status, "status" | "reason" | "next_step">;
@@ -118,7 +120,7 @@ export function statusOf(state: State, outside: Outside): Status {
   const verdict = outside.voided === undefined || outside.merged ? state.verdict : null;
   const stepName = state.stop?.status === "ready" || state.cancelled ? undefined : state.visit?.step;
   const step = stepName === undefined ? undefined : stepOf(state.pipeline, stepName);
-  const { usd, turns, inputTokens, outputTokens } = state.cost;
+  const { usd, turns, inputTokens, outputTokens, premiumRequests } = state.cost;
   return {
     run: state.run,
     title: state.ticket.title,
@@ -157,6 +159,7 @@ export function statusOf(state: State, outside: Outside): Status {
     questions: openQuestions(state).map(({ id, role, question }) => ({ id, role, question })),
     choices: gateChoices(state),
     supervisor_pid: outside.supervisor,
-    cost: { usd, turns, input_tokens: inputTokens, output_tokens: outputTokens },
+    cost: { usd, turns, input_tokens: inputTokens, output_tokens: outputTokens, premium_requests: premiumRequests },
+    sandbox: sandboxUse(state),
   };
 }

@@ -1,6 +1,6 @@
 import { isJudge, writesCode } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import { accountsOf, type Finding, type State } from "../engine/state.ts";
+import { accountsOf, sandboxUse, type Finding, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import { plural, shellWord } from "../system/text.ts";
 import { cell, code, plain } from "./markdown.ts";
@@ -104,9 +104,24 @@ function headline(state: State, doubt: string | undefined): string {
     : `**Not ready:** ${plain(gaps.join("; "))}. ${route}.`;
 }
 
+const SANDBOX_USE = {
+  on: "The agents, checks and proofs ran in a sandbox.",
+  partly: "Some of the agents, checks and proofs ran without a sandbox.",
+  off: "The agents ran without a sandbox.",
+};
+
+function effort({ cost, round }: State): string {
+  const prices = [
+    cost.usd !== null && `$${cost.usd.toFixed(2)}`,
+    cost.premiumRequests > 0 && plural(cost.premiumRequests, "premium request"),
+  ].filter(Boolean);
+  const paid = prices.length > 0 ? `, for ${prices.join(" and ")}` : "";
+  return `This took ${plural(cost.turns, "turn")} and ${plural(round, "correction round")}${paid}.`;
+}
+
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */
 export function prText(assets: string, state: State, doubt?: string): string {
-  const { verdict, cost } = state;
+  const { verdict } = state;
   const accounts = accountsOf(state);
   return fillTemplate(assets, "pr.md", {
     title: plain(state.ticket.title, 200),
@@ -152,6 +167,7 @@ export function prText(assets: string, state: State, doubt?: string): string {
         fate: cell(fateOf(finding)),
       })),
     unproven: unproven(state),
-    effort: `This took ${plural(cost.turns, "turn")} and ${plural(state.round, "correction round")}${cost.usd === null ? "" : `, for $${cost.usd.toFixed(2)}`}.`,
+    sandbox: SANDBOX_USE[sandboxUse(state) ?? "off"],
+    effort: effort(state),
   });
 }

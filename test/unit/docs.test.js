@@ -16,7 +16,10 @@ function keysOf({ properties = {} }, prefix = "") {
 }
 
 test("every configuration key has help in the schema and a row in the manual", () => {
-  const manual = read("docs/configuration.md");
+  const manual = fs
+    .readdirSync(path.join(root, "docs"))
+    .flatMap((name) => read(`docs/${name}`).match(/^\|.*/gm) ?? [])
+    .join("\n");
   const keys = keysOf(z.toJSONSchema(configSchema, { io: "input" }));
   expect(keys.filter(({ schema }) => !schema.description).map(({ key }) => key)).toEqual([]);
   const names = keys

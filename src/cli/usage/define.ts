@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import type { World } from "../world.ts";
+
+export type Handler = (world: World, ...args: never[]) => Promise<number>;
+
+/** How one group of commands adds itself to the command line. A command loads its code only when it is called. */
+export interface Usage {
+  group: (heading: string) => void;
+  command: (usage: string, description: string, load: () => Promise<Handler>, hidden?: boolean) => Command;
+}
+
+export const JSON_HELP = "print one JSON value on standard output";
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,0 +1,119 @@
+import { Option, type Command } from "commander";
+import { ROLES } from "../../engine/pipeline.ts";
+import { collect, JSON_HELP, type Usage } from "./define.ts";
+
+export function runCommands({ group, command }: Usage): void {
+  const ordering = (each: Command): Command =>
+    each
+      .option("--profile <name>", "the pipeline to use")
+      .option("--base <branch>", "the base branch, in place of the configured one")
+      .option("--name <name>", "the run's name, in place of the ticket file's")
+      .option("--allow-path <path>", "let agents change this protected path (repeatable)", collect)
+      .option("--fresh", "start over, keeping the old work under refs/gantry-kept/")
+      .option("--json", JSON_HELP);
+  const TEXT = ["--text <sentence>", "the ticket as a sentence; an agent proposes its criteria"] as const;
+  const YES = ["--yes", "run the commands of a record from the remote without asking"] as const;
+  const starting = (): Promise<typeof import("../run.ts")> => import("../run.ts");
+  const steering = (): Promise<typeof import("../steer.ts")> => import("../steer.ts");
+
+  group("Start:");
+  command(
+    "init",
+    "detect the project's tools and write .gantry/config.yaml",
+    async () => (await import("../init.ts")).init,
+  ).option("-y, --yes", "write it without asking");
+  ordering(
+    command(
+      "run [tickets...]",
+      "run tickets until they are ready or need you",
+      async () => (await starting()).run,
+    ).option(...TEXT),
+  );
+  ordering(
+    command(
+      "start [tickets...]",
+      "the same in the background; returns at once",
+      async () => (await starting()).start,
+    ).option(...TEXT),
+  );
+  ordering(
+    command(
+      "verify <ticket>",
+      "prove and review a branch that somebody else wrote",
+      async () => (await starting()).verify,
+    ).requiredOption("--branch <branch>", "the branch to verify"),
+  );
+
+  group("Look:");
+  command(
+    "status [runs...]",
+    "where one run stands, or a table of all",
+    async () => (await import("../status.ts")).status,
+  ).option("--json", JSON_HELP);
+  command(
+    "wait [runs...]",
+    "block until the runs are done or need you",
+    async () => (await import("../wait.ts")).wait,
+  ).option("--json", JSON_HELP);
+  command("pr <run>", "print the pull request's text", async () => (await import("../pr.ts")).pr);
+  command("prove <run>", "run the proofs again, with no agent", async () => (await import("../prove.ts")).prove)
+    .option(...YES)
+    .option("--json", JSON_HELP);
+  command("logs <run>", "what the agents said", async () => (await import("../logs.ts")).logs).option(
+    "-f, --follow",
+    "keep printing until the run stops",
+  );
+  command("record <run>", "the run's events", async () => (await import("../record.ts")).record).option(
+    "--json",
+    JSON_HELP,
+  );
+  command(
+    "pipeline [profile]",
+    "validate a pipeline and print it as Mermaid",
+    async () => (await import("../pipeline.ts")).pipeline,
+  ).option("--profile <name>", "the same as the argument");
+
+  group("Steer:");
+  command("answer <run> <question> <text...>", "answer a question, such as Q1", async () => (await steering()).answer);
+  command("approve <run> [choice]", "pass the gate at which the run waits", async () => (await steering()).approve);
+  command(
+    "reject <run> <text...>",
+    "send the work back from a gate, with your reason",
+    async () => (await steering()).reject,
+  );
+  command(
+    "steer <run> <text...>",
+    "give one role a directive, from its next turn on",
+    async () => (await steering()).steer,
+  ).addOption(new Option("--role <role>", "who gets it").choices(ROLES).makeOptionMandatory());
+  command(
+    "set-agent <run> <role> <agent>",
+    "change a role's agent to <harness>/<model>",
+    async () => (await import("../set-agent.ts")).setAgent,
+  );
+  command("allow-round <run>", "grant one more correction round", async () => (await steering()).allowRound);
+  command(
+    "allow-path <run> <path>",
+    "let this run change a protected path, or file#key",
+    async () => (await steering()).allowPath,
+  );
+  command("retry <run>", "try the failed turn again", async () => (await steering()).retry);
+  command(
+    "revise <run> [text...]",
+    "reopen a ready run with a request, on fresh rounds",
+    async () => (await steering()).revise,
+  );
+  command("pause <run>", "let the turn at work finish, and start no other", async () => (await steering()).pause);
+  command(
+    "resume <run>",
+    "go on after a pause, a block or a lost supervisor",
+    async () => (await import("../resume.ts")).resume,
+  )
+    .option("--reload-config", "pin the configuration and prompts as they are now")
+    .option("--take-over", "take the run from another clone that is at work on it")
+    .option(...YES)
+    .option("--json", JSON_HELP);
+  command("cancel <run>", "end the run; its work is kept", async () => (await steering()).cancel);
+  command("clean", "remove the work trees of finished runs", async () => (await import("../clean.ts")).clean);
+  command("supervise <runs...>", "", async () => (await import("../supervise.ts")).supervise, true);
+}
