@@ -7,10 +7,11 @@ const LAYERS = {
   tickets: ["system", "engine", "ports"],
   config: ["system", "engine", "git"],
   checks: ["system", "engine"],
+  catalog: ["system", "engine", "git", "config", "checks", "tickets"],
   run: ["system", "engine", "git", "ports", "config", "checks"],
-  steps: ["system", "engine", "git", "ports", "config", "checks", "run"],
+  steps: ["system", "engine", "git", "ports", "config", "checks", "catalog", "run"],
   adapters: ["system", "engine", "ports", "tickets"],
-  cli: ["system", "engine", "git", "ports", "config", "run", "steps"],
+  cli: ["system", "engine", "git", "ports", "config", "catalog", "run", "steps"],
 };
 
 module.exports = {

@@ -35,6 +35,7 @@ function programEnd({ step, outcome, verdict, findings }: ProgramEnded): string[
   const results = [
     ...(verdict?.proofs ?? []).map(({ ac, result }) => `${ac} ${result}`),
     ...(verdict?.checks ?? []).map(({ name, result }) => `${name} ${result}`),
+    ...(verdict?.rules ?? []).flatMap(({ id, result }) => (/failed|warned/.test(result) ? [`${id} ${result}`] : [])),
   ];
   return [`${step}: ${outcome}${results.length > 0 ? ` (${results.join(", ")})` : ""}`, ...findingLines(findings)];
 }

@@ -17,6 +17,7 @@ import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine, plural } from "../system/text.ts";
 import { repoPath } from "./paths.ts";
+import { checkTickets } from "./ready.ts";
 import type { Terminal } from "./terminal.ts";
 import type { World } from "./world.ts";
 
@@ -102,6 +103,7 @@ export async function readOrder(
   const pipeline = await loadPipeline(
     { root, assets: world.assets },
     options.profile ?? (options.branch === undefined ? config.profile : "verify"),
+    config,
   );
   checkFit(pipeline, options);
 
@@ -126,6 +128,7 @@ export async function readOrder(
       fix: "list them under an `Acceptance criteria` heading, one bullet each",
     });
   }
+  await checkTickets(world.terminal, { config, pipeline, tickets });
   await checkAgents(
     workshop,
     config,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../engine/pipeline.ts";
+import { CHECK_ID } from "./check-ids.ts";
 
 export const NAME = /^[A-Za-z][\w-]*$/;
 const MAX_STEPS = 100;
@@ -43,9 +44,14 @@ export const pipelineSchema = z.strictObject({
   start: name,
   shape: name.nullable().default(null),
   requireProven: z.boolean().default(true),
+  checks: z.array(z.string().regex(CHECK_ID, "expected the id of a check, such as K4")).optional(),
+  baseline: z.boolean().optional(),
+  size: z.int().min(1).optional(),
+  ticketFields: z.array(z.string().trim().min(1)).optional(),
   steps: z
     .record(name, step)
     .refine((steps) => Object.keys(steps).length <= MAX_STEPS, `a pipeline has ${MAX_STEPS} steps at most`),
 });
 
+export type PipelineText = z.output<typeof pipelineSchema>;
 export type StepFile = z.output<typeof step>;

@@ -1,12 +1,16 @@
 import path from "node:path";
-import { SCOPES, type Pipeline, type Scope, type Step } from "../engine/pipeline.ts";
+import type { Pipeline, Step } from "../engine/pipeline.ts";
 import { pipelineProblems } from "../engine/validate.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
 import { describeIssues, readYaml } from "./document.ts";
 import { compileHandoff } from "./handoff-schema.ts";
-import { layerSchema, pipelineSchema, type StepFile } from "./pipeline-schema.ts";
+import { hasConfig, loadConfig } from "./load.ts";
+import { layerSchema, pipelineSchema, type PipelineText, type StepFile } from "./pipeline-schema.ts";
+import { isScope, profileOf, type Profile } from "./profile.ts";
 import { customised, readPrompt, readSkill, type Sources } from "./prompts.ts";
+import type { Config } from "./schema.ts";
+import { seatSpecialists } from "./specialists.ts";
 
 interface PipelineFile {
   name: string;
@@ -55,8 +59,6 @@ function flatten(source: PipelineFile, candidates: PipelineFile[]): Layer {
   return { ...parent, ...own, steps: Object.fromEntries(steps) };
 }
 
-const isScope = (word: string): word is Scope => (SCOPES as readonly string[]).includes(word);
-
 async function resolveStep(sources: Sources, name: string, step: StepFile, problems: string[]): Promise<Step> {
   if (step.kind === "program" || step.kind === "gate") return step;
   const { role, handoff, next, back, skill } = step;
@@ -90,26 +92,42 @@ async function resolveStep(sources: Sources, name: string, step: StepFile, probl
   };
 }
 
-/** A valid pipeline with its prompts filled in, ready to be pinned in a record. */
-export async function loadPipeline(sources: Sources, name: string): Promise<Pipeline> {
+export const profileNames = (sources: Sources): string[] => [
+  ...new Set(pipelineFiles(sources).map(({ name }) => name)),
+];
+
+function readPipeline(sources: Sources, name: string): { source: PipelineFile; text: PipelineText } {
   const candidates = pipelineFiles(sources);
   const source = candidates.find((each) => each.name === name);
   if (!source) {
-    const names = [...new Set(candidates.map((each) => each.name))].join(", ");
+    const names = profileNames(sources).join(", ");
     throw new UserError(`there is no profile "${name}"`, {
       fix: `choose one of ${names}, or write .gantry/pipelines/${name}.yaml`,
     });
   }
   const parsed = pipelineSchema.safeParse(flatten(source, candidates));
   if (!parsed.success) throw invalid(source, describeIssues(parsed.error.issues));
+  return { source, text: parsed.data };
+}
 
-  const { start, shape, requireProven } = parsed.data;
-  const pipeline: Pipeline = { name, start, shape, requireProven, steps: {} };
+export const loadProfile = (sources: Sources, name: string): Profile =>
+  profileOf({ ...readPipeline(sources, name).text, name });
+
+/** A valid pipeline with its prompts and specialists filled in, ready to be pinned in a record. */
+export async function loadPipeline(
+  sources: Sources,
+  name: string,
+  config: Config | undefined = hasConfig(sources.root) ? loadConfig(sources.root) : undefined,
+): Promise<Pipeline> {
+  const { source, text } = readPipeline(sources, name);
+  const { start, shape, requireProven, checks, baseline, size, ticketFields } = text;
+  const pipeline: Pipeline = { name, start, shape, requireProven, checks, baseline, size, ticketFields, steps: {} };
   const problems: string[] = [];
-  for (const [stepName, step] of Object.entries(parsed.data.steps)) {
+  for (const [stepName, step] of Object.entries(text.steps)) {
     pipeline.steps[stepName] = await resolveStep(sources, stepName, step, problems);
   }
   problems.push(...pipelineProblems(pipeline));
+  if (problems.length === 0) problems.push(...seatSpecialists(sources, pipeline, config?.specialists));
   if (problems.length > 0) throw invalid(source, problems);
   return pipeline;
 }

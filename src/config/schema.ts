@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { agentKeys } from "./sections/agents.ts";
-import { checkKeys } from "./sections/checks.ts";
+import { checkKeys, refineWarningPeriods } from "./sections/checks.ts";
 import { forgeKeys } from "./sections/forge.ts";
 import { command, count, globs, time, variables } from "./sections/values.ts";
 
@@ -21,13 +21,13 @@ const limits = z.strictObject({
   stepTime: time.default("60m").describe("The longest that one turn, check or proof may take."),
   idleTime: time.default("15m").describe("The longest that one may stay silent, open tool calls aside."),
   parallel: z.int().min(1).default(4).describe("Runs at work at once in this repository. Others queue."),
-  size: z.int().min(1).default(400).describe("Changed lines past which the PR text calls the change large."),
+  size: z.int().min(1).default(400).describe("K7's limit: changed lines past which a change needs a waiver."),
   cost: z.number().positive().optional().describe("US dollars for one run. Once spent, no further turn starts."),
 });
 
 // A record holds the configuration as it was parsed then. So a key that not every record has must be optional
 // here, with its default where it is used.
-export const configSchema = z.strictObject({
+const keys = z.strictObject({
   version: z.literal(1).describe("The format of this file."),
   baseBranch: z
     .string()
@@ -68,6 +68,8 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Accepted, and has no effect on runs."),
 });
+
+export const configSchema = keys.superRefine(refineWarningPeriods);
 
 export type Config = z.output<typeof configSchema>;
 export type ConfigInput = z.input<typeof configSchema>;

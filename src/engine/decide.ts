@@ -1,13 +1,14 @@
 import type { Event, Stop, TurnStarted } from "./events.ts";
 import { findingsFor } from "./findings.ts";
 import { finalStretch, firstStep } from "./graph.ts";
-import { edgeFor, givesProofs, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { edgeFor, givesProofs, isCheck, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import type { AgentStep, Edge, GateStep, Program } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { agentFor, agentsFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
 import type { Seat, State, Visit } from "./state.ts";
 import * as stops from "./stops.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
+import { askForWaiver, lacksWaiver } from "./waiver.ts";
 
 /** Work for the supervisor. It ends with one event. */
 export type Work =
@@ -150,6 +151,7 @@ function leave(state: State, visit: Visit, outcome: string): Action[] {
   }
   const deferred = givesProofs(stepOf(state.pipeline, visit.step)) ? unacceptedDeferrals(state) : [];
   if (deferred.length > 0) return stop(stops.deferring(state, deferred));
+  if (isCheck(stepOf(state.pipeline, visit.step)) && lacksWaiver(state)) return stop(askForWaiver(state));
   if (edge.to !== "ready") return enter(edge.to, state.round, outcome);
   const [check] = finalStretch(state.pipeline);
   if (!state.verdict && check !== undefined) return enter(check, state.round, "the verdict is void");

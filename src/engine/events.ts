@@ -70,7 +70,18 @@ export type TurnResult =
 
 export interface Stop {
   status: "ready" | "awaiting_human" | "blocked" | "failed";
-  cause: "done" | "question" | "gate" | "deferral" | "rounds" | "cost" | "crashes" | "agent" | "objection" | "problem";
+  cause:
+    | "done"
+    | "question"
+    | "gate"
+    | "deferral"
+    | "waiver"
+    | "rounds"
+    | "cost"
+    | "crashes"
+    | "agent"
+    | "objection"
+    | "problem";
   reason: string | null;
   fix?: string;
 }

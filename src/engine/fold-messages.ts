@@ -1,4 +1,3 @@
-import type { Config } from "../config/schema.ts";
 import type { Message } from "./events.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { isAgentStep, movesOn, stepOf, type Role } from "./pipeline.ts";
@@ -29,7 +28,7 @@ export function applyMessage(state: State, message: Message): void {
       tryAgain(state);
       return;
     case "config-reloaded":
-      if (judging(message.config) !== judging(state.config)) {
+      if (judging(message) !== judging(state)) {
         state.verdict = null;
         state.trial = null;
         state.upsets.add("verdict");
@@ -67,7 +66,11 @@ export function applyMessage(state: State, message: Message): void {
 }
 
 /** The settings on which a verdict rests. */
-const judging = ({ checks, paths, worktree }: Config): string => JSON.stringify([checks, paths, worktree]);
+function judging({ config, pipeline }: Pick<State, "config" | "pipeline">): string {
+  const { checks, paths, worktree, rules, specialists, limits } = config;
+  const profile = [pipeline.checks, pipeline.baseline, pipeline.size ?? limits.size];
+  return JSON.stringify([checks, paths, worktree, rules, specialists, profile]);
+}
 
 /** Lifts the stop. If its cause remains, `decide` stops the run again. */
 function goOn(state: State): void {
@@ -123,6 +126,8 @@ function answer(state: State, id: string, text: string): void {
 function approve(state: State, choice: string): void {
   if (state.stop?.cause === "deferral") {
     for (const { text } of unacceptedDeferrals(state)) state.deferrals.add(text);
+  } else if (state.stop?.cause === "waiver") {
+    state.waivedLines = state.verdict?.oversize?.lines ?? null;
   } else {
     const visit = currentVisit(state);
     visit.outcome = choice;
@@ -135,10 +140,12 @@ function approve(state: State, choice: string): void {
 
 function reject(state: State, text: string): void {
   const deferral = state.stop?.cause === "deferral";
-  const summary = deferral ? `A person does not accept the deferral: ${text}` : text;
+  const waiver = state.stop?.cause === "waiver";
+  const refused = deferral ? "the deferral" : "a change of this size";
+  const summary = deferral || waiver ? `A person does not accept ${refused}: ${text}` : text;
   raise(state, [{ severity: "blocking", area: deferral ? "tests" : "code", summary }], "person", null);
   if (deferral) state.upsets.add("proofs");
-  else currentVisit(state).outcome = "rejected";
+  else currentVisit(state).outcome = waiver ? "failed" : "rejected";
   state.approvals.clear();
   goOn(state);
 }

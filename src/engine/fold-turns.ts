@@ -2,6 +2,7 @@ import type { Account, Event, TurnResult, TurnStarted, Usage, Written } from "./
 import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
 import { isJudge, movesOn, seatOf, stepOf } from "./pipeline.ts";
+import { asHeard } from "./specialists.ts";
 import type { State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
@@ -23,10 +24,12 @@ export function endTurn(
   seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
 
   switch (result.kind) {
-    case "answered":
-      seat.outcome = result.account.outcome;
-      takeAccount(state, turn, result.account);
+    case "answered": {
+      const account = asHeard(stepOf(state.pipeline, turn.step), turn.focus, result.account);
+      seat.outcome = account.outcome;
+      takeAccount(state, turn, account);
       return;
+    }
     case "asked":
       seat.question = { id: `Q${state.questions.length + 1}`, role: turn.role, question: result.question };
       seat.setback = null;

@@ -2,7 +2,8 @@ import type { Event, Merged, ProgramEnded } from "./events.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
-import { focusesOf, isAgentStep, movesOn, stepOf } from "./pipeline.ts";
+import { isAgentStep, movesOn, stepOf } from "./pipeline.ts";
+import { focusesFor } from "./specialists.ts";
 import { initialState, type Seat, type State } from "./state.ts";
 import { currentVisit, seatAt, voidWork } from "./transitions.ts";
 
@@ -70,7 +71,7 @@ export function apply(state: State, event: Event): void {
     case "stopped": {
       const { status, cause, reason, fix } = event;
       state.stop = { status, cause, reason, fix };
-      if (cause === "gate" || cause === "deferral") state.gates += 1;
+      if (cause === "gate" || cause === "deferral" || cause === "waiver") state.gates += 1;
       return;
     }
     default:
@@ -81,7 +82,7 @@ export function apply(state: State, event: Event): void {
 
 function enter(state: State, name: string, round: number): void {
   const step = stepOf(state.pipeline, name);
-  const seats = (isAgentStep(step) ? focusesOf(step) : []).map((focus): Seat => ({
+  const seats = (isAgentStep(step) ? focusesFor(state, step) : []).map((focus): Seat => ({
     focus,
     crashes: 0,
     running: null,

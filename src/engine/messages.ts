@@ -6,7 +6,7 @@ import { openQuestions, type State } from "./state.ts";
 /** What `approve` may choose, where the run waits at a gate. */
 export function gateChoices(state: State): string[] {
   if (state.cancelled || !state.visit) return [];
-  if (state.stop?.cause === "deferral") return ["approved"];
+  if (state.stop?.cause === "deferral" || state.stop?.cause === "waiver") return ["approved"];
   if (state.stop?.cause !== "gate") return [];
   const outcomes = edgesOf(stepOf(state.pipeline, state.visit.step)).map(({ outcome }) => outcome);
   return outcomes.filter((outcome) => outcome !== "rejected");

@@ -54,6 +54,8 @@ export interface ParallelStep extends AgentWork {
   kind: "parallel";
   /** One turn for each entry, with this text added to its prompt. */
   focuses: Record<string, string>;
+  /** Those of the focuses that take a turn only for a change that matches them. */
+  specialists?: Record<string, { blocks: boolean }>;
 }
 
 export interface ProgramStep extends Edges {
@@ -69,7 +71,18 @@ export interface GateStep extends Edges {
 export type AgentStep = TurnStep | ParallelStep;
 export type Step = AgentStep | ProgramStep | GateStep;
 
-export interface Pipeline {
+/** What a profile asks of a change and its ticket. */
+export interface ProfileRules {
+  /** Ids of checks besides the baseline. */
+  checks?: string[];
+  /** False for a profile that changes no code. */
+  baseline?: boolean;
+  /** In place of `limits.size`. */
+  size?: number;
+  ticketFields?: string[];
+}
+
+export interface Pipeline extends ProfileRules {
   name: string;
   start: string;
   /** Where a ticket with no criteria starts. */

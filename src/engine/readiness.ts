@@ -1,6 +1,8 @@
 import { finalStretch } from "./graph.ts";
-import { focusesOf, isAgentStep, isJudge, seatOf, stepOf } from "./pipeline.ts";
+import { isAgentStep, isJudge, seatOf, stepOf } from "./pipeline.ts";
+import { approvingSeat, focusesFor } from "./specialists.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
+import { lacksWaiver } from "./waiver.ts";
 
 /**
  * Why the run may not be called ready; nothing, if it may. This asks the evidence and not the path taken,
@@ -17,13 +19,18 @@ export function readinessGaps(state: State): string[] {
   const judges = finalStretch(pipeline).flatMap((name) => {
     const step = stepOf(pipeline, name);
     const judged = isAgentStep(step) && isJudge(step) && state.visited.has(name);
-    return judged ? focusesOf(step).map((focus) => seatOf(name, focus)) : [];
+    return judged ? focusesFor(state, step).map((focus) => seatOf(name, focus)) : [];
   });
   return [
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
     ...(proven || !pipeline.requireProven ? [] : ["no criterion is proven"]),
     ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),
+    ...(verdict.rules ?? []).filter(({ result }) => result === "failed").map(({ id }) => `the check ${id} fails`),
+    ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),
+    ...(verdict.specialists ?? [])
+      .filter(({ name, blocks }) => blocks && approvingSeat(state, name) === undefined)
+      .map(({ name }) => `the specialist ${name} has no report that approves`),
     ...verdict.concerns.filter(({ explained }) => !explained).map(({ summary }) => summary),
     ...judges.filter((seat) => state.approvals.get(seat) !== "approved").map((seat) => `${seat} has not approved`),
   ];

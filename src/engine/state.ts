@@ -100,6 +100,8 @@ export interface State {
   approvals: Map<string, string>;
   /** Texts of the criteria whose deferral a person has accepted. */
   deferrals: Set<string>;
+  /** The size at which a person waived the size limit. */
+  waivedLines: number | null;
 
   findings: Finding[];
   /** Those of `findings` that are open, answered or noted. */
@@ -152,6 +154,7 @@ export function initialState(started: Started): State {
     verdict: null,
     approvals: new Map(),
     deferrals: new Set(),
+    waivedLines: null,
     findings: [],
     unsettled: [],
     findingCounts: new Map(),

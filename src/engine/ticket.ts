@@ -15,6 +15,7 @@ export interface Ticket {
   source: string | null;
   /** Of the text as it was read. It stands in for `body` once a secret has been masked there. */
   digest?: string;
+  labels?: string[];
 }
 
 /** A ticked box or other spacing is the same text, and voids no verdict. */

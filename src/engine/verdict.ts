@@ -43,8 +43,16 @@ export interface Trial {
 export interface CheckVerdict {
   name: string;
   command: string;
-  /** `skipped`: the change touches none of its paths. */
-  result: "passed" | "flaky" | "failed" | "skipped";
+  /** `skipped`: the change touches none of its paths. `warned`: it failed within its warning period. */
+  result: "passed" | "flaky" | "failed" | "warned" | "skipped";
+  why?: string;
+}
+
+/** Of a check that is built into gantry. */
+export interface RuleVerdict {
+  id: string;
+  title: string;
+  result: "passed" | "failed" | "warned" | "skipped";
   why?: string;
 }
 
@@ -65,6 +73,11 @@ export interface Verdict {
   checks: CheckVerdict[];
   concerns: Concern[];
   changedLines: number;
+  rules?: RuleVerdict[];
+  /** The change is over the size limit, which only a person can waive. */
+  oversize?: { lines: number; limit: number };
+  /** Those that the change matches. */
+  specialists?: { name: string; blocks: boolean }[];
 }
 
 export interface Explanation {

@@ -18,17 +18,21 @@ export interface Difference {
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
-const MAX_TEXT = 16 * 1024 * 1024;
-const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
+export const MAX_TEXT = 16 * 1024 * 1024;
+export const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
 
 export async function compare(git: Git, from: string, to: string): Promise<Difference[]> {
   if (from === to) return [];
   const parts = fields(await git([...DIFF, "-z", "--no-abbrev", from, to]));
-  const entry = (mode = "", id = ""): Entry | null => (mode === "000000" ? null : { mode, id });
-  return Array.from({ length: parts.length / 2 }, (_, index) => {
-    const [oldMode, newMode, oldId, newId] = (parts[2 * index] ?? "").slice(1).split(" ");
-    return { path: parts[2 * index + 1] ?? "", before: entry(oldMode, oldId), after: entry(newMode, newId) };
-  });
+  return Array.from({ length: parts.length / 2 }, (_, index) => fromRaw(parts[2 * index], parts[2 * index + 1]));
+}
+
+const entry = (mode = "", id = ""): Entry | null => (mode === "000000" ? null : { mode, id });
+
+/** One row of git's `--raw` format. */
+export function fromRaw(row = "", file = ""): Difference {
+  const [oldMode, newMode, oldId, newId] = row.slice(1).split(" ");
+  return { path: file, before: entry(oldMode, oldId), after: entry(newMode, newId) };
 }
 
 export function patch(git: Git, from: string, to: string): Promise<string> {
@@ -40,15 +44,18 @@ export async function filesNaming(git: Git, from: string, to: string, text: stri
   return from === to ? [] : fields(await git([...DIFF, "-z", "--name-only", `-S${text}`, from, to]));
 }
 
-export async function changedLines(git: Git, from: string, to: string): Promise<number> {
-  const counts = (await git([...DIFF, "--shortstat", from, to])).matchAll(/(\d+) (?:insertion|deletion)/g);
-  return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
-}
+export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0);
 
 /** The texts of objects named as `<id>` or `<tree>:<path>`: null if there is no such file, "" if it is binary or huge. */
 export async function readTexts(git: Git, names: readonly string[]): Promise<(string | null)[]> {
+  return (await readBlobs(git, names)).map(
+    (bytes) => bytes && (bytes.length > MAX_TEXT || isBinary(bytes) ? "" : bytes.toString()),
+  );
+}
+
+export async function readBlobs(git: Git, names: readonly string[]): Promise<(Buffer | null)[]> {
   if (names.length === 0) return [];
-  const args = ["cat-file", "--batch", "-z"];
+  const args = ["cat-file", "--batch", "--buffer", "-z"];
   const result = await git.attempt(args, { input: names.map((name) => `${name}\0`).join("") });
   if (result.code !== 0) throw gitFailure(args, result);
   let offset = 0;
@@ -57,9 +64,7 @@ export async function readTexts(git: Git, names: readonly string[]): Promise<(st
     const header = /^[0-9a-f]+ (\w+) (\d+)$/.exec(result.stdout.toString("utf8", offset, end));
     // Git repeats a name that it does not find, and the name may hold a line end.
     offset = header ? end + Number(header[2]) + 2 : offset + Buffer.byteLength(`${name} missing\n`);
-    if (header?.[1] !== "blob") return null;
-    const bytes = result.stdout.subarray(end + 1, offset - 1);
-    return bytes.length > MAX_TEXT || bytes.subarray(0, 8000).includes(0) ? "" : bytes.toString();
+    return header?.[1] === "blob" ? result.stdout.subarray(end + 1, offset - 1) : null;
   });
 }
 

@@ -42,6 +42,8 @@ export interface Status {
     note?: string;
   }[];
   checks: { name: string; result: string }[];
+  /** The built-in checks. */
+  rules: { id: string; result: string }[];
   open_findings: { id: string; severity: string; summary: string; file: string | null; line: number | null }[];
   questions: { id: string; role: string; question: string }[];
   /** What `approve` may choose, while the run waits at a gate. */
@@ -60,6 +62,7 @@ function nextStepAtStop(state: State, run: string): string {
     case "question":
       return `gantry answer ${run} ${openQuestions(state)[0]?.id ?? ""} "<your answer>"`;
     case "gate":
+    case "waiver":
     case "deferral": {
       const choices = gateChoices(state);
       return `gantry approve ${run}${choices.length > 1 ? ` <${choices.join("|")}>` : ""}, or: gantry reject ${run} "<what to change>"`;
@@ -147,6 +150,7 @@ export function statusOf(state: State, outside: Outside): Status {
       };
     }),
     checks: (verdict?.checks ?? []).map(({ name, result }) => ({ name, result })),
+    rules: (verdict?.rules ?? []).map(({ id, result }) => ({ id, result })),
     open_findings: state.unsettled
       .filter(({ status }) => status !== "noted")
       .map(({ id, severity, summary, file, line }) => ({

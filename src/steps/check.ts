@@ -3,9 +3,9 @@ import { isRed } from "../checks/proof.ts";
 import type { NewFinding } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
 import type { ProofVerdict, Showing } from "../engine/verdict.ts";
-import { changedLines } from "../git/trees.ts";
 import type { Run } from "../run/context.ts";
 import { conflictFindings } from "./deliver.ts";
+import { ruleOnHead, subjectOf } from "./judge/catalog.ts";
 import { Change } from "./judge/change.ts";
 import { runChecks } from "./judge/checks.ts";
 import { hintsOf, weakeningsOf } from "./judge/concerns.ts";
@@ -87,13 +87,17 @@ export async function check(run: Run, step: string, signal: AbortSignal): Promis
   if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
 
   const judge = new Judge(run, step, signal);
-  const [change, lines] = await Promise.all([Change.between(run, base, head), changedLines(run.repo.git, base, head)]);
+  const subject = subjectOf(run);
+  const change = await Change.between(run, base, head);
+  // The built-in checks only read git, so they work while the proofs' processes do.
+  const ruled = ruleOnHead(subject);
+  ruled.catch(() => undefined);
   const judged = await proveAll(judge, change, state.proofs, state.trial);
   const proofs = state.ticket.criteria.map(
     ({ id }): ProofVerdict => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },
   );
   const failed = proofs.filter(({ result }) => result === "failed");
-  const checks = await runChecks(judge, change, failed.length === 0);
+  const checks = await runChecks(judge, change, subject, failed.length === 0);
   const hidden = await hiddenFailures(
     judge,
     change,
@@ -101,7 +105,18 @@ export async function check(run: Run, step: string, signal: AbortSignal): Promis
   );
   const { concerns: weakenings, findings: weakened } = await weakeningsOf(state, change, hidden);
   const concerns = [...weakenings, ...(await hintsOf(change, proofs, weakenings))];
-  const verdict = { head, base, proofs, checks: checks.map((each) => each.verdict), concerns, changedLines: lines };
+  const ruling = await ruled;
+  const changedLines = ((await subject.branch?.files()) ?? []).reduce((sum, { lines }) => sum + (lines ?? 0), 0);
+  const verdict = {
+    head,
+    base,
+    proofs,
+    checks: checks.map((each) => each.verdict),
+    concerns,
+    changedLines,
+    ...ruling.verdict,
+  };
+  if (ruling.problem) return { outcome: "blocked", verdict, problem: ruling.problem };
 
   const broken = checks.filter(({ brokenOnBase }) => brokenOnBase !== undefined);
   if (broken.length > 0) {
@@ -112,7 +127,12 @@ export async function check(run: Run, step: string, signal: AbortSignal): Promis
     return { outcome: "blocked", verdict, problem: { reason: reasons.join("\n"), fix } };
   }
 
-  const findings = [...failed.map(failedProof), ...checks.flatMap(({ finding }) => finding ?? []), ...weakened];
+  const findings = [
+    ...failed.map(failedProof),
+    ...checks.flatMap(({ finding }) => finding ?? []),
+    ...weakened,
+    ...ruling.findings,
+  ];
   if (state.pipeline.requireProven && failed.length === 0 && !proofs.some(({ result }) => result === "proven")) {
     const problem = baseHasTheFix(state);
     if (problem) return { outcome: "blocked", verdict, problem };

@@ -8,6 +8,7 @@ import { gantryFolder } from "../run/layout.ts";
 import { pushBranch } from "../run/publishing/branch.ts";
 import { readinessGaps } from "../engine/readiness.ts";
 import { mergeBase } from "./base.ts";
+import { judgeProposal } from "./judge/catalog.ts";
 import { prText } from "./pr-text.ts";
 import { objection, type Ending } from "./program.ts";
 import { rulesOf } from "./rules.ts";
@@ -19,6 +20,7 @@ async function propose(run: Run, step: string, outcome: string): Promise<PullReq
   const isLast = edgeFor(stepOf(state.pipeline, step), outcome)?.to === "ready";
   const body = prText(run.assets, state, isLast ? undefined : "the run is still at work");
   const draft = !isLast || readinessGaps(state).length > 0;
+  if (!draft) await judgeProposal(run, body);
   return forge.propose({ run: state.run, branch, baseBranch, title: ticket.title, body, draft });
 }
 

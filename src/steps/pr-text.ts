@@ -4,6 +4,7 @@ import { accountsOf, sandboxUse, type Finding, type State } from "../engine/stat
 import type { ProofVerdict } from "../engine/verdict.ts";
 import { plural, shellWord } from "../system/text.ts";
 import { cell, code, plain } from "./markdown.ts";
+import { checkedParts, commandCell } from "./pr-checks.ts";
 import { fillTemplate } from "./template.ts";
 
 const short = (commit: string): string => code(commit.slice(0, 10));
@@ -23,13 +24,12 @@ function onBase({ command, base, hollow, result }: ProofVerdict): string {
 function criterionRows({ ticket, verdict, proofs }: State): object[] {
   return ticket.criteria.map(({ id, text }) => {
     const judged = verdict?.proofs.find(({ ac }) => ac === id);
-    const { command, expect } = proofs.find(({ ac }) => ac === id) ?? {};
     const marks = [judged?.weak && "weak evidence", judged?.flaky && "flaky"].filter(Boolean).join(", ");
     return {
       id: plain(id),
       text: cell(plain(text, 600)),
       result: `${judged?.result ?? "pending"}${marks && ` (${marks})`}`,
-      command: command ? cell(code(command) + (expect === undefined ? "" : `, expecting ${code(expect)}`)) : "none",
+      command: commandCell(proofs.find(({ ac }) => ac === id)),
       base: judged ? cell(onBase(judged)) : "",
     };
   });
@@ -69,7 +69,7 @@ function fateOf({ status, response }: Finding): string {
 }
 
 function unproven(state: State): string[] {
-  const { ticket, verdict, config } = state;
+  const { ticket, verdict } = state;
   const criteria = ticket.criteria.flatMap(({ id }) => {
     const proof = verdict?.proofs.find(({ ac }) => ac === id);
     const reason = proof?.reason === undefined ? "" : ` ${plain(proof.reason)}`;
@@ -84,13 +84,9 @@ function unproven(state: State): string[] {
     return text === "" ? [] : [text];
   });
   const flaky = (verdict?.checks ?? []).filter(({ result }) => result === "flaky");
-  const lines = verdict?.changedLines ?? 0;
   return [
     ...criteria,
     ...flaky.map(({ name }) => `The check ${plain(name)} is flaky: it failed once and then passed.`),
-    ...(lines > config.limits.size
-      ? [`The change is large: ${lines} lines, against a limit of ${config.limits.size}.`]
-      : []),
   ];
 }
 
@@ -124,6 +120,7 @@ export function prText(assets: string, state: State, doubt?: string): string {
   const { verdict } = state;
   const accounts = accountsOf(state);
   return fillTemplate(assets, "pr.md", {
+    ...checkedParts(state),
     title: plain(state.ticket.title, 200),
     headline: headline(state, doubt),
     summary: plain(accounts.find(({ step }) => writesCode(step))?.account.summary ?? ""),
@@ -133,7 +130,7 @@ export function prText(assets: string, state: State, doubt?: string): string {
     prove: code(`gantry prove ${shellWord(state.run)}`),
     checks: (verdict?.checks ?? []).map(({ name, command, result, why }) => ({
       name: plain(name),
-      result: why === undefined ? result : `${result}: ${why}`,
+      result: why === undefined ? result : cell(plain(`${result}: ${why}`, 300)),
       command: cell(code(command)),
     })),
     noChecks:

@@ -2,6 +2,7 @@ import type { TicketReading } from "../ports/tracker.ts";
 import { printable } from "../system/text.ts";
 import { chooseCriteria } from "./choose.ts";
 import { linesIn, textOf } from "./draft.ts";
+import { labelsOf } from "./front-matter.ts";
 import { refuseOversized, refuseTooMany } from "./limits.ts";
 import { linesOf } from "./lines.ts";
 import { parseMarkdown } from "./markdown.ts";
@@ -37,6 +38,7 @@ export function parseTicket(text: string, about: { id: string; source: string | 
       body: text,
       criteria: withIds(drafts).map((draft) => ({ id: draft.id, text: textOf(draft) })),
       source: about.source,
+      ...labelsOf(tree),
     },
     unread: [...unread].sort((a, b) => a - b).map((line) => ({ line, text: written[line - 1]?.trim() ?? "" })),
   };

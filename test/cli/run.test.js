@@ -278,6 +278,9 @@ test("the PR text", async () => {
 
     **Ready** at SHA: 2 of 3 criteria proven. \`ticket/divide\` into \`main\`.
 
+    - Ticket: \`divide\`
+    - Profile: \`single-ticket\`
+
     Added divide.
 
     ## Proof
@@ -295,6 +298,8 @@ test("the PR text", async () => {
     | Check | Result | Command |
     | --- | --- | --- |
     | unit | passed | \`for each in test/*.sh; do sh "$each" \\|\\| exit 1; done\` |
+
+    Built-in checks that passed: K6, K7, K13, K16.
 
     ## Decisions and assumptions
 

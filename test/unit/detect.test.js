@@ -78,7 +78,12 @@ describe("Node", () => {
       "tsconfig.json": "{}",
       "eslint.config.js": "",
     });
-    expect(found.checks).toEqual({ unit: "vitest run", lint: "eslint .", types: "tsc --noEmit" });
+    expect(found.checks).toEqual({
+      unit: "vitest run",
+      lint: "eslint .",
+      types: "tsc --noEmit",
+      complexity: expect.objectContaining({ run: expect.stringMatching(/^eslint .*GANTRY_MAX_NESTING/) }),
+    });
   });
 });
 
@@ -132,7 +137,12 @@ describe("Python", () => {
   test("ruff, mypy and test paths of its own", async () => {
     const pyproject = '[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\ntestpaths=["testing", "src"]';
     const found = await detected({ "pyproject.toml": pyproject, "src/a.py": "" });
-    expect(found.checks).toEqual({ unit: "python3 -m pytest", lint: "ruff check --no-fix .", types: "mypy src" });
+    expect(found.checks).toEqual({
+      unit: "python3 -m pytest",
+      lint: "ruff check --no-fix .",
+      types: "mypy src",
+      complexity: expect.objectContaining({ files: ["**/*.py"] }),
+    });
     expect(found.tests).toContain("testing/**");
     expect(found.tests).not.toContain("src/**");
   });

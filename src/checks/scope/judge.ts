@@ -41,6 +41,10 @@ const guarded = (path: string, what: string): Violation[] => [
   { path, why: `it is protected: ${what}`, protected: true },
 ];
 
+/** Whether the parts of this file have different owners, so that only its text tells who may change it. */
+export const hasParts = (rules: PathRules, path: string): boolean =>
+  path.endsWith(".rs") || isTestRequirements(path) || !!sharedFile(path) || rules.protectedKeys(path).length > 0;
+
 /** What a turn changed and was not allowed to. */
 export async function outOfScope(turn: Turn): Promise<Violation[]> {
   const found = await violations(turn, new Set());
@@ -65,10 +69,8 @@ async function violations(turn: Turn, inNewPackage: ReadonlySet<string>): Promis
   ]);
 
   const found: Violation[] = [];
-  for (const path of paths) {
-    const change = changes.find((each) => each.path === path);
-    found.push(...(await judge.file(path, change, onBase.has(path))));
-  }
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  for (const path of paths) found.push(...(await judge.file(path, byPath.get(path), onBase.has(path))));
   return [...new Map(found.map((each) => [each.path, each])).values()];
 }
 
@@ -83,7 +85,7 @@ class Judge {
     private readonly turn: Turn,
     private readonly inNewPackage: ReadonlySet<string>,
   ) {
-    this.rules = new PathRules(turn.rules);
+    this.rules = PathRules.of(turn.rules);
     this.#isGranted = matcher(turn.globs);
     this.#code = turn.scopes.includes("code");
     this.#tests = turn.scopes.includes("tests");

@@ -15,15 +15,20 @@ export interface Rules {
 
 const KEYED = /^(.+\.(?:json[c5]?|toml|ya?ml|ini|cfg|xml|mod|[cm]?[jt]s|txt))#([^/].*)$/i;
 
+/** Without the flag, no glob matches a name that holds a line end. */
+export const GLOB = { dot: true, flags: "s" };
+
 /** An entry also stands for itself, since `app/[id]/page.tsx` is a path, and for all that is below it. */
 export function matcher(entries: readonly string[], nocase = false): (path: string) => boolean {
   const globs = entries.map((entry) => entry.replace(/^\.?\/|\/$/g, "")).filter(Boolean);
+  if (globs.length === 0) return () => false;
   const excluded = globs.filter((glob) => /^!(?!\()/.test(glob));
   const included = globs.filter((glob) => !excluded.includes(glob));
-  const matches = picomatch(included, { dot: true, nocase });
+  const options = { ...GLOB, flags: nocase ? "si" : "s" };
+  const matches = picomatch(included, options);
   const isExcluded = picomatch(
     excluded.map((glob) => glob.slice(1)),
-    { dot: true, nocase },
+    options,
   );
   const fold = (text: string): string => (nocase ? text.toLowerCase() : text);
   return (path) =>
@@ -47,6 +52,15 @@ export class PathRules {
   readonly allowedKeys: (path: string) => string[];
   readonly protectedKeys: (path: string) => string[];
   readonly #isListed: (path: string) => boolean;
+
+  static readonly #compiled = new WeakMap<Rules, PathRules>();
+
+  /** Compiling the globs costs more than judging a commit, so a branch's commits share the work. */
+  static of(rules: Rules): PathRules {
+    const compiled = PathRules.#compiled.get(rules) ?? new PathRules(rules);
+    PathRules.#compiled.set(rules, compiled);
+    return compiled;
+  }
 
   constructor(private readonly rules: Rules) {
     this.isTest = matcher(rules.tests);
@@ -78,6 +92,6 @@ export class PathRules {
 
 /** A shared file such as package.json is `code` here: only some of its keys are protected. */
 export function pathKind(rules: Rules): (path: string) => "test" | "protected" | "code" {
-  const paths = new PathRules(rules);
+  const paths = PathRules.of(rules);
   return (path) => (paths.protection(path) ? "protected" : paths.isTest(path) ? "test" : "code");
 }

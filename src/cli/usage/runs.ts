@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { ROLES } from "../../engine/pipeline.ts";
+import { checkCommands } from "./checks.ts";
 import { collect, JSON_HELP, type Usage } from "./define.ts";
 
 export function runCommands({ group, command }: Usage): void {
@@ -116,4 +117,5 @@ export function runCommands({ group, command }: Usage): void {
   command("cancel <run>", "end the run; its work is kept", async () => (await steering()).cancel);
   command("clean", "remove the work trees of finished runs", async () => (await import("../clean.ts")).clean);
   command("supervise <runs...>", "", async () => (await import("../supervise.ts")).supervise, true);
+  checkCommands({ group, command });
 }

@@ -5,7 +5,7 @@ import { fields } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { shellWord } from "../../system/text.ts";
 import { findProjects, type Found } from "./projects.ts";
-import { CHECK_KINDS, type Checkout, Folder } from "./stack.ts";
+import { CHECK_KINDS, type CheckKind, type Checkout, Folder } from "./stack.ts";
 import { DEFAULT_TEST_PATHS } from "./test-paths.ts";
 
 const ENV_FILES = [".env", ".env.test"];
@@ -14,7 +14,7 @@ const TYPICAL_TESTS = ["tests/a", "fixtures/a", "a.snap"];
 export interface Detection {
   /** One phrase for each project, such as `pnpm in packages/api`. */
   projects: string[];
-  checks: Record<string, string | { run: string; cwd: string }>;
+  checks: Record<string, string | { run: string; cwd: string; files?: string[] }>;
   /** Empty where the default list should apply. */
   tests: string[];
   setup: string | undefined;
@@ -34,15 +34,18 @@ const titleOf = ({ tool, folder }: Found): string => (folder === "." ? tool : `$
 /** A kind that one project has keeps its plain name. Otherwise the name also says whose check it is. */
 function checksOf(projects: Found[]): Detection["checks"] {
   const checks: Detection["checks"] = {};
-  for (const kind of CHECK_KINDS) {
-    const owners = projects.filter((project) => project.checks[kind]);
-    for (const { stack, folder, cwd, checks: own } of owners) {
-      const run = own[kind] ?? "";
+  for (const kind of [...CHECK_KINDS, ...new Set(projects.flatMap(({ onFiles = {} }) => Object.keys(onFiles)))]) {
+    const commandOf = ({ checks: own, onFiles }: Found): string | undefined =>
+      onFiles?.[kind]?.run ?? own[kind as CheckKind];
+    const owners = projects.filter(commandOf);
+    for (const project of owners) {
+      const { stack, folder, cwd } = project;
+      const [run = "", files] = [commandOf(project), project.onFiles?.[kind]?.files];
       const whose = folder === "." ? stack.name : path.posix.basename(folder).replace(/[^\w.-]+/g, "-");
       const wanted = owners.length === 1 ? kind : `${kind}:${whose}`;
       let name = wanted;
       for (let number = 2; name in checks; number += 1) name = `${wanted}-${number}`;
-      checks[name] = cwd === "." ? run : { run, cwd };
+      checks[name] = files ? { run, cwd, files } : cwd === "." ? run : { run, cwd };
     }
   }
   return checks;

@@ -4,6 +4,7 @@ import { parse as parseYaml } from "yaml";
 import * as z from "zod";
 import { shellWord } from "../../system/text.ts";
 import { isRealScript, pickScript, type Scripts } from "./node-scripts.ts";
+import { dependencyCruiser, hasEslint, onChangedFiles } from "./node-tools.ts";
 import { CHECK_KINDS, type CheckKind, type Folder, type Project, type Stack } from "./stack.ts";
 
 const table = z.record(z.string(), z.string().catch("")).catch({});
@@ -42,6 +43,12 @@ const SCRIPT_NAMES: Record<CheckKind, string[]> = {
   unit: ["test", "test:ci", "test:run", "test:unit"],
   lint: ["lint", "lint:check", "lint:ci", "check:lint", "eslint"],
   types: ["typecheck", "type-check", "check-types", "check:types", "types:check", "lint:types", "test:types"],
+  format: ["format:check", "check:format", "prettier:check", "fmt:check"],
+  integration: ["test:integration", "test:int"],
+  acceptance: ["test:acceptance", "test:e2e", "e2e"],
+  architecture: ["depcruise", "lint:deps", "check:deps", "test:architecture"],
+  property: ["test:property", "test:properties", "test:fuzz"],
+  differential: ["test:differential"],
 };
 
 const manifestOf = (folder: Folder): Manifest => manifestSchema.parse(folder.data("package.json", JSON.parse));
@@ -77,11 +84,9 @@ function managerOf(root: Folder): Manager {
 /** For a package that has the tool and no script for it. */
 function directCommand(kind: CheckKind, folder: Folder, tools: string[]): string | undefined {
   if (kind === "unit") return tools.includes("vitest") ? "vitest run" : tools.find((tool) => tool === "jest");
-  if (kind === "lint") {
-    const isConfigured = folder.has(...["js", "mjs", "cjs", "ts"].map((extension) => `eslint.config.${extension}`));
-    return tools.includes("eslint") && isConfigured ? "eslint ." : undefined;
-  }
-  if (!tools.includes("typescript") || !folder.has("tsconfig.json")) return undefined;
+  if (kind === "lint") return hasEslint(folder, tools) ? "eslint ." : undefined;
+  if (kind === "architecture") return dependencyCruiser(folder, tools);
+  if (kind !== "types" || !tools.includes("typescript") || !folder.has("tsconfig.json")) return undefined;
   // A tsconfig.json that only lists references checks nothing without --build.
   return folder.text("tsconfig.json").includes('"references"') ? "tsc --build" : "tsc --noEmit";
 }
@@ -124,6 +129,7 @@ function detect(folder: Folder): Project {
     tool,
     cwd: folder.path,
     checks,
+    onFiles: onChangedFiles(folder, tools, manager === "berry" ? "yarn " : ""),
     setup: needsInstall ? { run: root.tracks(...locks) ? locked : unlocked, cwd: root.path } : undefined,
     coversSubfolders: isWorkspace && root === folder,
     notes,

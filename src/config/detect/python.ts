@@ -7,6 +7,12 @@ import type { Folder, Project, Stack } from "./stack.ts";
 const TEST_FILE = /^(?:test_.*|.*_test|tests?)\.py$/;
 const SETTINGS_FILES = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini"];
 const SAMPLED_TESTS = 20;
+const RUFF_LIMITS = [
+  "ruff check --no-fix --force-exclude --select C901,PLR0913,PLR0915",
+  '--config "lint.mccabe.max-complexity=$GANTRY_MAX_CYCLOMATIC"',
+  '--config "lint.pylint.max-args=$GANTRY_MAX_PARAMETERS"',
+  '--config "lint.pylint.max-statements=$GANTRY_MAX_LENGTH"',
+].join(" ");
 
 function usesPytest(folder: Folder, tests: string[], isNamed: boolean): boolean {
   if (isNamed || folder.has("pytest.ini", "conftest.py", "tests/conftest.py")) return true;
@@ -65,7 +71,9 @@ function detect(folder: Folder): Project {
       unit: unit && `python3 ${unit}`,
       lint: uses.ruff ? "ruff check --no-fix ." : undefined,
       types: uses.mypy ? mypyCommand(folder, pyproject) : undefined,
+      architecture: isNamed("import-linter") ? "lint-imports" : undefined,
     },
+    onFiles: uses.ruff ? { complexity: { run: RUFF_LIMITS, files: ["**/*.py"] } } : undefined,
     setup: steps.length > 0 ? { run: steps.join(" && "), cwd: folder.path } : undefined,
     coversSubfolders: true,
     tests: configuredTestGlobs(folder, pyproject),

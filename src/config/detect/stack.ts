@@ -61,7 +61,17 @@ export class Folder {
   }
 }
 
-export const CHECK_KINDS = ["unit", "lint", "types"] as const;
+export const CHECK_KINDS = [
+  "unit",
+  "lint",
+  "types",
+  "format",
+  "integration",
+  "acceptance",
+  "architecture",
+  "property",
+  "differential",
+] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
 export interface Project {
@@ -70,6 +80,8 @@ export interface Project {
   /** Where the checks run. */
   cwd: string;
   checks: Partial<Record<CheckKind, string>>;
+  /** By name: checks that get the changed files as arguments. */
+  onFiles?: Record<string, { run: string; files: string[] }>;
   setup?: { run: string; cwd: string };
   /** Its checks also reach the projects of its stack in the folders below. */
   coversSubfolders: boolean;

@@ -1,5 +1,9 @@
 import * as z from "zod";
+import { ALWAYS_BLOCKING, CHECK_ID, TOOL_IDS, toolIdOf } from "../check-ids.ts";
 import { command, globs } from "./values.ts";
+
+const words = z.array(z.string().trim().min(1));
+const limit = (help: string): z.ZodOptional<z.ZodInt> => z.int().min(1).optional().describe(help);
 
 const check = z.union([
   command,
@@ -7,12 +11,101 @@ const check = z.union([
     run: command.describe("The shell command. It passes when it exits with 0."),
     cwd: z.string().min(1).optional().describe("The folder to run it in, from the repository's root."),
     paths: globs.optional().describe("Run it only when the change touches one of these paths."),
+    files: globs.optional().describe("Add the changed files that match, tests aside, to the command as arguments."),
+    profiles: words.optional().describe("Run it only in these profiles, and in those that list its id."),
+    id: z.enum(TOOL_IDS).optional().describe("Which check of the catalog it is. Default: by its name."),
+    report: z.string().min(1).optional().describe("K10's report. Default: reports/mutation/mutation.json."),
   }),
 ]);
+
+const specialist = z
+  .strictObject({
+    paths: globs.optional().describe("It reviews a change that touches one of these paths."),
+    labels: words.optional().describe("It reviews a ticket or a PR that has one of these labels."),
+    blocks: z.boolean().optional().describe("Whether its report is required and can stop the work. Default: false."),
+    prompt: z.string().min(1).optional().describe("What it looks for: the text, or a Markdown file."),
+  })
+  .refine(({ paths = [], labels = [] }) => paths.length + labels.length > 0, "give it paths or labels to match");
+
+const rules = z.strictObject({
+  profiles: words.min(1).optional().describe("The profiles that a PR may name. Default: any."),
+  warnUntil: z
+    .record(z.string(), z.string().regex(z.regexes.date, "expected a date such as 2027-01-31"))
+    .optional()
+    .describe("By check: the day from which it blocks. Before that it only warns."),
+  block: z
+    .array(z.enum(["K17", "K21"]))
+    .optional()
+    .describe("Checks that only warn unless they are listed here."),
+  adoption: z
+    .enum(["all", "opt-in", "gantry"])
+    .optional()
+    .describe("Who is held to K6 and K14: all; all but `Actor: human` commits (K6); or only gantry's PRs."),
+  bots: words.optional().describe("Names and e-mail addresses of bots, besides those that have [bot] in them."),
+  generated: globs.optional().describe("Generated files, which K7 and K17 leave out. Added to the built-in list."),
+  madeUpSecrets: globs.optional().describe("Files that hold made-up keys, which K13 leaves out."),
+  complexity: z
+    .strictObject({
+      cyclomatic: limit("Paths through one function. Default: 15."),
+      cognitive: limit("Cognitive complexity of one function. Default: 20."),
+      nesting: limit("Depth of blocks. Default: 4."),
+      parameters: limit("Parameters of one function. Default: 6."),
+      length: limit("Lines of one function. Default: 120."),
+    })
+    .optional()
+    .describe("K9's limits. Commands get them as GANTRY_MAX_CYCLOMATIC and so on."),
+  mutationScore: z.number().min(0).max(100).optional().describe("K10's least score for changed code. Default: 80."),
+  instructions: z
+    .strictObject({
+      files: words.optional().describe("The instruction files. Default: those that the usual agents read."),
+      lines: limit("The most lines that one may have. Default: 200."),
+    })
+    .optional()
+    .describe("K15's settings."),
+  branches: z
+    .strictObject({
+      main: z.string().min(1).optional().describe("Default: baseBranch, the default branch, main, master and trunk."),
+      integration: z.string().min(1).optional().describe("Default: develop. It may be the main branch."),
+    })
+    .optional()
+    .describe("The branches that K16 keeps spikes out of."),
+  writing: z
+    .strictObject({
+      paths: globs.optional().describe("The files that people read. Default: Markdown, less change logs."),
+      sentenceWords: limit("The most words in a sentence. Default: 30."),
+      paragraphSentences: limit("The most sentences in a paragraph. Default: 8."),
+      avoid: z
+        .record(z.string().trim().min(1), z.string())
+        .optional()
+        .describe("Phrases, each with what to write in its place. Replaces the built-in list."),
+    })
+    .optional()
+    .describe("K17's settings."),
+  ticketFields: words.optional().describe("Fields that K21 wants in every ticket, besides the profile's."),
+});
 
 export const checkKeys = {
   checks: z
     .record(z.string().regex(/^[\w:.-]+$/), check)
     .default({})
     .describe("Shell commands by name (lint, types, unit, …) that must pass on the head."),
+  rules: rules.optional().describe("The limits and exceptions of the built-in checks."),
+  specialists: z
+    .record(z.string().regex(/^[A-Za-z][\w-]*$/), specialist)
+    .optional()
+    .describe("Further reviewers by name, each for the changes that match it."),
 };
+
+export function refineWarningPeriods(
+  { checks, rules }: z.output<z.ZodObject<typeof checkKeys>>,
+  context: z.RefinementCtx,
+): void {
+  for (const name of Object.keys(rules?.warnUntil ?? {})) {
+    const setting = Object.hasOwn(checks, name) ? checks[name] : undefined;
+    const id = setting === undefined ? name : (toolIdOf(name, setting) ?? name);
+    const refuse = (message: string): void =>
+      context.addIssue({ code: "custom", path: ["rules", "warnUntil", name], message });
+    if (ALWAYS_BLOCKING.includes(id)) refuse(`${id} always blocks; remove this line`);
+    else if (setting === undefined && !CHECK_ID.test(id)) refuse("expected an id such as K7, or a name under checks");
+  }
+}

@@ -1,8 +1,12 @@
-import picomatch from "picomatch";
+import type { Judgement, Subject } from "../../catalog/check.ts";
+import { leniency } from "../../catalog/judge.ts";
+import { judgeMutants, reportFile, stampOf } from "../../catalog/tools/mutation.ts";
+import { callOf, toolApplies, toolsOf, type Call, type Tool } from "../../catalog/tools/tool.ts";
 import type { NewFinding } from "../../engine/events.ts";
 import type { CheckVerdict, Showing } from "../../engine/verdict.ts";
 import { describeEnd, succeeded } from "../../run/commands.ts";
 import { readEnd } from "../../system/files.ts";
+import { inWords } from "./catalog.ts";
 import type { Change } from "./change.ts";
 import { failureExcerpt } from "./excerpt.ts";
 import type { Judge, Side } from "./judge.ts";
@@ -16,10 +20,9 @@ export interface Checked {
   passedTests?: Check;
 }
 
-export interface Check {
+export interface Check extends Call {
+  id: string;
   name: string;
-  line: string;
-  cwd?: string;
 }
 
 interface Failure {
@@ -32,12 +35,13 @@ interface Failure {
   quiet: boolean;
 }
 
-const READS_CODE = /lint|type|format|fmt|style|vet|clippy/i;
+const readsCode = ({ id, name }: Check): boolean =>
+  ["K1", "K2", "K8", "K9"].includes(id) || /lint|type|format|fmt|style|vet|clippy/i.test(name);
 
 function failureOf(judge: Judge, change: Change, side: Side, check: Check): Promise<Failure | undefined> {
   return judge.execute(side, check, async (ran) => {
     const quiet = succeeded(ran);
-    if (quiet && READS_CODE.test(check.name)) return undefined;
+    if (quiet && readsCode(check)) return undefined;
     const { kind, why, output } = await judge.read(ran, check.line);
     if (quiet && kind !== "failed" && kind !== "no-tests") return undefined;
     const text = readEnd(ran.log, 1024 * 1024);
@@ -62,7 +66,7 @@ async function runCheck(judge: Judge, change: Change, check: Check, proofsPass: 
   const { name, line: command } = check;
   const failure = await failureOf(judge, change, change.headSide, check);
   const passed: Checked = { verdict: { name, command, result: "passed" } };
-  if (!READS_CODE.test(name)) passed.passedTests = check;
+  if (!readsCode(check)) passed.passedTests = check;
   // A report that contradicts the exit code counts only where the base's is in order: some commands are just like that.
   if (!failure || (failure.quiet && !(await passesTests(judge, change.untouchedBase, check)))) return passed;
   if (proofsPass && failure.kind !== "timeout" && !(await failureOf(judge, change, change.headSide, check))) {
@@ -70,7 +74,8 @@ async function runCheck(judge: Judge, change: Change, check: Check, proofsPass: 
   }
 
   const verdict: CheckVerdict = { name, command, result: "failed", why: failure.why };
-  const seen = failure.quiet ? undefined : await failureOf(judge, change, change.untouchedBase, check);
+  // The base lacks some of the files that such a command is given.
+  const seen = failure.quiet || check.args ? undefined : await failureOf(judge, change, change.untouchedBase, check);
   const onBase = seen?.quiet ? undefined : seen;
   // A project's first tests, or a package that the change adds, have nothing to run on the base.
   const isNew =
@@ -80,7 +85,7 @@ async function runCheck(judge: Judge, change: Change, check: Check, proofsPass: 
   // While a proof fails, a type error in its test most likely means that the code is not there yet.
   const inTests =
     proofsPass &&
-    READS_CODE.test(name) &&
+    readsCode(check) &&
     failure.named.length > 0 &&
     failure.named.every((file) => change.kindOf(file) === "test");
   const summary = `The check ${name} (${command}) ${failure.why}.`;
@@ -90,20 +95,53 @@ async function runCheck(judge: Judge, change: Change, check: Check, proofsPass: 
   };
 }
 
-/** Every configured check on the head, even after one has failed. */
-export async function runChecks(judge: Judge, change: Change, proofsPass: boolean): Promise<Checked[]> {
+/** Survivors mean that the tests are too weak, so they are the tester's. */
+async function runMutants(judge: Judge, change: Change, check: Check, tool: Tool, subject: Subject): Promise<Checked> {
+  const { name, line: command } = check;
+  const {
+    summary,
+    problems = [],
+    notices = [],
+  } = await judge.execute(change.headSide, check, async (ran): Promise<Judgement> => {
+    if (succeeded(ran))
+      return judgeMutants(tool, subject, ran.root, (stampOf(reportFile(tool, ran.root)) ?? 0) > ran.began);
+    return { summary: describeEnd(judge.run, ran.end), problems: [{ message: failureExcerpt(ran.log), fix: "" }] };
+  });
+  const why = summary ?? [...problems, ...notices][0]?.message;
+  if (problems.length === 0) return { verdict: { name, command, result: "passed", why } };
+  const area = problems.some(({ file }) => file !== undefined) ? "tests" : "code";
+  const detail = `${inWords({ problems })}\n${problems[0]?.fix ?? ""}`.trim();
+  return {
+    verdict: { name, command, result: "failed", why },
+    finding: { severity: "blocking", area, summary: `The check ${name} (${command}) fails: ${why ?? ""}`, detail },
+  };
+}
+
+/** Every configured check of the profile on the head, even after one has failed. */
+export async function runChecks(
+  judge: Judge,
+  change: Change,
+  subject: Subject,
+  proofsPass: boolean,
+): Promise<Checked[]> {
   const results: Checked[] = [];
-  for (const [name, setting] of Object.entries(judge.run.state.config.checks)) {
-    const {
-      run: line,
-      cwd,
-      paths,
-    } = typeof setting === "string" ? { run: setting, cwd: undefined, paths: undefined } : setting;
-    const isTouched = paths && picomatch(paths, { dot: true });
+  for (const tool of toolsOf(subject.config).filter((each) => toolApplies(each, subject))) {
+    const { id, name } = tool;
+    const call = await callOf(tool, subject);
+    if ("skipped" in call) {
+      results.push({ verdict: { name, command: tool.run, result: "skipped", why: call.skipped } });
+      continue;
+    }
+    const check = { ...call, id, name };
+    const checked = await (id === "K10"
+      ? runMutants(judge, change, check, tool, subject)
+      : runCheck(judge, change, check, proofsPass));
+    const { verdict } = checked;
+    const lenient = verdict.result === "failed" ? leniency(tool, subject) : undefined;
     results.push(
-      isTouched && !change.paths.some((file) => isTouched(file))
-        ? { verdict: { name, command: line, result: "skipped", why: "the change touches none of its paths" } }
-        : await runCheck(judge, change, { name, line, cwd }, proofsPass),
+      lenient === undefined
+        ? checked
+        : { verdict: { ...verdict, result: "warned", why: `${verdict.why ?? ""}; ${lenient}` } },
     );
   }
   return results;

@@ -1,4 +1,5 @@
-import picomatch from "picomatch";
+import { takesPerson } from "../../catalog/checks/weakened.ts";
+import { leniency, today } from "../../catalog/judge.ts";
 import { editedTests } from "../../checks/hints/edited-tests.ts";
 import { emptyTests } from "../../checks/hints/empty-tests.ts";
 import type { Hint } from "../../checks/hints/hint.ts";
@@ -8,13 +9,11 @@ import { findWeakenings, mayWeaken, type Weakening } from "../../checks/weakened
 import type { NewFinding } from "../../engine/events.ts";
 import type { State } from "../../engine/state.ts";
 import type { Concern, ProofVerdict } from "../../engine/verdict.ts";
+import { isAllowed } from "../../run/allowed.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Change } from "./change.ts";
 
 const FOR_REVIEWERS = "Honest work can look like this too, so it is for the reviewers to judge.";
-
-/** Rigging the runner, or narrowing it to one test, is for no agent or ticket to excuse. */
-const takesPerson = ({ kind }: Weakening): boolean => kind === "tampering" || kind === "focused";
 
 function summaryOf({ path, line, summary }: Weakening | Hint): string {
   return `${path}${line === undefined ? "" : `:${line}`}: ${summary.replace(/\.?$/, ".")}`;
@@ -22,9 +21,9 @@ function summaryOf({ path, line, summary }: Weakening | Hint): string {
 
 /** Who accounts for a weakening. */
 function explanationOf(state: State, weakening: Weakening): string | undefined {
-  const allowed = [...state.allowedPaths];
-  if (allowed.includes(weakening.path) || picomatch.isMatch(weakening.path, allowed, { dot: true }))
-    return "A person allowed this path.";
+  if (isAllowed(state, weakening.path)) return "A person allowed this path.";
+  const lenient = leniency({ id: "weakened" }, { config: state.config, today: today() });
+  if (lenient !== undefined) return `This check only warns: ${lenient}.`;
   if (takesPerson(weakening)) return undefined;
 
   const { body, criteria } = state.ticket;

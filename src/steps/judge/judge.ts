@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { Call } from "../../catalog/tools/tool.ts";
 import { isReport, readOutput, reportEnv } from "../../checks/output/read.ts";
 import type { Proof, Showing } from "../../engine/verdict.ts";
 import { describeEnd, runCommand, type Ran } from "../../run/commands.ts";
@@ -23,6 +24,8 @@ export interface Observed extends Ran {
   cwd: string;
   /** The top of the copy. */
   root: string;
+  /** By the file system's clock. A file that has changed since is the command's work, and was not checked out. */
+  began: number;
   /** JUnit reports that the command wrote. */
   reports(): Promise<string[]>;
 }
@@ -40,31 +43,29 @@ export class Judge {
   ) {}
 
   /** Each command starts from a clean copy, so that it stands alone, as it will for a reader who repeats it. */
-  async execute<T>(
-    side: Side,
-    command: { line: string; cwd?: string },
-    read: (ran: Observed) => Promise<T>,
-  ): Promise<T> {
+  async execute<T>(side: Side, command: Call, read: (ran: Observed) => Promise<T>): Promise<T> {
     const { run, signal } = this;
     const copy = copyOf(run, `judge-${side.copy}`);
     run.observer.activity(run.state.run, this.step, `${side.label}: ${command.line}`);
     await provide(run, copy, side, { wipe: true, setup: true }, signal);
 
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
+    const began = fs.statSync(scratch).ctimeMs;
     try {
       const cwd = path.resolve(copy.folder, command.cwd ?? ".");
       const allowed = judgeEnv(run, copy, cwd);
-      const env = { ...allowed, ...reportEnv(path.join(scratch, REPORTS), allowed), TMPDIR: scratch };
+      const env = { ...allowed, ...command.env, ...reportEnv(path.join(scratch, REPORTS), allowed), TMPDIR: scratch };
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const job =
         command.cwd === undefined
-          ? { line: command.line }
-          : { line: `cd "$1" || exit 127; shift\n${command.line}`, args: [cwd] };
+          ? { line: command.line, args: command.args }
+          : { line: `cd "$1" || exit 127; shift\n${command.line}`, args: [cwd, ...(command.args ?? [])] };
       return await runCommand(run, { ...job, cwd: copy.folder, env }, signal, (ran) =>
         read({
           ...ran,
           cwd,
           root: copy.folder,
+          began,
           reports: () => reportsOf(copy, path.join(scratch, REPORTS), command.line),
         }),
       );

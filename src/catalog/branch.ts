@@ -1,0 +1,63 @@
+import { addedSpans, changedFiles, type ChangedFile, type Span } from "../git/changes.ts";
+import { fields, type Git } from "../git/git.ts";
+import { readHistory, type Commit } from "../git/history.ts";
+import { readTexts, type Difference, type TextChange } from "../git/trees.ts";
+
+/** What the checks read of a branch. Each part costs one call of git, however many checks want it. */
+export class Branch {
+  #files: Promise<ChangedFile[]> | undefined;
+  #commits: Promise<Commit[]> | undefined;
+  #onBase: Promise<Set<string>> | undefined;
+
+  constructor(
+    readonly git: Git,
+    /** The merge base. */
+    readonly base: string,
+    readonly head: string,
+    /** The newest commit of the base branch. */
+    private readonly target = base,
+  ) {}
+
+  files(): Promise<ChangedFile[]> {
+    return (this.#files ??= changedFiles(this.git, this.base, this.head));
+  }
+
+  /** With a rename as a deletion and an addition. */
+  async differences(): Promise<Difference[]> {
+    return (await this.files()).flatMap(({ path, from, before, after }) =>
+      from === undefined
+        ? { path, before, after }
+        : [
+            { path: from, before, after: null },
+            { path, before: null, after },
+          ],
+    );
+  }
+
+  async paths(): Promise<string[]> {
+    return (await this.differences()).map(({ path }) => path);
+  }
+
+  commits(): Promise<Commit[]> {
+    return (this.#commits ??= readHistory(this.git, this.target, this.head));
+  }
+
+  /** Those of these files or folders that the merge base has. */
+  async onBase(paths: readonly string[]): Promise<Set<string>> {
+    const args = ["ls-tree", "-r", "-t", "-z", "--name-only", "--full-tree", this.base];
+    const all = await (this.#onBase ??= this.git(args).then((output) => new Set(fields(output))));
+    return new Set(paths.filter((path) => all.has(path)));
+  }
+
+  added(files: readonly ChangedFile[]): Promise<Map<string, Span[]>> {
+    return addedSpans(this.git, this.base, this.head, files);
+  }
+
+  async texts(changes: readonly Difference[]): Promise<TextChange[]> {
+    const ids = [...new Set(changes.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()))];
+    const read = await readTexts(this.git, ids);
+    const byId = new Map(ids.map((id, index) => [id, read[index]]));
+    const textOf = (id = ""): string | null => byId.get(id) ?? null;
+    return changes.map(({ path, before, after }) => ({ path, before: textOf(before?.id), after: textOf(after?.id) }));
+  }
+}

@@ -1,0 +1,75 @@
+// The measurable rules of writing.
+import type { Config } from "../../config/schema.ts";
+import type { Span } from "../../git/changes.ts";
+import { descendants, placeOf } from "../../tickets/markdown.ts";
+import type { Page } from "./page.ts";
+
+export interface Slip {
+  span: Span;
+  message: string;
+  fix: string;
+}
+
+const AVOID = {
+  "in order to": "to",
+  "due to the fact that": "because",
+  "in the event that": "if",
+  "at this point in time": "now",
+  "prior to": "before",
+  utilize: "use",
+  utilise: "use",
+  "it should be noted that": "",
+  "needless to say": "",
+};
+
+const NOT_PROSE = /(?<!`)(`{1,3})(?!`)[^`]*\1|\]\([^()\s]*\)|<[^<>\n]*>|\bhttps?:\/\/\S*[^\s.,;:!?)]/g;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|cf|Mrs?|Dr))[.!?][)"'”’*_]{0,3}(?=\s|$)|[。!?]/g;
+const WORD = /[\p{L}\p{N}]\S*/gu;
+/** Only words that no sentence doubles on purpose, as it may "that" and "had". */
+const DOUBLED = /(?<![\w-])(the|an?|of|to|and|or|for|with|in|on|be|are)\s+\1(?![\w-])/gi;
+
+/** Code and addresses become one word each. Every character keeps its place. */
+const withoutCode = (markdown: string): string =>
+  markdown.replace(NOT_PROSE, (text) => `${/^[`h]/.test(text) ? "0" : " "}${text.slice(1).replace(/[^\n]/g, " ")}`);
+
+export function proseRules({ rules }: Config): (page: Page) => Slip[] {
+  const { sentenceWords = 30, paragraphSentences = 8, avoid = AVOID } = rules?.writing ?? {};
+  const phrases = Object.entries(avoid).map(([phrase, better]) => {
+    const words = phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${words}(?![\\p{L}\\p{N}])`, "giu");
+    return { pattern, message: `It says "${phrase}".`, fix: better === "" ? "Leave that out." : `Write "${better}".` };
+  });
+  const patterns = [...phrases, { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." }];
+
+  const slipsIn = (text: string, firstLine: number): Slip[] => {
+    const slips: Slip[] = [];
+    const lineAt = (offset: number): number => firstLine + text.slice(0, offset).split("\n").length - 1;
+    let [start, sentences] = [0, 0];
+    for (const end of [...Array.from(text.matchAll(SENTENCE_END), ({ index }) => index + 1), text.length]) {
+      const sentence = text.slice(start, end);
+      const words = sentence.match(WORD)?.length ?? 0;
+      if (words > 0) sentences += 1;
+      if (words > sentenceWords) {
+        const message = `A sentence has ${words} words, and the limit is ${sentenceWords}.`;
+        slips.push({ span: [lineAt(start + sentence.search(WORD)), lineAt(end)], message, fix: "Split it." });
+      }
+      start = end;
+    }
+    if (sentences > paragraphSentences) {
+      const message = `A paragraph has ${sentences} sentences, and the limit is ${paragraphSentences}.`;
+      slips.push({ span: [firstLine, lineAt(text.length)], message, fix: "Split it, or make it a list." });
+    }
+    for (const { pattern, message, fix } of patterns) {
+      for (const { index, 0: found } of text.matchAll(pattern))
+        slips.push({ span: [lineAt(index), lineAt(index + found.length)], message, fix });
+    }
+    return slips.sort((one, other) => one.span[0] - other.span[0]);
+  };
+
+  // A quotation is somebody else's writing.
+  return (page) =>
+    page.tree.children
+      .flatMap((block) => (block.type === "blockquote" ? [] : [...descendants(block)]))
+      .filter(({ type }) => type === "paragraph" || type === "heading")
+      .flatMap((node) => slipsIn(withoutCode(page.inline(node)), placeOf(node).first));
+}

@@ -1,0 +1,17 @@
+export interface CheckOptions {
+  only?: string[];
+  base?: string;
+  body?: string;
+  label?: string[];
+  profile?: string;
+  author?: string;
+  headBranch?: string;
+  ticket?: string[];
+  /** Documents to judge whole. */
+  files?: string[];
+  strict?: boolean;
+  localRules?: boolean;
+  format?: "text" | "json" | "sarif" | "github";
+  sarif?: string;
+  json?: boolean;
+}

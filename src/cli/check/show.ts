@@ -1,0 +1,53 @@
+import path from "node:path";
+import type { Result } from "../../catalog/check.ts";
+import { toAnnotations } from "../../catalog/report/annotations.ts";
+import { findingsOf, placed, toJson, type Report } from "../../catalog/report/report.ts";
+import { toSarif } from "../../catalog/report/sarif.ts";
+import { writeWhole } from "../../system/files.ts";
+import { oneLine, printable } from "../../system/text.ts";
+import type { Terminal, Tone } from "../terminal.ts";
+import type { World } from "../world.ts";
+import type { CheckOptions } from "./options.ts";
+
+const MOST_SHOWN = 30;
+const TONES: Record<Result["result"], Tone> = { passed: "green", failed: "red", warned: "yellow", skipped: "dim" };
+
+/** CI systems obey `##[…]` and `##vso[…]` anywhere in a log. */
+const inert = (text: string): string => printable(text).replace(/##(?=(?:vso)?\[)/gi, "## ");
+
+function showResult(terminal: Terminal, result: Result): void {
+  const { id, title, name, summary } = result;
+  const label = name === undefined || name === id ? title : `${title} (${name})`;
+  terminal.out([TONES[result.result], result.result.padEnd(8)], ["bold", id.padEnd(3)], ` ${label}`, [
+    "dim",
+    summary && `: ${inert(oneLine(summary, 300))}`,
+  ]);
+  const all = findingsOf(result);
+  const findings = all.filter(({ detail }, index) => index < MOST_SHOWN || detail !== undefined);
+  // Each line opens with a mark, since GitHub also obeys one that opens with `::`.
+  for (const [index, finding] of findings.entries()) {
+    const { level, fix, detail } = finding;
+    terminal.out(`        ${level === "notice" ? "note:" : "-"} ${inert(oneLine(placed(finding)))}`);
+    for (const line of detail ? inert(detail).split("\n") : []) terminal.out(["dim", `          | ${line}`]);
+    if (fix !== undefined && fix !== findings[index + 1]?.fix) terminal.out(`          fix: ${inert(oneLine(fix))}`);
+  }
+  if (all.length > findings.length)
+    terminal.out(`        and ${all.length - findings.length} more, which --json lists`);
+}
+
+export function showReport({ terminal, cwd, env }: World, report: Report, options: CheckOptions): void {
+  const format = options.json ? "json" : (options.format ?? (env.GITHUB_ACTIONS === "true" ? "github" : "text"));
+  if (options.sarif !== undefined)
+    writeWhole(path.resolve(cwd, options.sarif), `${JSON.stringify(toSarif(report), null, 2)}\n`);
+  if (format === "json" || format === "sarif") {
+    terminal.json(format === "json" ? toJson(report) : toSarif(report));
+    return;
+  }
+  for (const result of report.results) showResult(terminal, result);
+  const counts = Object.keys(TONES).flatMap((kind) => {
+    const count = report.results.filter(({ result }) => result === kind).length;
+    return count === 0 ? [] : [`${count} ${kind}`];
+  });
+  if (report.results.length > 1) terminal.out(`\n${counts.join(", ")}.`);
+  if (format === "github") for (const line of toAnnotations(report)) terminal.out(inert(line));
+}

@@ -1,0 +1,102 @@
+// From a command line, a checkout and CI's variables to what the checks are given.
+import fs from "node:fs";
+import path from "node:path";
+import type { Subject } from "../../catalog/check.ts";
+import { isCi, pullRequestIn } from "../../catalog/ci/context.ts";
+import { today } from "../../catalog/judge.ts";
+import { findRange, type Range } from "../../catalog/range.ts";
+import { rulebookAt, rulebookIn, type Rulebook } from "../../catalog/rulebook.ts";
+import { Page } from "../../catalog/text/page.ts";
+import { profileNamedIn } from "../../catalog/text/sections.ts";
+import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
+import { hasConfig, loadConfig } from "../../config/load.ts";
+import type { Ticket } from "../../engine/ticket.ts";
+import { openRepo, type Repo } from "../../git/repo.ts";
+import { UserError } from "../../system/errors.ts";
+import { isInside, readUserText } from "../../system/files.ts";
+import type { World } from "../world.ts";
+import type { CheckOptions } from "./options.ts";
+
+const MAX_BYTES = 128 * 1024;
+
+export interface Opened {
+  subject: Subject;
+  repo: Repo | undefined;
+  /** There is a commit or a PR to judge. */
+  hasWork: boolean;
+  inPullRequest: boolean;
+  isConfigured: boolean;
+}
+
+function readGiven(cwd: string, name: string): string {
+  const file = name === "-" ? "/dev/stdin" : path.resolve(cwd, name);
+  if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw new UserError(`there is no file ${name}`, { fix: "give the path of a text file" });
+  return readUserText(file, name, MAX_BYTES);
+}
+
+async function optionalRepo({ cwd, env }: World): Promise<Repo | undefined> {
+  return openRepo(cwd, env).catch((error: unknown) => {
+    if (error instanceof UserError && error.message.endsWith("is not in a git repository")) return undefined;
+    throw error;
+  });
+}
+
+async function rulebookFor(
+  world: World,
+  root: string,
+  range: Range | undefined,
+  options: CheckOptions,
+  asked?: string,
+): Promise<Rulebook> {
+  const { assets, env, terminal } = world;
+  const local = (): Rulebook => rulebookIn({ root, assets }, asked);
+  if (!range || options.localRules) return local();
+  const onBase = await rulebookAt(range.branch.git, range.target, assets, asked);
+  if (onBase.isConfigured || !hasConfig(root)) return onBase;
+  if (!isCi(env) && !pullRequestIn(env)) return local();
+  terminal.note(["yellow", "note:"], " the base branch has no configuration yet, so the default rules apply");
+  return onBase;
+}
+
+/** `needs` is how much of git the command cannot do without. */
+export async function openSubject(world: World, options: CheckOptions, needs: "branch" | "text"): Promise<Opened> {
+  const { cwd, env, terminal, ports } = world;
+  const ci = pullRequestIn(env);
+  const wantsBranch = needs === "branch" || options.base !== undefined;
+  const repo = wantsBranch ? await openRepo(cwd, env) : await optionalRepo(world);
+  const root = repo?.root ?? cwd;
+  const shown = (file: string): string => (isInside(root, file) ? path.relative(root, file) : file);
+  const text = options.body === undefined ? ci?.text : readGiven(cwd, options.body);
+  const body = text === undefined ? undefined : new Page(text, "the PR's text");
+
+  const configured = (): string | undefined => (hasConfig(root) ? loadConfig(root).baseBranch : undefined);
+  const range = repo && (wantsBranch || ci) ? await findRange(repo, { base: options.base, ci, configured }) : undefined;
+  const hasCommits = range !== undefined && range.branch.base !== range.branch.head;
+  const asked = options.profile ?? profileNamedIn(body);
+  const { isConfigured, ...book } = await rulebookFor(world, root, hasCommits ? range : undefined, options, asked);
+  if (asked !== undefined && !book.profile) {
+    const what = `"${asked}" is no profile that this repository uses`;
+    if (options.profile !== undefined) throw new UserError(what, { fix: "see gantry pipeline, and rules.profiles" });
+    terminal.note(["yellow", "note:"], ` ${what}, so the strictest limits apply`);
+  }
+
+  const tickets: Ticket[] = [];
+  for (const reference of options.ticket ?? []) {
+    const { ticket } = await ports.tracker.read(ports.tracker.locate(reference, cwd));
+    tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
+  }
+  const { paths } = book.config;
+  const subject: Subject = {
+    ...{ ...book, tickets, branch: range?.branch, inRun: false, today: today() },
+    paths: { tests: paths.tests ?? DEFAULT_TEST_PATHS, protected: paths.protected, allowed: [], ticket: null },
+    pr: {
+      ...{ ...range?.names, body, author: options.author ?? ci?.author, byBot: ci?.byBot },
+      headBranch: options.headBranch ?? range?.names.headBranch,
+      labels: [...(ci?.labels ?? []), ...(options.label ?? [])],
+    },
+    documents: options.files?.map((name) => ({ file: shown(path.resolve(cwd, name)), text: readGiven(cwd, name) })),
+    sources: repo && { root, assets: world.assets },
+  };
+  return { subject, repo, isConfigured, hasWork: hasCommits || body !== undefined, inPullRequest: ci !== undefined };
+}

@@ -1,0 +1,59 @@
+import { Option, type Command } from "commander";
+import { collect, JSON_HELP, type Usage } from "./define.ts";
+
+export function checkCommands({ group, command }: Usage): void {
+  const checking = (): Promise<typeof import("../check/commands.ts")> => import("../check/commands.ts");
+  const BASE = ["--base <ref>", "what the branch is to be merged into"] as const;
+  const BODY = ["--body <file>", "a file with the PR's text, or - for standard input"] as const;
+  const LABEL = ["--label <name>", "a label of the PR (repeatable)", collect] as const;
+  const PROFILE = ["--profile <name>", "the profile, in place of the one that the PR names"] as const;
+  const reporting = (each: Command): Command =>
+    each
+      .option("--strict", "fail on a warning too")
+      .option("--local-rules", "take the rules from this checkout, not from the base branch")
+      .addOption(
+        new Option("--format <format>", "how to print the result").choices(["text", "json", "sarif", "github"]),
+      )
+      .option("--sarif <file>", "also write SARIF to this file")
+      .option("--json", JSON_HELP);
+
+  group("Check:");
+  reporting(
+    command("check", "run the checks on this branch, here or in CI", async () => (await checking()).check)
+      .option("--only <checks>", "just these, such as K6,K7 or lint, whatever the profile lists", collect)
+      .option(...BASE)
+      .option(...BODY)
+      .option(...LABEL)
+      .option(...PROFILE)
+      .option("--author <name>", "who opened the PR")
+      .option("--head-branch <name>", "the branch's name, where HEAD is detached")
+      .option("--ticket <ticket>", "the ticket, for K21 (repeatable)", collect),
+  );
+  reporting(
+    command(
+      "check-writing [files...]",
+      "K17 on files, on changed lines or on a PR's text",
+      async () => (await checking()).checkWriting,
+    )
+      .option(...BASE)
+      .option(...BODY),
+  );
+  reporting(
+    command("check-evidence [file]", "K14 on a PR's text", async () => (await checking()).checkEvidence).option(
+      ...BODY,
+    ),
+  );
+  reporting(
+    command(
+      "check-specialists [file]",
+      "K20 on a PR's text and labels",
+      async () => (await checking()).checkSpecialists,
+    )
+      .option(...BASE)
+      .option(...BODY)
+      .option(...LABEL),
+  );
+  reporting(
+    command("check-ready <tickets...>", "K21 on tickets", async () => (await checking()).checkReady).option(...PROFILE),
+  );
+}

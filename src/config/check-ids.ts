@@ -1,0 +1,27 @@
+// Which check of the catalog a configured command stands for.
+
+/** The checks that run a tool of the repository. A command is one of them by the first word of its name. */
+export const TOOL_CHECKS = {
+  K1: { title: "Format and lint", names: ["lint", "format"] },
+  K2: { title: "Type check", names: ["types", "typecheck"] },
+  K3: { title: "Unit tests", names: ["unit", "test", "tests"] },
+  K4: { title: "Integration tests", names: ["integration"] },
+  K5: { title: "Acceptance tests", names: ["acceptance", "e2e"] },
+  K8: { title: "Architecture", names: ["architecture"] },
+  K9: { title: "Complexity", names: ["complexity"] },
+  K10: { title: "Mutation score", names: ["mutation"] },
+  K11: { title: "Property and fuzz tests", names: ["property", "fuzz"] },
+  K12: { title: "Differential tests", names: ["differential"] },
+} as const;
+export type ToolId = keyof typeof TOOL_CHECKS;
+export const TOOL_IDS = Object.keys(TOOL_CHECKS) as ToolId[];
+
+export const CHECK_ID = /^(?:K(?:[1-9]|1\d|2[01])|proof|weakened|config)$/;
+/** Other guarantees rest on these, so no warning period applies to them. */
+export const ALWAYS_BLOCKING: readonly string[] = ["proof", "K3", "K13", "K16"];
+
+export function toolIdOf(name: string, setting: string | { id?: ToolId }): ToolId | undefined {
+  if (typeof setting !== "string" && setting.id !== undefined) return setting.id;
+  const [word] = name.toLowerCase().split(/[:._-]/);
+  return TOOL_IDS.find((id) => id.toLowerCase() === word || TOOL_CHECKS[id].names.some((each) => each === word));
+}

@@ -1,0 +1,56 @@
+// The parts of a PR's text that `gantry check` reads again.
+import { fitsCell } from "../catalog/text/proof-table.ts";
+import { approvingSeat } from "../engine/specialists.ts";
+import type { State } from "../engine/state.ts";
+import type { Proof } from "../engine/verdict.ts";
+import { lacksWaiver } from "../engine/waiver.ts";
+import { fence } from "../system/fenced.ts";
+import { printable } from "../system/text.ts";
+import { cell, code, plain } from "./markdown.ts";
+
+const fits = ({ command, expect }: Proof): boolean => fitsCell(command ?? "") && fitsCell(expect ?? "");
+
+export function commandCell(proof: Proof | undefined): string {
+  if (!proof?.command) return "none";
+  if (!fits(proof)) return "see below";
+  return cell(code(proof.command) + (proof.expect === undefined ? "" : `, expecting ${code(proof.expect)}`));
+}
+
+function longCommands({ proofs }: State): object[] {
+  return proofs
+    .filter((proof) => proof.command !== null && !fits(proof))
+    .flatMap(({ ac, command, expect }) => [
+      { label: `${plain(ac)} runs`, block: fence(printable(command ?? ""), "sh") },
+      ...(expect === undefined ? [] : [{ label: `${plain(ac)} expects`, block: fence(printable(expect), "text") }]),
+    ]);
+}
+
+/** An approval has no finding that sends work back, so what is left of a specialist's is of low severity. */
+function reports(state: State): object[] {
+  return (state.verdict?.specialists ?? []).flatMap(({ name }) => {
+    const seat = approvingSeat(state, name);
+    if (seat === undefined) return [];
+    const noted = state.unsettled.filter(({ judge }) => judge === seat).map(({ id }) => id);
+    const left =
+      noted.length === 0 ? "No finding stands." : `It noted ${noted.join(", ")}, which the table above shows.`;
+    return [{ name: plain(name), report: `${code(seat)} has reviewed this change, and holds nothing back. ${left}` }];
+  });
+}
+
+export function checkedParts(state: State): object {
+  const { verdict, ticket, pipeline, waivedLines } = state;
+  const rules = verdict?.rules ?? [];
+  const passed = rules.filter(({ result }) => result === "passed").map(({ id }) => id);
+  return {
+    ticket: code(ticket.id),
+    profile: code(pipeline.name),
+    longCommands: longCommands(state),
+    passedRules: passed.join(", "),
+    otherRules: rules
+      .filter(({ result }) => result !== "passed")
+      .map(({ id, title, result, why = "" }) => plain(`${id} (${title}) ${result}: ${why}`)),
+    waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
+    allowedPaths: [...state.allowedPaths].map(code),
+    specialists: reports(state),
+  };
+}
