@@ -18,8 +18,8 @@ export async function emptyTests(files: readonly FileChange[]): Promise<Hint[]> 
     const language = languageOf(file.path);
     if (language === undefined || file.after === null) continue;
     const source = { ...file, language, isTest: true };
-    const old = new Set((await inventory(source, file.before ?? "")).map(({ name }) => name));
-    const tests = await inventory(source, file.after);
+    const [before, tests] = await inventory(source, file.before ?? "", file.after);
+    const old = new Set(before.map(({ name }) => name));
     for (const { name, line, assertions } of tests) {
       const hasSubtests = tests.some((other) => other.name.startsWith(`${name} > `));
       if (name === "" || old.has(name) || hasSubtests || assertions.some(canFail)) continue;

@@ -23,16 +23,25 @@ async function loadParser(grammar: string): Promise<Parser> {
 }
 
 /** Parses `text` by the grammar of `path`. The nodes live outside the heap, and are freed when `use` returns. */
-export async function withTree<T>(path: string, text: string, use: (root: Node) => T): Promise<T> {
+export function withTree<T>(path: string, text: string, use: (root: Node) => T): Promise<T> {
+  return withTrees(path, [text], ([root]) => use(root));
+}
+
+export async function withTrees<const Texts extends readonly string[], T>(
+  path: string,
+  texts: Texts,
+  use: (roots: { [Index in keyof Texts]: Node }) => T,
+): Promise<T> {
   const grammar = grammarOf(path);
   if (grammar === undefined) throw new Error(`there is no grammar for ${path}`);
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
-  const tree = (await parser).parse(text);
-  if (!tree) throw new Error(`the parser gave up on ${path}`);
+  const ready = await parser;
+  const trees = texts.map((text) => ready.parse(text));
   try {
-    return use(tree.rootNode);
+    if (trees.includes(null)) throw new Error(`the parser gave up on ${path}`);
+    return use(trees.map((tree) => tree?.rootNode) as { [Index in keyof Texts]: Node });
   } finally {
-    tree.delete();
+    for (const tree of trees) tree?.delete();
   }
 }

@@ -35,11 +35,11 @@ export async function newMarks(sources: readonly Source[]): Promise<Weakening[]>
 function matchesOf({ language, isTest }: { language: Language; isTest: boolean }, text: string | null): Match[] {
   // A Rust source file is both.
   const applies = ({ only }: Sign): boolean => !only || (only === "tests") === isTest || language === "rust";
+  if (!text) return [];
+  // matchAll copies its pattern on every call, and most files match none.
   return SIGNS[language]
-    .filter(applies)
-    .flatMap((sign) =>
-      [...(text ?? "").matchAll(sign.pattern)].map((match) => ({ sign, text: match[0], at: match.index })),
-    );
+    .filter((sign) => applies(sign) && text.search(sign.pattern) !== -1)
+    .flatMap((sign) => [...text.matchAll(sign.pattern)].map((match) => ({ sign, text: match[0], at: match.index })));
 }
 
 /** Decided without the parser. A sign with a condition can come true through a change next to it. */

@@ -7,22 +7,40 @@ import { DIALECTS, inventory, type Assertion, type Test } from "./inventory.ts";
 
 const codeOf = ({ code, weak }: Assertion): string => (weak ? `weak ${code}` : code);
 
+/** The assertions of a long list that are like some of `wanted`. */
+type Lookup = (wanted: Assertion[]) => Assertion[];
+
+function indexed(all: Assertion[]): Lookup {
+  const byCode = new Map(all.map((each): [string, Assertion[]] => [codeOf(each), []]));
+  for (const each of all) byCode.get(codeOf(each))?.push(each);
+  return (wanted) => [...new Set(wanted.map(codeOf))].flatMap((code) => byCode.get(code) ?? []);
+}
+
 /** What became of the base's tests, and which new ones are skipped or focused. */
 export async function weakenedTests(all: readonly Source[]): Promise<Weakening[]> {
-  const holdsTests = ({ isTest, language }: Source, text: string | null): text is string =>
-    text !== null && (isTest || (language === "rust" && MAY_HOLD_TESTS.test(text)));
-  const before: Test[] = [];
-  for (const source of all)
-    if (holdsTests(source, source.before)) before.push(...(await inventory(source, source.before)));
+  const testsIn = ({ isTest, language }: Source, text: string | null): string =>
+    text !== null && (isTest || (language === "rust" && MAY_HOLD_TESTS.test(text))) ? text : "";
+  const [before, after]: [Test[], Test[]] = [[], []];
+  const read = async (source: Source): Promise<void> => {
+    const [old, now] = await inventory(source, testsIn(source, source.before), testsIn(source, source.after));
+    before.push(...old);
+    after.push(...now);
+  };
 
-  const after: Test[] = [];
+  // A new file matters only for its skips, or as the place that an old test may have moved to.
+  const fresh: Source[] = [];
   for (const source of all) {
-    if (!holdsTests(source, source.after)) continue;
-    // A new file matters only as the place that an old test may have moved to, or for its skips.
-    if (before.length > 0 || DIALECTS[source.language].telltale.test(source.after))
-      after.push(...(await inventory(source, source.after)));
+    const now = testsIn(source, source.after);
+    if (testsIn(source, source.before) !== "" || DIALECTS[source.language].telltale.test(now)) await read(source);
+    else if (now !== "") fresh.push(source);
   }
+  const found = losses(before, after);
+  if (found.length === 0 || before.length === 0 || fresh.length === 0) return found;
+  for (const source of fresh) await read(source);
+  return losses(before, after);
+}
 
+function losses(before: Test[], after: Test[]): Weakening[] {
   const successors = pair(before, after);
   const predecessors = new Map([...successors].map(([old, now]) => [now, old]));
   const gainedBy = (tests: Test[]): Assertion[] =>
@@ -30,9 +48,9 @@ export async function weakenedTests(all: readonly Source[]): Promise<Weakening[]
       .filter(({ skip }) => !skip)
       .flatMap((now) => surplus(now.assertions, predecessors.get(now)?.assertions ?? [], codeOf))
       .filter(({ hindrance }) => !hindrance);
-  const gained = gainedBy(after);
+  const gained = indexed(gainedBy(after));
   // Assertions may move into a shared helper, but a whole test that ends up in one no longer runs.
-  const gainedByTests = gainedBy(after.filter(({ name }) => name !== ""));
+  const gainedByTests = indexed(gainedBy(after.filter(({ name }) => name !== "")));
   return [
     ...deletions(
       before.filter((old) => !successors.has(old)),
@@ -56,7 +74,11 @@ function pair(before: Test[], after: Test[]): Map<Test, Test> {
   const free = new Set(after);
   for (const likeness of likenesses) {
     const candidates = new Map<string, Test[]>();
-    for (const now of free) candidates.set(likeness(now), [...(candidates.get(likeness(now)) ?? []), now]);
+    for (const now of free) {
+      const key = likeness(now);
+      if (!candidates.has(key)) candidates.set(key, []);
+      candidates.get(key)?.push(now);
+    }
     for (const old of before.filter((each) => !successors.has(each) && likeness(each) !== "")) {
       const now = candidates.get(likeness(old))?.find((each) => free.has(each) && staysInSight(old, each));
       if (!now) continue;
@@ -84,11 +106,11 @@ function about(test: Test, kind: Weakening["kind"], summary: string): Weakening 
   };
 }
 
-function deletions(lost: Test[], gained: Assertion[]): Weakening[] {
+function deletions(lost: Test[], gained: Lookup): Weakening[] {
   // A test that was split up, or retitled and extended, lives on in its assertions.
   const gone = lost.filter(
     ({ source, assertions }) =>
-      source.after === null || assertions.length === 0 || surplus(assertions, gained, codeOf).length > 0,
+      source.after === null || assertions.length === 0 || surplus(assertions, gained(assertions), codeOf).length > 0,
   );
   const files = new Set(gone.map(({ source }) => source).filter(({ after }) => after === null));
   return [
@@ -118,10 +140,10 @@ function switchedOff(old: Test | undefined, now: Test): Weakening[] {
   ];
 }
 
-function weakerAssertions(old: Test, now: Test, gained: Assertion[]): Weakening[] {
+function weakerAssertions(old: Test, now: Test, gained: Lookup): Weakening[] {
   const added = surplus(now.assertions, old.assertions, codeOf);
-  const movedOut = surplus(gained, added, codeOf);
-  const lost = surplus(surplus(old.assertions, now.assertions, codeOf), movedOut, codeOf);
+  const missing = surplus(old.assertions, now.assertions, codeOf);
+  const lost = surplus(missing, surplus(gained(missing), added, codeOf), codeOf);
   if (lost.length > added.length) {
     return [
       about(

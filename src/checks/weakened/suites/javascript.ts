@@ -18,6 +18,7 @@ const FUNCTIONS = [
 ];
 const TEST = /^(?:[xf]?it|x?test|x?specify|tape)$/;
 const GROUP = /^(?:[xf]?describe|x?context|suite)$/;
+const MAY_DECLARE = /(?:[xf]?(?:it|test|specify|describe|context)|tape|suite)\b|[^(.]*\.\s*test\b/y;
 const MODIFIER =
   /^(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf|describe|test|it)$/;
 const CONTEXT_CHECK =
@@ -53,6 +54,7 @@ function option(call: Node, name: RegExp): string | undefined {
 
 function declaration(call: Node): (Declared & { isGroup: boolean }) | undefined {
   const [root = "", ...rest] = chainOf(call);
+  if (!TEST.test(root) && !GROUP.test(root) && rest[0] !== "test") return undefined;
   const given = argumentsOf(call);
   const [title] = given;
   const fn = given.findLast(({ type }) => FUNCTIONS.includes(type));
@@ -80,7 +82,8 @@ function declaration(call: Node): (Declared & { isGroup: boolean }) | undefined 
     ),
   ];
   const isGroup = GROUP.test(root) || rest.includes("describe");
-  for (const inner of body && !isGroup ? findAll(body, ["call_expression"]) : []) {
+  const maySkip = body && !isGroup && /skip|todo/.test(body.text);
+  for (const inner of maySkip ? findAll(body, ["call_expression"]) : []) {
     const [owner, method = "", more] = chainOf(inner);
     const skipsItself =
       (owner === context || owner === "this" || owner === "test") && /^(?:skip|todo)$/.test(method) && !more;
@@ -132,7 +135,13 @@ export const javascript: Dialect = {
   functions: FUNCTIONS,
   isCollected: (path) => /[._-](?:test|spec)\.[^./]+$|(?:^|\/)(?:__tests__\/|test-[^/]*$)/.test(path),
   tests(root) {
-    const all = new Map(findAll(root, ["call_expression"]).map((call) => [call.id, declaration(call)]));
+    // Each step through the tree crosses into WebAssembly, and most calls are ruled out by their text.
+    const { text, startIndex: offset } = root;
+    const calls = findAll(root, ["call_expression"]).filter(({ startIndex }) => {
+      MAY_DECLARE.lastIndex = startIndex - offset;
+      return MAY_DECLARE.test(text);
+    });
+    const all = new Map(calls.map((call) => [call.id, declaration(call)]));
     return [...all.values()].flatMap((test) => {
       if (!test || test.isGroup) return [];
       const outer = ancestorsOf(test.node)
