@@ -1,11 +1,12 @@
 import { addedSpans, changedFiles, type ChangedFile, type Span } from "../git/changes.ts";
 import { fields, type Git } from "../git/git.ts";
 import { readHistory, type Commit } from "../git/history.ts";
-import { readTexts, type Difference, type TextChange } from "../git/trees.ts";
+import { compare, readTexts, type Difference, type TextChange } from "../git/trees.ts";
 
 /** What the checks read of a branch. Each part costs one call of git, however many checks want it. */
 export class Branch {
   #files: Promise<ChangedFile[]> | undefined;
+  #differences: Promise<Difference[]> | undefined;
   #commits: Promise<Commit[]> | undefined;
   #onBase: Promise<Set<string>> | undefined;
 
@@ -23,15 +24,8 @@ export class Branch {
   }
 
   /** With a rename as a deletion and an addition. */
-  async differences(): Promise<Difference[]> {
-    return (await this.files()).flatMap(({ path, from, before, after }) =>
-      from === undefined
-        ? { path, before, after }
-        : [
-            { path: from, before, after: null },
-            { path, before: null, after },
-          ],
-    );
+  differences(): Promise<Difference[]> {
+    return (this.#differences ??= compare(this.git, this.base, this.head));
   }
 
   async paths(): Promise<string[]> {

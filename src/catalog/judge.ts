@@ -29,7 +29,7 @@ export function leniency(
 export interface Demands {
   /** The user has named the checks, so each is judged whoever wrote the PR. */
   named?: boolean;
-  /** A missing input fails the check that needs it. */
+  /** This is a PR in CI, so a check that lacks a fact of it fails. */
   complete?: boolean;
 }
 
@@ -48,7 +48,7 @@ async function ask(check: Check, subject: Subject, { named }: Demands): Promise<
 export async function judgeOne(check: Check, subject: Subject, demands: Demands = {}): Promise<Result> {
   const { lacks, notices = [], size, ...answer } = await ask(check, subject, demands);
   const { id, title, name } = check;
-  const isDue = demands.named === true || demands.complete === true;
+  const isDue = demands.named === true || (demands.complete === true && check.stage !== "start");
   const problems = lacks && isDue ? [lacks] : (answer.problems ?? []);
   const skipped = lacks && !isDue ? `${lacks.message} ${lacks.fix}` : answer.skipped;
   const lenient = problems.length > 0 ? (answer.excused ?? leniency(check, subject)) : undefined;

@@ -78,7 +78,7 @@ export const readiness: Check = {
   advisory: true,
   judge(subject) {
     const { tickets = [], config } = subject;
-    if (tickets.length === 0) return { skipped: "no ticket was given with --ticket" };
+    if (tickets.length === 0) return { lacks: { message: "No ticket was given.", fix: "Name it with --ticket." } };
     const own = profilesOf(subject).flatMap(({ ticketFields = [CRITERIA] }) => ticketFields);
     const fields = [...new Set([...own, ...(config.rules?.ticketFields ?? [])])];
     return { summary: fields.join(", "), problems: tickets.flatMap((ticket) => problemsOf(ticket, fields)) };

@@ -52,8 +52,9 @@ export const writing: Check = {
     const documents: readonly Document[] = subject.documents ?? (branch ? await changedDocuments(subject, branch) : []);
     if (documents.length === 0 && !pr.body) return { skipped: "no text for people has changed" };
 
-    const slipsIn = proseRules(subject.config);
+    const { slipsIn, mayHaveSlips } = proseRules(subject.config);
     const inFiles = documents.flatMap(({ file, text, spans }): Problem[] => {
+      if (spans && !mayHaveSlips(text, spans)) return [];
       try {
         return slipsIn(new Page(text, "it"))
           .filter(({ span }) => !spans || overlaps(spans, span))

@@ -7,7 +7,6 @@ import { readIfThere } from "../../system/files.ts";
 import type { Proposal } from "../check.ts";
 
 export interface CiPullRequest extends Omit<Proposal, "body"> {
-  baseBranch: string;
   /** The PR's own head. HEAD may be a merge that the forge made. */
   head?: string;
   base?: string;
@@ -15,7 +14,7 @@ export interface CiPullRequest extends Omit<Proposal, "body"> {
   text?: string;
 }
 
-const side = z.object({ ref: z.string(), sha: z.string().optional() });
+const side = z.object({ ref: z.string().optional(), sha: z.string().optional() }).optional();
 const eventSchema = z.object({
   repository: z.object({ default_branch: z.string().optional() }).nullish(),
   pull_request: z
@@ -39,12 +38,10 @@ function actions(env: Env): CiPullRequest | undefined {
     });
   }
   const { pull_request: pr, repository } = parsed.data;
-  if (!pr)
-    return env.GITHUB_BASE_REF
-      ? { baseBranch: env.GITHUB_BASE_REF, headBranch: env.GITHUB_HEAD_REF, labels: [] }
-      : undefined;
+  const [baseBranch, headBranch] = [pr?.base?.ref ?? env.GITHUB_BASE_REF, pr?.head?.ref ?? env.GITHUB_HEAD_REF];
+  if (!pr) return baseBranch ? { baseBranch, headBranch, labels: [] } : undefined;
   return {
-    ...{ baseBranch: pr.base.ref, base: pr.base.sha, headBranch: pr.head.ref, head: pr.head.sha },
+    ...{ baseBranch, base: pr.base?.sha, headBranch, head: pr.head?.sha },
     defaultBranch: repository?.default_branch,
     text: pr.body ?? "",
     labels: (pr.labels ?? []).map(({ name }) => name),

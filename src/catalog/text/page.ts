@@ -25,15 +25,11 @@ export const wordsOf = (text: string): string => (text.toLowerCase().match(/[\p{
 export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(wordsOf(text));
 export const saysNothing = (text: string): boolean => isPlaceholder(text) || NOTHING.test(wordsOf(text));
 
+const MARKS = /&(?:amp|lt|nbsp|#8288);|\\([!-/:-@[-`{-~])|`([^`]+)`|[*`]|(?<![\p{L}\p{N}])_+|_{1,3}(?![\p{L}\p{N}_])/gu;
+
 /** Inline Markdown less its marks. */
-export function bare(markdown: string): string {
-  return markdown
-    .replace(
-      /&(?:amp|lt|nbsp|#8288);|\\([!-/:-@[-`{-~])|[*`]|(?<![\p{L}\p{N}])_+|_(?![\p{L}\p{N}])/gu,
-      (mark, escaped?: string) => escaped ?? ENTITIES[mark] ?? "",
-    )
-    .trim();
-}
+export const bare = (markdown: string): string =>
+  markdown.replace(MARKS, (mark, escaped?: string, code?: string) => escaped ?? code ?? ENTITIES[mark] ?? "").trim();
 
 export class Page {
   /** Less its comments, with every line in its place. */

@@ -1,6 +1,6 @@
 // The measurable rules of writing.
 import type { Config } from "../../config/schema.ts";
-import type { Span } from "../../git/changes.ts";
+import { overlaps, type Span } from "../../git/changes.ts";
 import { descendants, placeOf } from "../../tickets/markdown.ts";
 import type { Page } from "./page.ts";
 
@@ -32,7 +32,17 @@ const DOUBLED = /(?<![\w-])(the|an?|of|to|and|or|for|with|in|on|be|are)\s+\1(?![
 const withoutCode = (markdown: string): string =>
   markdown.replace(NOT_PROSE, (text) => `${/^[`h]/.test(text) ? "0" : " "}${text.slice(1).replace(/[^\n]/g, " ")}`);
 
-export function proseRules({ rules }: Config): (page: Page) => Slip[] {
+export interface ProseRules {
+  slipsIn: (page: Page) => Slip[];
+  /** False if these lines surely break no rule. That is much quicker to see than where the paragraphs are. */
+  mayHaveSlips: (text: string, spans: readonly Span[]) => boolean;
+}
+
+/** A comment, or a code span across lines, can hide where a sentence ends. */
+const isPlain = (text: string): boolean =>
+  !text.includes("<!--") && text.split("\n").every((line) => line.split("`").length % 2 === 1);
+
+export function proseRules({ rules }: Config): ProseRules {
   const { sentenceWords = 30, paragraphSentences = 8, avoid = AVOID } = rules?.writing ?? {};
   const phrases = Object.entries(avoid).map(([phrase, better]) => {
     const words = phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
@@ -41,7 +51,7 @@ export function proseRules({ rules }: Config): (page: Page) => Slip[] {
   });
   const patterns = [...phrases, { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." }];
 
-  const slipsIn = (text: string, firstLine: number): Slip[] => {
+  const slipsInText = (text: string, firstLine: number): Slip[] => {
     const slips: Slip[] = [];
     const lineAt = (offset: number): number => firstLine + text.slice(0, offset).split("\n").length - 1;
     let [start, sentences] = [0, 0];
@@ -60,6 +70,7 @@ export function proseRules({ rules }: Config): (page: Page) => Slip[] {
       slips.push({ span: [firstLine, lineAt(text.length)], message, fix: "Split it, or make it a list." });
     }
     for (const { pattern, message, fix } of patterns) {
+      if (text.search(pattern) === -1) continue;
       for (const { index, 0: found } of text.matchAll(pattern))
         slips.push({ span: [lineAt(index), lineAt(index + found.length)], message, fix });
     }
@@ -67,9 +78,20 @@ export function proseRules({ rules }: Config): (page: Page) => Slip[] {
   };
 
   // A quotation is somebody else's writing.
-  return (page) =>
+  const slipsIn = (page: Page): Slip[] =>
     page.tree.children
       .flatMap((block) => (block.type === "blockquote" ? [] : [...descendants(block)]))
       .filter(({ type }) => type === "paragraph" || type === "heading")
-      .flatMap((node) => slipsIn(withoutCode(page.inline(node)), placeOf(node).first));
+      .flatMap((node) => slipsInText(withoutCode(page.inline(node)), placeOf(node).first));
+
+  // No paragraph holds a blank line, so each lies within one of these stretches.
+  const mayHaveSlips = (text: string, spans: readonly Span[]): boolean => {
+    let next = 1;
+    return text.split("\n\n").some((stretch) => {
+      const span = [next, next + stretch.split("\n").length - 1] as const;
+      next = span[1] + 2;
+      return overlaps(spans, span) && (!isPlain(stretch) || slipsInText(withoutCode(stretch), 1).length > 0);
+    });
+  };
+  return { slipsIn, mayHaveSlips };
 }

@@ -85,11 +85,11 @@ async function judge(world: World, options: CheckOptions, needs: "branch" | "tex
 export const check = (world: World, options: CheckOptions): Promise<number> => judge(world, options, "branch");
 
 export function checkWriting(world: World, files: string[], options: CheckOptions): Promise<number> {
-  const given = files.length > 0 ? files : undefined;
+  const onChanges = files.length === 0 && (options.body === undefined || options.base !== undefined);
   return judge(
     world,
-    { ...options, only: ["K17"], files: given },
-    (given ?? options.body) === undefined ? "branch" : "text",
+    { ...options, only: ["K17"], files: onChanges ? undefined : files },
+    onChanges ? "branch" : "text",
   );
 }
 

@@ -1,4 +1,5 @@
 // Nothing leaves this machine without passing the secret scanner.
+import { matcher } from "../../checks/scope/rules.ts";
 import { findSecrets } from "../../checks/secrets.ts";
 import { compare, readChanges } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
@@ -29,11 +30,12 @@ async function leaksIn(run: Run, path: string, text: string, before: string): Pr
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
+  const isMadeUp = matcher(run.state.config.rules?.madeUpSecrets ?? []);
   const changes = await readChanges(
     run.repo.git,
     from,
     to,
-    paths.filter((path) => !isAllowed(run.state, path)),
+    paths.filter((path) => !isAllowed(run.state, path) && !isMadeUp(path)),
   );
   const leaks: Leak[] = [];
   for (const { path, before, after } of changes)

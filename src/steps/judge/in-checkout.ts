@@ -6,6 +6,7 @@ import type { Judgement, Problem, Subject } from "../../catalog/check.ts";
 import { judgeMutants, reportFile, stampOf } from "../../catalog/tools/mutation.ts";
 import { placesIn } from "../../catalog/tools/places.ts";
 import { callOf, type Tool } from "../../catalog/tools/tool.ts";
+import { isAncestor } from "../../git/repo.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { Secrets } from "../../run/secrets.ts";
 import { pickEnv, type Env } from "../../system/env.ts";
@@ -33,6 +34,12 @@ export async function runInCheckout(checkout: Checkout, tool: Tool, subject: Sub
   if (!fs.existsSync(cwd))
     return {
       problems: [{ message: `Its folder ${call.cwd ?? ""} does not exist.`, fix: `Correct checks.${tool.name}.cwd.` }],
+    };
+
+  // For `pull_request_target`, Actions checks out the base, whose passing tests say nothing of the PR.
+  if (subject.branch && !(await isAncestor(subject.branch.git, subject.branch.head, "HEAD")))
+    return {
+      problems: [{ message: "The checkout does not hold the PR's head.", fix: "Check out the PR before this step." }],
     };
 
   signal.throwIfAborted();

@@ -40,9 +40,12 @@ test("ESLint fails K1 and, by the configured limits, K9; the SARIF fits its sche
     },
     { complexity: { parameters: 2 } },
   );
-  p.commit("Add", { "src/ä b.js": "\nexport var one = 1;\nexport const sum = (a, b, c) => a + b + c;\n" });
+  p.commit("Add", {
+    "src/ä b.js": "\nexport const sum = (a, b, c) => a + b + c;\n",
+    "test/ä b.js": "\nexport var one = 1;\n",
+  });
   const failed = await p.json("check", "--only", "K1,K9,K14", "--sarif", "../out.sarif");
-  expect([failed.code, placesOf(failed)]).toEqual([1, ["K1 src/ä b.js:2", "K9 src/ä b.js:3"]]);
+  expect([failed.code, placesOf(failed)]).toEqual([1, ["K1 test/ä b.js:2", "K9 src/ä b.js:2"]]);
 
   const sarif = JSON.parse(p.read("../out.sarif"));
   const { $schema, id, ...schema } = JSON.parse(fs.readFileSync(SARIF_SCHEMA, "utf8"));
@@ -54,10 +57,10 @@ test("ESLint fails K1 and, by the configured limits, K9; the SARIF fits its sche
   expect(sarif.runs[0].results[0]).toMatchObject({
     ruleId: "K1",
     level: "error",
-    locations: [{ physicalLocation: { artifactLocation: { uri: "src/%C3%A4%20b.js" }, region: { startLine: 2 } } }],
+    locations: [{ physicalLocation: { artifactLocation: { uri: "test/%C3%A4%20b.js" }, region: { startLine: 2 } } }],
   });
 
-  p.commit("Mend", { "src/ä b.js": "export const sum = (a, b) => a + b;\n" });
+  p.commit("Mend", { "src/ä b.js": "export const sum = (a, b) => a + b;\n", "test/ä b.js": null });
   await p.ok("check", "--only", "K1,K9");
 });
 

@@ -183,6 +183,11 @@ describe("in CI", () => {
       expect([JSON.parse(result.stdout).head, result.stdout.includes("db has no report")]).toEqual([head, hasText]);
     }
 
+    ci.git("switch", "-q", "main");
+    ci.write({ ".gantry/config.yaml": "version: 1\nchecks: { unit: 'true' }" });
+    expect((await call(ci, ["check", "--only", "K3", "--local-rules"], github)).text).toContain(
+      "does not hold the PR's head",
+    );
     const { stdout } = await call(ci, ["check", "--only", "K6,K7"], github);
     const commands = stdout.split("\n").filter((line) => /^\s*::/.test(line));
     expect(commands.map((line) => line.split("::")[1])).toEqual([

@@ -207,11 +207,11 @@ test("K17 reads only changed lines, and warns unless it is made to block", async
 
 test("a weakened test fails, unless the PR's text says why", async () => {
   const suite = (call) => `import test from "node:test";\n${call}("adds", () => { assert.equal(add(1, 2), 3); });\n`;
-  const p = onBranch({ files: { "test/my_a.test.js": suite("test") } });
-  p.commit("Skip\n\nRole: tester", { "test/my_a.test.js": suite("test.skip") });
-  expect(await p.check("weakened")).toMatchObject({ code: 1, places: ["error test/my_a.test.js:2"] });
-  const why = "## Changes to tests and checks\n\n* `test/my_a.test.js`: adding has moved.";
-  expect(await p.check("weakened", why)).toMatchObject({ code: 0, places: ["notice test/my_a.test.js:2"] });
-  p.commit("Focus\n\nRole: tester", { "test/my_a.test.js": suite("test.only") });
+  const p = onBranch({ files: { "__tests__/my_a.test.js": suite("test") } });
+  p.commit("Skip\n\nRole: tester", { "__tests__/my_a.test.js": suite("test.skip") });
+  expect(await p.check("weakened")).toMatchObject({ code: 1, places: ["error __tests__/my_a.test.js:2"] });
+  const why = "## Changes to tests and checks\n\n* `__tests__/my_a.test.js`: adding has moved.";
+  expect(await p.check("weakened", why)).toMatchObject({ code: 0, places: ["notice __tests__/my_a.test.js:2"] });
+  p.commit("Focus\n\nRole: tester", { "__tests__/my_a.test.js": suite("test.only") });
   expect(await p.result("weakened", why)).toBe("failed");
 });

@@ -100,7 +100,10 @@ test("K21 wants the profile's fields, as lines or headings, and neither empty no
 
 test("K17's rules measure prose, and leave code, addresses and quotations alone", () => {
   const rules = { writing: { sentenceWords: 6, paragraphSentences: 2, avoid: { "C++ magic": "templates" } } };
-  const slips = (text) => proseRules({ rules })(page(text)).map(({ span, message }) => `${span[0]} ${message}`);
+  const slips = (text) =>
+    proseRules({ rules })
+      .slipsIn(page(text))
+      .map(({ span, message }) => `${span[0]} ${message}`);
   expect(
     slips("Run `a b c d e. f` at https://example.com/a.b, e.g. now.\n\n> the the a b c d e\n\n```\nthe the\n```"),
   ).toEqual([]);
@@ -110,6 +113,30 @@ test("K17's rules measure prose, and leave code, addresses and quotations alone"
     "2 A sentence has 7 words, and the limit is 6.",
     "2 A word is doubled.",
   ]);
+});
+
+test("K17's quick look misses nothing that the parser finds", () => {
+  const { slipsIn, mayHaveSlips } = proseRules({ rules: { writing: { sentenceWords: 3, paragraphSentences: 2 } } });
+  const pieces = fc.constantFrom(
+    "the ",
+    "two words ",
+    ". ",
+    "\n",
+    "\n\n",
+    "- ",
+    "# ",
+    "`",
+    "`a. b` ",
+    "<!-- a. -->",
+    "\n```\n",
+  );
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 12 }), (parts) => {
+      const text = parts.join("");
+      expect(slipsIn(page(text)).filter(({ span }) => !mayHaveSlips(text, [span]))).toEqual([]);
+    }),
+    { seed: 7, numRuns: 300 },
+  );
 });
 
 test("any command that a run shows is read back as it was", () => {
