@@ -10,6 +10,7 @@ import {
   type Node,
 } from "../../syntax/nodes.ts";
 import { withTrees } from "../../syntax/parse.ts";
+import { attributesOf } from "../../syntax/rust.ts";
 import type { Source } from "../source.ts";
 import { surplus } from "../surplus.ts";
 import { go, java, rust } from "./compiled.ts";
@@ -58,15 +59,9 @@ function outlineOf(dialect: Dialect, root: Node): Outline {
   };
 }
 
-/** With Rust's attributes and Python's decorators, which stand before it. */
-function keyOf({ groups, title, skip, focused, node }: Declared): string {
-  const marks = [];
-  const isMark = (type: string): boolean => /^(?:attribute_item|decorator)$|comment$/.test(type);
-  if (node.type !== "call_expression")
-    for (let each = node.previousNamedSibling; each && isMark(each.type); each = each.previousNamedSibling)
-      marks.push(each.text);
-  return [groups, title, skip, focused, marks, node.text].join("\0");
-}
+/** Rust's attributes stand before a test, and `should_panic` changes what it asserts. */
+const keyOf = ({ groups, title, skip, focused, node }: Declared): string =>
+  [groups, title, skip, focused, ...[...attributesOf(node), node].map(({ text }) => text)].join("\0");
 
 /** The tests of each side, less those that are the same on both, helpers and all. Those can have lost nothing. */
 function differing(before: Outline, after: Outline): [Declared[], Declared[]] {
