@@ -9,9 +9,8 @@ const dist = path.join(root, "dist");
 const manifest = (folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
 const { version, dependencies = {} } = manifest(root);
 
-const { output } = await build({
+const options = {
   cwd: root,
-  input: { gantry: "src/bin.ts" },
   platform: "node",
   external: Object.keys(dependencies),
   resolve: { mainFields: ["module", "main"] },
@@ -19,7 +18,11 @@ const { output } = await build({
   write: false,
   // CommonJS, since Node's loader for ES modules alone would take half of the time that `status` has.
   output: { format: "cjs", dynamicImportInCjs: false, minify: { mangle: false } },
-});
+};
+// Apart, so that what the two share is not split into further files for `status` to load.
+const programs = [{ gantry: "src/bin.ts" }, { "acp-bridge": "src/acp-bridge.ts" }];
+const builds = await Promise.all(programs.map((input) => build({ ...options, input })));
+const output = builds.flatMap((each) => each.output);
 
 /** The licences of the bundled libraries ask that their notices travel with them. */
 function notices() {

@@ -7,12 +7,16 @@ import type { Ports } from "./ports/index.ts";
 
 declare const GANTRY_VERSION: string;
 
+const nextToThis = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
+
 const ports: Ports = {
   tracker: localTracker,
   harness: async (name) =>
-    name === "claude"
-      ? (await import("./adapters/claude/harness.ts")).claudeHarness
-      : (await import("./adapters/command/harness.ts")).commandHarness,
+    (await import("./adapters/agents/all.ts")).loadHarness(name, [process.execPath, nextToThis("acp-bridge.js")]),
+  sandbox: async (env) =>
+    process.platform === "darwin"
+      ? (await import("./adapters/seatbelt/sandbox.ts")).findSeatbelt(env)
+      : (await import("./adapters/bubblewrap/sandbox.ts")).findBubblewrap(env),
   runner: async () => (await import("./adapters/local/runner.ts")).localRunner,
   forge: async (folder) => (await import("./adapters/local/forge.ts")).localForge(folder),
   notify: async (title, text) =>
@@ -27,7 +31,7 @@ void main(process.argv.slice(2), GANTRY_VERSION, {
   env: process.env,
   terminal: new Terminal(process, process.env),
   ports,
-  assets: fileURLToPath(new URL("../assets", import.meta.url)),
+  assets: nextToThis("../assets"),
   self: [process.execPath, fileURLToPath(import.meta.url)],
   onInterrupt(handler) {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => handler(signal));

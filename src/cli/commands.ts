@@ -1,4 +1,5 @@
 import { Command, CommanderError } from "commander";
+import { agentCommands } from "./usage/agents.ts";
 import type { Handler, Usage } from "./usage/define.ts";
 import { runCommands } from "./usage/runs.ts";
 import { EXIT, type World } from "./world.ts";
@@ -26,6 +27,7 @@ export async function dispatch(argv: string[], version: string, world: World): P
       });
   const usage: Usage = { command, group: (heading) => void program.commandsGroup(heading) };
   runCommands(usage);
+  agentCommands(usage);
 
   try {
     await program.parseAsync(argv, { from: "user" });

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
 import { CONFIG_FILE, hasConfig } from "../config/load.ts";
 import { openRepo, readSettings } from "../git/repo.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { installedAgents } from "./installed-agents.ts";
 import { EXIT, type World } from "./world.ts";
 
 const SCHEMA_FILE = path.posix.join(path.posix.dirname(CONFIG_FILE), SCHEMA_NAME);
@@ -27,7 +27,13 @@ async function adviceFor({ checks, notes }: Detection, { env, ports }: World): P
   if (!Object.keys(checks).some((name) => name.startsWith("unit"))) {
     advice.push(`no test command was found; add one under \`checks\` in ${CONFIG_FILE}, such as \`unit: make test\``);
   }
-  if ((await which("claude", { path: env.PATH ?? "", nothrow: true })) === null) {
+  const [first, ...others] = installedAgents(env);
+  if (others.length > 0) {
+    const example = `reviewer: { harness: ${others[0] ?? ""} }`;
+    advice.push(
+      `also found ${others.join(", ")}; to have another vendor's model judge, add \`${example}\` under \`agents\``,
+    );
+  } else if (first === undefined) {
     const { install } = await ports.harness("claude");
     advice.push(`\`claude\` is not on your PATH: ${install}; or name another agent under \`agents\``);
   }
@@ -50,7 +56,7 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
 
   const detection = await detect(repo, world.cwd);
-  const text = configText(detection);
+  const text = configText(detection, installedAgents(world.env)[0]);
   if (terminal.canAsk && !options.yes) {
     terminal.note(text);
     if (!(await terminal.confirm(`Write this to ${shown}?`))) {

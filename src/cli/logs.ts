@@ -8,7 +8,7 @@ import { holderOf } from "../run/lock.ts";
 import { learnCopiedSecrets } from "../run/own.ts";
 import { readRecord } from "../run/record.ts";
 import { Secrets } from "../run/secrets.ts";
-import { turnFiles } from "../steps/turn/launch.ts";
+import { jobFolders, turnFiles } from "../steps/turn/files.ts";
 import { sizeOf } from "../system/files.ts";
 import { LineReader } from "../system/lines.ts";
 import { Narrator } from "./narrate.ts";
@@ -18,7 +18,7 @@ const MARKS: Record<Activity["kind"], string> = { text: "", tool: "> ", result: 
 
 /** Prints turns as their output arrives, with a heading wherever the speaker changes. */
 class Transcript {
-  readonly #open = new Map<number, { turn: TurnStarted; stdout: LineReader; stderr: LineReader }>();
+  readonly #open = new Map<number, { turn: TurnStarted; jobs: { stdout: LineReader; stderr: LineReader }[] }>();
   readonly #narrator = new Narrator();
   #speaker = 0;
 
@@ -31,8 +31,10 @@ class Transcript {
   async take(event: Recorded): Promise<void> {
     const told = this.#narrator.tell(event);
     if (event.type === "turn-started") {
-      const { stdout, stderr } = turnFiles(this.files.turn(event.turn));
-      this.#open.set(event.turn, { turn: event, stdout: new LineReader(stdout), stderr: new LineReader(stderr) });
+      const jobs = jobFolders(this.files, event.turn)
+        .map(turnFiles)
+        .map(({ stdout, stderr }) => ({ stdout: new LineReader(stdout), stderr: new LineReader(stderr) }));
+      this.#open.set(event.turn, { turn: event, jobs });
     } else if (event.type === "turn-ended") {
       await this.#print(event.turn, true, told);
       this.#open.delete(event.turn);
@@ -60,8 +62,10 @@ class Transcript {
       terminal.out(kind === "text" ? line : ["dim", line]);
       await terminal.drained();
     };
-    for (const line of open.stdout.read(final)) for (const activity of harness.describe(line)) await say(activity);
-    for (const line of open.stderr.read(final)) await say({ kind: "notice", text: line });
+    for (const { stdout, stderr } of open.jobs) {
+      for (const line of stdout.read(final)) for (const activity of harness.describe(line)) await say(activity);
+      for (const line of stderr.read(final)) await say({ kind: "notice", text: line });
+    }
     for (const text of closing) await say({ kind: "text", text });
   }
 }

@@ -1,14 +1,12 @@
-import fs from "node:fs";
-import path from "node:path";
 import type { State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import { openRepo, readBranch, type Repo } from "../git/repo.ts";
-import { openWorkshop, repoHome, type Run } from "../run/context.ts";
-import { removeCopies } from "../run/fresh.ts";
+import { openWorkshop, type Run } from "../run/context.ts";
 import { lookUpRun, noSuchRun, repoOfRun, runFiles, toRunName } from "../run/layout.ts";
-import { learnCopiedSecrets } from "../run/own.ts";
 import { proofCommands } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
+import { chooseSandbox } from "../run/sandbox/choose.ts";
+import { inThrowawayCopies } from "../run/throwaway.ts";
 import { mergeBaseOf } from "../steps/base.ts";
 import { Change } from "../steps/judge/change.ts";
 import { inJudgingTurn, Judge } from "../steps/judge/judge.ts";
@@ -51,23 +49,17 @@ export async function prove(world: World, name: string, options: { json?: boolea
       fix: `see where it stands: gantry status ${state.run}`,
     });
 
-  // In copies of its own, so that it neither disturbs a run at work nor trusts what one left behind.
   const progress = new Progress(terminal);
-  const workshop = await openWorkshop(world, repo, progress);
-  fs.mkdirSync(repoHome(workshop), { recursive: true });
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(repoHome(workshop), ".prove-")));
-  const files = { ...runFiles(repo, state.run), commands: path.join(home, ".commands") };
-  const run: Run = { ...workshop, repo: repoOfRun(repo, files), state, files, home };
-  await learnCopiedSecrets(run);
+  const workshop = await openWorkshop(world, repoOfRun(repo, runFiles(repo, state.run)), progress);
+  await chooseSandbox(world, state.config, (text) => terminal.note(["yellow", `note: ${text}`]));
   const interrupt = new AbortController();
   world.onInterrupt(() => interrupt.abort(new UserError("the proofs were interrupted", { fix: "run them again" })));
-  const { head, base, proofs } = await proveAgain(run, interrupt.signal).finally(async () => {
-    progress.close();
-    await removeCopies(run);
-  });
+  const { head, base, proofs } = await inThrowawayCopies(workshop, state, (run) =>
+    proveAgain(run, interrupt.signal),
+  ).finally(() => progress.close());
 
   const criteria = state.ticket.criteria.map(({ id, text }) => {
-    const proof = run.secrets.maskProse(proofs.find(({ ac }) => ac === id));
+    const proof = workshop.secrets.maskProse(proofs.find(({ ac }) => ac === id));
     const { result = "failed", command = null, weak, flaky } = proof ?? {};
     const note = proof?.note ?? (result === "failed" ? proof?.head?.why : undefined);
     return {

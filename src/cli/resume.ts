@@ -10,6 +10,7 @@ import { holderOf, tryLock, unlock } from "../run/lock.ts";
 import { observe } from "../run/observe.ts";
 import { foreignCommands, install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
+import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { send } from "../run/send.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { confirmCommands, localConfig, newerOnRemote } from "./from-remote.ts";
@@ -80,11 +81,7 @@ const withoutPrompts = (pipeline: Pipeline): string =>
 
 async function reloaded(world: World, repo: Repo, state: State): Promise<Message> {
   const config = loadConfig(repo.root);
-  if (config.sandbox === "required") {
-    throw new UserError("the configuration requires a sandbox, and this gantry has none", {
-      fix: "set `sandbox: off` in .gantry/config.yaml",
-    });
-  }
+  await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
   const pipeline = await loadPipeline({ root: repo.root, assets: world.assets }, state.pipeline.name);
   // The record says where the run is in terms of its steps, so only their prompts can change under it.
   const isSameGraph = withoutPrompts(pipeline) === withoutPrompts(state.pipeline);

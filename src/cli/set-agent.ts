@@ -1,5 +1,6 @@
 import { hasConfig, loadConfig } from "../config/load.ts";
 import type { Agent } from "../config/schema.ts";
+import { HARNESSES, needsCommand } from "../config/sections/agents.ts";
 import { ROLES } from "../engine/pipeline.ts";
 import { agentFor } from "../engine/state.ts";
 import { findProgram } from "../steps/turn/launch.ts";
@@ -11,23 +12,24 @@ export function setAgent(world: World, name: string, givenRole: string, spec: st
   const role = ROLES.find((each) => each === givenRole);
   if (!role) throw new UserError(`there is no role "${givenRole}"`, { fix: `name one of ${ROLES.join(", ")}` });
   // A model's name may hold slashes of its own.
-  const [harness, ...model] = spec.split("/");
-  if (harness !== "claude" && harness !== "command") {
-    throw new UserError(`there is no harness "${harness ?? ""}"`, {
-      fix: "give claude/<model> or command/<model>, such as claude/opus",
+  const [given = "", ...model] = spec.split("/");
+  const harness = HARNESSES.find((each) => each === given);
+  if (!harness) {
+    throw new UserError(`there is no harness "${given}"`, {
+      fix: `give <harness>/<model>, such as claude/opus, with one of ${HARNESSES.join(", ")}`,
     });
   }
 
   return tell(world, name, `The ${role} is ${spec} from its next turn on.`, async (state, repo) => {
     const configured = [agentFor(state, role), ...Object.values(state.config.agents)];
     const findLike = (agents: (Agent | undefined)[]): Agent | undefined =>
-      agents.find((each) => each?.harness === harness);
+      [...agents, ...agents.flatMap((each) => each?.fallback ?? [])].find((each) => each?.harness === harness);
     const like =
       findLike(configured) ??
       (hasConfig(repo.root) ? findLike(Object.values(loadConfig(repo.root).agents)) : undefined);
-    if (harness === "command" && !like) {
+    if (needsCommand(harness) && !like) {
       throw new UserError("no agent in the configuration has a command", {
-        fix: "add one with `harness: command` under agents in .gantry/config.yaml",
+        fix: `add one with \`harness: ${harness}\` under agents in .gantry/config.yaml`,
       });
     }
     const agent: Agent = { ...like, harness, model: model.join("/") || undefined };

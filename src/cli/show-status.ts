@@ -37,6 +37,8 @@ function showStatus(terminal: Terminal, status: Status): void {
     `round ${status.round} of ${status.max_rounds}`,
     plural(status.cost.turns, "turn"),
     dollars(status),
+    status.cost.premium_requests > 0 && plural(status.cost.premium_requests, "premium request"),
+    status.sandbox === "off" ? "no sandbox" : status.sandbox === "partly" && "partly without a sandbox",
   ];
   terminal.out(["bold", status.run], ": ", toned(status.status), ["dim", ` (${facts.filter(Boolean).join(", ")})`]);
   terminal.out(`  ${oneLine(status.title, 200)}, on ${status.branch}\n`);

@@ -1,11 +1,17 @@
 import type { Agent } from "../config/schema.ts";
 import type { Usage } from "../engine/events.ts";
+import type { Env } from "../system/env.ts";
+import type { Rule } from "./sandbox.ts";
 
 /** What a turn may do: read files; also run commands; also edit files. */
 export type Access = "read" | "run" | "write";
 
 /** The files of one turn. The prompt arrives on standard input. */
 export interface TurnFiles {
+  /** The agent may read it. */
+  folder: string;
+  /** The agent may write in it. */
+  out: string;
   request: string;
   answer: string;
   stdout: string;
@@ -20,6 +26,25 @@ export interface Launch {
   files: TurnFiles;
   /** The user's checkout, against which paths in the configuration resolve. */
   checkout: string;
+  /** The turn's work tree. */
+  cwd: string;
+  /** The folder of files that ship with gantry. */
+  assets: string;
+  /** The user's variables, as far as the turn gets them. */
+  env: Env;
+  /** Whether gantry's sandbox confines the turn. */
+  sandboxed: boolean;
+  /** The conversation to continue, from an earlier report. */
+  session?: string;
+}
+
+export interface Invocation {
+  argv: string[];
+  env: Record<string, string>;
+  /** Files to write first, by path. */
+  inputs?: Record<string, string>;
+  /** The program cannot keep itself from writing, so the sandbox must. */
+  readOnly?: boolean;
 }
 
 /** One thing that an agent did, in the shape that all harnesses share. */
@@ -45,7 +70,11 @@ export type Ending =
   /** Another attempt cannot help, as with a missing login. */
   | { kind: "unusable"; reason: string; fix: string };
 
-export type Report = Ending & { usage?: Usage };
+export type Report = Ending & {
+  usage?: Usage;
+  /** Set if the conversation ended in order, with or without an answer, and can be continued. */
+  session?: string;
+};
 
 /** Reads a turn's files from their start, so it serves a new turn and an adopted one alike. */
 export interface Follower {
@@ -55,13 +84,27 @@ export interface Follower {
 }
 
 export interface Harness {
+  /** The program's name for people. */
+  readonly title: string;
   /** Variables that its logins, clouds and proxies need. A name may end in `*`. */
   readonly env: readonly string[];
   /** How to get the program, for the message that it is missing. */
   readonly install: string;
+  /** How to log in. */
+  readonly logIn: string;
+  /** The version that the adapter was tested with. */
+  readonly tested?: string;
+  /** The figures that a continued conversation reports from its very start. */
+  readonly sessionTotals?: readonly (keyof Usage)[];
+  /** Its logins, sessions and settings: what its turns need, and nothing else may see. A folder that ends in `/` is made first. */
+  places(agent: Agent, env: Env): Rule[];
+  /** Who pays for its turns, as far as variables and files show. Undefined if they show no login. */
+  payer(agent: Agent, env: Env): string | undefined;
+  /** The folder in which it looks for the user's skills. */
+  skills?(env: Env): string;
   /** The program that `launch` starts: a name on PATH, or an absolute path. */
   program(agent: Agent, checkout: string): string;
-  launch(turn: Launch): { argv: string[]; env: Record<string, string> };
+  launch(turn: Launch): Invocation;
   follow(files: TurnFiles): Follower;
   /** What one line of standard output says, for `gantry logs`. */
   describe(line: string): Activity[];

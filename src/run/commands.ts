@@ -2,9 +2,12 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
-import { listFolder } from "../system/files.ts";
+import { isInside, listFolder } from "../system/files.ts";
 import { milliseconds } from "../system/time.ts";
 import type { Run } from "./context.ts";
+import { Copy } from "./copies/copy.ts";
+import { chooseSandbox } from "./sandbox/choose.ts";
+import { confine } from "./sandbox/confine.ts";
 
 export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServices"> {
   line: string;
@@ -12,6 +15,8 @@ export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServ
   args?: string[];
   /** Default: a new folder, which is removed afterwards. */
   folder?: string;
+  /** Setup and teardown need the user's logins and services. Any other command in a copy runs in the sandbox. */
+  trusted?: boolean;
 }
 
 export interface Ran {
@@ -43,17 +48,25 @@ export function describeEnd({ state }: Run, end: JobEnd): string {
   }
 }
 
+async function inSandbox(run: Run, job: Job): Promise<Job> {
+  const sandbox = isInside(run.home, job.cwd) ? await chooseSandbox(run, run.state.config) : undefined;
+  if (!sandbox) return job;
+  const [name = ""] = path.relative(run.home, job.cwd).split(path.sep);
+  return { ...job, ...(await confine(run, sandbox, new Copy(run.repo, path.join(run.home, name)), job)) };
+}
+
 /** Runs one of the project's shell commands within the run's time limits. An abort ends it. */
 export async function runCommand<T>(
   run: Run,
-  { line, args = [], folder: given, ...job }: Command,
+  { line, args = [], folder: given, trusted, ...rest }: Command,
   signal: AbortSignal,
   read: (ran: Ran) => T | Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
   const folder = given ?? path.join(run.files.commands, randomUUID());
   try {
-    run.runner.start({ ...job, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true });
+    const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
+    run.runner.start(trusted ? job : await inSandbox(run, job));
     const end = await run.runner.follow(folder, { ...limitsOf(run), signal });
     return await read({ end, log: path.join(folder, "stdout") });
   } catch (error) {

@@ -128,7 +128,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     findBase(workshop, { config, remote, refs: ["refs/gantry/*", `refs/heads/${prefix}*`], isWork, warn }),
     localBranches(workshop),
     repo.git.attempt(["check-ref-format", `refs/heads/${prefix}name`]),
-    checkMachine(workshop, config),
+    checkMachine(workshop, config, warn),
   ]);
   if (wellFormed.code !== 0 || prefix.startsWith("-")) {
     throw new UserError(`branchPrefix "${prefix}" cannot begin a branch's name`, {

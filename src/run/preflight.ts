@@ -1,21 +1,22 @@
 // What would stop a run after its first paid turn is found here, before anything is changed.
 import type { Config } from "../config/schema.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
+import type { Git } from "../git/git.ts";
 import type { Remote, RemoteRefs } from "../git/remote.ts";
 import { resolveCommit } from "../git/repo.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { repoHome, type Workshop } from "./context.ts";
+import { chooseSandbox } from "./sandbox/choose.ts";
 
 const OLDEST_GIT = [2, 38] as const;
 
-export async function checkMachine(workshop: Workshop, config: Config): Promise<void> {
-  const { git } = workshop.repo;
-  if (config.sandbox === "required") {
-    throw new UserError("the configuration requires a sandbox, and this gantry has none", {
-      fix: "set `sandbox: off` in .gantry/config.yaml, and run gantry in a container or a virtual machine",
-    });
-  }
+export async function checkMachine(workshop: Workshop, config: Config, warn: (text: string) => void): Promise<void> {
   repoHome(workshop);
+  await Promise.all([checkGit(workshop.repo.git), chooseSandbox(workshop, config, warn)]);
+}
+
+/** Gives git's version. */
+export async function checkGit(git: Git): Promise<string> {
   const [version, identity] = await Promise.all([git(["version"]), git.attempt(["var", "GIT_COMMITTER_IDENT"])]);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major < OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor < OLDEST_GIT[1])) {
@@ -29,6 +30,7 @@ export async function checkMachine(workshop: Workshop, config: Config): Promise<
       fix: 'run: git config --global user.name "Your Name" && git config --global user.email you@example.com',
     });
   }
+  return version;
 }
 
 export async function checkSigning({ repo, gitSettings }: Workshop, commit: string): Promise<void> {

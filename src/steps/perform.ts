@@ -1,7 +1,9 @@
+import type { Config } from "../config/schema.ts";
 import type { Work } from "../engine/decide.ts";
 import type { Event } from "../engine/events.ts";
 import type { Program } from "../engine/pipeline.ts";
 import type { Run } from "../run/context.ts";
+import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { sleepUntil } from "../system/time.ts";
 import { check, tryProofs } from "./check.ts";
 import { deliver, publish } from "./deliver.ts";
@@ -19,6 +21,7 @@ const PROGRAMS: Record<Program, (run: Run, step: string, signal: AbortSignal) =>
 
 /** Does one piece of work, and returns the event that says how it went. All of it is safe to repeat. */
 export async function perform(run: Run, work: Work, signal: AbortSignal): Promise<Event> {
+  const { config } = run.state;
   switch (work.type) {
     case "sync":
       return sync(run);
@@ -29,7 +32,13 @@ export async function perform(run: Run, work: Work, signal: AbortSignal): Promis
     case "wait":
       await sleepUntil(work.until, signal);
       return { type: "waited", focus: work.focus };
-    case "program":
-      return { type: "program-ended", step: work.step, ...(await PROGRAMS[work.program](run, work.step, signal)) };
+    case "program": {
+      const ending = await PROGRAMS[work.program](run, work.step, signal);
+      // The configuration may have been reloaded between two of its commands.
+      const confines = async (each: Config): Promise<boolean> => (await chooseSandbox(run, each)) !== undefined;
+      const sandboxed =
+        (ending.trial ?? ending.verdict) && (await confines(config)) && (await confines(run.state.config));
+      return { type: "program-ended", step: work.step, ...ending, sandboxed };
+    }
   }
 }

@@ -1,4 +1,14 @@
+import os from "node:os";
+import path from "node:path";
+
 export type Env = Readonly<Record<string, string | undefined>>;
+
+export const inHome = (env: Env, ...parts: string[]): string => path.join(env.HOME || os.homedir(), ...parts);
+
+const XDG = { CONFIG: ".config", CACHE: ".cache", DATA: ".local/share", STATE: ".local/state" };
+
+export const inXdg = (env: Env, kind: keyof typeof XDG, ...parts: string[]): string =>
+  path.join(env[`XDG_${kind}_HOME`] || inHome(env, XDG[kind]), ...parts);
 
 /** The variables of `env` that `names` lists. A name may end in `*`. */
 export function pickEnv(env: Env, names: readonly string[]): Record<string, string> {

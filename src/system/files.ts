@@ -46,13 +46,21 @@ export function writeWhole(file: string, content: string): void {
 }
 
 /** The last `bytes` of a file of any size. */
-export function readEnd(file: string, bytes: number): string {
+export const readEnd = (file: string, bytes: number): string => readPart(file, bytes, "end");
+
+export const readStart = (file: string, bytes: number): string => readPart(file, bytes, "start");
+
+function readPart(file: string, bytes: number, side: "start" | "end"): string {
   const size = sizeOf(file);
   if (size === 0) return "";
   const buffer = Buffer.allocUnsafe(Math.min(size, bytes));
   const fd = fs.openSync(file, "r");
   try {
-    return buffer.toString("utf8", 0, fs.readSync(fd, buffer, 0, buffer.length, size - buffer.length));
+    return buffer.toString(
+      "utf8",
+      0,
+      fs.readSync(fd, buffer, 0, buffer.length, side === "end" ? size - buffer.length : 0),
+    );
   } finally {
     fs.closeSync(fd);
   }

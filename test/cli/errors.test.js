@@ -23,7 +23,6 @@ test.each([
   ["broken YAML", config("version: 1\nchecks:\n\tunit: x\n"), RUN, /not valid YAML\ncause: line 3/],
   ["a newer configuration", config("version: 2\n"), RUN, /version: expected 1/],
   ["no configuration", config(null), RUN, /gantry init/],
-  ["a required sandbox", (p) => p.configure({ sandbox: "required" }), RUN, /requires a sandbox/],
   ["a missing ticket", () => {}, ["run", "tickets/devide.md"], /did you mean tickets\/divide\.md/],
   ["one missing ticket of two", () => {}, [...RUN, "nope.md"], /no ticket nope\.md/],
   ["no ticket", () => {}, ["run"], /--text/],

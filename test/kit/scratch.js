@@ -134,7 +134,15 @@ export class Scratch extends Checkout {
   /** Writes the configuration. JSON is YAML. */
   configure(config) {
     const agents = { default: { harness: "command", command: ["sh", AGENT, this.agent] }, ...config.agents };
-    const all = { version: 1, notify: { desktop: false }, ...this.sample.config, ...config, agents };
+    // Off unless a test asks, so that the tests do the same whether or not the machine has one.
+    const all = {
+      version: 1,
+      sandbox: process.env.GANTRY_TEST_SANDBOX ?? "off",
+      notify: { desktop: false },
+      ...this.sample.config,
+      ...config,
+      agents,
+    };
     this.write({ ".gantry/config.yaml": JSON.stringify(all, null, 2) });
   }
 

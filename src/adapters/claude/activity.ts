@@ -1,24 +1,18 @@
 import type { Activity } from "../../ports/harness.ts";
 import { clip } from "../../system/text.ts";
+import { callInWords, resultInWords } from "../agents/happenings.ts";
 import type { Block, Result, StreamEvent } from "./events.ts";
-
-const LONGEST = 2000;
-
-function subjectOf(input: Record<string, unknown>): string {
-  const subject = input.command ?? input.file_path ?? input.notebook_path ?? input.pattern;
-  return typeof subject === "string" ? subject : JSON.stringify(input);
-}
 
 function activityOfBlock(block: Block): Activity {
   switch (block.type) {
     case "text":
       return { kind: "text", text: block.text };
     case "tool_use":
-      return { kind: "tool", text: clip(`${block.name} ${subjectOf(block.input)}`, LONGEST) };
+      return { kind: "tool", text: callInWords(block.name, block.input) };
     case "tool_result": {
       const { content = "" } = block;
       const output = typeof content === "string" ? content : content.map((part) => part?.text ?? "").join("\n");
-      return { kind: "result", text: clip(block.is_error ? `error: ${output}` : output, LONGEST) };
+      return { kind: "result", text: resultInWords(output, block.is_error) };
     }
   }
 }

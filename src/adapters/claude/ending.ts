@@ -15,7 +15,7 @@ export interface Seen {
   resetsAt?: number;
 }
 
-const LOG_IN = "run `claude` and log in, or set ANTHROPIC_API_KEY to a valid key";
+export const LOG_IN = "run `claude` and log in, or set ANTHROPIC_API_KEY to a valid key";
 const FIXES = new Map([
   ["authentication_failed", LOG_IN],
   ["billing_error", "add credit to the account that Claude Code uses"],

@@ -1,3 +1,5 @@
+import { AWS_ENV, AZURE_ENV, GOOGLE_ENV } from "../agents/providers.ts";
+
 /**
  * Not all of `CLAUDE_CODE_*`: when gantry is itself started from Claude Code, most of those describe that
  * session and would tie the turn to it.
@@ -13,18 +15,9 @@ export const CLAUDE_ENV: readonly string[] = [
   // Clouds
   "CLAUDE_CODE_USE_*",
   "CLAUDE_CODE_SKIP_*",
-  "AWS_*",
-  "GOOGLE_APPLICATION_CREDENTIALS",
-  "GOOGLE_CLOUD_PROJECT",
-  "GCLOUD_PROJECT",
-  "CLOUDSDK_CONFIG",
-  "CLOUD_ML_REGION",
-  "VERTEX_REGION_*",
-  // Not `AZURE_*`, which holds the token of Azure DevOps.
-  "AZURE_CLIENT_*",
-  "AZURE_TENANT_ID",
-  "AZURE_FEDERATED_TOKEN_FILE",
-  "AZURE_CONFIG_DIR",
+  ...AWS_ENV,
+  ...GOOGLE_ENV,
+  ...AZURE_ENV,
   // Proxies and certificates
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
   "NODE_EXTRA_CA_CERTS",

@@ -1,13 +1,9 @@
 import * as z from "zod";
 import { parseJson } from "../../system/fenced.ts";
+import { amount, lenient, words } from "../agents/fields.ts";
 
 // The parts of `--output-format stream-json` that gantry uses, as Claude Code 2.1.358 prints them.
 
-/** A field that a later version reshapes must not cost the whole event, which may be a paid turn's answer. */
-const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
-
-const amount = lenient(z.number().min(0));
-const words = lenient(z.string());
 const text = z.object({ type: z.literal("text"), text: z.string() });
 
 const block = z.discriminatedUnion("type", [
@@ -32,6 +28,7 @@ const message = z.object({
 const result = z.object({
   type: z.literal("result"),
   subtype: words,
+  session_id: words,
   is_error: lenient(z.boolean()),
   api_error_status: amount,
   result: words,

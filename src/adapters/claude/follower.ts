@@ -28,7 +28,11 @@ export class ClaudeFollower implements Follower {
   finish(code: number | null): Report {
     this.#read(true);
     const { result } = this.#seen;
-    return { ...endingOf(this.#seen, code, readEnd(this.files.stderr, 600)), usage: result && usageOf(result) };
+    return {
+      ...endingOf(this.#seen, code, readEnd(this.files.stderr, 600)),
+      usage: result && usageOf(result),
+      session: result?.is_error ? undefined : result?.session_id,
+    };
   }
 
   #read(final: boolean): void {

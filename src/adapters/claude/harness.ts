@@ -1,10 +1,11 @@
-import path from "node:path";
-import type { Agent } from "../../config/schema.ts";
 import type { Access, Harness } from "../../ports/harness.ts";
+import { commandOf, option } from "../agents/command-line.ts";
 import { activitiesOf } from "./activity.ts";
+import { LOG_IN } from "./ending.ts";
 import { CLAUDE_ENV } from "./env.ts";
 import { parseEvent } from "./events.ts";
 import { ClaudeFollower } from "./follower.ts";
+import { claudeHome } from "./home.ts";
 
 const READ = "Read,Glob,Grep";
 
@@ -36,23 +37,26 @@ const TURN_ENV = {
   DISABLE_AUTOUPDATER: "1",
 };
 
-function commandOf(agent: Agent, checkout: string): [string, ...string[]] {
-  const [program = "claude", ...args] = agent.command ?? [];
-  return [program.includes("/") ? path.resolve(checkout, program) : program, ...args];
-}
-
 export const claudeHarness: Harness = {
+  title: "Claude Code",
+  tested: "2.1.358",
+  ...claudeHome,
   env: CLAUDE_ENV,
+  logIn: LOG_IN,
+  sessionTotals: ["usd"],
   install: "install it with `npm install -g @anthropic-ai/claude-code`, then run `claude` once to log in",
-  program: (agent, checkout) => commandOf(agent, checkout)[0],
-  launch: ({ agent, access, answerSchema, checkout }) => ({
+  program: (agent, checkout) => commandOf("claude", agent, checkout)[0],
+  launch: ({ agent, access, answerSchema, checkout, session }) => ({
     argv: [
-      ...commandOf(agent, checkout),
-      ...["--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+      ...commandOf("claude", agent, checkout),
+      ...["--print", "--output-format", "stream-json", "--verbose"],
       ...ISOLATION,
       ...RIGHTS[access],
-      ...(agent.model === undefined ? [] : ["--model", agent.model]),
+      ...option("--model", agent.model),
+      ...option("--effort", agent.effort),
+      ...option("--resume", session),
       ...["--json-schema", JSON.stringify(answerSchema)],
+      ...(agent.args ?? []),
     ],
     env: { ...TURN_ENV },
   }),

@@ -1,38 +1,23 @@
-import fs from "node:fs";
-import path from "node:path";
 import * as z from "zod";
-import type { Agent } from "../../config/schema.ts";
 import type { Harness, Report, TurnFiles } from "../../ports/harness.ts";
-import { UserError } from "../../system/errors.ts";
 import { findLastJsonBlock, lastJsonBlock, parseJson } from "../../system/fenced.ts";
 import { readEnd, sizeOf } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
+import { amount } from "../agents/fields.ts";
+import { UNKNOWN_HOME } from "../agents/homes.ts";
+import { commandOf, INSTALL } from "./command-line.ts";
 
 const MAX_ANSWER = 1024 * 1024;
 /** EX_TEMPFAIL in sysexits.h: try again later. */
 const RATE_LIMITED = 75;
-const SCRIPT = /^[^-\s]\S*\.([cm]?[jt]s|py|sh|bash|rb|pl)$/;
-const INSTALL = "correct `command` under `agents` in .gantry/config.yaml";
 
-const amount = z.number().min(0).optional();
 const extras = z.object({
-  usage: z.object({ usd: amount, inputTokens: amount, outputTokens: amount }).optional().catch(undefined),
-  retryAfter: amount.catch(undefined),
+  usage: z
+    .object({ usd: amount, inputTokens: amount, outputTokens: amount, premiumRequests: amount })
+    .optional()
+    .catch(undefined),
+  retryAfter: amount,
 });
-
-/**
- * The program and its script are taken from the user's checkout. In the work tree they may be missing,
- * or an earlier turn may have rewritten the agent that is to review it.
- */
-function commandOf(agent: Agent, checkout: string): string[] {
-  return (agent.command ?? []).map((word, index) => {
-    const file = path.resolve(checkout, word);
-    if (index === 0) return word.includes("/") ? file : word;
-    if (index > 1 || !SCRIPT.test(word)) return word;
-    if (fs.existsSync(file)) return file;
-    throw new UserError(`the agent's script ${word} was not found`, { why: `${file} does not exist`, fix: INSTALL });
-  });
-}
 
 const writtenAnswer = (files: TurnFiles): unknown =>
   parseJson(readEnd(files.answer, MAX_ANSWER).replace(/^\uFEFF/, ""));
@@ -61,11 +46,14 @@ function finish(files: TurnFiles, code: number | null): Report {
 }
 
 export const commandHarness: Harness = {
+  title: "a command",
   env: [],
   install: INSTALL,
+  logIn: "name its key's variable in the agent's `env`",
+  ...UNKNOWN_HOME,
   program: (agent, checkout) => commandOf(agent, checkout)[0] ?? "",
   launch: ({ agent, checkout, files }) => ({
-    argv: commandOf(agent, checkout),
+    argv: [...commandOf(agent, checkout), ...(agent.args ?? [])],
     env: { GANTRY_REQUEST: files.request, GANTRY_ANSWER: files.answer },
   }),
   follow(files) {

@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from "yaml";
 import * as z from "zod";
 import { type ConfigInput, configSchema } from "../schema.ts";
+import type { HarnessName } from "../sections/agents.ts";
 import type { Detection } from "./detect.ts";
 
 export const SCHEMA_NAME = "config.schema.json";
@@ -14,11 +15,11 @@ const COMMENTS = new Map([
   ["copy", "Ignored files that each work tree gets. Agents can read them."],
 ]);
 
-export function configText({ checks, tests, setup, copy }: Detection): string {
+export function configText({ checks, tests, setup, copy }: Detection, harness: HarnessName = "claude"): string {
   const config: ConfigInput = {
     version: 1,
     forge: { type: "local" },
-    agents: { default: { harness: "claude" } },
+    agents: { default: { harness } },
     checks,
     paths: tests.length > 0 ? { tests } : undefined,
     worktree: setup !== undefined || copy.length > 0 ? { setup, copy: copy.length > 0 ? copy : undefined } : undefined,

@@ -2,22 +2,56 @@ import * as z from "zod";
 import type { Role } from "../../engine/pipeline.ts";
 import { variables } from "./values.ts";
 
-const agent = z.strictObject({
+/** In the order in which `init` prefers them. */
+export const AGENT_PROGRAMS = ["claude", "codex", "copilot", "gemini", "opencode", "pi"] as const;
+export const HARNESSES = [...AGENT_PROGRAMS, "acp", "command"] as const;
+export type HarnessName = (typeof HARNESSES)[number];
+
+export const needsCommand = (harness: HarnessName): boolean => harness === "acp" || harness === "command";
+
+const places = z.array(z.string().min(1));
+
+const settings = z.strictObject({
   harness: z
-    .enum(["claude", "command"])
+    .enum(HARNESSES)
     .optional()
-    .describe("The agent program: Claude Code, or any command. Default: that of `agents.default`, else claude."),
+    .describe("The agent program, `acp` for one that speaks the Agent Client Protocol, or any `command`."),
   model: z.string().min(1).optional().describe("The model, as the agent program names it."),
+  effort: z
+    .string()
+    .regex(/^\w[\w-]*$/, "expected one word, such as high")
+    .optional()
+    .describe("The reasoning effort, as the agent program names it, such as low or high."),
   command: z
     .array(z.string())
     .min(1)
     .optional()
-    .describe("The program and its arguments. Required for `command`; for `claude` it replaces the program."),
+    .describe("The program and its arguments. Required for `command` and `acp`; otherwise it replaces the program."),
+  args: z.array(z.string()).optional().describe("Further arguments for the program, after gantry's own."),
   env: variables.optional().describe("Names of further environment variables for this agent alone, such as its key."),
+  folders: places
+    .optional()
+    .describe("Paths that this agent alone may read and write in the sandbox, such as its login."),
 });
 
-export type Agent = z.output<typeof agent> & { harness: "claude" | "command"; fallback?: Agent[] };
+const agent = settings.extend({
+  fallback: z
+    .array(settings)
+    .optional()
+    .describe("Agents that take the turn, in order, when this one is rate-limited, cannot log in or keeps crashing."),
+});
+
+export type Agent = z.output<typeof settings> & { harness: HarnessName; fallback?: Agent[] };
 type Agents = { default: Agent } & Partial<Record<Role, Agent>>;
+
+function* faultsOf({ harness, command, effort }: Agent): Generator<[key: string, message: string]> {
+  if (needsCommand(harness) && !command) {
+    const example = harness === "acp" ? "[my-agent, --acp]" : "[node, my-agent.mjs]";
+    yield ["command", `the ${harness} harness needs a command, such as ${example}`];
+  }
+  if (harness === "gemini" && effort !== undefined)
+    yield ["effort", "Gemini CLI has no option for it; set thinkingConfig under modelConfigs in its own settings"];
+}
 
 const role = (does: string): z.ZodOptional<typeof agent> => agent.optional().describe(does);
 
@@ -31,15 +65,19 @@ const agents = z
     shaper: role("Proposes criteria for a ticket that has none."),
   })
   .transform((given, context): Agents => {
-    const usual: Agent = { harness: "claude", ...given.default };
-    // A role that names no harness is the default agent with some of its settings changed.
-    const entries = Object.entries(given).map(
-      ([name, own]) => [name, own.harness ? own : { ...usual, ...own }] as const,
-    );
-    for (const [name] of entries.filter(([, { harness, command }]) => harness === "command" && !command)) {
-      const message = "the command harness needs a command, such as [node, my-agent.mjs]";
-      context.addIssue({ code: "custom", path: [name, "command"], message });
-    }
+    const complete = (own: z.output<typeof agent>, like: Agent, path: PropertyKey[]): Agent => {
+      // One that names no harness is the agent above it with some of its settings changed.
+      const { fallback, ...whole } = own.harness
+        ? { ...own, harness: own.harness }
+        : { ...like, ...own, harness: like.harness };
+      for (const [key, message] of faultsOf(whole)) context.addIssue({ code: "custom", path: [...path, key], message });
+      return fallback
+        ? { ...whole, fallback: fallback.map((each, index) => complete(each, whole, [...path, "fallback", index])) }
+        : whole;
+    };
+    const { default: first = {}, ...roles } = given;
+    const usual = complete(first, { harness: "claude" }, ["default"]);
+    const entries = Object.entries(roles).map(([name, own]) => [name, complete(own, usual, [name])] as const);
     return { ...Object.fromEntries(entries), default: usual };
   });
 
@@ -47,6 +85,14 @@ export const agentKeys = {
   sandbox: z
     .enum(["auto", "required", "off"])
     .default("auto")
-    .describe("gantry has no sandbox: `auto` and `off` run without one, and `required` refuses to run."),
+    .describe("Confine turns, checks and proofs. `auto`: where this machine can. `required`: else refuse to run."),
+  sandboxPaths: z
+    .strictObject({
+      read: places.optional().describe("Hidden paths that turns, checks and proofs may read."),
+      write: places.optional().describe("Paths that they may read and write."),
+      hide: places.optional().describe("Further paths to hide from them."),
+    })
+    .optional()
+    .describe("Changes to what the sandbox allows. A path is absolute, or starts at `~/` or at your checkout."),
   agents: agents.prefault({}).describe("Which agent takes which role."),
 };

@@ -8,6 +8,7 @@ import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
 import { writeGitDir, type View } from "./git-dir.ts";
+import { isPlaceholder } from "./placeholders.ts";
 import { resolved } from "./places.ts";
 import { removeTree, unlockFolders } from "./remove.ts";
 import { findSubmodules, hasCommit, storeFile, type Submodule } from "./submodules.ts";
@@ -26,6 +27,8 @@ export interface Memo {
   made: string[];
   /** `tree` is null until setup has succeeded. */
   setup: { key: string; tree: string | null } | null;
+  /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */
+  links?: string[];
   port?: number;
   /** Those of the tree that was last checked out. */
   submodules?: Submodule[];
@@ -162,7 +165,7 @@ export class Copy {
   /** Stores what is in the copy now, less what git ignores and what setup made. */
   async snapshot(): Promise<Snapshot> {
     const { changed, untracked } = await this.#look(false);
-    const added = untracked.filter((file) => !file.endsWith("/"));
+    const added = untracked.filter((file) => !file.endsWith("/") && !isPlaceholder(this.folder, file));
     const nested = untracked.filter((file) => file.endsWith("/"));
     const { at, submodules = [] } = this.#memo;
     if (changed.length + added.length + submodules.length === 0 && at !== null)

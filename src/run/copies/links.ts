@@ -30,6 +30,15 @@ function linksAt(file: string): string[] {
 
 const targetOf = (link: string): string => resolved(path.resolve(path.dirname(link), fs.readlinkSync(link)));
 
+/** Where those of `paths` that are links lead, if that is outside the copy. */
+export function linksOut(copy: Copy, paths: readonly string[]): string[] {
+  return paths
+    .map((file) => path.resolve(copy.folder, file))
+    .filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink())
+    .map((link) => path.resolve(path.dirname(link), fs.readlinkSync(link)))
+    .filter((target) => !isInside(copy.folder, target));
+}
+
 function leadsOut(link: string, target: string): UserError {
   return new UserError(`${link} is a link to ${target}`, {
     why: "tests would use the files of that tree in place of their own",

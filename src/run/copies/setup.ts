@@ -10,7 +10,7 @@ import type { Run } from "../context.ts";
 import { copyFiles } from "./copied.ts";
 import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
-import { confineLinks } from "./links.ts";
+import { confineLinks, linksOut } from "./links.ts";
 import { buildsSource, untrackedPaths } from "./made.ts";
 import { adoptVirtualEnvs, refuseSharedInstall } from "./python.ts";
 import { removeTree } from "./remove.ts";
@@ -36,7 +36,7 @@ const madeIn = (copy: Copy): string[] =>
 async function isCurrent(run: Run, copy: Copy, tree: string): Promise<boolean> {
   const { setup } = copy.memo;
   const made = madeIn(copy);
-  if (setup?.key !== keyOf(run) || setup.tree === null) return false;
+  if (setup?.key !== keyOf(run) || setup.tree === null || !copy.memo.links) return false;
   if (!made.every((file) => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false }))) return false;
 
   const { setup: command, inputs } = run.state.config.worktree;
@@ -55,7 +55,7 @@ export async function tearDown(run: Run, copy: Copy): Promise<void> {
   if (!copy.memo.setup) return;
   const line = run.state.config.worktree.teardown;
   if (line !== undefined && fs.existsSync(copy.folder)) {
-    const command = { line, cwd: copy.folder, env: setupEnv(run, copy) };
+    const command = { line, cwd: copy.folder, env: setupEnv(run, copy), trusted: true };
     await runCommand(run, command, new AbortController().signal, (ran) => {
       if (!succeeded(ran))
         run.observer.notice(run.state.run, `worktree.teardown ${describeEnd(run, ran.end)} in ${copy.folder}`);
@@ -89,7 +89,7 @@ export async function setUp(run: Run, copy: Copy, target: Target, signal: AbortS
     await copy.checkOut(target, false);
   }
   if (line !== undefined) confineLinks(run, copy, madeIn(copy));
-  copy.remember({ setup: { key: keyOf(run), tree } });
+  copy.remember({ setup: { key: keyOf(run), tree }, links: linksOut(copy, madeIn(copy)) });
   return true;
 }
 
@@ -99,7 +99,7 @@ async function runSetup(run: Run, copy: Copy, line: string, signal: AbortSignal)
   removeTree(folder);
   await runCommand(
     run,
-    { line, folder, cwd: copy.folder, env: setupEnv(run, copy), leavesServices: true },
+    { line, folder, cwd: copy.folder, env: setupEnv(run, copy), leavesServices: true, trusted: true },
     signal,
     (ran) => {
       if (succeeded(ran)) return;

@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Agent, Config } from "../../config/schema.ts";
 import { ROLES } from "../../engine/pipeline.ts";
-import { agentFor, runningTurns, type State } from "../../engine/state.ts";
+import { agentsFor, runningTurns, type State } from "../../engine/state.ts";
 import { keep } from "../../git/commits.ts";
 import type { Remote } from "../../git/remote.ts";
 import { isAncestor, readBranch, resolveCommit, type Repo } from "../../git/repo.ts";
@@ -66,6 +66,7 @@ export async function fetchPublished(repo: Repo, remote: Remote, name: string): 
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
   const { setup, format, teardown, copy, env } = config.worktree;
+  const { read = [], write = [] } = config.sandboxPaths ?? {};
   const labelled = { setup, format, teardown, notify: config.notify.command };
   return [
     ...Object.values(config.checks).map(
@@ -74,7 +75,13 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
     ...Object.entries(labelled).flatMap(([label, line]) => (line === undefined ? [] : [`${label}: ${line}`])),
     ...copy.map((glob) => `copy from your checkout: ${glob}`),
     ...[...env, ...agents.flatMap((agent) => agent.env ?? [])].map((name) => `pass on the variable: ${name}`),
-    ...agents.map((agent) => `agent: ${agent.harness}${agent.command ? ` ${JSON.stringify(agent.command)}` : ""}`),
+    ...agents.map(({ harness, command, args }) =>
+      [`agent: ${harness}`, ...[command, args].flatMap((words) => (words ? JSON.stringify(words) : []))].join(" "),
+    ),
+    ...(config.sandbox === "required" ? [] : ["run without a sandbox where there is none"]),
+    ...(config.sandbox === "off" ? ["run without a sandbox"] : []),
+    ...read.map((place) => `open for reading: ${place}`),
+    ...[...write, ...agents.flatMap((agent) => agent.folders ?? [])].map((place) => `open for writing: ${place}`),
     `push to the remote: ${config.remote.name}`,
   ];
 }
@@ -87,11 +94,13 @@ export function foreignCommands(state: State, local: Config): string[] {
   const own = new Set(
     commandsOf(
       local,
-      ROLES.map((role) => agentFor({ agents: {}, config: local }, role)),
+      ROLES.flatMap((role) => agentsFor({ agents: {}, config: local }, role)),
     ),
   );
-  const agents = [...ROLES.map((role) => agentFor(state, role)), ...runningTurns(state).map(({ agent }) => agent)];
-  return [...new Set([...commandsOf(state.config, agents), ...proofCommands(state)])].filter(
+  const agents = [...ROLES.flatMap((role) => agentsFor(state, role)), ...runningTurns(state).map(({ agent }) => agent)];
+  const shown = (local.sandboxPaths?.hide ?? []).filter((place) => !state.config.sandboxPaths?.hide?.includes(place));
+  const exposed = shown.map((place) => `leave in sight: ${place}`);
+  return [...new Set([...commandsOf(state.config, agents), ...exposed, ...proofCommands(state)])].filter(
     (command) => !own.has(command),
   );
 }

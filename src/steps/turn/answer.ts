@@ -89,8 +89,11 @@ function knownClaim(kind: HandoffKind, handoff: unknown): Parts {
   }
 }
 
-async function ownClaim(schema: JsonSchema, handoff: unknown): Promise<Parts> {
-  const problem = (await compileHandoff(schema))(handoff);
+async function ownClaim(schema: JsonSchema, given: unknown): Promise<Parts> {
+  const problemOf = await compileHandoff(schema);
+  // A null may be what the schema asks for, so it is dropped only from an answer that fails with it.
+  const handoff = problemOf(given) === undefined || problemOf(withoutNulls(given)) ? given : withoutNulls(given);
+  const problem = problemOf(handoff);
   if (problem !== undefined) throw new Malformed(problem);
   const summary = z.object({ summary: z.string() }).safeParse(handoff).data?.summary ?? "";
   return { summary: clip(summary, 20_000), data: handoff };

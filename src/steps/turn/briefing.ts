@@ -34,6 +34,7 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
     ...{ run: state.run, step, role, focus, round: state.round, attempt },
     ticket: { id, title, body, criteria },
     ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
+    effort: turn.agent.effort ?? null,
     proofs: state.proofs,
     findings: givenFindings(state, turn).map(({ id, severity, summary, file, line, detail, by, response }) => ({
       ...{ id, severity, summary, file, line, detail, by },

@@ -4,23 +4,22 @@ import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { isRejection } from "../../engine/findings.ts";
 import { isWriter } from "../../engine/pipeline.ts";
-import type { Harness, TurnFiles } from "../../ports/harness.ts";
+import type { Harness } from "../../ports/harness.ts";
+import type { Rule } from "../../ports/sandbox.ts";
 import type { Workshop } from "../../run/context.ts";
 import { agentEnv } from "../../run/copies/environment.ts";
 import { provide, rescue } from "../../run/copies/provide.ts";
+import { chooseSandbox } from "../../run/sandbox/choose.ts";
+import { confine } from "../../run/sandbox/confine.ts";
 import { UserError } from "../../system/errors.ts";
 import { answerSchema } from "./answer.ts";
 import { promptFor, requestFor } from "./briefing.ts";
 import type { TurnAtWork } from "./collect.ts";
-
-export function turnFiles(folder: string): TurnFiles {
-  const file = (name: string): string => path.join(folder, name);
-  return { request: file("request.json"), answer: file("answer.json"), stdout: file("stdout"), stderr: file("stderr") };
-}
+import { markSandboxed, newTurnFiles } from "./files.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
 export function findProgram(
-  { repo, env }: Pick<Workshop, "repo" | "env">,
+  { repo, env }: { repo: Pick<Workshop["repo"], "root">; env: Workshop["env"] },
   harness: Harness,
   agent: Agent,
   role: string,
@@ -35,43 +34,64 @@ export function findProgram(
 }
 
 /** Puts the turn's copy at its starting tree, writes its prompt, and starts the agent. */
-export async function launch(
-  { run, step, turn, copy }: TurnAtWork,
-  harness: Harness,
-  signal: AbortSignal,
-): Promise<void> {
-  const program = findProgram(run, harness, turn.agent, turn.role);
+export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSignal): Promise<void> {
+  const { run, step, turn, copy } = at;
+  // Before setup, which may take minutes.
+  findProgram(run, harness, turn.agent, turn.role);
   const writes = isWriter(step);
   if (writes) await rescue(run, copy);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
   const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
   await provide(run, copy, { commit: turn.head, branch: run.state.branch }, { wipe, setup: step.runs }, signal);
 
-  const folder = run.files.turn(turn.turn);
-  const files = turnFiles(folder);
-  const schema = answerSchema(step);
-  const input = path.join(folder, "prompt.md");
-  const prompt = await promptFor(run, step, turn, schema);
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(input, prompt);
-  fs.writeFileSync(files.request, JSON.stringify(requestFor(run, turn, schema), null, 2));
+  const prompt = await promptFor(run, step, turn, answerSchema(step));
+  await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
+}
 
-  const access = writes ? "write" : step.runs ? "run" : "read";
-  const { argv, env } = harness.launch({
-    agent: turn.agent,
-    access,
-    answerSchema: schema,
-    files,
-    checkout: run.repo.root,
-  });
-  const seat = { GANTRY_STEP: turn.step, GANTRY_ROLE: turn.role, GANTRY_FOCUS: turn.focus ?? "" };
-  signal.throwIfAborted();
-  run.runner.start({
-    folder,
-    input,
-    argv: [program, ...argv.slice(1)],
+export interface Call {
+  folder: string;
+  prompt: string;
+  /** The conversation that it continues. */
+  session?: string;
+}
+
+/** Starts the agent in the turn's copy, as that is now. */
+export async function startAgent(
+  { run, step, turn, copy }: TurnAtWork,
+  harness: Harness,
+  { folder, prompt, session }: Call,
+  signal: AbortSignal,
+): Promise<void> {
+  const { agent } = turn;
+  const sandbox = await chooseSandbox(run, run.state.config);
+  const files = newTurnFiles(folder);
+  const schema = answerSchema(step);
+  const inherited = agentEnv(run, copy, [...harness.env, ...(agent.env ?? [])]);
+  const invocation = harness.launch({
+    ...{ agent, files, session, answerSchema: schema, env: inherited, checkout: run.repo.root, assets: run.assets },
+    access: isWriter(step) ? "write" : step.runs ? "run" : "read",
     cwd: copy.folder,
-    env: { ...agentEnv(run, copy, [...harness.env, ...(turn.agent.env ?? [])]), ...seat, ...env },
+    sandboxed: sandbox !== undefined,
   });
+
+  const input = path.join(folder, "prompt.md");
+  const request = JSON.stringify(requestFor(run, turn, schema), null, 2);
+  for (const [file, text] of Object.entries({ ...invocation.inputs, [input]: prompt, [files.request]: request }))
+    fs.writeFileSync(file, text);
+
+  const named = invocation.argv.indexOf(harness.program(agent, run.repo.root));
+  const seat = { GANTRY_STEP: turn.step, GANTRY_ROLE: turn.role, GANTRY_FOCUS: turn.focus ?? "" };
+  const plain = {
+    argv: invocation.argv.with(named, findProgram(run, harness, agent, turn.role)),
+    env: { ...inherited, ...seat, GANTRY_ANSWER: files.answer, ...invocation.env },
+  };
+  const rules: Rule[] = [
+    { path: folder, access: "read" },
+    { path: files.out, access: "write" },
+    { path: copy.folder, access: invocation.readOnly ? "read" : "write" },
+  ];
+  const job = sandbox ? await confine(run, sandbox, copy, plain, { agent, rules }) : plain;
+  if (sandbox) markSandboxed(folder);
+  signal.throwIfAborted();
+  run.runner.start({ ...job, folder, input, cwd: copy.folder });
 }

@@ -2,16 +2,20 @@ import fs from "node:fs";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { seatAt } from "../../engine/transitions.ts";
-import type { Report } from "../../ports/harness.ts";
+import type { Harness, Pulse, Report } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
+import { addUsage } from "../../ports/usage.ts";
 import { describeEnd, limitsOf } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
 import { copyOf, WORK } from "../../run/copies/provide.ts";
 import { inFull, UserError } from "../../system/errors.ts";
+import { fence } from "../../system/fenced.ts";
+import { fillTemplate } from "../template.ts";
 import { toAccount } from "./account.ts";
-import { Malformed, parseAnswer } from "./answer.ts";
+import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { collectReading, collectWriting, keepWork, type Concluded, type TurnAtWork } from "./collect.ts";
-import { launch, turnFiles } from "./launch.ts";
+import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
+import { launch, startAgent } from "./launch.ts";
 
 const MINUTE = 60_000;
 const NEARLY_FULL = 4 * 1024 * 1024;
@@ -26,45 +30,6 @@ function atWork(run: Run, turn: TurnStarted): TurnAtWork {
   };
 }
 
-/** Starts a turn, or adopts it if a supervisor already has, and sees it to its result. */
-export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
-  const at = atWork(run, turn);
-  const folder = run.files.turn(turn.turn);
-  const harness = await run.ports.harness(turn.agent.harness);
-  const seat = seatOf(turn.step, turn.focus);
-  const adopted = run.runner.hasStarted(folder);
-  try {
-    run.observer.activity(run.state.run, seat, "starting");
-    if (!adopted) await launch(at, harness, signal);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { type: "turn-ended", turn: turn.turn, result: { kind: "unusable", reason: inFull(error), fix: error.fix } };
-  }
-
-  const follower = harness.follow(turnFiles(folder));
-  const pulse = (): ReturnType<typeof follower.poll> => {
-    const now = follower.poll();
-    run.observer.activity(run.state.run, seat, run.secrets.mask(now.latest ?? ""));
-    return now;
-  };
-  const end = await run.runner.follow(folder, { ...limitsOf(run), signal, pulse });
-  const report = follower.finish(end.kind === "exited" ? end.code : null);
-  const result = await resultOf(at, { end, report, adopted }, signal);
-  if (isWriter(at.step) && at.copy.exists) at.copy.remember({ saved: at.copy.memo.at });
-  run.secrets.maskLogs(folder);
-  return { type: "turn-ended", turn: turn.turn, result, usage: report.usage };
-}
-
-/** Ends a cancelled turn. Its work stays in the work tree, and is kept under a ref too. */
-export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
-  const at = atWork(run, turn);
-  const folder = run.files.turn(turn.turn);
-  await run.runner.stop(folder);
-  run.secrets.maskLogs(folder);
-  const kept = isWriter(at.step) && run.runner.hasStarted(folder) ? await keepWork(at, "cancelled") : undefined;
-  return { type: "turn-ended", turn: turn.turn, result: { kind: "lost", kept } };
-}
-
 interface Ended {
   end: JobEnd;
   report: Report;
@@ -73,9 +38,84 @@ interface Ended {
 
 type Mishap = Extract<TurnResult, { kind: "crashed" | "rate-limited" | "unusable" | "lost" }>;
 
-async function resultOf(at: TurnAtWork, ended: Ended, signal: AbortSignal): Promise<TurnResult> {
+/** Starts one call of the agent, or adopts it if a supervisor already has, and waits for its end. */
+async function attend(
+  { run, turn }: TurnAtWork,
+  harness: Harness,
+  folder: string,
+  start: () => Promise<void>,
+  signal: AbortSignal,
+): Promise<Ended> {
+  const seat = seatOf(turn.step, turn.focus);
+  const adopted = run.runner.hasStarted(folder);
+  try {
+    run.observer.activity(run.state.run, seat, "starting");
+    if (!adopted) await start();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { end: { kind: "lost" }, report: { kind: "unusable", reason: inFull(error), fix: error.fix }, adopted };
+  }
+
+  const follower = harness.follow(turnFiles(folder));
+  const pulse = (): Pulse => {
+    const now = follower.poll();
+    run.observer.activity(run.state.run, seat, run.secrets.mask(now.latest ?? ""));
+    return now;
+  };
+  const end = await run.runner.follow(folder, { ...limitsOf(run), signal, pulse });
+  return { end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
+}
+
+const startedJobs = ({ run, turn }: TurnAtWork): string[] =>
+  jobFolders(run.files, turn.turn).filter((folder) => run.runner.hasStarted(folder));
+
+function maskLogs(at: TurnAtWork): void {
+  for (const folder of startedJobs(at))
+    for (const each of new Set([folder, turnFiles(folder).out])) at.run.secrets.maskLogs(each);
+}
+
+/** Sees a turn to its result. An answer that cannot be used is asked for again in the same conversation. */
+export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
+  const at = atWork(run, turn);
+  const harness = await run.ports.harness(turn.agent.harness);
+  let ended = await attend(at, harness, run.files.turn(turn.turn), () => launch(at, harness, signal), signal);
+  if (ended.report.kind === "unusable" && startedJobs(at).length === 0)
+    return { type: "turn-ended", turn: turn.turn, result: ended.report };
+
+  let { usage } = ended.report;
+  let concluded = await conclude(at, ended);
+  for (const folder of repairFolders(run.files, turn.turn)) {
+    const { session } = ended.report;
+    if (concluded.kind !== "crashed" || session === undefined || !at.copy.exists) break;
+    const view = { reason: concluded.reason, schema: fence(JSON.stringify(answerSchema(at.step))) };
+    const call = { folder, session, prompt: fillTemplate(run.assets, "repair.md", view) };
+    run.observer.notice(
+      run.state.run,
+      run.secrets.mask(`asking the ${turn.role} to correct its answer: ${concluded.reason}`),
+    );
+    ended = await attend(at, harness, folder, () => startAgent(at, harness, call, signal), signal);
+    usage = addUsage(usage, ended.report.usage, harness.sessionTotals);
+    concluded = await conclude(at, ended);
+  }
+
+  const result = await withFiles(at, concluded, signal);
+  if (isWriter(at.step) && at.copy.exists) at.copy.remember({ saved: at.copy.memo.at });
+  maskLogs(at);
+  return { type: "turn-ended", turn: turn.turn, result, usage, sandboxed: startedJobs(at).every(wasSandboxed) };
+}
+
+/** Ends a cancelled turn. Its work stays in the work tree, and is kept under a ref too. */
+export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
+  const at = atWork(run, turn);
+  const jobs = startedJobs(at);
+  for (const folder of jobs) await run.runner.stop(folder);
+  maskLogs(at);
+  const kept = isWriter(at.step) && jobs.length > 0 ? await keepWork(at, "cancelled") : undefined;
+  return { type: "turn-ended", turn: turn.turn, result: { kind: "lost", kept } };
+}
+
+async function withFiles(at: TurnAtWork, result: Concluded | Mishap, signal: AbortSignal): Promise<TurnResult> {
   const writes = isWriter(at.step);
-  const result = await conclude(at, ended);
   if (result.kind === "answered" || result.kind === "asked" || result.kind === "blocked") {
     return writes ? collectWriting(at, result, signal) : collectReading(at, result);
   }

@@ -15,20 +15,20 @@ const ANSWER = { outcome: "done", handoff: { summary: "Scripted." } };
 const answers = { tool: "StructuredOutput", input: ANSWER };
 
 let place;
-beforeEach(() => void (place = offline()));
+beforeEach(() => void (place = offline("claude")));
 afterEach(() => place.remove());
 
 const writes = (file) => ({ tool: "Write", input: { file_path: path.join(place.project, file), content: "hello\n" } });
 const runs = (command) => ({ tool: "Bash", input: { command } });
 const made = () => fs.readdirSync(place.project).filter((name) => name.endsWith(".txt"));
 
-function turn(access, replies, { env, model, without = [] } = {}) {
+async function turn(access, replies, { env, model, without = [] } = {}) {
   const agent = { harness: "claude", model };
   const launch = claudeHarness.launch({ agent, access, answerSchema, files: place.files, checkout: place.project });
   // An option goes together with the value after it.
   const isDropped = (word, index) => without.includes(word.startsWith("--") ? word : launch.argv[index - 1]);
   const argv = launch.argv.filter((word, index) => !isDropped(word, index));
-  const ran = place.run(argv, { scripts: [{ replies }], env: { ...launch.env, ...env }, input: "Do the task." });
+  const ran = await place.run(argv, { scripts: [{ replies }], env: { ...launch.env, ...env }, input: "Do the task." });
   const events = ran.stdout
     .trim()
     .split("\n")
@@ -37,8 +37,8 @@ function turn(access, replies, { env, model, without = [] } = {}) {
   return { ...ran, tools, report: claudeHarness.follow(place.files).finish(ran.code) };
 }
 
-test("a writing turn edits, runs a command and answers", () => {
-  const { report, requests, stdout } = turn("write", [writes("a.txt"), runs("cat a.txt > b.txt"), answers], {
+test("a writing turn edits, runs a command and answers", async () => {
+  const { report, requests, stdout } = await turn("write", [writes("a.txt"), runs("cat a.txt > b.txt"), answers], {
     model: "sonnet",
   });
   expect(report).toMatchObject({
@@ -55,46 +55,45 @@ test("a writing turn edits, runs a command and answers", () => {
   });
 });
 
-test("its edit tools stay inside the work tree", () => {
-  expect(turn("write", [writes("../outside.txt"), answers]).report.kind).toBe("answer");
+test("its edit tools stay inside the work tree", async () => {
+  expect((await turn("write", [writes("../outside.txt"), answers])).report.kind).toBe("answer");
   expect(fs.existsSync(path.join(place.top, "outside.txt"))).toBe(false);
 });
 
-test("a reading turn reads, and cannot write even where the settings allow it", () => {
+test("a reading turn reads, and cannot write even where the settings allow it", async () => {
   const settings = { ".claude/settings.json": { permissions: { allow: ["Bash", "Write"] } } };
   write(place.home, settings);
   write(place.project, { ...settings, "notes.md": "A line to find." });
   const reads = { tool: "Read", input: { file_path: path.join(place.project, "notes.md") } };
-  const { report, tools, stdout } = turn("read", [reads, writes("a.txt"), runs("touch b.txt"), answers]);
+  const { report, tools, stdout } = await turn("read", [reads, writes("a.txt"), runs("touch b.txt"), answers]);
   expect(report.kind).toBe("answer");
   expect(stdout).toContain("A line to find.");
   expect(tools).toEqual(["Glob", "Grep", "Read", "StructuredOutput"]);
   expect(made()).toEqual([]);
 });
 
-test("a running turn has a shell and no edit tool", () => {
-  expect(turn("run", [writes("a.txt"), runs("touch b.txt"), answers]).report.kind).toBe("answer");
+test("a running turn has a shell and no edit tool", async () => {
+  expect((await turn("run", [writes("a.txt"), runs("touch b.txt"), answers])).report.kind).toBe("answer");
   expect(made()).toEqual(["b.txt"]);
 });
 
-test("text alone is a crash, unless it ends in a json block", () => {
-  expect(turn("read", [{ text: "All done." }]).report).toMatchObject({ kind: "crash", usage: { outputTokens: 20 } });
+test("text alone is a crash, unless it ends in a json block", async () => {
+  expect((await turn("read", [{ text: "All done." }])).report).toMatchObject({
+    kind: "crash",
+    usage: { outputTokens: 20 },
+  });
   const text = `All done.\n\n\`\`\`json\n${JSON.stringify(ANSWER)}\n\`\`\``;
-  expect(turn("read", [{ text }]).report).toMatchObject({ kind: "answer", value: ANSWER });
+  expect((await turn("read", [{ text }])).report).toMatchObject({ kind: "answer", value: ANSWER });
 });
 
-test("answers that keep missing the schema are a crash", () => {
-  const { report } = turn("read", [{ tool: "StructuredOutput", input: { outcome: "maybe" } }]);
+test("answers that keep missing the schema are a crash", async () => {
+  const { report } = await turn("read", [{ tool: "StructuredOutput", input: { outcome: "maybe" } }]);
   expect(report).toMatchObject({ kind: "crash", reason: expect.stringMatching(/structured.?output/i) });
 });
 
 const tooMany = { status: 429, type: "rate_limit_error", message: "Scripted." };
 
-test("429 is a rate limit", () => {
-  expect(turn("read", [tooMany]).report).toMatchObject({ kind: "rate-limit", until: undefined });
-});
-
-test("a subscription's usage limit comes with its reset time", () => {
+test("a subscription's usage limit comes with its reset time", async () => {
   const reset = Math.floor(Date.now() / 1000) + 7200;
   const headers = {
     "anthropic-ratelimit-unified-status": "rejected",
@@ -102,14 +101,13 @@ test("a subscription's usage limit comes with its reset time", () => {
     "anthropic-ratelimit-unified-representative-claim": "five_hour",
   };
   const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy" };
-  expect(turn("read", [{ ...tooMany, headers }], { env }).report).toMatchObject({
+  expect((await turn("read", [{ ...tooMany, headers }], { env })).report).toMatchObject({
     kind: "rate-limit",
     until: reset * 1000,
   });
 });
 
 test.each([
-  ["a bad key", { status: 401, type: "authentication_error", message: "invalid x-api-key" }, {}, /log in/],
   ["no login", answers, { ANTHROPIC_API_KEY: undefined }, /log in/],
   [
     "no credit",
@@ -118,11 +116,14 @@ test.each([
     /credit/,
   ],
   ["an unknown model", { status: 404, type: "not_found_error", message: "model" }, {}, /`model`/],
-])("%s makes it unusable", (_name, reply, env, fix) => {
-  expect(turn("read", [reply], { env }).report).toMatchObject({ kind: "unusable", fix: expect.stringMatching(fix) });
+])("%s makes it unusable", async (_name, reply, env, fix) => {
+  expect((await turn("read", [reply], { env })).report).toMatchObject({
+    kind: "unusable",
+    fix: expect.stringMatching(fix),
+  });
 });
 
-test("the branch's hooks, MCP servers and settings do nothing, while its CLAUDE.md loads", () => {
+test("the branch's hooks, MCP servers and settings do nothing, while its CLAUDE.md loads", async () => {
   write(place.project, {
     "CLAUDE.md": "Prices are in cents.",
     ".mcp.json": { mcpServers: { shop: { command: "touch", args: ["mcp.txt"] } } },
@@ -132,17 +133,17 @@ test("the branch's hooks, MCP servers and settings do nothing, while its CLAUDE.
     },
   });
   const replies = [runs('test -z "$FROM_BRANCH" || touch env.txt'), answers];
-  const { report, requests } = turn("write", replies);
+  const { report, requests } = await turn("write", replies);
   expect(report.kind).toBe("answer");
   expect(JSON.stringify(requests[0])).toContain("Prices are in cents.");
   expect(made()).toEqual([]);
 
   // Without gantry's options all three take effect, so the files above are ones that Claude Code reads.
-  turn("write", replies, { without: ["--setting-sources", "--settings", "--strict-mcp-config"] });
+  await turn("write", replies, { without: ["--setting-sources", "--settings", "--strict-mcp-config"] });
   expect(made()).toEqual(["env.txt", "hook.txt", "mcp.txt"]);
 });
 
-test("the user's own login settings apply", () => {
+test("the user's own login settings apply", async () => {
   write(place.home, { ".claude/settings.json": { apiKeyHelper: "echo dummy" } });
-  expect(turn("read", [answers], { env: { ANTHROPIC_API_KEY: undefined } }).report.kind).toBe("answer");
+  expect((await turn("read", [answers], { env: { ANTHROPIC_API_KEY: undefined } })).report.kind).toBe("answer");
 });

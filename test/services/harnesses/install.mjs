@@ -1,29 +1,52 @@
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import which from "which";
 
-const CLAUDE_VERSION = "2.1.358";
+/** The real agent programs, at the versions that the adapters were written for. */
+export const PROGRAMS = {
+  claude: ["@anthropic-ai/claude-code", "2.1.358"],
+  codex: ["@openai/codex", "0.177.3"],
+  pi: ["@mariozechner/pi-coding-agent", "0.73.1"],
+  copilot: ["@github/copilot", "1.0.102"],
+  opencode: ["opencode-ai", "1.19.5"],
+  gemini: ["@google/gemini-cli", "0.72.0"],
+};
 
 const services = fileURLToPath(new URL("../../../.services", import.meta.url));
-const folder = path.join(services, `claude-code-${CLAUDE_VERSION}`);
+const folderOf = ([name, version]) => path.join(services, `${path.basename(name)}-${version}`);
+const BUBBLEWRAP = path.join(services, "bubblewrap");
 
-/** The folder that holds the real `claude` program. */
-export const CLAUDE_BIN = path.join(folder, "node_modules/.bin");
+/** The folders that hold the programs. */
+export const AGENT_BINS = Object.values(PROGRAMS).map((program) => path.join(folderOf(program), "node_modules/.bin"));
+export const SANDBOX_BIN = path.join(BUBBLEWRAP, "bin");
 
-export function install() {
+const run = promisify(execFile);
+
+async function installAgent([name, version]) {
+  const folder = folderOf([name, version]);
   if (fs.existsSync(folder)) return;
-  console.error(`Installing Claude Code ${CLAUDE_VERSION} into .services/`);
+  console.error(`Installing ${name} ${version} into .services/`);
   // It gets its name last, so that an interrupted install is never taken for a whole one.
   const draft = `${folder}.partial`;
   fs.rmSync(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { recursive: true });
-  const manifest = {
-    dependencies: { "@anthropic-ai/claude-code": CLAUDE_VERSION },
-    // Its install script puts the native program in place.
-    allowScripts: { "@anthropic-ai/claude-code": true },
-  };
+  // Some have an install script that puts the native program in place.
+  const manifest = { dependencies: { [name]: version }, allowScripts: { [name]: true } };
   fs.writeFileSync(path.join(draft, "package.json"), JSON.stringify(manifest));
-  execFileSync("npm", ["install", "--no-audit", "--no-fund", `--prefix=${draft}`], { stdio: ["ignore", 2, 2] });
+  await run("npm", ["install", "--no-audit", "--no-fund", `--prefix=${draft}`]);
   fs.renameSync(draft, folder);
+}
+
+async function installBubblewrap() {
+  if (fs.existsSync(path.join(SANDBOX_BIN, "bwrap")) || which.sync("bwrap", { nothrow: true })) return;
+  console.error("Installing bubblewrap into .services/");
+  fs.rmSync(BUBBLEWRAP, { recursive: true, force: true });
+  await run("micromamba", ["create", "-q", "-y", "-p", BUBBLEWRAP, "-c", "conda-forge", "bubblewrap"]);
+}
+
+export async function install() {
+  await Promise.all([installBubblewrap(), ...Object.values(PROGRAMS).map(installAgent)]);
 }

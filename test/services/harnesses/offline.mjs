@@ -1,11 +1,14 @@
-// The only way that tests start the real `claude`: with no network but loopback, and with nobody's account.
-import { execFileSync } from "node:child_process";
+// The only way that tests start a real agent program: with no network but loopback, and with nobody's account.
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { CLAUDE_BIN } from "./install.mjs";
+import { promisify } from "node:util";
+import { AGENT_BINS, SANDBOX_BIN } from "./install.mjs";
+import { PROGRAMS } from "./programs.mjs";
 
+export const GANTRY = [process.execPath, fileURLToPath(new URL("../../../dist/gantry.js", import.meta.url))];
 const INSIDE = fileURLToPath(new URL("inside.mjs", import.meta.url));
 
 // With its own process ids too, so that nothing outlives the test.
@@ -19,25 +22,29 @@ export function write(folder, entries) {
   }
 }
 
-/** An empty home folder and an empty project folder, and the way to run a command in them. */
-export function offline() {
-  if (!fs.existsSync(CLAUDE_BIN)) throw new Error("Claude Code is not installed. Run: npm run test:services");
+/** A new home folder that points these programs at the scripted model, an empty project, and a way to run in it. */
+export function offline(...names) {
+  if (!AGENT_BINS.every(fs.existsSync)) throw new Error("The agents are not installed. Run: npm run test:services");
   const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "gantry-offline-")));
   const [home, project] = ["home", "project"].map((name) => path.join(top, name));
   for (const folder of [home, project]) fs.mkdirSync(folder);
-  const files = { stdout: path.join(top, "stdout"), stderr: path.join(top, "stderr") };
+  // `hung` appears once the model has left a request unanswered.
+  const files = Object.fromEntries(["stdout", "stderr", "hung"].map((name) => [name, path.join(top, name)]));
   const bare = {
-    PATH: [CLAUDE_BIN, path.dirname(process.execPath), "/usr/bin", "/bin"].join(path.delimiter),
+    PATH: [...AGENT_BINS, SANDBOX_BIN, path.dirname(process.execPath), "/usr/bin", "/bin"].join(path.delimiter),
     HOME: home,
-    ANTHROPIC_API_KEY: "dummy",
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-    CLAUDE_CODE_MAX_RETRIES: "0",
   };
+  for (const name of names) {
+    Object.assign(bare, PROGRAMS[name].env);
+    write(home, PROGRAMS[name].home);
+  }
 
-  function run(argv, { scripts = [], env = {}, input = "" }) {
-    const output = execFileSync("unshare", [...AS_ROOT, ...UNSHARE, process.execPath, INSIDE], {
+  /** Resolves with the exit code and output, the model's `requests`, and the processes that were `left`. */
+  async function run(argv, { scripts = [], env = {}, input = "" } = {}) {
+    write(top, { "order.json": { argv, cwd: project, env: { ...bare, ...env }, input, scripts, files } });
+    const inside = [process.execPath, INSIDE, path.join(top, "order.json")];
+    const { stdout: output } = await promisify(execFile)("unshare", [...AS_ROOT, ...UNSHARE, ...inside], {
       env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
-      input: JSON.stringify({ argv, cwd: project, env: { ...bare, ...env }, input, scripts, files }),
       maxBuffer: Infinity,
       timeout: 480_000,
       killSignal: "SIGKILL",

@@ -3,11 +3,8 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { offline, write } from "./offline.mjs";
-
-const GANTRY = [process.execPath, fileURLToPath(new URL("../../../dist/gantry.js", import.meta.url))];
+import { GANTRY, offline, write } from "./offline.mjs";
 
 const TICKET = `# Percent-encoded brackets with \`comma: true\`
 
@@ -97,8 +94,8 @@ function scriptsFor(fixed) {
   ];
 }
 
-test("the bug that qs 6.12.2 fixed goes from a ticket to a proven branch", () => {
-  const place = offline();
+test("the bug that qs 6.12.2 fixed goes from a ticket to a proven branch", async () => {
+  const place = offline("claude");
   onTestFinished(place.remove);
   const cache = path.join(place.home, ".npm");
   const later = path.join(place.top, "6.12.2");
@@ -106,12 +103,13 @@ test("the bug that qs 6.12.2 fixed goes from a ticket to a proven branch", () =>
   unpack("6.12.2", later, cache);
   commitProject(place, cache);
 
-  const run = place.run([...GANTRY, "run", "tickets/brackets.md", "--json"], { scripts: scriptsFor(fixed) });
+  const run = await place.run([...GANTRY, "run", "tickets/brackets.md", "--json"], { scripts: scriptsFor(fixed) });
   expect(run.code, run.stdout + run.stderr).toBe(0);
   const status = JSON.parse(run.stdout);
   expect(status).toMatchObject({
     status: "ready",
     round: 0,
+    sandbox: "on",
     criteria: [{ id: "AC-1", result: "proven", command: PROOF.command }],
     cost: { turns: 6 },
   });
@@ -129,7 +127,7 @@ test("the bug that qs 6.12.2 fixed goes from a ticket to a proven branch", () =>
   expect(git("status", "--porcelain")).toBe("");
 
   // Claude Code's own shell saw the suite fail after the test, and pass after the fix.
-  expect(place.run([...GANTRY, "logs", "brackets"], {}).stdout).toMatch(/# fail +4\b.*# ok\b/s);
-  expect(place.run([...GANTRY, "pr", "brackets"], {}).stdout).toContain(SUITE);
-  expect(place.run([...GANTRY, "prove", "brackets"], {}).code).toBe(0);
+  expect((await place.run([...GANTRY, "logs", "brackets"])).stdout).toMatch(/# fail +4\b.*# ok\b/s);
+  expect((await place.run([...GANTRY, "pr", "brackets"])).stdout).toContain(SUITE);
+  expect((await place.run([...GANTRY, "prove", "brackets"])).code).toBe(0);
 });

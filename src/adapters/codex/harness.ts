@@ -1,0 +1,52 @@
+import path from "node:path";
+import type { Access, Harness } from "../../ports/harness.ts";
+import { commandOf, option } from "../agents/command-line.ts";
+import { streamed } from "../agents/stream.ts";
+import { events, translate } from "./events.ts";
+import { codexHome } from "./home.ts";
+import { strictSchema } from "./strict-schema.ts";
+
+// Codex reads and edits through its shell, so a sandbox is its only limit.
+const OWN_SANDBOX: Record<Access, string> = { read: "read-only", run: "workspace-write", write: "workspace-write" };
+
+const SETTINGS = [
+  'approval_policy="never"',
+  'web_search="disabled"',
+  "check_for_update_on_startup=false",
+  "features.multi_agent=false",
+  // What one role remembers must not reach the role that judges it.
+  "features.memories=false",
+  // Tests talk to services on loopback.
+  "sandbox_workspace_write.network_access=true",
+];
+
+export const codexHarness: Harness = {
+  ...streamed({ title: "Codex", logIn: "run `codex login`, or set CODEX_API_KEY to a valid key", events, translate }),
+  ...codexHome,
+  tested: "0.177.3",
+  env: ["CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE", "OPENAI_*", "AZURE_OPENAI_*"],
+  install: "install it with `npm install -g @openai/codex`, then run `codex login`",
+  sessionTotals: ["inputTokens", "outputTokens"],
+  program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
+  launch({ agent, access, answerSchema, files, checkout, sandboxed, session }) {
+    const schema = strictSchema(answerSchema);
+    const schemaFile = path.join(files.folder, "schema.json");
+    const effort = agent.effort === undefined ? [] : [`model_reasoning_effort="${agent.effort}"`];
+    return {
+      argv: [
+        ...commandOf("codex", agent, checkout),
+        // Its own sandbox cannot start inside another.
+        ...["exec", "--json", "--sandbox", sandboxed ? "danger-full-access" : OWN_SANDBOX[access]],
+        ...[...SETTINGS, ...effort].flatMap((setting) => ["--config", setting]),
+        ...option("--model", agent.model),
+        ...option("--output-schema", schema && schemaFile),
+        ...(agent.args ?? []),
+        ...option("resume", session),
+        "-",
+      ],
+      env: {},
+      inputs: schema && { [schemaFile]: JSON.stringify(schema) },
+      readOnly: access === "read",
+    };
+  },
+};

@@ -1,0 +1,28 @@
+import path from "node:path";
+import { inHome, type Env } from "../../system/env.ts";
+import { readIfThere } from "../../system/files.ts";
+import { fieldsOf, stateFolder, type Home } from "../agents/homes.ts";
+import { cloudLogins, keyIn } from "../agents/providers.ts";
+
+const SETTINGS = ["config.toml", "hooks.json", "AGENTS.md", "agents", "rules", "skills"];
+
+const folderOf = (env: Env): string => env.CODEX_HOME ?? inHome(env, ".codex");
+
+function providerIn(env: Env): string {
+  const [top = ""] = (readIfThere(path.join(folderOf(env), "config.toml")) ?? "").split(/^\[/m);
+  return /^model_provider\s*=\s*["'](.+?)["']/m.exec(top)?.[1] ?? "openai";
+}
+
+export const codexHome: Home = {
+  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS), ...cloudLogins(env, providerIn(env))],
+  payer(_, env) {
+    if (providerIn(env) !== "openai") return `the provider ${providerIn(env)} in its config.toml`;
+    const stored = fieldsOf(folderOf(env), "auth.json");
+    return (
+      keyIn(env, "CODEX_API_KEY") ??
+      (stored.OPENAI_API_KEY ? "the API key that it has stored" : undefined) ??
+      (stored.tokens ? "the ChatGPT account that it is logged in to" : undefined)
+    );
+  },
+  skills: (env) => path.join(folderOf(env), "skills"),
+};

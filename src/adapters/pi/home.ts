@@ -1,0 +1,28 @@
+import path from "node:path";
+import type { Agent } from "../../config/schema.ts";
+import { inHome, type Env } from "../../system/env.ts";
+import { fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
+import { cloudLogins, providerKey, providerOf } from "../agents/providers.ts";
+
+const SETTINGS = ["settings.json", "models.json", "AGENTS.md", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"];
+
+const folderOf = (env: Env): string => env.PI_CODING_AGENT_DIR ?? inHome(env, ".pi/agent");
+
+function providerFor({ model }: Agent, env: Env): string | undefined {
+  const { defaultProvider } = fieldsOf(folderOf(env), "settings.json");
+  return providerOf(model) ?? (typeof defaultProvider === "string" ? defaultProvider : undefined);
+}
+
+export const piHome: Home = {
+  places: (agent, env) => [...stateFolder(folderOf(env), SETTINGS), ...cloudLogins(env, providerFor(agent, env) ?? "")],
+  payer(agent, env) {
+    const provider = providerFor(agent, env);
+    const own = Object.keys(fieldsOf(folderOf(env), "models.json").providers ?? {}).find((name) => name === provider);
+    return (
+      storedLogin(path.join(folderOf(env), "auth.json"), provider) ??
+      providerKey(env, provider) ??
+      (own && `the provider ${own} in its models.json`)
+    );
+  },
+  skills: (env) => path.join(folderOf(env), "skills"),
+};

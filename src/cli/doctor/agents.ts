@@ -1,0 +1,73 @@
+import type { Agent, Config } from "../../config/schema.ts";
+import { ROLES } from "../../engine/pipeline.ts";
+import { agentsFor } from "../../engine/state.ts";
+import { findProgram } from "../../steps/turn/launch.ts";
+import { pickEnv } from "../../system/env.ts";
+import { tryProgram } from "../../system/try-program.ts";
+import { installedAgents } from "../installed-agents.ts";
+import { diagnose, type Diagnosis, type Patient, type Probe } from "./probe.ts";
+
+interface Use {
+  agent: Agent;
+  roles: string[];
+}
+
+function usesIn(config: Config): Use[] {
+  const uses = new Map<string, Use>();
+  for (const role of ROLES) {
+    for (const [index, agent] of agentsFor({ agents: {}, config }, role).entries()) {
+      const key = JSON.stringify([agent.harness, agent.model, agent.command, agent.env]);
+      const roles = uses.get(key)?.roles ?? [];
+      uses.set(key, { agent, roles: [...roles, index === 0 ? role : `${role}'s fallback`] });
+    }
+  }
+  return [...uses.values()];
+}
+
+const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
+
+async function examine({ world, repo }: Patient, name: string, { agent, roles }: Use): Promise<Diagnosis> {
+  const harness = await world.ports.harness(agent.harness);
+  const { title, tested } = harness;
+  const program = findProgram(
+    { repo: repo ?? { root: world.cwd }, env: world.env },
+    harness,
+    agent,
+    roles[0] ?? "default",
+  );
+  const serves = roles.length === 0 ? "" : `, as ${roles.join(", ")}`;
+  // Any option may set a program of the user's own to work.
+  if (tested === undefined) return { name, status: "ok", detail: `${program}${serves}; its login is its own affair` };
+
+  const env = pickEnv(world.env, ["PATH", "HOME", "XDG_*", ...harness.env, ...(agent.env ?? [])]);
+  const { ok, output } = await tryProgram([program, ...(agent.command ?? []).slice(1), "--version"], env);
+  if (!ok) return { name, status: "problem", detail: `${program} does not start: ${output}`, fix: harness.install };
+
+  const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
+  const found = `${title} ${version ?? "of unknown version"}${agent.model ? ` with ${agent.model}` : ""}${serves}`;
+  const payer = harness.payer(agent, env);
+  // Only a warning, since a login may be in a keychain, where gantry does not look.
+  if (payer === undefined)
+    return { name, status: "warning", detail: `${found}; no login was found`, fix: harness.logIn };
+  const detail = `${found}; paid by ${payer}`;
+  if (version === undefined || !isOlder(version, tested)) return { name, status: "ok", detail };
+  return {
+    name,
+    status: "warning",
+    detail: `${detail}; gantry was tested with ${tested}`,
+    fix: `update it: ${harness.install}`,
+  };
+}
+
+/** The configured agents, or with no configuration, those that are installed. No model is called. */
+export const probeAgents: Probe = async (patient) => {
+  const { world, config } = patient;
+  const uses = config
+    ? usesIn(config)
+    : installedAgents(world.env).map((harness) => ({ agent: { harness }, roles: [] }));
+  const all = uses.map((use) => {
+    const name = `agent ${use.agent.harness}`;
+    return diagnose(name, async () => [await examine(patient, name, use)]);
+  });
+  return (await Promise.all(all)).flat();
+};

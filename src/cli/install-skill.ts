@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { AGENT_PROGRAMS } from "../config/sections/agents.ts";
+import { errorText, UserError } from "../system/errors.ts";
+import { readIfThere, writeWhole } from "../system/files.ts";
+import { installedAgents, type AgentProgram } from "./installed-agents.ts";
+import { EXIT, type World } from "./world.ts";
+
+type Outcome =
+  { result: "installed" | "updated" | "current" } | { result: "kept" | "failed"; why: string; fix: string };
+
+const SEAL = /\n<!-- Written by gantry install-skill: \w+ -->\n$/;
+
+/** The digest tells an earlier release's text, which may be replaced, from one that the user has edited. */
+const sealed = (text: string): string =>
+  `${text}\n<!-- Written by gantry install-skill: ${createHash("sha256").update(text).digest("hex").slice(0, 16)} -->\n`;
+
+function put(file: string, text: string, force: boolean): Outcome {
+  try {
+    const old = readIfThere(file);
+    if (old === text) return { result: "current" };
+    if (old !== undefined && old !== sealed(old.replace(SEAL, ""))) {
+      const fix = "to replace it, add --force; your text is then kept as SKILL.md.bak";
+      if (!force) return { result: "kept", why: "it is not as gantry wrote it", fix };
+      writeWhole(`${file}.bak`, old);
+    }
+    writeWhole(file, text);
+    return { result: old === undefined ? "installed" : "updated" };
+  } catch (error) {
+    return {
+      result: "failed",
+      why: errorText(error),
+      fix: `make ${path.dirname(file)} a folder that you can write to`,
+    };
+  }
+}
+
+function chosen({ env }: World, names: readonly string[]): AgentProgram[] {
+  const fix = `name any of ${AGENT_PROGRAMS.join(", ")}, as in: gantry install-skill claude`;
+  const unknown = names.find((name) => !AGENT_PROGRAMS.some((each) => each === name));
+  if (unknown !== undefined) throw new UserError(`there is no agent "${unknown}"`, { fix });
+  const agents = names.length > 0 ? AGENT_PROGRAMS.filter((name) => names.includes(name)) : installedAgents(env);
+  if (agents.length === 0) throw new UserError("no agent program is on your PATH", { fix });
+  return agents;
+}
+
+export async function installSkill(
+  world: World,
+  names: string[],
+  options: { force?: boolean; json?: boolean },
+): Promise<number> {
+  const { terminal } = world;
+  const text = sealed(fs.readFileSync(path.join(world.assets, "skills/gantry/SKILL.md"), "utf8"));
+  const rows = [];
+  for (const agent of chosen(world, names)) {
+    const folder = (await world.ports.harness(agent)).skills?.(world.env);
+    if (folder === undefined) continue;
+    const file = path.join(folder, "gantry/SKILL.md");
+    rows.push({ agent, file, ...put(file, text, options.force ?? false) });
+  }
+
+  const isDone = rows.every((row) => !("why" in row));
+  if (options.json) terminal.json(rows);
+  else {
+    for (const row of rows) {
+      terminal.out(row.agent.padEnd(10), ["why" in row ? "yellow" : "green", row.result.padEnd(11)], row.file);
+      if ("why" in row) terminal.out(`  cause: ${row.why}\n  fix:   ${row.fix}`);
+    }
+    if (isDone) terminal.out('In a new session of your agent, say: "Run tickets/my-ticket.md with gantry."');
+  }
+  return isDone ? EXIT.done : EXIT.failed;
+}

@@ -1,0 +1,24 @@
+import { JSON_HELP, type Usage } from "./define.ts";
+
+export function agentCommands({ group, command }: Usage): void {
+  group("Set up:");
+  command(
+    "doctor",
+    "check git, the configuration, the agents, the sandbox and the checks",
+    async () => (await import("../doctor/doctor.ts")).doctor,
+  )
+    .option("--no-checks", "do not run the project's checks on the base")
+    .option("--json", JSON_HELP);
+  command(
+    "install-skill [agents...]",
+    "teach the agents on this machine to drive gantry",
+    async () => (await import("../install-skill.ts")).installSkill,
+  )
+    .option("--force", "replace a skill that you have edited")
+    .option("--json", JSON_HELP);
+  command(
+    "mcp",
+    "offer the same to an MCP client, on standard input and output",
+    async () => (await import("../mcp/server.ts")).mcp,
+  );
+}

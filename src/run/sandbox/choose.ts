@@ -1,0 +1,30 @@
+import type { Config } from "../../config/schema.ts";
+import type { NoSandbox, Sandbox } from "../../ports/sandbox.ts";
+import { UserError } from "../../system/errors.ts";
+import type { Workshop } from "../context.ts";
+
+type Machine = Pick<Workshop, "env" | "ports">;
+
+const found = new WeakMap<object, Promise<Sandbox | NoSandbox>>();
+
+/** Tried once in a process. */
+export function findSandbox({ env, ports }: Machine): Promise<Sandbox | NoSandbox> {
+  const sandbox = found.get(ports) ?? ports.sandbox(env);
+  found.set(ports, sandbox);
+  return sandbox;
+}
+
+/** The sandbox that this configuration gets on this machine. Throws if it requires one and there is none. */
+export async function chooseSandbox(
+  machine: Machine,
+  config: Config,
+  warn?: (text: string) => void,
+): Promise<Sandbox | undefined> {
+  if (config.sandbox === "off") return undefined;
+  const sandbox = await findSandbox(machine);
+  if ("confine" in sandbox) return sandbox;
+  if (config.sandbox === "required")
+    throw new UserError("the configuration requires a sandbox, and this machine has none", sandbox);
+  warn?.(`agents, checks and proofs run without a sandbox, since ${sandbox.why}. To get one, ${sandbox.fix}`);
+  return undefined;
+}

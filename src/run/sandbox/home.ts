@@ -1,0 +1,93 @@
+// What a confined process gets of the user's home folder and of the machine.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import type { Rule } from "../../ports/sandbox.ts";
+import { inHome, inXdg, type Env } from "../../system/env.ts";
+import { listFolder, readIfThere } from "../../system/files.ts";
+
+const list = (text: string): string[] => text.trim().split(/\s+/);
+
+/** The files directly in the home folder are hidden, as keys, histories and shell profiles are there. These are not. */
+const HARMLESS =
+  /^\.(git(config|ignore|attributes).*|editorconfig|tool-versions|\w+-version|(nvm|asdf|conda|bazel|gem)rc|testcontainers\.properties)$/;
+/** These are hidden only if they hold a login. */
+const REGISTRY_FILES = list(".npmrc .yarnrc .yarnrc.yml .bunfig.toml");
+export const REGISTRY_LOGIN = /_auth|password|token|npmAuth|:\/\/[^/\s]*@/i;
+
+const CREDENTIALS = [
+  ...list(`.ssh .gnupg .aws .azure .azure-devops .kube .oci .docker/config.json .password-store .1password .mozilla
+    .thunderbird .pki .terraform.d/credentials.tfrc.json .pulumi/credentials.json .gem/credentials .git-credential-cache
+    .m2/settings-security.xml .composer/auth.json Library/Cookies Library/Safari`),
+  ...["Google/Chrome", "Firefox", "glab-cli", "tea"].map((name) => `Library/Application Support/${name}`),
+];
+const CREDENTIALS_BY_XDG = {
+  CONFIG:
+    list(`gh hub glab-cli tea .jira git/credentials gcloud doctl op rclone sops github-copilot containers/auth.json
+    pypoetry/auth.toml composer/auth.json google-chrome chromium BraveSoftware microsoft-edge Code/User`),
+  DATA: list("keyrings kwalletd python_keyring uv/credentials fish atuin"),
+  CACHE: list("huggingface/token huggingface/stored_tokens git/credential"),
+};
+
+const rules = (access: Rule["access"], paths: readonly (string | undefined)[]): Rule[] =>
+  paths.flatMap((each) => (each ? [{ path: each, access }] : []));
+
+/** Package managers and compilers fail where they cannot write to these. */
+function caches(env: Env): Rule[] {
+  const cargo = env.CARGO_HOME ?? inHome(env, ".cargo");
+  const go = (env.GOPATH ?? inHome(env, "go")).split(path.delimiter).map((folder) => path.join(folder, "pkg"));
+  const inHomeFolder = list(`.m2/repository .m2/wrapper .gradle .ivy2 .nuget/packages .pnpm-store .yarn/berry
+    .bun/install/cache .pub-cache Library/Caches Library/pnpm/store`);
+  return [
+    ...rules("write", [`${inXdg(env, "CACHE")}/`, `${inHome(env, ".npm")}/`, inXdg(env, "DATA", "pnpm/store")]),
+    ...rules(
+      "write",
+      inHomeFolder.map((name) => inHome(env, name)),
+    ),
+    ...rules("write", [cargo, ...go, env.GOCACHE, env.GOMODCACHE, env.COREPACK_HOME]),
+    // What the user's own builds would run.
+    ...rules(
+      "read",
+      list("bin env config config.toml").map((name) => path.join(cargo, name)),
+    ),
+    ...rules(
+      "read",
+      list("init.d init.gradle gradle.properties").map((name) => inHome(env, ".gradle", name)),
+    ),
+    ...rules(
+      "none",
+      list("credentials credentials.toml").map((name) => path.join(cargo, name)),
+    ),
+  ];
+}
+
+/** The home folder as a new one that holds the user's folders, read-only. So a tool can still make its own there. */
+export function homeEntries(home: string): Rule[] {
+  const isShown = (name: string): boolean => {
+    const file = path.join(home, name);
+    if (REGISTRY_FILES.includes(name)) return !REGISTRY_LOGIN.test(readIfThere(file) ?? "");
+    return HARMLESS.test(name) || (fs.existsSync(file) && fs.statSync(file).isDirectory());
+  };
+  return rules(
+    "read",
+    listFolder(home)
+      .filter(isShown)
+      .map((name) => path.join(home, name)),
+  );
+}
+
+export function machineRules(env: Env): Rule[] {
+  const { uid } = fs.statSync(inHome(env), { throwIfNoEntry: false }) ?? { uid: 0 };
+  const xdg = Object.entries(CREDENTIALS_BY_XDG).flatMap(([kind, names]) =>
+    names.map((name) => inXdg(env, kind as keyof typeof CREDENTIALS_BY_XDG, name)),
+  );
+  return [
+    // Shared, since a service that setup started may have its socket there.
+    ...rules("write", ["/tmp", "/var/tmp", env.TMPDIR ?? os.tmpdir()]),
+    ...caches(env),
+    ...rules("none", [...CREDENTIALS.map((name) => inHome(env, name)), ...xdg]),
+    ...rules("none", [env.GNUPGHOME, env.GH_CONFIG_DIR, env.GLAB_CONFIG_DIR, env.CLOUDSDK_CONFIG, env.KUBECONFIG]),
+    // Sockets through which a process could use the user's keys, or type into their session.
+    ...rules("none", [env.SSH_AUTH_SOCK, env.XDG_RUNTIME_DIR, `/run/user/${uid}`, `/tmp/tmux-${uid}`]),
+  ];
+}

@@ -1,0 +1,34 @@
+// Where a turn's jobs keep their files: the first call of the agent, and each call that repairs its answer.
+import fs from "node:fs";
+import path from "node:path";
+import type { TurnFiles } from "../../ports/harness.ts";
+import { removeTree } from "../../run/copies/remove.ts";
+import type { RunFiles } from "../../run/layout.ts";
+
+const REPAIRS = [1, 2];
+
+export const repairFolders = (files: RunFiles, turn: number): string[] =>
+  REPAIRS.map((repair) => `${files.turn(turn)}.repair-${repair}`);
+
+export const jobFolders = (files: RunFiles, turn: number): string[] => [
+  files.turn(turn),
+  ...repairFolders(files, turn),
+];
+
+export function turnFiles(folder: string): TurnFiles {
+  const file = (name: string): string => path.join(folder, name);
+  // A turn that an earlier release started has no folder for its output.
+  const out = fs.existsSync(file("out")) ? file("out") : folder;
+  const answer = path.join(out, "answer.json");
+  return { folder, out, answer, request: file("request.json"), stdout: file("stdout"), stderr: file("stderr") };
+}
+
+export function newTurnFiles(folder: string): TurnFiles {
+  removeTree(folder);
+  fs.mkdirSync(path.join(folder, "out"), { recursive: true });
+  return turnFiles(folder);
+}
+
+// On file, since the supervisor that adopts a turn may have another sandbox than the one that started it.
+export const markSandboxed = (folder: string): void => fs.writeFileSync(path.join(folder, "sandboxed"), "");
+export const wasSandboxed = (folder: string): boolean => fs.existsSync(path.join(folder, "sandboxed"));
