@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
-import { localTracker } from "./adapters/local/tracker.ts";
+import { ticketFiles } from "./adapters/local/ticket-files.ts";
 import { main } from "./cli/main.ts";
 import { Terminal } from "./cli/terminal.ts";
 import type { Ports } from "./ports/index.ts";
@@ -10,7 +10,7 @@ declare const GANTRY_VERSION: string;
 const nextToThis = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
 const ports: Ports = {
-  tracker: localTracker,
+  tracker: ticketFiles,
   harness: async (name) =>
     (await import("./adapters/agents/all.ts")).loadHarness(name, [process.execPath, nextToThis("acp-bridge.js")]),
   sandbox: async (env) =>
@@ -18,7 +18,7 @@ const ports: Ports = {
       ? (await import("./adapters/seatbelt/sandbox.ts")).findSeatbelt(env)
       : (await import("./adapters/bubblewrap/sandbox.ts")).findBubblewrap(env),
   runner: async () => (await import("./adapters/local/runner.ts")).localRunner,
-  forge: async (folder) => (await import("./adapters/local/forge.ts")).localForge(folder),
+  hosting: async () => (await import("./adapters/hosting/hosting.ts")).hosting,
   notify: async (title, text) =>
     (await import("./adapters/desktop/notify.ts")).notifyDesktop(process.platform, process.env, title, text),
 };

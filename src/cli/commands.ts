@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { agentCommands } from "./usage/agents.ts";
 import type { Handler, Usage } from "./usage/define.ts";
+import { forgeCommands } from "./usage/forges.ts";
 import { runCommands } from "./usage/runs.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -27,6 +28,7 @@ export async function dispatch(argv: string[], version: string, world: World): P
       });
   const usage: Usage = { command, group: (heading) => void program.commandsGroup(heading) };
   runCommands(usage);
+  forgeCommands(usage);
   agentCommands(usage);
 
   try {

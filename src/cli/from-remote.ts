@@ -1,7 +1,7 @@
 import { hasConfig, loadConfig } from "../config/load.ts";
 import { configSchema, type Config } from "../config/schema.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
-import { remoteOf } from "../run/context.ts";
+import { pushRemoteOf } from "../run/hosting.ts";
 import { fetchPublished, type Retrieved } from "../run/publishing/retrieve.ts";
 import { UserError } from "../system/errors.ts";
 import { oneLine } from "../system/text.ts";
@@ -12,7 +12,7 @@ export const localConfig = (repo: Repo): Config =>
 
 /** What another clone has published of this run and this one has not seen. */
 export async function newerOnRemote(repo: Repo, config: Config, name: string): Promise<Retrieved | undefined> {
-  const remote = remoteOf({ repo, gitSettings: await readSettings(repo.git) }, config);
+  const remote = pushRemoteOf({ repo, gitSettings: await readSettings(repo.git) }, config);
   return remote && fetchPublished(repo, remote, name);
 }
 

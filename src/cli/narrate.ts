@@ -31,11 +31,13 @@ function turnEnd(seat: string, result: TurnResult): string[] {
   }
 }
 
-function programEnd({ step, outcome, verdict, findings }: ProgramEnded): string[] {
+function programEnd({ step, outcome, verdict, findings, ci, pr }: ProgramEnded): string[] {
   const results = [
     ...(verdict?.proofs ?? []).map(({ ac, result }) => `${ac} ${result}`),
     ...(verdict?.checks ?? []).map(({ name, result }) => `${name} ${result}`),
     ...(verdict?.rules ?? []).flatMap(({ id, result }) => (/failed|warned/.test(result) ? [`${id} ${result}`] : [])),
+    ...(ci ? [`CI ${ci.result}`] : []),
+    ...(pr?.url ? [pr.url] : []),
   ];
   return [`${step}: ${outcome}${results.length > 0 ? ` (${results.join(", ")})` : ""}`, ...findingLines(findings)];
 }
@@ -82,17 +84,22 @@ export class Narrator {
         return ["taken up from the remote's record"];
       case "base-merged":
         return [`merged the newer base ${short(event.merged.base)}`];
+      case "comments-read":
+        return [`read ${plural(event.comments.length, "comment")} by maintainers on the ticket`];
       case "ticket-changed":
         return [`the ticket was edited, and has ${plural(event.ticket.criteria.length, "criterion", "criteria")}`];
       case "stopped":
         return all ? [`${event.status}${event.reason === null ? "" : `: ${brief(event.reason)}`}`] : [];
       case "answered":
-        return [`a person answered ${event.question}: ${brief(event.answer)}`];
+        return [`${event.by ?? "a person"} answered ${event.question}: ${brief(event.answer)}`];
       case "steered":
-        return [`a person told the ${event.role}: ${brief(event.text)}`];
+        return [`${event.by ?? "a person"} told the ${event.role}: ${brief(event.text)}`];
       case "rejected":
+        return [`a person rejected it: ${brief(event.text)}`];
       case "revised":
-        return [`a person ${event.type} it: ${brief(event.text)}`];
+        return [
+          `a person revised it: ${brief([event.text, ...(event.feedback ?? []).map(({ text }) => text)].join(" "))}`,
+        ];
       case "agent-set":
         return [
           `a person set the ${event.role}'s agent to ${[event.agent.harness, event.agent.model].filter(Boolean).join("/")}`,
@@ -100,7 +107,7 @@ export class Narrator {
       case "path-allowed":
         return [`a person allowed ${event.path}`];
       case "round-allowed":
-        return ["a person allowed one more round"];
+        return [`${event.by ?? "a person"} allowed one more round`];
       case "config-reloaded":
         return ["a person reloaded the configuration"];
       case "approved":

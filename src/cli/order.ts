@@ -7,15 +7,17 @@ import type { Config } from "../config/schema.ts";
 import { reach, stepsAmong } from "../engine/graph.ts";
 import { agentStepOf, isAgentStep, writesCode, type Pipeline } from "../engine/pipeline.ts";
 import { agentFor } from "../engine/state.ts";
-import type { TicketReading } from "../ports/tracker.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
+import type { Issue } from "../ports/tracker.ts";
 import type { Workshop } from "../run/context.ts";
 import type { Order } from "../run/create.ts";
+import { checkForge, detectForge, hasForge, withForge } from "../run/hosting.ts";
 import { toRunName } from "../run/layout.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
 import { findProgram } from "../steps/turn/launch.ts";
-import { UserError } from "../system/errors.ts";
-import { isInside } from "../system/files.ts";
+import { inFull, UserError } from "../system/errors.ts";
 import { oneLine, plural } from "../system/text.ts";
+import { readPull, readTickets } from "./order-tickets.ts";
 import { repoPath } from "./paths.ts";
 import { checkTickets } from "./ready.ts";
 import type { Terminal } from "./terminal.ts";
@@ -30,38 +32,30 @@ export interface OrderOptions {
   fresh?: boolean;
   json?: boolean;
   branch?: string;
+  pr?: string;
+  /** An issue that `watch` has read and checked. */
+  watched?: Issue;
 }
 
 export interface ReadOrder extends Order {
   tickets: (TicketReading & { name: string })[];
 }
 
-async function readTickets(
-  world: World,
-  root: string,
-  references: string[],
-  text: string | undefined,
-): Promise<TicketReading[]> {
-  const readings: TicketReading[] = await Promise.all(
-    references.map(async (reference) => {
-      const given = world.ports.tracker.locate(reference, world.cwd);
-      const file = path.join(fs.realpathSync(path.dirname(given)), path.basename(given));
-      const { ticket, unread } = await world.ports.tracker.read(file);
-      // From the repository's root, so that another clone finds its own copy.
-      return { ticket: { ...ticket, source: isInside(root, file) ? path.relative(root, file) : file }, unread };
-    }),
-  );
-  if (text?.trim()) {
-    const id = toRunName(text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, 6).join(" "));
-    readings.push({
-      ticket: { id, title: oneLine(text, 100), body: text.trim(), criteria: [], source: null },
-      unread: [],
-    });
+/** A forge that was only found from the remote gives way to `local` where it cannot be used, and no issue needs it. */
+async function usable(world: World, workshop: Workshop, given: Config, needed: boolean): Promise<Config> {
+  const config = await detectForge(workshop, given);
+  if (!hasForge(config)) return config;
+  try {
+    await checkForge(workshop, config);
+    return config;
+  } catch (error) {
+    if (!(error instanceof UserError) || given.forge.type !== undefined || needed) throw error;
+    world.terminal.note([
+      "yellow",
+      `note: no pull request will be opened, since ${inFull(error)}. For one, ${error.fix}`,
+    ]);
+    return withForge(config, "local");
   }
-  if (readings.length > 0) return readings;
-  throw new UserError("no ticket was given", {
-    fix: 'name a Markdown file, as in gantry run ticket.md, or say it with --text "…"',
-  });
 }
 
 async function checkAgents(
@@ -79,7 +73,7 @@ async function checkAgents(
   }
 }
 
-function checkFit(pipeline: Pipeline, { branch }: OrderOptions): void {
+function checkFit(pipeline: Pipeline, branch: string | undefined): void {
   const hasDeveloper = Object.values(pipeline.steps).some(writesCode);
   if (branch !== undefined && hasDeveloper) {
     throw new UserError(`the profile ${pipeline.name} has a step that writes code, and verify changes none`, {
@@ -99,18 +93,33 @@ export async function readOrder(
 ): Promise<ReadOrder> {
   const { root } = workshop.repo;
   const loaded = loadConfig(root);
-  const config = { ...loaded, baseBranch: options.base ?? loaded.baseBranch };
+  const isIssue = (reference: string): boolean =>
+    loaded.tracker?.type !== "jira" && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
+  const hosted = await usable(
+    world,
+    workshop,
+    loaded,
+    references.some(isIssue) || (options.pr ?? options.watched) !== undefined,
+  );
+  const pull = options.pr === undefined ? undefined : await readPull(workshop, hosted, options.pr);
+  const branch = pull?.branch ?? options.branch;
+  const config = { ...hosted, baseBranch: options.base ?? pull?.baseBranch ?? loaded.baseBranch };
   const pipeline = await loadPipeline(
     { root, assets: world.assets },
-    options.profile ?? (options.branch === undefined ? config.profile : "verify"),
+    options.profile ?? (branch === undefined ? config.profile : "verify"),
     config,
   );
-  checkFit(pipeline, options);
+  checkFit(pipeline, branch);
 
-  const readings = await readTickets(world, root, references, options.text);
+  const readings = await readTickets(world, workshop, config, {
+    references,
+    pull,
+    text: options.text,
+    watched: options.watched,
+  });
   const tickets = await Promise.all(
     readings.map(async ({ ticket, unread }) => ({
-      name: toRunName(options.name ?? ticket.id),
+      name: toRunName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
       ticket: await pinTicket(ticket, workshop.secrets),
       unread,
     })),
@@ -136,7 +145,7 @@ export async function readOrder(
     unshaped && pipeline.shape !== null ? [pipeline.shape] : [pipeline.start],
   );
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, world.cwd, given));
-  return { config, pipeline, tickets, allowedPaths, fresh: options.fresh ?? false, branch: options.branch };
+  return { config, pipeline, tickets, allowedPaths, fresh: options.fresh ?? false, branch, pull };
 }
 
 /** What was read and what was not, so that a misread ticket is seen before a turn is paid for. */

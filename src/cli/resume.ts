@@ -5,6 +5,7 @@ import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { withForge } from "../run/hosting.ts";
 import { lookUpRun, noSuchRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
 import { observe } from "../run/observe.ts";
@@ -14,6 +15,7 @@ import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { send } from "../run/send.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { confirmCommands, localConfig, newerOnRemote } from "./from-remote.ts";
+import { observeNow } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
 
 interface Options {
@@ -80,7 +82,9 @@ const withoutPrompts = (pipeline: Pipeline): string =>
   );
 
 async function reloaded(world: World, repo: Repo, state: State): Promise<Message> {
-  const config = loadConfig(repo.root);
+  const loaded = loadConfig(repo.root);
+  // A forge that was found from the remote is not in the file.
+  const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
   await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
   const pipeline = await loadPipeline({ root: repo.root, assets: world.assets }, state.pipeline.name);
   // The record says where the run is in terms of its steps, so only their prompts can change under it.
@@ -97,9 +101,10 @@ export async function resume(world: World, name: string, options: Options): Prom
   const { terminal, ports } = world;
   const repo = await openRepo(world.cwd, world.env);
   const files = await catchUp(world, repo, name, options);
-  const { state, status } = await observe(repo, ports.tracker, files);
+  const { state, status } = await observeNow(world, repo, files);
 
-  const needless = ["running", "ready", "merged"].includes(status.status) && !options.reloadConfig;
+  const isReady = status.status === "ready" && status.reason === null;
+  const needless = (isReady || ["running", "merged"].includes(status.status)) && !options.reloadConfig;
   if (!needless)
     await send(world, repo, files, options.reloadConfig ? await reloaded(world, repo, state) : { type: "resumed" });
   if (options.json) terminal.json((await observe(repo, ports.tracker, files)).status);

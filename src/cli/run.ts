@@ -5,6 +5,7 @@ import { handOver } from "../run/detach.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { tryLock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
+import { UserError } from "../system/errors.ts";
 import { readOrder, showTickets, type OrderOptions } from "./order.ts";
 import { Progress } from "./progress.ts";
 import { report } from "./show-status.ts";
@@ -55,7 +56,10 @@ export async function run(world: World, references: string[], options: OrderOpti
 }
 
 export function verify(world: World, ticket: string, options: OrderOptions): Promise<number> {
-  return run(world, [ticket], options);
+  if (options.branch !== undefined && options.pr !== undefined)
+    throw new UserError("verify takes --branch or --pr, not both", { fix: "leave one out" });
+  const isPull = (options.branch ?? options.pr) === undefined;
+  return isPull ? run(world, [], { ...options, pr: ticket }) : run(world, [ticket], options);
 }
 
 export async function start(world: World, references: string[], options: OrderOptions): Promise<number> {

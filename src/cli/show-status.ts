@@ -41,7 +41,9 @@ function showStatus(terminal: Terminal, status: Status): void {
     status.sandbox === "off" ? "no sandbox" : status.sandbox === "partly" && "partly without a sandbox",
   ];
   terminal.out(["bold", status.run], ": ", toned(status.status), ["dim", ` (${facts.filter(Boolean).join(", ")})`]);
-  terminal.out(`  ${oneLine(status.title, 200)}, on ${status.branch}\n`);
+  terminal.out(
+    `  ${oneLine(status.title, 200)}, on ${status.branch}${status.pr_url === null ? "" : `: ${status.pr_url}`}\n`,
+  );
   showCriteria(terminal, status.criteria);
   if (status.checks.length > 0) {
     terminal.out(

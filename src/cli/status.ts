@@ -1,6 +1,7 @@
 import { openRepo, type Repo } from "../git/repo.ts";
 import { findRun, runFiles, runNames, type RunFiles } from "../run/layout.ts";
-import { observe } from "../run/observe.ts";
+import { observe, type Observation } from "../run/observe.ts";
+import { isHosted } from "../run/sighting.ts";
 import type { Status } from "../run/status.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { report, type Unreadable } from "./show-status.ts";
@@ -14,6 +15,14 @@ export function selectRuns(repo: Repo, names: readonly string[]): RunFiles[] {
     : runNames(repo).map((name) => runFiles(repo, name));
 }
 
+/** Of one run that has ended ready, its forge and its tracker are asked too. */
+export async function observeNow(world: World, repo: Repo, files: RunFiles): Promise<Observation> {
+  const known = await observe(repo, world.ports.tracker, files);
+  if (known.state.stop?.status !== "ready" || known.status.status === "merged" || !isHosted(known.state)) return known;
+  await (await import("./hosted.ts")).glance(world, repo, files, known.state);
+  return observe(repo, world.ports.tracker, files);
+}
+
 /** In a list, one bad record must not hide the other runs. Asked for alone, it is an error. */
 export async function statusesOf(
   world: World,
@@ -23,7 +32,7 @@ export async function statusesOf(
 ): Promise<(Status | Unreadable)[]> {
   const statusOf = async (files: RunFiles): Promise<Status | Unreadable> => {
     try {
-      return (await observe(repo, world.ports.tracker, files)).status;
+      return (await (list ? observe(repo, world.ports.tracker, files) : observeNow(world, repo, files))).status;
     } catch (error) {
       const known = asUserError(error);
       if (!list || !known) throw error;

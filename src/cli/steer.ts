@@ -1,5 +1,5 @@
 // The commands that hand a run one message.
-import type { Message } from "../engine/events.ts";
+import type { Feedback, Message } from "../engine/events.ts";
 import { gateChoices, wakes } from "../engine/messages.ts";
 import type { Role } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
@@ -9,6 +9,7 @@ import { readRecord } from "../run/record.ts";
 import { Secrets } from "../run/secrets.ts";
 import { send } from "../run/send.ts";
 import { UserError } from "../system/errors.ts";
+import { oneLine } from "../system/text.ts";
 import { repoPath } from "./paths.ts";
 import { untilAtRest } from "./wait.ts";
 import { EXIT, type World } from "./world.ts";
@@ -91,11 +92,24 @@ export function retry(world: World, name: string): Promise<number> {
   return tell(world, name, "Trying again.", () => ({ type: "retried" }));
 }
 
+async function feedbackFor(world: World, repo: Repo, state: State): Promise<Feedback[]> {
+  const number = state.pr?.number;
+  if (typeof number !== "number" || state.stop?.status !== "ready") return [];
+  const desk = await (await import("./hosted.ts")).deskFor(world, repo, { files: findRun(repo, state.run), state });
+  const { forge } = desk;
+  return forge
+    ? (await (await import("../steps/forge/feedback.ts")).openFeedback({ ...desk, forge }, number)).feedback
+    : [];
+}
+
 export function revise(world: World, name: string, words: string[]): Promise<number> {
-  return tell(world, name, "Reopened, on fresh rounds.", () => ({
-    type: "revised",
-    text: textOf(words, "the request (a local PR has no comments to take one from)"),
-  }));
+  return tell(world, name, "Reopened, on fresh rounds.", async (state, repo) => {
+    const feedback = await feedbackFor(world, repo, state);
+    for (const { author, text } of feedback) world.terminal.note(`  ${author}: ${oneLine(text, 200)}`);
+    if (feedback.length > 0) return { type: "revised", text: words.join(" ").trim(), feedback };
+    const none = state.pr?.url ? "the PR has no open comment by a maintainer" : "a local PR has no comments";
+    return { type: "revised", text: textOf(words, `the request (${none} to take one from)`) };
+  });
 }
 
 export function pause(world: World, name: string): Promise<number> {

@@ -2,10 +2,12 @@ import fs from "node:fs";
 import v8 from "node:v8";
 import { openRepo } from "../git/repo.ts";
 import { openWorkshop, type Workshop } from "../run/context.ts";
+import { startDetached } from "../run/detach.ts";
 import { findRun, type RunFiles } from "../run/layout.ts";
 import { holdsLock, tryLock } from "../run/lock.ts";
 import { own } from "../run/own.ts";
-import { perform } from "../steps/perform.ts";
+import { listeningTime } from "../run/sighting.ts";
+import { perform, show } from "../steps/perform.ts";
 import { showError } from "./show-error.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -18,7 +20,11 @@ export async function superviseAll(
 ): Promise<boolean> {
   // A supervisor mostly waits. Left alone, V8 doubles its heap with garbage, and each fork then costs more too.
   v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
-  const results = await Promise.allSettled(runs.map((files) => own(workshop, files, perform, interrupt)));
+  const superviseOne = async (files: RunFiles): Promise<void> => {
+    const state = await own(workshop, files, { perform, show }, interrupt);
+    if (listeningTime(state) > 0) startDetached(world, workshop.repo, ["listen", "--", files.name]).stdin?.end();
+  };
+  const results = await Promise.allSettled(runs.map(superviseOne));
   const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason as unknown] : []));
   for (const error of errors) showError(world.terminal, error);
   return errors.length === 0;

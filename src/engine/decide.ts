@@ -1,7 +1,7 @@
 import type { Event, Stop, TurnStarted } from "./events.ts";
 import { findingsFor } from "./findings.ts";
 import { finalStretch, firstStep } from "./graph.ts";
-import { edgeFor, givesProofs, isCheck, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { edgeFor, givesProofs, isCheck, movesOn, seatOf, stepOf, writesCode, writesTests } from "./pipeline.ts";
 import type { AgentStep, Edge, GateStep, Program } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { agentFor, agentsFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
@@ -71,7 +71,10 @@ function detourFor(state: State, visit: Visit): Action[] | undefined {
   }
   if (upsets.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
   if (upsets.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
-  if (upsets.has("revision")) return enter(firstStep(pipeline, writesCode) ?? pipeline.start, round, "revised");
+  if (upsets.has("revision")) {
+    const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
+    return enter(firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
+  }
   const stretch = finalStretch(pipeline);
   return stretch[0] !== undefined && stretch.includes(visit.step)
     ? enter(stretch[0], round, "the verdict is void")

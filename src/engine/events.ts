@@ -84,6 +84,8 @@ export interface Stop {
     | "problem";
   reason: string | null;
   fix?: string;
+  /** The digest of an edited ticket's text, which `resume` accepts. */
+  held?: string;
 }
 
 export interface Started {
@@ -101,7 +103,11 @@ export interface Started {
   head: string;
   /** The ref of somebody else's branch, which this run verifies. */
   follows?: string;
+  /** The PR of that branch. */
+  pr?: PullRequest;
   allowedPaths: string[];
+  /** Added by the record. */
+  at?: string;
 }
 
 export interface TurnStarted {
@@ -125,6 +131,27 @@ export interface Merged extends Written {
 export interface PullRequest {
   number: number | null;
   url: string | null;
+  /** What was last seen on its branch, if it is the run's own PR on a forge. */
+  head?: string;
+}
+
+/** What a forge's checks said of a head. `no-ci` and `filtered` are the two reasons for which there may be none. */
+export interface Ci {
+  head: string;
+  result: "green" | "no-ci" | "filtered" | "none" | "failed" | "approval" | "pending";
+  checks: { name: string; result: string }[];
+}
+
+/** A maintainer's comment. */
+export interface Said {
+  author: string;
+  text: string;
+}
+
+/** A maintainer's comment on the PR, which becomes a finding and gets a reply. */
+export interface Feedback extends Said, Pick<NewFinding, "area" | "file" | "line"> {
+  id: string;
+  discussion?: string;
 }
 
 export interface ProgramEnded {
@@ -136,26 +163,27 @@ export interface ProgramEnded {
   verdict?: Verdict;
   merged?: Merged;
   pr?: PullRequest;
+  ci?: Ci;
   /** Whether its checks and proofs ran in a sandbox. */
   sandboxed?: boolean;
   /** Only a person can go on from here; `outcome` is then "blocked". */
   problem?: { reason: string; fix: string };
 }
 
-/** What a person tells a run. */
+/** What a person tells a run. `by` names one who did so in a comment. */
 export type Message =
   | { type: "resumed" }
   | { type: "paused" }
-  | { type: "cancelled" }
+  | { type: "cancelled"; because?: string }
   | { type: "retried" }
-  | { type: "round-allowed" }
+  | { type: "round-allowed"; by?: string }
   | { type: "path-allowed"; path: string }
-  | { type: "answered"; question: string; answer: string }
+  | { type: "answered"; question: string; answer: string; by?: string }
   | { type: "approved"; choice: string; gate: number }
   | { type: "rejected"; text: string; gate: number }
-  | { type: "steered"; role: Role; text: string }
+  | { type: "steered"; role: Role; text: string; by?: string }
   | { type: "agent-set"; role: Role; agent: Agent }
-  | { type: "revised"; text: string }
+  | { type: "revised"; text: string; feedback?: readonly Feedback[] }
   | { type: "config-reloaded"; config: Config; pipeline: Pipeline };
 
 export type Event =
@@ -168,10 +196,19 @@ export type Event =
   /** The branch is at `tip`, and nothing else has changed outside. */
   | { type: "synced"; tip: string | null }
   /** Somebody else committed. With `kept`, their work and the last turn's could not be combined. */
-  | { type: "head-moved"; head: string; tip: string | null; base: string; followed?: string; kept?: string }
+  | {
+      type: "head-moved";
+      head: string;
+      tip: string | null;
+      base: string;
+      followed?: string;
+      pushed?: string;
+      kept?: string;
+    }
   | { type: "base-merged"; merged: Merged; tip: string }
   /** All before this was recorded by another clone. */
   | { type: "retrieved" }
+  | { type: "comments-read"; comments: Said[] }
   | { type: "ticket-changed"; ticket: Ticket }
   | ({ type: "stopped" } & Stop)
   | (Message & { message?: string });

@@ -7,7 +7,13 @@ const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: 
 
 export const sendsBack = (finding: NewFinding): boolean => finding.severity !== "minor";
 
-export function raise(state: State, found: readonly NewFinding[], by: Finding["by"], judge: string | null): void {
+export function raise(
+  state: State,
+  found: readonly NewFinding[],
+  by: Finding["by"],
+  judge: string | null,
+  remark?: Finding["remark"],
+): void {
   const prefix = PREFIXES[by] ?? "R";
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
@@ -25,6 +31,7 @@ export function raise(state: State, found: readonly NewFinding[], by: Finding["b
       judge,
       round: state.round,
       status,
+      remark,
     };
     state.findingCounts.set(prefix, count);
     state.findings.push(finding);

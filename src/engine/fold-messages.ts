@@ -1,4 +1,4 @@
-import type { Message } from "./events.ts";
+import type { Feedback, Message } from "./events.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { isAgentStep, movesOn, stepOf, type Role } from "./pipeline.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
@@ -11,6 +11,7 @@ export function applyMessage(state: State, message: Message): void {
       return;
     case "cancelled":
       state.cancelled = true;
+      state.cancelledBecause = message.because;
       return;
     case "steered":
       state.directives.push({ role: message.role, text: message.text });
@@ -20,6 +21,7 @@ export function applyMessage(state: State, message: Message): void {
       stopWaiting(state, message.role);
       return;
     case "resumed":
+      state.acceptedText = state.stop?.held ?? state.acceptedText;
       state.paused = false;
       state.resumes += 1;
       tryAgain(state);
@@ -28,6 +30,7 @@ export function applyMessage(state: State, message: Message): void {
       tryAgain(state);
       return;
     case "config-reloaded":
+      state.acceptedText = state.stop?.held ?? state.acceptedText;
       if (judging(message) !== judging(state)) {
         state.verdict = null;
         state.trial = null;
@@ -54,11 +57,7 @@ export function applyMessage(state: State, message: Message): void {
       reject(state, message.text);
       return;
     case "revised":
-      voidWork(state);
-      Object.assign(state, { round: 0, extraRounds: 0 });
-      raise(state, [{ severity: "blocking", area: "code", summary: message.text }], "person", null);
-      state.upsets.add("revision");
-      goOn(state);
+      revise(state, message.text, message.feedback ?? []);
       return;
     default:
       throw new Error(`unknown event ${JSON.stringify((message as { type?: unknown }).type)}`);
@@ -81,7 +80,12 @@ function goOn(state: State): void {
 /** Forgets what made the step give up, so that it runs again. Turns that have answered stay answered. */
 function tryAgain(state: State): void {
   const { visit, stop } = state;
-  if (stop?.cause === "problem") state.wantsBase = true;
+  if (stop?.cause === "problem" && stop.held === undefined) state.wantsBase = true;
+  if (stop?.status === "ready" && state.ci) {
+    // Whatever made a person go on with a ready run, the forge has to be asked again.
+    state.ci = null;
+    state.upsets.add("verdict");
+  }
   goOn(state);
   if (!visit) return;
   const step = stepOf(state.pipeline, visit.step);
@@ -147,5 +151,18 @@ function reject(state: State, text: string): void {
   if (deferral) state.upsets.add("proofs");
   else currentVisit(state).outcome = waiver ? "failed" : "rejected";
   state.approvals.clear();
+  goOn(state);
+}
+
+function revise(state: State, text: string, feedback: readonly Feedback[]): void {
+  voidWork(state);
+  Object.assign(state, { round: 0, extraRounds: 0 });
+  if (text !== "") raise(state, [{ severity: "blocking", area: "code", summary: text }], "person", null);
+  for (const { id, discussion, author, text: said, ...place } of feedback)
+    raise(state, [{ severity: "blocking", summary: `${author}: ${said}`, ...place }], "person", null, {
+      id,
+      discussion,
+    });
+  state.upsets.add("revision");
   goOn(state);
 }

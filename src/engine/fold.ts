@@ -50,6 +50,7 @@ export function apply(state: State, event: Event): void {
       voidWork(state);
       Object.assign(state, { head: event.head, tip: event.tip, base: event.base, conflict: null });
       if (state.follows && event.followed) state.follows.commit = event.followed;
+      if (state.pr && event.pushed) state.pr = { ...state.pr, head: event.pushed };
       state.upsets.add(event.kept === undefined ? "verdict" : "turn-lost");
       return;
     case "base-merged":
@@ -58,6 +59,9 @@ export function apply(state: State, event: Event): void {
       state.wantsBase = false;
       state.upsets.add("verdict");
       return;
+    case "comments-read":
+      state.comments = event.comments;
+      return;
     case "ticket-changed":
       voidWork(state);
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null });
@@ -65,12 +69,12 @@ export function apply(state: State, event: Event): void {
       return;
     case "retrieved":
       // Turns are too dear to repeat, but a program's verdict is not taken on somebody else's word.
-      Object.assign(state, { verdict: null, trial: null });
+      Object.assign(state, { verdict: null, trial: null, ci: null });
       applyMessage(state, { type: "retried" });
       return;
     case "stopped": {
-      const { status, cause, reason, fix } = event;
-      state.stop = { status, cause, reason, fix };
+      const { status, cause, reason, fix, held } = event;
+      state.stop = { status, cause, reason, fix, held };
       if (cause === "gate" || cause === "deferral" || cause === "waiver") state.gates += 1;
       return;
     }
@@ -118,7 +122,9 @@ function endProgram(state: State, event: ProgramEnded): void {
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
   if (event.pr) state.pr = event.pr;
+  if (event.ci) state.ci = event.ci;
   if (event.merged) {
+    state.baseMerges += 1;
     takeMerge(state, event.merged);
     state.baseMerged = !event.merged.conflicts;
   }

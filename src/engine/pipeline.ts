@@ -21,7 +21,7 @@ export const PROGRAM_OUTCOMES = {
   "try-proofs": ["useful", "useless"],
   check: ["passed", "failed", "tests-at-fault"],
   publish: ["published"],
-  deliver: ["delivered", "merged", "conflict", "tests-at-fault"],
+  deliver: ["delivered", "merged", "conflict", "failed", "tests-at-fault"],
 } as const;
 export type Program = keyof typeof PROGRAM_OUTCOMES;
 
@@ -116,7 +116,9 @@ export function edgesOf(step: Step): Edge[] {
 }
 
 export function edgeFor(step: Step, outcome: string): Edge | undefined {
-  return edgesOf(step).find((edge) => edge.outcome === outcome);
+  const edge = edgesOf(step).find((each) => each.outcome === outcome);
+  // Red CI goes where a conflict goes, unless the pipeline says otherwise.
+  return edge ?? (outcome === "failed" && isDelivery(step) ? edgeFor(step, "conflict") : undefined);
 }
 
 /** Whether this outcome moves the work on, rather than back or to a person. */
@@ -127,6 +129,7 @@ export function movesOn(step: Step, outcome: string): boolean {
 export const isAgentStep = (step: Step): step is AgentStep => step.kind === "turn" || step.kind === "parallel";
 export const isWriter = (step: Step): boolean => isAgentStep(step) && step.writes.length + step.paths.length > 0;
 export const isCheck = (step: Step): boolean => step.kind === "program" && step.program === "check";
+export const isDelivery = (step: Step): boolean => step.kind === "program" && step.program === "deliver";
 export const isJudge = (step: Step): boolean => hasHandoff(step, "validation", "review");
 export const givesProofs = (step: Step): boolean => hasHandoff(step, "proofs", "change-and-proofs");
 export const writesCode = (step: Step): boolean => isAgentStep(step) && step.writes.includes("code");

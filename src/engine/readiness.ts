@@ -1,8 +1,11 @@
 import { finalStretch } from "./graph.ts";
-import { isAgentStep, isJudge, seatOf, stepOf } from "./pipeline.ts";
+import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
 import { lacksWaiver } from "./waiver.ts";
+
+export const ciPasses = ({ ci, head }: State): boolean =>
+  ci?.head === head && ["green", "no-ci", "filtered"].includes(ci.result);
 
 /**
  * Why the run may not be called ready; nothing, if it may. This asks the evidence and not the path taken,
@@ -21,7 +24,10 @@ export function readinessGaps(state: State): string[] {
     const judged = isAgentStep(step) && isJudge(step) && state.visited.has(name);
     return judged ? focusesFor(state, step).map((focus) => seatOf(name, focus)) : [];
   });
+  const awaitsCi =
+    state.pr?.head !== undefined && [...state.visited].some((name) => isDelivery(stepOf(pipeline, name)));
   return [
+    ...(awaitsCi && !ciPasses(state) ? ["CI is not green on this head"] : []),
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
     ...(proven || !pipeline.requireProven ? [] : ["no criterion is proven"]),
     ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),

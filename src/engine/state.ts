@@ -1,5 +1,16 @@
 import type { Agent, Config } from "../config/schema.ts";
-import type { Account, NewFinding, PullRequest, Response, Started, Stop, TurnStarted } from "./events.ts";
+import type {
+  Account,
+  Ci,
+  Feedback,
+  NewFinding,
+  PullRequest,
+  Response,
+  Said,
+  Started,
+  Stop,
+  TurnStarted,
+} from "./events.ts";
 import { focusesOf, isAgentStep, seatOf, type Pipeline, type Role, type Step } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -13,6 +24,8 @@ export interface Finding extends NewFinding {
   /** `noted` is a minor finding. `withdrawn` and `upheld` are the judge's word on a contested one. */
   status: "open" | "answered" | "noted" | "settled" | "superseded" | "withdrawn" | "upheld";
   response?: Response;
+  /** The comment on the PR that it came from. */
+  remark?: Pick<Feedback, "id" | "discussion">;
 }
 
 export interface Question {
@@ -58,6 +71,8 @@ export type Upset = "ticket" | "proofs" | "revision" | "turn-lost" | "turn-allow
 export interface State {
   run: string;
   id: string;
+  /** Milliseconds since 1970. */
+  startedAt: number;
   pipeline: Pipeline;
   config: Config;
   ticket: Ticket;
@@ -72,6 +87,8 @@ export interface State {
   tip: string | null;
   conflict: { parents: [string, string]; paths: string[] } | null;
   baseMerged: boolean;
+  /** Clean merges of the base into this work. */
+  baseMerges: number;
   /** The run stopped on a problem that a newer base may have mended. */
   wantsBase: boolean;
   synced: boolean;
@@ -87,6 +104,8 @@ export interface State {
   gates: number;
   paused: boolean;
   cancelled: boolean;
+  /** Where it was no person who cancelled it. */
+  cancelledBecause?: string;
   /** Counts `resume`s, after each of which work trees are set up again. */
   resumes: number;
 
@@ -119,7 +138,12 @@ export interface State {
   allowedPaths: Set<string>;
   messages: Set<string>;
 
+  /** What maintainers say on the ticket. */
+  comments: Said[];
+  /** The digest of the edited text that a person has accepted. */
+  acceptedText: string | null;
   pr: PullRequest | null;
+  ci: Ci | null;
   lastTurn: number;
   cost: { usd: number | null; turns: number; inputTokens: number; outputTokens: number; premiumRequests: number };
   /** For each turn and each judging so far: whether it ran in a sandbox. */
@@ -131,9 +155,11 @@ export function initialState(started: Started): State {
   return {
     ...{ run, id, pipeline, config, ticket, branch, baseBranch, base, head },
     follows: started.follows === undefined ? null : { ref: started.follows, commit: head },
+    startedAt: Date.parse(started.at ?? ""),
     tip: null,
     conflict: null,
     baseMerged: false,
+    baseMerges: 0,
     wantsBase: false,
     synced: false,
     visit: null,
@@ -167,7 +193,10 @@ export function initialState(started: Started): State {
     agents: {},
     allowedPaths: new Set(started.allowedPaths),
     messages: new Set(),
-    pr: null,
+    comments: [],
+    acceptedText: null,
+    pr: started.pr ?? null,
+    ci: null,
     lastTurn: 0,
     cost: { usd: null, turns: 0, inputTokens: 0, outputTokens: 0, premiumRequests: 0 },
     sandboxed: new Set(),

@@ -4,6 +4,19 @@ export interface Criterion {
   text: string;
 }
 
+export interface Origin {
+  /** What the tracker finds it by. */
+  id: string;
+  /** What a PR's text says to link it, and to close it with the merge. */
+  mention: string;
+  /** What a PR's title begins with, where the tracker links by that. */
+  titlePrefix?: string;
+  /** For a numbered issue of the repository itself: `owner/name`, and its number. */
+  numbered?: { repository: string; number: number };
+  /** Of its text as the tracker holds it. */
+  sha256: string;
+}
+
 export interface Ticket {
   /** Also the default name of its run. */
   id: string;
@@ -15,6 +28,10 @@ export interface Ticket {
   source: string | null;
   /** Of the text as it was read. It stands in for `body` once a secret has been masked there. */
   digest?: string;
+  /** For a ticket on a tracker, whose `source` is its URL. */
+  issue?: Origin;
+  /** It was started by a label, so an edit waits for a person. */
+  watched?: boolean;
   labels?: string[];
 }
 

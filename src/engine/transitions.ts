@@ -16,4 +16,6 @@ export function voidWork(state: State): void {
   state.verdict = null;
   if (state.approvals.size > 0) state.approvals.clear();
   state.baseMerged = false;
+  state.baseMerges = 0;
+  state.ci = null;
 }

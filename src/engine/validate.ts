@@ -1,5 +1,6 @@
 import { finalStretch, forward, reach, stepsAmong, type Follow } from "./graph.ts";
 import {
+  edgeFor,
   edgesOf,
   ENDS,
   givesProofs,
@@ -64,7 +65,7 @@ function stepProblems(pipeline: Pipeline, name: string, step: Step): string[] {
     }
   }
   for (const outcome of known ?? (step.kind === "gate" ? ["rejected"] : [])) {
-    if (outcome !== TESTS_AT_FAULT && !edges.some((edge) => edge.outcome === outcome)) {
+    if (outcome !== TESTS_AT_FAULT && !edgeFor(step, outcome)) {
       problems.push(`the outcome "${outcome}" leads nowhere; add it under next or back`);
     }
   }

@@ -1,15 +1,91 @@
-import type { PullRequest } from "../engine/events.ts";
+import type { Comment, Thread } from "./thread.ts";
+
+export interface Pull {
+  number: number;
+  url: string;
+  /** Less any prefix that stands for a draft. */
+  title: string;
+  body: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  head: string;
+  branch: string;
+  baseBranch: string;
+  /** The ref of the base repository from which its head can be fetched. */
+  ref: string;
+  /** The forge reports a conflict with the base, or demands that the base be merged in. */
+  needsBase: boolean;
+}
 
 export interface Proposal {
-  run: string;
   branch: string;
   baseBranch: string;
   title: string;
   body: string;
-  draft: boolean;
+  /** The forge's own issue, for a forge that links it by a field. */
+  issue?: string;
+}
+
+/** One CI job or status. */
+export interface Check {
+  name: string;
+  /** `skipped` stands for neutral too, and for a job that is allowed to fail. */
+  state: "passed" | "skipped" | "pending" | "failed" | "cancelled" | "approval";
+  /** Another attempt has another id. */
+  id: string;
+  url?: string;
+  summary?: string;
+  /** Where the forge serves the job's log. */
+  log?: () => Promise<string>;
+  /** Where the forge can run the job again. */
+  rerun?: () => Promise<void>;
+}
+
+/** The name of gantry's own commit status. */
+export const PROOF_STATUS = "gantry/proof";
+
+export interface ProofStatus {
+  state: "passed" | "pending" | "failed";
+  summary: string;
+}
+
+/** Something said in a review. */
+export interface Remark extends Comment {
+  file?: string;
+  line?: number;
+  /** The discussion that it belongs to, where the forge takes replies in it. */
+  discussion?: string;
+  /** It is its author's standing request for changes. */
+  requestsChanges?: boolean;
+}
+
+/** A change as CI's path filters see it. */
+export interface Touched {
+  paths: readonly string[];
+  /** The files at the head that match a glob, by path. */
+  read(glob: string): Promise<Map<string, string>>;
 }
 
 export interface Forge {
-  /** Opens the branch's PR or brings it up to date. Safe to repeat. */
-  propose(proposal: Proposal): Promise<PullRequest>;
+  /** The most characters that a PR's body may have. */
+  readonly bodyLimit: number;
+  /** Who the token belongs to, and whether they may push to the repository. */
+  access(): Promise<{ user: string; canPush: boolean | undefined }>;
+  /** The open PR from this branch of the repository that gantry pushes to. */
+  findPull(branch: string): Promise<Pull | undefined>;
+  pull(number: number): Promise<Pull>;
+  /** Opens a draft. Not safe to repeat: look first. */
+  openPull(proposal: Proposal): Promise<Pull>;
+  editPull(pull: Pull, changes: { body?: string; baseBranch?: string }): Promise<void>;
+  setDraft(pull: Pull, draft: boolean): Promise<void>;
+  thread(number: number): Thread;
+  /** Review comments that are not resolved, gantry's replies among them, and standing requests for changes. */
+  remarks(number: number): Promise<Remark[]>;
+  /** Not safe to repeat: look first. */
+  reply(number: number, discussion: string, mark: string, markdown: string): Promise<void>;
+  /** The newest attempt of each check on exactly this commit, gantry's status included. With `pull`, its PR's too. */
+  checks(commit: string, pull?: Pull): Promise<Check[]>;
+  setStatus(pull: Pull, commit: string, status: ProofStatus): Promise<void>;
+  /** Whether the repository has CI, and its path filters leave this whole change out. */
+  leavesOut(pull: Pull, change: Touched): Promise<boolean>;
 }

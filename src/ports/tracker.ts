@@ -1,16 +1,45 @@
-import type { Ticket } from "../engine/ticket.ts";
+import type { Origin } from "../engine/ticket.ts";
+import type { Person, Thread } from "./thread.ts";
 
-export interface TicketReading {
-  ticket: Ticket;
-  /** Lines of the criteria section that did not become part of a criterion. */
-  unread: { line: number; text: string }[];
+export interface Issue extends Omit<Origin, "sha256"> {
+  /** The default name of its run: `123`, `SHOP-7`. */
+  name: string;
+  url: string;
+  title: string;
+  /** Markdown, with any field of acceptance criteria under a heading at its end. */
+  text: string;
+  open: boolean;
+  labels: string[];
+  author: Person;
 }
 
+export const ticketText = ({ title, text }: Issue): string => `# ${title}\n\n${text.replace(/\r\n?/g, "\n")}`;
+
+export interface Labelling {
+  by: Person;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** Whether the title or the text has changed since. Undefined where the tracker does not tell. */
+  edited: boolean | undefined;
+}
+
+export type Phase = "started" | "ready" | "merged";
+
 export interface Tracker {
-  /** Turns what the user typed into a `Ticket.source`, or throws a UserError. */
-  locate(reference: string, cwd: string): string;
-  /** A ticket with no criteria is no error: its list is empty. */
-  read(source: string): Promise<TicketReading>;
-  /** The text alone, cheaply, to notice an edit. Undefined if the ticket is gone. */
-  text(source: string): Promise<string | undefined>;
+  /** The id for a number, a key or a URL. Undefined if it names nothing on this tracker. */
+  identify(reference: string): string | undefined;
+  issue(id: string): Promise<Issue>;
+  /** Also of a PR, where PRs and issues share their numbers. */
+  isOpen(id: string): Promise<boolean>;
+  thread(id: string): Thread;
+  /** The ids of the open issues with this label, oldest first. */
+  labelled(label: string): Promise<string[]>;
+  /** The last time that it was given this label. */
+  labelling(id: string, label: string): Promise<Labelling | undefined>;
+  /** The open issues that the tracker says must be done first. */
+  blockers(id: string): Promise<string[]>;
+  /** Returns the new issue's id. Not safe to repeat. */
+  create(title: string, markdown: string): Promise<string>;
+  /** Lets the issue's state follow its run, on a tracker that has a workflow. Safe to repeat. */
+  move?(id: string, phase: Phase): Promise<void>;
 }

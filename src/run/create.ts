@@ -4,11 +4,14 @@ import { RECORD_VERSION, type Started } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import { fields } from "../git/git.ts";
+import type { Remote } from "../git/remote.ts";
 import { resolveCommit } from "../git/repo.ts";
+import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { remoteOf, type Workshop } from "./context.ts";
 import { clearForFreshRun } from "./fresh.ts";
+import { pushRemoteOf } from "./hosting.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf, tryLock, unlock } from "./lock.ts";
 import { checkMachine, checkSigning, findBase, type Base } from "./preflight.ts";
@@ -23,6 +26,8 @@ export interface Order {
   allowedPaths: string[];
   /** Somebody else's branch to verify. */
   branch?: string;
+  /** The PR of that branch, where it is to be fetched from the forge. */
+  pull?: Pull;
 }
 
 const FRESH = "start over with --fresh, which keeps the old work under refs/gantry-kept/";
@@ -74,16 +79,28 @@ function checkFree(
   }
 }
 
+/** Returns a local ref that has the PR's head. */
+async function fetchPull({ repo }: Workshop, remote: Remote | undefined, { ref, number, url }: Pull): Promise<string> {
+  const commit = await remote?.fetch(ref);
+  if (commit === undefined)
+    throw new UserError(`the remote has no ${ref}`, { fix: `check that it is the repository of ${url}` });
+  await repo.git(["update-ref", `refs/gantry-pulls/${number}`, commit]);
+  return `refs/gantry-pulls/${number}`;
+}
+
 /** The commits from which a run on somebody else's branch starts. */
 async function verified(
   workshop: Workshop,
   order: Order,
   base: Base,
   branch: string,
-): Promise<Pick<Started, "base" | "head" | "follows">> {
+): Promise<Pick<Started, "base" | "head" | "follows" | "pr">> {
   const { git } = workshop.repo;
   const remote = remoteOf(workshop, order.config);
-  const candidates = [`refs/heads/${branch}`, `refs/remotes/${branch}`, `refs/tags/${branch}`];
+  const { pull } = order;
+  const candidates = pull
+    ? [await fetchPull(workshop, remote, pull)]
+    : [`refs/heads/${branch}`, `refs/remotes/${branch}`, `refs/tags/${branch}`];
   const commits = await Promise.all(candidates.map((ref) => resolveCommit(git, ref)));
   const follows = candidates.find((_, index) => commits[index] !== undefined);
   const onRemote = async (): Promise<string | undefined> =>
@@ -104,7 +121,7 @@ async function verified(
       fix: "name the branch that it is to be merged into, with --base",
     });
   }
-  return { base: mergeBase, head, follows };
+  return { base: mergeBase, head, follows, pr: pull && { number: pull.number, url: pull.url } };
 }
 
 async function localBranches({ repo }: Workshop): Promise<Map<string, string>> {
@@ -124,8 +141,10 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   const prefix = order.branch === undefined ? config.branchPrefix : "verify/";
   const isWork = (branch: string): boolean =>
     branch === order.branch || order.tickets.some(({ name }) => branch === prefix + name);
+  const refs = ["refs/gantry/*", `refs/heads/${prefix}*`];
+  const pushRemote = pushRemoteOf(workshop, config);
   const [base, branches, wellFormed] = await Promise.all([
-    findBase(workshop, { config, remote, refs: ["refs/gantry/*", `refs/heads/${prefix}*`], isWork, warn }),
+    findBase(workshop, { config, remote, refs, isWork, warn }),
     localBranches(workshop),
     repo.git.attempt(["check-ref-format", `refs/heads/${prefix}name`]),
     checkMachine(workshop, config, warn),
@@ -135,6 +154,8 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
       fix: "use one such as gantry/ in .gantry/config.yaml",
     });
   }
+  // With a fork, it is there that an earlier run's branch and record would be.
+  if (pushRemote && pushRemote.name !== remote?.name) base.remoteRefs = await pushRemote.list(refs);
   await checkSigning(workshop, base.commit);
   const commits =
     order.branch === undefined
@@ -157,7 +178,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     }
     for (const started of planned) {
       const files = runFiles(repo, started.run);
-      if (order.fresh) await clearForFreshRun(workshop, files, started, base.remoteRefs && remote);
+      if (order.fresh) await clearForFreshRun(workshop, files, started, base.remoteRefs && pushRemote);
       writeWhole(files.checkout, repo.root);
       createRecord(files.record, started);
     }

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import type { Repo } from "../git/repo.ts";
 import type { Env } from "../system/env.ts";
@@ -11,21 +11,23 @@ export interface Launcher {
   env: Env;
 }
 
-/** Starts a supervisor that outlives this terminal, and passes it the runs that this process owns. */
-export function handOver({ self, env }: Launcher, repo: Repo, runs: readonly RunFiles[]): void {
+/** Starts a gantry command that outlives this terminal. */
+export function startDetached({ self, env }: Launcher, repo: Repo, words: readonly string[]): ChildProcess {
   const log = fs.openSync(gantryFolder(repo, "supervisor.log"), "a");
   const [program, ...args] = self;
-  const child = spawn(program, [...args, "supervise", "--", ...runs.map(({ name }) => name)], {
-    cwd: repo.root,
-    env,
-    detached: true,
-    stdio: ["pipe", log, log],
-  });
+  const child = spawn(program, [...args, ...words], { cwd: repo.root, env, detached: true, stdio: ["pipe", log, log] });
   fs.closeSync(log);
   child.on("error", () => undefined).unref();
+  child.stdin?.on("error", () => undefined);
+  return child;
+}
+
+/** Starts a supervisor, and passes it the runs that this process owns. */
+export function handOver(launcher: Launcher, repo: Repo, runs: readonly RunFiles[]): void {
+  const child = startDetached(launcher, repo, ["supervise", "--", ...runs.map(({ name }) => name)]);
   const heir = child.pid === undefined ? undefined : findProcess(child.pid);
   for (const files of runs) unlock(files.owner, heir);
   // The end of its input tells the supervisor that the locks are its own.
-  child.stdin?.on("error", () => undefined).end();
+  child.stdin?.end();
   if (!heir) throw new Error("the supervisor could not be started");
 }

@@ -13,8 +13,12 @@ import type { RecordWriter } from "./record.ts";
 const messageFile = (files: RunFiles, id: string): string => path.join(files.inbox, `${id}.json`);
 const refusalFile = (files: RunFiles, id: string): string => path.join(files.inbox, `${id}.refused`);
 
-export function post(files: RunFiles, message: Message): string {
-  const id = `${Date.now()}-${Math.random().toString(36).slice(2, 12)}`;
+/** Messages with one `id` are applied once. */
+export function post(
+  files: RunFiles,
+  message: Message,
+  id = `${Date.now()}-${Math.random().toString(36).slice(2, 12)}`,
+): string {
   writeWhole(messageFile(files, id), JSON.stringify(message));
   return id;
 }

@@ -1,17 +1,18 @@
 import path from "node:path";
 import type { State } from "../engine/state.ts";
 import type { Repo } from "../git/repo.ts";
-import type { Tracker } from "../ports/tracker.ts";
+import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { gantryFolder, repoOfRun, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
 import { isTextOf } from "./pinned-ticket.ts";
 import { readRecord } from "./record.ts";
+import { isHosted, lastSighting } from "./sighting.ts";
 import { slotHolders } from "./slots.ts";
 import { statusOf, type Outside, type Status } from "./status.ts";
 
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */
-async function sinceReady(repo: Repo, tracker: Tracker, state: State): Promise<Pick<Outside, "merged" | "voided">> {
+async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promise<Pick<Outside, "merged" | "voided">> {
   const { branch, baseBranch, head, follows, ticket, config } = state;
   const own = `refs/heads/${branch}`;
   const bases = [`refs/heads/${baseBranch}`, `refs/remotes/${config.remote.name}/${baseBranch}`];
@@ -38,7 +39,9 @@ async function sinceReady(repo: Repo, tracker: Tracker, state: State): Promise<P
     throw error;
   };
   const text =
-    ticket.source === null ? undefined : await tracker.text(path.resolve(repo.root, ticket.source)).catch(unreadable);
+    ticket.source === null || ticket.issue
+      ? undefined
+      : await tracker.text(path.resolve(repo.root, ticket.source)).catch(unreadable);
   return text === undefined || (await isTextOf(ticket, text)) ? {} : { voided: "the ticket has been edited" };
 }
 
@@ -48,7 +51,7 @@ export interface Observation {
 }
 
 /** A run as it stands now, from its record and from the world. It changes nothing. */
-export async function observe(repo: Repo, tracker: Tracker, files: RunFiles): Promise<Observation> {
+export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles): Promise<Observation> {
   // Before and after the record, so that a supervisor that starts or ends meanwhile is not taken for a lost one.
   const before = holderOf(files.owner);
   const { state } = readRecord(files.record);
@@ -56,6 +59,8 @@ export async function observe(repo: Repo, tracker: Tracker, files: RunFiles): Pr
 
   const holders = supervisor !== null && !state.stop ? slotHolders(gantryFolder(repo, "slots")) : [];
   const queued = holders.length >= state.config.limits.parallel && !holders.includes(state.run);
-  const since = state.stop?.status === "ready" ? await sinceReady(repoOfRun(repo, files), tracker, state) : {};
-  return { state, status: statusOf(state, { supervisor, queued, ...since }) };
+  const isReady = state.stop?.status === "ready";
+  const since = isReady ? await sinceReady(repoOfRun(repo, files), tracker, state) : {};
+  const sighting = isReady && isHosted(state) ? lastSighting(files, state) : undefined;
+  return { state, status: statusOf(state, { supervisor, queued, ...since, ...sighting }) };
 }

@@ -15,7 +15,13 @@ const PATIENCE = 30_000;
  * Gets a message into a run's record: through its supervisor, or else by owning the run for a moment.
  * Returns false if a supervisor lives but does not respond; the message then waits for it.
  */
-export async function send(launcher: Launcher, repo: Repo, files: RunFiles, message: Message): Promise<boolean> {
+export async function send(
+  launcher: Launcher,
+  repo: Repo,
+  files: RunFiles,
+  message: Message,
+  known?: string,
+): Promise<boolean> {
   const refuse = (reason: string | undefined): void => {
     if (reason === undefined) return;
     throw new UserError(`run ${files.name} cannot take this`, {
@@ -25,7 +31,7 @@ export async function send(launcher: Launcher, repo: Repo, files: RunFiles, mess
   };
   refuse(refusal(readRecord(files.record).state, message));
 
-  const id = post(files, message);
+  const id = post(files, message, known);
   for (let waited = 0; isPending(files, id); waited += 20) {
     if (tryLock(files.owner)) {
       try {

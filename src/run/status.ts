@@ -1,5 +1,6 @@
+import type { Ci } from "../engine/events.ts";
 import { gateChoices } from "../engine/messages.ts";
-import { isAgentStep, stepOf } from "../engine/pipeline.ts";
+import { isAgentStep, isDelivery, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import { shellWord } from "../system/text.ts";
@@ -14,6 +15,8 @@ export interface Outside {
   merged?: boolean;
   /** Why a run that ended ready no longer is. */
   voided?: string;
+  /** Its forge wants the base merged in. */
+  behind?: boolean;
 }
 
 /** The JSON that `status`, `run` and `wait` print. Its fields are a promise to users. */
@@ -44,6 +47,8 @@ export interface Status {
   checks: { name: string; result: string }[];
   /** The built-in checks. */
   rules: { id: string; result: string }[];
+  /** What the forge's checks said of this head, once they have been waited for. */
+  ci: Omit<Ci, "head"> | null;
   open_findings: { id: string; severity: string; summary: string; file: string | null; line: number | null }[];
   questions: { id: string; role: string; question: string }[];
   /** What `approve` may choose, while the run waits at a gate. */
@@ -78,7 +83,7 @@ function nextStepAtStop(state: State, run: string): string {
     case "agent":
       return `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`;
     case "objection":
-      return `commit a correction to ${state.follows?.ref.replace(/^refs\/heads\//, "") ?? state.branch}, then: ${resume}`;
+      return `commit a correction to ${state.follows ? (state.pr?.url ?? state.follows.ref.replace(/^refs\/heads\//, "")) : state.branch}, then: ${resume}`;
     default:
       return state.stop?.fix === undefined ? resume : `${state.stop.fix}, then: ${resume}`;
   }
@@ -90,14 +95,20 @@ function standingOf(state: State, outside: Outside): Standing {
   if (state.cancelled)
     return {
       status: "cancelled",
-      reason: "a person cancelled it",
+      reason: state.cancelledBecause ?? "a person cancelled it",
       next_step: `gantry run ${shellWord(state.ticket.source ?? "<ticket>")} --fresh`,
     };
   if (state.stop?.status === "ready") {
     if (outside.merged) return { status: "merged", reason: null, next_step: "gantry clean" };
     if (outside.voided !== undefined)
       return { status: "blocked", reason: `${outside.voided}, so its verdict is void`, next_step: resume };
-    return { status: "ready", reason: null, next_step: `gantry pr ${run}` };
+    if (outside.behind)
+      return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume };
+    return {
+      status: "ready",
+      reason: null,
+      next_step: state.pr?.url ? `review and merge ${state.pr.url}` : `gantry pr ${run}`,
+    };
   }
   if (state.paused) return { status: "paused", reason: "a person paused it", next_step: resume };
   if (state.stop)
@@ -112,9 +123,11 @@ function standingOf(state: State, outside: Outside): Standing {
   const until = state.visit?.seats.find(({ waitUntil }) => waitUntil !== null)?.waitUntil;
   const waiting =
     typeof until === "number" ? `waiting for a rate limit to reset at ${new Date(until).toISOString()}` : null;
+  const awaitsCi =
+    state.pr?.head === state.head && state.visit !== null && isDelivery(stepOf(state.pipeline, state.visit.step));
   const reason = outside.queued
     ? `queued: limits.parallel allows ${state.config.limits.parallel} runs at work`
-    : waiting;
+    : (waiting ?? (awaitsCi ? "waiting for CI" : null));
   return { status: "running", reason, next_step: `gantry wait ${run}` };
 }
 
@@ -151,6 +164,7 @@ export function statusOf(state: State, outside: Outside): Status {
     }),
     checks: (verdict?.checks ?? []).map(({ name, result }) => ({ name, result })),
     rules: (verdict?.rules ?? []).map(({ id, result }) => ({ id, result })),
+    ci: state.ci?.head === state.head ? { result: state.ci.result, checks: state.ci.checks } : null,
     open_findings: state.unsettled
       .filter(({ status }) => status !== "noted")
       .map(({ id, severity, summary, file, line }) => ({

@@ -1,5 +1,5 @@
 import { decide, type Action, type Work } from "../engine/decide.ts";
-import type { Event } from "../engine/events.ts";
+import type { Event, Stop } from "../engine/events.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { Bell } from "../system/time.ts";
 import { endLeftoverCommands } from "./commands.ts";
@@ -8,7 +8,11 @@ import { drain, pendingMessages } from "./inbox.ts";
 import { Publisher } from "./publishing/publisher.ts";
 import type { RecordWriter } from "./record.ts";
 
-export type Perform = (run: Run, work: Work, signal: AbortSignal) => Promise<Event>;
+export interface Steps {
+  perform(run: Run, work: Work, signal: AbortSignal): Promise<Event>;
+  /** Lets the forge and the tracker show how the run stands, or will once `stop` is recorded. */
+  show(run: Run, signal: AbortSignal, stop?: Stop): Promise<void>;
+}
 
 interface Task {
   abort: AbortController;
@@ -29,11 +33,14 @@ export class Supervisor {
   readonly #bell = new Bell();
   readonly #publisher: Publisher;
   #releaseSlot: (() => void) | undefined;
+  /** The event as of which the forge shows the run, and the newest. */
+  #shown: Event | null = null;
+  #last: Event | undefined;
 
   constructor(
     private readonly run: Run,
     private readonly record: RecordWriter,
-    private readonly perform: Perform,
+    private readonly steps: Steps,
     /** Ends the supervision at once. Turns go on, for the next supervisor to adopt. */
     private readonly interrupt: AbortSignal,
   ) {
@@ -44,6 +51,7 @@ export class Supervisor {
     await endLeftoverCommands(this.run);
     try {
       while (!this.interrupt.aborted && (await this.#advance()));
+      if (!this.interrupt.aborted && this.#shown !== this.#last) await this.#show();
       if (!this.interrupt.aborted) await this.#publishAtRest();
     } finally {
       await this.#abort([...this.#tasks.keys()]);
@@ -56,13 +64,18 @@ export class Supervisor {
   async #advance(): Promise<boolean> {
     const { state, files, observer } = this.run;
     this.#collect();
-    for (const event of drain(files, this.record).events) observer.event(state, event);
+    for (const event of drain(files, this.record).events) observer.event(state, (this.#last = event));
 
     const actions = decide(state);
     const queued = actions.length > 0 && !this.#releaseSlot && !state.cancelled && !state.paused;
     const [first] = actions;
     if (first?.type === "record" && !queued) {
-      this.#append(first.event);
+      if (first.event.type === "stopped") {
+        // First, so that a crash in between leaves a run that `resume` takes up, and not a question that nobody sees.
+        await this.#show(first.event);
+        this.#shown = first.event;
+      }
+      if (!this.interrupt.aborted) this.#append(first.event);
       return true;
     }
     const work = queued ? [] : actions.filter((action: Action): action is Work => action.type !== "record");
@@ -104,7 +117,7 @@ export class Supervisor {
       this.#stopFor(error);
       return false;
     }
-    for (const each of fresh) this.#start(keyOf(each), (signal) => this.perform(this.run, each, signal));
+    for (const each of fresh) this.#start(keyOf(each), (signal) => this.steps.perform(this.run, each, signal));
     return true;
   }
 
@@ -154,6 +167,13 @@ export class Supervisor {
   #append(event: Event): void {
     const { state, secrets, observer } = this.run;
     observer.event(state, this.record.append(secrets.maskProse(event)));
+    this.#last = event;
+  }
+
+  async #show(stop?: Stop): Promise<void> {
+    await this.steps.show(this.run, this.interrupt, stop).catch((error: unknown) => {
+      if (!this.interrupt.aborted) throw error;
+    });
   }
 
   async #publishAtRest(): Promise<void> {

@@ -1,32 +1,39 @@
 // The two programs that hand work to the forge: `publish` as a draft, and `deliver` for good.
+import path from "node:path";
 import { pathKind } from "../checks/scope/rules.ts";
-import type { NewFinding, PullRequest } from "../engine/events.ts";
+import type { Merged, NewFinding, PullRequest } from "../engine/events.ts";
 import { edgeFor, stepOf } from "../engine/pipeline.ts";
+import { readinessGaps } from "../engine/readiness.ts";
+import type { State } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import type { Run } from "../run/context.ts";
-import { gantryFolder } from "../run/layout.ts";
+import { hasForge } from "../run/hosting.ts";
 import { pushBranch } from "../run/publishing/branch.ts";
-import { readinessGaps } from "../engine/readiness.ts";
+import { writeWhole } from "../system/files.ts";
 import { mergeBase } from "./base.ts";
 import { judgeProposal } from "./judge/catalog.ts";
 import { prText } from "./pr-text.ts";
 import { objection, type Ending } from "./program.ts";
 import { rulesOf } from "./rules.ts";
 
-async function propose(run: Run, step: string, outcome: string): Promise<PullRequest> {
-  const { state } = run;
-  const forge = await run.ports.forge(gantryFolder(run.repo, "runs"));
-  const { branch, baseBranch, ticket } = state;
+const onForge = (): Promise<typeof import("./forge/hand-in.ts")> => import("./forge/hand-in.ts");
+/** A run that verifies somebody else's branch opens no PR. */
+const ownsPull = ({ config, follows }: State): boolean => hasForge(config) && !follows;
+
+/** With no PR to hold it, the text is kept beside the run's record, for any tool that takes a body file. */
+async function proposeLocally(run: Run, step: string, outcome: string): Promise<PullRequest> {
+  const { state, assets, files } = run;
   const isLast = edgeFor(stepOf(state.pipeline, step), outcome)?.to === "ready";
-  const body = prText(run.assets, state, isLast ? undefined : "the run is still at work");
-  const draft = !isLast || readinessGaps(state).length > 0;
-  if (!draft) await judgeProposal(run, body);
-  return forge.propose({ run: state.run, branch, baseBranch, title: ticket.title, body, draft });
+  const body = prText(assets, state, isLast ? undefined : "the run is still at work");
+  if (isLast && readinessGaps(state).length === 0) await judgeProposal(run, body);
+  writeWhole(path.join(files.folder, "pr.md"), body);
+  return state.pr ?? { number: null, url: null };
 }
 
-export async function publish(run: Run, step: string): Promise<Ending> {
+export async function publish(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
+  if (ownsPull(run.state)) return { outcome: "published", pr: (await (await onForge()).proposeDraft(run, signal)).pr };
   await pushBranch(run);
-  return { outcome: "published", pr: await propose(run, step, "published") };
+  return { outcome: "published", pr: await proposeLocally(run, step, "published") };
 }
 
 export function conflictFindings(run: Run, paths: readonly string[]): NewFinding[] {
@@ -41,12 +48,20 @@ export function conflictFindings(run: Run, paths: readonly string[]): NewFinding
   }));
 }
 
-export async function deliver(run: Run, step: string): Promise<Ending> {
+export async function deliver(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
   if (state.conflict) return objection(state, step, "conflict", conflictFindings(run, state.conflict.paths));
   // Once only: a busy base would otherwise keep the run checking for ever.
   const merged = state.baseMerged ? undefined : await mergeBase(run);
-  if (!merged) return { outcome: "delivered", pr: await propose(run, step, "delivered") };
+  if (merged) return afterMerge(run, step, merged);
+  if (!ownsPull(state)) return { outcome: "delivered", pr: await proposeLocally(run, step, "delivered") };
+  await judgeProposal(run, prText(run.assets, state));
+  const handedIn = await (await onForge()).handIn(run, signal);
+  return "outcome" in handedIn ? handedIn : afterMerge(run, step, handedIn.merged);
+}
+
+async function afterMerge(run: Run, step: string, merged: Merged): Promise<Ending> {
+  const { state } = run;
   if (!merged.conflicts) return { outcome: "merged", merged };
 
   const kindOf = pathKind(rulesOf(run));

@@ -1,9 +1,12 @@
 import { longestTicks } from "../system/fenced.ts";
 import { oneLine, printable } from "../system/text.ts";
 
+/** A reader of gdt's records must not find a marker in somebody else's words. */
+const unmarked = (text: string): string => text.replace(/\[(?=\/?gdt-)/g, "[\u2060");
+
 /** A code span on one line. */
 export function code(text: string): string {
-  const line = printable(text).replace(/\n/g, " ⏎ ");
+  const line = unmarked(printable(text).replace(/\n/g, " ⏎ "));
   const ticks = "`".repeat(longestTicks(line) + 1);
   return /^[` ]|[` ]$/.test(line) ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
@@ -23,7 +26,7 @@ function escape(text: string): string {
 
 /** Somebody else's text as one line of Markdown that stays text. Its code spans are kept. */
 export function plain(text: string, length = 2000): string {
-  const pieces = oneLine(text, length).split(/(?<!`)(`[^`]+`)(?!`)/);
+  const pieces = unmarked(oneLine(text, length)).split(/(?<!`)(`[^`]+`)(?!`)/);
   const line = pieces.map((piece, index) => (index % 2 === 1 ? piece : escape(piece))).join("");
   // At the start of a line these would open a block, or a forge's slash command.
   return line.replace(/^[#>+=/-]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");

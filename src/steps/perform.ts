@@ -1,9 +1,10 @@
 import type { Config } from "../config/schema.ts";
 import type { Work } from "../engine/decide.ts";
-import type { Event } from "../engine/events.ts";
+import type { Event, Stop } from "../engine/events.ts";
 import type { Program } from "../engine/pipeline.ts";
 import type { Run } from "../run/context.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
+import { isHosted } from "../run/sighting.ts";
 import { sleepUntil } from "../system/time.ts";
 import { check, tryProofs } from "./check.ts";
 import { deliver, publish } from "./deliver.ts";
@@ -24,7 +25,7 @@ export async function perform(run: Run, work: Work, signal: AbortSignal): Promis
   const { config } = run.state;
   switch (work.type) {
     case "sync":
-      return sync(run);
+      return sync(run, signal);
     case "turn":
       return performTurn(run, work.turn, signal);
     case "abort-turn":
@@ -41,4 +42,8 @@ export async function perform(run: Run, work: Work, signal: AbortSignal): Promis
       return { type: "program-ended", step: work.step, ...ending, sandboxed };
     }
   }
+}
+
+export async function show(run: Run, signal: AbortSignal, stop?: Stop): Promise<void> {
+  if (isHosted(run.state)) await (await import("./forge/exchange.ts")).show(run, signal, stop);
 }

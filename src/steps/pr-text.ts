@@ -2,6 +2,7 @@ import { isJudge, writesCode } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
 import { accountsOf, sandboxUse, type Finding, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
+import type { Status } from "../run/status.ts";
 import { plural, shellWord } from "../system/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
@@ -115,6 +116,24 @@ function effort({ cost, round }: State): string {
   return `This took ${plural(cost.turns, "turn")} and ${plural(round, "correction round")}${paid}.`;
 }
 
+function ciLine({ ci, head }: State): string {
+  if (ci?.head !== head) return "";
+  const checks = ci.checks.slice(0, 30).map(({ name, result }) => `${code(name)} ${result}`);
+  const none = {
+    "no-ci": "the configuration says that there is none",
+    filtered: "its path filters leave this change out",
+  }[ci.result as string];
+  const more = ci.checks.length > checks.length ? `, and ${ci.checks.length - checks.length} more` : "";
+  return `CI on this head: ${none ?? (checks.join(", ") || "no checks appeared")}${more}.`;
+}
+
+export function doubtOf({ status, reason }: Status): string | undefined {
+  if (status === "ready" || status === "merged") return undefined;
+  return status === "running"
+    ? "the run is still at work"
+    : `the run is ${status.replace("_", " ")}${reason === null ? "" : ` (${reason})`}`;
+}
+
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */
 export function prText(assets: string, state: State, doubt?: string): string {
   const { verdict } = state;
@@ -133,6 +152,7 @@ export function prText(assets: string, state: State, doubt?: string): string {
       result: why === undefined ? result : cell(plain(`${result}: ${why}`, 300)),
       command: cell(code(command)),
     })),
+    ci: ciLine(state),
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
     concerns: (verdict?.concerns ?? []).map(({ summary, explained }) =>

@@ -5,9 +5,9 @@ import type { Run } from "../run/context.ts";
 import { isInside } from "../system/files.ts";
 
 /** Who may write where, in this run. */
-export function rulesOf({ state, repo }: Run): Rules {
-  const { source } = state.ticket;
-  const ticket = source === null ? undefined : path.resolve(repo.root, source);
+export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
+  const { source, issue } = state.ticket;
+  const ticket = source === null || issue ? undefined : path.resolve(repo.root, source);
   return {
     tests: state.config.paths.tests ?? DEFAULT_TEST_PATHS,
     protected: state.config.paths.protected,

@@ -7,12 +7,13 @@ import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
 import type { Run } from "../run/context.ts";
 import { isTextOf, pinTicket } from "../run/pinned-ticket.ts";
+import { isHosted } from "../run/sighting.ts";
 import { UserError } from "../system/errors.ts";
 import { mergeBase, mergeBaseOf } from "./base.ts";
 
 async function editedTicket({ state, ports, repo, secrets }: Run): Promise<Event | undefined> {
-  const { source, id } = state.ticket;
-  if (source === null) return undefined;
+  const { source, id, issue } = state.ticket;
+  if (source === null || issue) return undefined;
   const file = path.resolve(repo.root, source);
   const text = await ports.tracker.text(file);
   if (text === undefined || (await isTextOf(state.ticket, text))) return undefined;
@@ -83,11 +84,18 @@ async function newerBase(run: Run, tip: string): Promise<Event | undefined> {
 }
 
 /** Reports one change at a time, and `synced` when there is none left. */
-export async function sync(run: Run): Promise<Event> {
+export async function sync(run: Run, signal: AbortSignal): Promise<Event> {
+  const hosted = isHosted(run.state) ? await import("./forge/exchange.ts") : undefined;
+  const change = (await editedTicket(run)) ?? (await hosted?.news(run, signal)) ?? (await syncBranch(run));
+  if (change.type !== "synced" || change.tip === null || !hosted) return change;
+  const pushed = await (await import("./forge/others.ts")).takePushed(run, change.tip);
+  if (!pushed) await hosted.show({ ...run, state: { ...run.state, tip: change.tip } }, signal);
+  return pushed ?? change;
+}
+
+async function syncBranch(run: Run): Promise<Event> {
   const { git } = run.repo;
   const { state } = run;
-  const edited = await editedTicket(run);
-  if (edited) return edited;
   // Nothing is created for a ticket until a person has agreed to its criteria.
   if (state.ticket.criteria.length === 0 && state.tip === null) return { type: "synced", tip: null };
 

@@ -25,3 +25,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Forges take names and labels in any letter case. */
+export function sameWord(one: string | undefined, other: string): boolean {
+  return one?.toLowerCase() === other.toLowerCase();
+}

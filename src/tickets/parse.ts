@@ -1,4 +1,4 @@
-import type { TicketReading } from "../ports/tracker.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
 import { printable } from "../system/text.ts";
 import { chooseCriteria } from "./choose.ts";
 import { linesIn, textOf } from "./draft.ts";

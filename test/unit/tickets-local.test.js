@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { localTracker } from "../../src/adapters/local/tracker.ts";
+import { ticketFiles } from "../../src/adapters/local/ticket-files.ts";
 
 const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-tracker-"));
 afterAll(() => fs.rmSync(cwd, { recursive: true }));
@@ -15,7 +15,7 @@ for (const [name, content] of Object.entries({
   fs.writeFileSync(path.join(cwd, "tickets", name), content);
 }
 
-const open = async (reference) => localTracker.read(localTracker.locate(reference, cwd));
+const open = async (reference) => ticketFiles.read(ticketFiles.locate(reference, cwd));
 
 test("a file is a ticket named after it, and text() gives its body", async () => {
   const { ticket } = await open("tickets/Big Cart v1.2.md");
@@ -26,13 +26,13 @@ test("a file is a ticket named after it, and text() gives its body", async () =>
     criteria: [{ id: "AC-1", text: "adds up" }],
     source: path.join(cwd, "tickets/Big Cart v1.2.md"),
   });
-  expect(await localTracker.text(ticket.source)).toBe(ticket.body);
+  expect(await ticketFiles.text(ticket.source)).toBe(ticket.body);
 });
 
 test("a ticket that is gone has no text", async () => {
-  expect(await localTracker.text(path.join(cwd, "gone.md"))).toBeUndefined();
-  expect(await localTracker.text(cwd)).toBeUndefined();
-  await expect(localTracker.read(path.join(cwd, "gone.md"))).rejects.toThrow("is gone");
+  expect(await ticketFiles.text(path.join(cwd, "gone.md"))).toBeUndefined();
+  expect(await ticketFiles.text(cwd)).toBeUndefined();
+  await expect(ticketFiles.read(path.join(cwd, "gone.md"))).rejects.toThrow("is gone");
 });
 
 test.each([

@@ -40,9 +40,11 @@ export function runCommands({ group, command }: Usage): void {
   ordering(
     command(
       "verify <ticket>",
-      "prove and review a branch that somebody else wrote",
+      "prove and review somebody else's work; a PR's number alone will do",
       async () => (await starting()).verify,
-    ).requiredOption("--branch <branch>", "the branch to verify"),
+    )
+      .option("--branch <branch>", "the branch to verify")
+      .option("--pr <number>", "the pull request to verify"),
   );
 
   group("Look:");
@@ -101,7 +103,7 @@ export function runCommands({ group, command }: Usage): void {
   command("retry <run>", "try the failed turn again", async () => (await steering()).retry);
   command(
     "revise <run> [text...]",
-    "reopen a ready run with a request, on fresh rounds",
+    "reopen a ready run with a request and the PR's open comments",
     async () => (await steering()).revise,
   );
   command("pause <run>", "let the turn at work finish, and start no other", async () => (await steering()).pause);

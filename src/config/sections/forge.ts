@@ -1,13 +1,73 @@
 import * as z from "zod";
+import { time } from "./values.ts";
+
+const name = z.string().trim().min(1);
+const address = z.url({ protocol: /^https?$/, error: "expected an address such as https://git.example.com" });
+
+const forge = z.strictObject({
+  type: z
+    .enum(["local", "github", "gitlab", "gitea", "azure"])
+    .optional()
+    .describe("With `local`, the PR is the branch. `gitea` serves Forgejo too. Default: from the remote."),
+  url: address.optional().describe("The forge's address in a browser. Default: from the remote."),
+  api: address.optional().describe("The root of its API, where that is not in the usual place."),
+  repo: name.optional().describe("The repository's path on the forge, such as owner/name. Default: from the remote."),
+  maintainers: z.array(name).optional().describe("Users who count as having write access without asking the service."),
+  records: z.enum(["gdt", "none"]).optional().describe("With `gdt`, post the [gdt-…:v1] records, and obey people's."),
+  listen: z
+    .union([z.literal("off"), time])
+    .optional()
+    .describe("How long a run that has asked a question looks out for a reply by itself. Default: 24h."),
+  timeout: time.optional().describe("The longest that one request may take. Default: 30s."),
+});
+
+const ci = z.strictObject({
+  window: time.optional().describe("The time that checks have to appear. Default: 90s."),
+  poll: time.optional().describe("The time between two reads of the checks, or of the replies. Default: 10s."),
+  timeout: time.optional().describe("The longest wait for the checks. Default: 60m."),
+  required: z.array(name).optional().describe("Checks that must be among those that pass."),
+});
+
+const state = (when: string): z.ZodOptional<typeof name> => name.optional().describe(`The ticket's state ${when}.`);
+
+const tracker = z
+  .strictObject({
+    type: z.enum(["forge", "jira"]).optional().describe("Default: the forge's own issues."),
+    url: address.optional().describe("Jira's address."),
+    project: name.optional().describe("Jira's project key, for `watch` and for tickets given as a bare number."),
+    criteriaField: name.optional().describe("The name or id of Jira's field of acceptance criteria."),
+    states: z
+      .strictObject({
+        started: state("once a run is at work"),
+        ready: state("once its PR is ready"),
+        merged: state("once its PR is merged"),
+      })
+      .optional()
+      .describe("Names in the workflow of Jira or Azure Boards."),
+  })
+  .refine(({ type, url }) => type !== "jira" || url !== undefined, {
+    path: ["url"],
+    message: "Jira needs its address, such as https://example.atlassian.net",
+  });
 
 export const forgeKeys = {
-  forge: z
-    .strictObject({ type: z.enum(["local"]).default("local").describe("With `local`, the PR is the branch.") })
-    .prefault({})
-    .describe("Where pull requests live."),
+  forge: forge.prefault({}).describe("Where pull requests live."),
+  ci: z
+    .union([z.literal("none"), ci])
+    .optional()
+    .describe("How gantry waits for the forge's checks, or `none` for a repository that has no CI."),
+  tracker: tracker.optional().describe("Where tickets live, besides files."),
+  watch: z
+    .strictObject({
+      label: name.optional().describe("The label that asks for a run. Default: gantry."),
+      interval: time.optional().describe("The time between two looks. Default: 60s."),
+    })
+    .optional()
+    .describe("What `gantry watch` looks for."),
   remote: z
     .strictObject({
       name: z.string().min(1).default("origin").describe("The git remote. If there is none, all stays local."),
+      push: name.optional().describe("The remote of a fork to push to. Default: git's remote.pushDefault."),
       branch: z.boolean().default(true).describe("Push the run's branch once its checks pass."),
       record: z.boolean().default(true).describe("Publish the run's record and commits to refs/gantry/<run>."),
     })

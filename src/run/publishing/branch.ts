@@ -4,6 +4,7 @@ import type { State } from "../../engine/state.ts";
 import type { PushResult, Remote } from "../../git/remote.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { remoteOf, type Run } from "../context.ts";
+import { hasForge, pushRemoteOf } from "../hosting.ts";
 import { scanCommits } from "./scan.ts";
 
 // Asked once for each run, since the record is pushed after every step.
@@ -24,7 +25,7 @@ export async function pushScanned(
   };
   const baseRef = `refs/heads/${baseBranch}`;
   if (!remoteHasBase.has(run.state)) {
-    const there = await remote.list([baseRef]).catch(unreachable);
+    const there = await (remoteOf(run, run.state.config) ?? remote).list([baseRef]).catch(unreachable);
     if ("kind" in there) return there;
     remoteHasBase.set(run.state, there.commits.has(baseRef));
   }
@@ -45,7 +46,7 @@ async function isKept(run: Run, commit: string): Promise<boolean> {
 
 export async function pushBranch(run: Run): Promise<void> {
   const { config, branch, head } = run.state;
-  const remote = config.remote.branch ? remoteOf(run, config) : undefined;
+  const remote = config.remote.branch ? pushRemoteOf(run, config) : undefined;
   if (!remote) return;
   const ref = `refs/heads/${branch}`;
   let result = await pushScanned(run, remote, head, ref);
@@ -55,9 +56,18 @@ export async function pushBranch(run: Run): Promise<void> {
   }
   if (result.kind === "outdated") {
     throw new UserError(`${branch} on ${remote.name} has commits that this run does not`, {
-      fix: `fetch them and merge them into your local ${branch}`,
+      fix: run.state.pr?.head
+        ? "they are taken in when the run goes on"
+        : `fetch them and merge them into your local ${branch}`,
+    });
+  }
+  if (result.kind !== "failed") return;
+  if (hasForge(config) && !run.state.follows) {
+    throw new UserError(`${branch} could not be pushed to ${remote.name}`, {
+      why: result.why,
+      fix: `make git push ${remote.name} work with no prompt, through a credential helper or an SSH agent`,
     });
   }
   // The PR is the local branch, which is whole without the push.
-  if (result.kind === "failed") run.observer.notice(run.state.run, `${branch} was not pushed: ${result.why}`);
+  run.observer.notice(run.state.run, `${branch} was not pushed: ${result.why}`);
 }

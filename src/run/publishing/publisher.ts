@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { resolveCommit } from "../../git/repo.ts";
 import { UserError } from "../../system/errors.ts";
-import { remoteOf, type Run } from "../context.ts";
+import type { Run } from "../context.ts";
+import { pushRemoteOf } from "../hosting.ts";
 import { pushScanned } from "./branch.ts";
 import { cloneId, commitRecord, recordRef } from "./published.ts";
 import { maskAllSecrets, scanCommits } from "./scan.ts";
@@ -20,7 +21,7 @@ export class Publisher {
     const { run } = this;
     const { git } = run.repo;
     const { config, head, base } = run.state;
-    const remote = config.remote.record ? remoteOf(run, config) : undefined;
+    const remote = config.remote.record ? pushRemoteOf(run, config) : undefined;
     if (!remote) return;
     const fresh = fs.readFileSync(run.files.record, "utf8").split("\n").slice(this.#lines.length, -1);
     if (fresh.length === 0 && active === this.#active) return;

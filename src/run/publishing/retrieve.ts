@@ -39,6 +39,7 @@ function checkShape(state: State, name: string): void {
     commits.every((commit) => /^[0-9a-f]{40,64}$/.test(commit)) &&
     names.every((each) => /^[\w-]+$/.test(each)) &&
     [state.lastTurn, ...runningTurns(state).map(({ turn }) => turn)].every(Number.isInteger) &&
+    Number.isInteger(state.pr?.number ?? 0) &&
     branch !== baseBranch &&
     branch.endsWith(name) &&
     (follows === null || !follows.ref.startsWith("-"));
@@ -82,7 +83,12 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
     ...(config.sandbox === "off" ? ["run without a sandbox"] : []),
     ...read.map((place) => `open for reading: ${place}`),
     ...[...write, ...agents.flatMap((agent) => agent.folders ?? [])].map((place) => `open for writing: ${place}`),
-    `push to the remote: ${config.remote.name}`,
+    ...[config.remote.name, config.remote.push ?? []].flat().map((name) => `push to the remote: ${name}`),
+    ...[config.forge.url, config.forge.api, config.tracker?.url].flatMap((url) =>
+      url ? [`send your token to: ${url}`] : [],
+    ),
+    ...(config.forge.repo === undefined ? [] : [`write to the repository: ${config.forge.repo}`]),
+    ...(config.forge.maintainers ?? []).map((name) => `obey the comments of: ${name}`),
   ];
 }
 

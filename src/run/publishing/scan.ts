@@ -4,7 +4,8 @@ import { findSecrets } from "../../checks/secrets.ts";
 import { compare, readChanges } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
 import { isAllowed } from "../allowed.ts";
-import { remoteOf, type Run } from "../context.ts";
+import type { Run } from "../context.ts";
+import { pushRemoteOf } from "../hosting.ts";
 
 export interface Leak {
   path: string;
@@ -14,7 +15,7 @@ export interface Leak {
 
 export function pushesAnything(run: Run): boolean {
   const { config } = run.state;
-  return (config.remote.branch || config.remote.record) && remoteOf(run, config) !== undefined;
+  return (config.remote.branch || config.remote.record) && pushRemoteOf(run, config) !== undefined;
 }
 
 async function leaksIn(run: Run, path: string, text: string, before: string): Promise<Leak[]> {
@@ -43,7 +44,7 @@ export async function secretsAdded(run: Run, from: string, to: string, paths: re
   return leaks;
 }
 
-export async function maskAllSecrets(run: Run, original: string): Promise<string> {
+export async function maskAllSecrets(run: Pick<Run, "secrets">, original: string): Promise<string> {
   const text = run.secrets.mask(original);
   const found = (await findSecrets(text, "text")).sort((one, other) => other.start - one.start);
   return found.reduce(

@@ -46,6 +46,7 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
     })),
     directives: directivesFor(state, turn),
     answers: answersSoFar(state),
+    comments: state.comments,
     answerSchema,
   };
 }
@@ -94,6 +95,7 @@ function accountLines(state: State, turn: TurnStarted): string[] {
 function requestLines(state: State, turn: TurnStarted): string[] {
   const earlier = state.findings.filter(({ by, id }) => by === "person" && !turn.findings.includes(id));
   return [
+    ...state.comments.map(({ author, text }) => `${author}, a maintainer, on the ticket:\n${fence(text, "markdown")}`),
     ...earlier.map(({ summary }) => `Asked for earlier: ${summary}`),
     ...answersSoFar(state).map(({ id, question, answer }) => `${id}: ${question}\nAnswer: ${answer}`),
     ...directivesFor(state, turn).map((text) => `To you: ${text}`),

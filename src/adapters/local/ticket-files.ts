@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { distance } from "fastest-levenshtein";
-import type { TicketReading, Tracker } from "../../ports/tracker.ts";
+import type { TicketReading, TicketFiles } from "../../ports/ticket-files.ts";
 import { errorCode, errorText, unlessMissing, UserError } from "../../system/errors.ts";
 import { listFolder, readUserText } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
@@ -34,8 +34,8 @@ function missing(reference: string, cwd: string): UserError {
   if (near !== undefined) return new UserError(what, { fix: `did you mean ${shellWord(near)}?` });
   if (ON_A_TRACKER.test(reference)) {
     return new UserError(what, {
-      why: "that looks like an issue on a tracker, and gantry's tickets are Markdown files",
-      fix: "save the issue's text in a file such as tickets/login.md, and give that path",
+      why: "it is no file, and names nothing on this repository's tracker, if there is one",
+      fix: "set forge.type, or tracker.type for Jira, in .gantry/config.yaml; or give the path of a Markdown file",
     });
   }
   return new UserError(what, {
@@ -97,7 +97,7 @@ async function read(source: string): Promise<TicketReading> {
 }
 
 /** Tickets are Markdown files, and a source is an absolute path. */
-export const localTracker: Tracker = {
+export const ticketFiles: TicketFiles = {
   locate,
   read,
   text: (source) => Promise.resolve(source).then(textOf),

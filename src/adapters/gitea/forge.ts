@@ -1,0 +1,136 @@
+import * as z from "zod";
+import type { Check, Forge, Pull, Remark } from "../../ports/forge.ts";
+import type { Patience, Site } from "../../ports/hosting.ts";
+import { clip, sameWord } from "../../system/text.ts";
+import { accessTo, postStatus, pullFields, toPull } from "../github/forge.ts";
+import { comment, issueThread, toComment } from "../github/issue-thread.ts";
+import { workflowsLeaveOut } from "../github/path-filters.ts";
+import { review, reviewRemarks } from "../github/reviews.ts";
+import { newestBy, stateFrom } from "../hosting/checks.ts";
+import { unless } from "../http/api.ts";
+import { listOf, text, under } from "../http/shapes.ts";
+import { connect, type Gitea } from "./client.ts";
+
+/** A draft is a title with this prefix. */
+const DRAFT = /^\s*(?:(?:WIP:|\[WIP\])\s*)+/i;
+
+const pullReply = pullFields.extend({
+  mergeable: z.boolean(),
+  head: z.object({
+    sha: z.string(),
+    label: z.string(),
+    ref: z.string(),
+    repo: z.object({ full_name: z.string() }).nullable(),
+  }),
+});
+
+function pullOf(found: z.output<typeof pullReply>): Pull {
+  const draft = DRAFT.test(found.title);
+  // A draft never reads as mergeable.
+  return toPull(
+    { ...found, draft, title: found.title.replace(DRAFT, "") },
+    !draft && found.state === "open" && !found.mergeable,
+  );
+}
+
+const STATES: Record<string, Check["state"]> = {
+  success: "passed",
+  skipped: "skipped",
+  warning: "failed",
+  failure: "failed",
+  error: "failed",
+};
+// Gitea Actions reports these only in a status's description.
+const DESCRIBED: Record<string, Check["state"]> = { "Has been cancelled": "cancelled", "Has been skipped": "skipped" };
+const status = z.object({
+  id: z.number(),
+  context: z.string(),
+  status: z.string(),
+  description: text,
+  target_url: text,
+});
+const job = z.object({ id: z.number(), html_url: text });
+
+async function checksOf({ api, place }: Gitea, commit: string): Promise<Check[]> {
+  const repo = `/repos/${place.repo}`;
+  const logOf = async (url: string): Promise<string> => {
+    const runs = await api
+      .get(`${repo}/actions/runs`, under("workflow_runs", job), { head_sha: commit })
+      .catch(unless(404));
+    const run = runs?.find(({ html_url }) => url.includes(`${new URL(html_url).pathname}/jobs/`));
+    const jobs = run && (await api.get(`${repo}/actions/runs/${run.id}/jobs`, under("jobs", job)));
+    const found = jobs?.find(({ html_url }) => html_url.endsWith(url));
+    return found ? api.log(`${repo}/actions/jobs/${found.id}/logs`) : "";
+  };
+  const statuses = await api.list(`${repo}/commits/${commit}/statuses`, listOf(status), { sort: "highestindex" });
+  return newestBy(statuses, ({ context }) => context).map(({ id, context, status, description, target_url: url }) => {
+    const isAction = /\/actions\/runs\/\d+\/jobs\/\d+$/.test(url);
+    return {
+      ...{ id: String(id), name: context, url: URL.parse(url, place.url)?.href, summary: description },
+      state:
+        isAction && Object.hasOwn(DESCRIBED, description)
+          ? stateFrom(DESCRIBED, description)
+          : stateFrom(STATES, status),
+      log: isAction ? () => logOf(url) : undefined,
+    };
+  });
+}
+
+const inline = comment.extend({ path: z.string(), position: z.number(), resolver: z.unknown().optional() });
+
+async function remarksOf({ api, place, me }: Gitea, number: number): Promise<Remark[]> {
+  const path = `/repos/${place.repo}/pulls/${number}/reviews`;
+  const self = await me();
+  const reviews = await api.list(path, listOf(review.extend({ comments_count: z.number() })), { limit: undefined });
+  const comments: z.output<typeof inline>[] = [];
+  for (const { id, state, comments_count } of reviews)
+    if (state !== "PENDING" && comments_count > 0)
+      comments.push(...(await api.get(`${path}/${id}/comments`, listOf(inline))));
+  // A discussion is the comments on one line, and only its first says that it is resolved.
+  const open = comments.filter(
+    ({ path, position }) => !comments.some((each) => each.resolver && each.path === path && each.position === position),
+  );
+  return [
+    ...reviewRemarks(reviews, self),
+    ...open.map((each) => ({ ...toComment(each, self, "line-"), file: each.path, line: each.position || undefined })),
+  ];
+}
+
+export function giteaForge(site: Site, patience: Patience): Forge {
+  const gitea = connect(site, patience);
+  const { api, place } = gitea;
+  const pulls = `/repos/${place.repo}/pulls`;
+  const thread: Forge["thread"] = (number) => issueThread(gitea, place.repo, number);
+  const titled = (title: string, draft: boolean): string =>
+    clip(`${draft ? "WIP: " : ""}${title.replace(DRAFT, "")}`, 255);
+  return {
+    bodyLimit: 65_536,
+    access: () => accessTo(gitea),
+
+    async findPull(branch) {
+      const open = await api.list(pulls, listOf(pullReply), { state: "open", sort: "oldest" });
+      const found = open.find(
+        ({ head }) => head.label === branch && sameWord(head.repo?.full_name, place.fork ?? place.repo),
+      );
+      return found && pullOf(found);
+    },
+
+    pull: async (number) => pullOf(await api.get(`${pulls}/${number}`, pullReply)),
+
+    async openPull({ branch, baseBranch, title, body }) {
+      const head = place.fork === undefined ? branch : `${place.fork.split("/")[0] ?? ""}:${branch}`;
+      return pullOf(await api.post(pulls, { head, base: baseBranch, title: titled(title, true), body }, pullReply));
+    },
+
+    editPull: ({ number }, { body, baseBranch }) =>
+      api.write("PATCH", `${pulls}/${number}`, { body, base: baseBranch }),
+    setDraft: ({ number, title }, draft) => api.write("PATCH", `${pulls}/${number}`, { title: titled(title, draft) }),
+    thread,
+    remarks: (number) => remarksOf(gitea, number),
+    // Its API takes no reply to a review comment.
+    reply: (number, _discussion, mark, markdown) => thread(number).add(mark, markdown),
+    checks: (commit) => checksOf(gitea, commit),
+    setStatus: (...args) => postStatus(gitea, ...args),
+    leavesOut: (...args) => workflowsLeaveOut(".{gitea,forgejo,github}/workflows/*.{yml,yaml}", ...args),
+  };
+}

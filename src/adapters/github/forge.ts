@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { PROOF_STATUS, type Forge, type ProofStatus, type Pull } from "../../ports/forge.ts";
+import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
+import { clip } from "../../system/text.ts";
+import { withHiddenMark } from "../hosting/marks.ts";
+import { listOf, text } from "../http/shapes.ts";
+import { checksOf } from "./checks.ts";
+import { connect } from "./client.ts";
+import { issueThread, type IssueHost } from "./issue-thread.ts";
+import { workflowsLeaveOut } from "./path-filters.ts";
+import { remarksOf } from "./reviews.ts";
+
+export const pullFields = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  title: z.string(),
+  body: text,
+  state: z.string(),
+  draft: z.boolean().default(false),
+  merged_at: text,
+  head: z.object({ sha: z.string(), ref: z.string() }),
+  base: z.object({ ref: z.string() }),
+});
+
+export function toPull(found: z.output<typeof pullFields>, needsBase: boolean): Pull {
+  const { number, html_url: url, title, body, draft, head, base } = found;
+  const state = found.merged_at ? "merged" : found.state === "open" ? "open" : "closed";
+  const branches = { head: head.sha, branch: head.ref, baseBranch: base.ref, ref: `refs/pull/${number}/head` };
+  return { number, url, title, body, state, draft, needsBase, ...branches };
+}
+
+export async function accessTo({ api, place, me }: IssueHost): ReturnType<Forge["access"]> {
+  const repository = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
+  return { user: await me(), canPush: (await api.get(`/repos/${place.repo}`, repository)).permissions?.push };
+}
+
+export function postStatus({ api, place }: IssueHost, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
+  const state = { passed: "success", pending: "pending", failed: "failure" }[status.state];
+  const body = { state, context: PROOF_STATUS, description: clip(status.summary, 140), target_url: pull.url };
+  return api.write("POST", `/repos/${place.repo}/statuses/${commit}`, body, { repeatable: true });
+}
+
+const pull = pullFields
+  .extend({ mergeable_state: text })
+  .transform((found) => toPull(found, ["dirty", "behind"].includes(found.mergeable_state)));
+
+// The REST API cannot change whether a PR is a draft.
+const draftMutation = (name: string): string =>
+  `mutation($id: ID!) { ${name}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;
+
+export function githubForge(site: Site, patience: Patience): Forge {
+  const github = connect(site, patience);
+  const { api, place } = github;
+  const pulls = `/repos/${place.repo}/pulls`;
+  const headOf = (branch: string): string => `${(place.fork ?? place.repo).split("/")[0] ?? ""}:${branch}`;
+  return {
+    bodyLimit: 65_536,
+    access: () => accessTo(github),
+    findPull: async (branch) => (await api.list(pulls, listOf(pull), { head: headOf(branch), state: "open" }))[0],
+    pull: (number) => api.get(`${pulls}/${number}`, pull),
+
+    async openPull({ branch, baseBranch, title, body }) {
+      // A fork in the same organisation cannot be told by its owner.
+      const fields = { head: headOf(branch), head_repo: place.fork, base: baseBranch, title: clip(title, 256), body };
+      try {
+        return await api.post(pulls, { ...fields, draft: true }, pull);
+      } catch (error) {
+        if (!(error instanceof ServiceError && /draft pull requests are not supported/i.test(error.why ?? "")))
+          throw error;
+        return api.post(pulls, fields, pull);
+      }
+    },
+
+    editPull: ({ number }, { body, baseBranch }) =>
+      api.write("PATCH", `${pulls}/${number}`, { body, base: baseBranch }),
+
+    async setDraft({ number }, draft) {
+      const { node_id: id } = await api.get(`${pulls}/${number}`, z.object({ node_id: z.string() }));
+      const mutation = draftMutation(draft ? "convertPullRequestToDraft" : "markPullRequestReadyForReview");
+      await github.graphql(mutation, { id }, z.object({}));
+    },
+
+    thread: (number) => issueThread(github, place.repo, number),
+    remarks: (number) => remarksOf(github, number),
+    reply: (number, discussion, mark, markdown) =>
+      api.write("POST", `${pulls}/${number}/comments/${Number(discussion)}/replies`, {
+        body: withHiddenMark(markdown, mark),
+      }),
+    checks: (commit) => checksOf(github, commit),
+    setStatus: (...args) => postStatus(github, ...args),
+    leavesOut: (...args) => workflowsLeaveOut(".github/workflows/*.{yml,yaml}", ...args),
+  };
+}

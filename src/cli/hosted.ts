@@ -1,0 +1,46 @@
+// For commands that ask a run's forge and tracker without owning the run.
+import type { State } from "../engine/state.ts";
+import { readSettings, type Repo } from "../git/repo.ts";
+import type { Patience } from "../ports/hosting.ts";
+import { BRIEF } from "../run/hosting.ts";
+import type { RunFiles } from "../run/layout.ts";
+import { Secrets } from "../run/secrets.ts";
+import { openDesk, orNotice, type Desk } from "../steps/forge/desk.ts";
+import { lookBack } from "../steps/forge/look-back.ts";
+import type { World } from "./world.ts";
+
+/** A person who asks for a run's status does not wait longer for its forge. */
+const GLANCE = 8000;
+
+export async function deskFor(
+  { env, ports, assets, terminal }: World,
+  repo: Repo,
+  run: { files: RunFiles; state: State },
+  { signal = new AbortController().signal, ...patience }: Patience = BRIEF,
+): Promise<Desk> {
+  const observer = {
+    event: () => undefined,
+    activity: () => undefined,
+    notice: (name: string, text: string) => terminal.note(["dim", `[${name}] `], ["yellow", text]),
+  };
+  const gitSettings = await readSettings(repo.git);
+  return openDesk(
+    { repo, env, ports, assets, gitSettings, observer, secrets: new Secrets(env), ...run },
+    patience,
+    signal,
+  );
+}
+
+/** Brings up to date what `observe` knows of a ready run. Where the forge does not answer, the last sighting stands. */
+export async function glance(world: World, repo: Repo, files: RunFiles, state: State): Promise<void> {
+  const signal = AbortSignal.timeout(GLANCE);
+  const what = "this is how it last stood, since the forge was not read";
+  let desk: Desk | undefined;
+  try {
+    desk = await deskFor(world, repo, { files, state }, { wait: 0, signal });
+    await lookBack(desk);
+  } catch (error) {
+    if (signal.aborted || !desk) world.terminal.note(["yellow", `note: ${what}`]);
+    else orNotice(desk, what)(error);
+  }
+}

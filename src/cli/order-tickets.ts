@@ -1,0 +1,96 @@
+// From what a user typed to tickets: files, issues, a sentence, or a PR to verify.
+import fs from "node:fs";
+import path from "node:path";
+import type { Config } from "../config/schema.ts";
+import type { Pull } from "../ports/forge.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
+import type { Issue } from "../ports/tracker.ts";
+import { BRIEF, forgeOf, hasForge, trackerOf, type Host } from "../run/hosting.ts";
+import { toRunName } from "../run/layout.ts";
+import { UserError } from "../system/errors.ts";
+import { isInside } from "../system/files.ts";
+import { oneLine } from "../system/text.ts";
+import type { World } from "./world.ts";
+
+export interface Wanted {
+  references: string[];
+  text?: string;
+  /** An issue that `watch` has read and checked. */
+  watched?: Issue;
+  /** The PR to verify. */
+  pull?: Pull;
+}
+
+const hasTracker = (config: Config): boolean => hasForge(config) || config.tracker?.type === "jira";
+
+async function readOne(world: World, host: Host, config: Config, reference: string): Promise<TicketReading> {
+  const { root } = host.repo;
+  const isFile =
+    fs.statSync(path.resolve(world.cwd, reference.slice(0, 200)), { throwIfNoEntry: false })?.isFile() === true;
+  const tracker = !isFile && hasTracker(config) ? await trackerOf(host, config, BRIEF) : undefined;
+  const id = tracker?.identify(reference);
+  if (tracker && id !== undefined) {
+    const issue = await tracker.issue(id);
+    if (!issue.open) throw new UserError(`${issue.url} is closed`, { fix: "reopen it, or name another ticket" });
+    return (await world.ports.hosting()).readIssue(issue);
+  }
+  const given = world.ports.tracker.locate(reference, world.cwd);
+  const file = path.join(fs.realpathSync(path.dirname(given)), path.basename(given));
+  const { ticket, unread } = await world.ports.tracker.read(file);
+  // From the repository's root, so that another clone finds its own copy.
+  return { ticket: { ...ticket, source: isInside(root, file) ? path.relative(root, file) : file }, unread };
+}
+
+const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|work item):? +(\S+\d)/i;
+
+/** A PR's ticket is the issue that it says it closes, or else its own text. */
+async function ticketOfPull(world: World, host: Host, config: Config, pull: Pull): Promise<TicketReading> {
+  const hosting = await world.ports.hosting();
+  const tracker = await trackerOf(host, config, BRIEF);
+  const named = config.tracker?.type === "jira" ? /^\W*([A-Z]\w+-\d+)/.exec(pull.title) : CLOSES.exec(pull.body);
+  const id = /^\d+$/.test(named?.[1] ?? "") ? undefined : tracker.identify(named?.[1] ?? "");
+  if (id !== undefined) return hosting.readIssue(await tracker.issue(id));
+  const { url, title, body: text } = pull;
+  const own = { id: "", name: `pr-${pull.number}`, url, title, text, open: true, labels: [], mention: "" };
+  const { ticket, unread } = hosting.readIssue({ ...own, author: { id: "", name: "" } });
+  return { ticket: { ...ticket, source: null, issue: undefined }, unread };
+}
+
+export async function readPull(host: Host, config: Config, reference: string): Promise<Pull> {
+  const number = /^(?:[#!]|https?:\/\/.*\/(?:pulls?|merge_requests|pullrequest)\/)?([1-9]\d{0,9})(?:[/?#].*)?$/.exec(
+    reference,
+  )?.[1];
+  if (number === undefined) {
+    throw new UserError("verify needs to know which work to judge", {
+      fix: "run gantry verify <PR number>, or give the ticket with --pr <number> or --branch <branch>",
+    });
+  }
+  const pull = await (await forgeOf(host, config, BRIEF)).pull(Number(number));
+  if (reference.includes("://") && !reference.toLowerCase().startsWith(pull.url.toLowerCase()))
+    throw new UserError(`${reference} is not a PR of this repository`, {
+      fix: "run gantry in a clone of the repository that it is in",
+    });
+  if (pull.state !== "open") throw new UserError(`${pull.url} is ${pull.state}`, { fix: "name an open PR" });
+  return pull;
+}
+
+export async function readTickets(world: World, host: Host, config: Config, wanted: Wanted): Promise<TicketReading[]> {
+  const { references, text, watched, pull } = wanted;
+  const readings = await Promise.all(references.map((reference) => readOne(world, host, config, reference)));
+  if (watched) {
+    const { ticket, unread } = (await world.ports.hosting()).readIssue(watched);
+    readings.push({ ticket: { ...ticket, watched: true }, unread });
+  }
+  if (pull && readings.length === 0) readings.push(await ticketOfPull(world, host, config, pull));
+  if (text?.trim()) {
+    const id = toRunName(text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, 6).join(" "));
+    readings.push({
+      ticket: { id, title: oneLine(text, 100), body: text.trim(), criteria: [], source: null },
+      unread: [],
+    });
+  }
+  if (readings.length > 0) return readings;
+  throw new UserError("no ticket was given", {
+    fix: 'name a Markdown file or an issue, as in gantry run ticket.md, or say it with --text "…"',
+  });
+}

@@ -1,0 +1,77 @@
+// What `watch` does for a run that exists.
+import { refusal } from "../../engine/messages.ts";
+import type { State } from "../../engine/state.ts";
+import { handOver } from "../../run/detach.ts";
+import type { RunFiles } from "../../run/layout.ts";
+import { holderOf, tryLock, unlock } from "../../run/lock.ts";
+import { send } from "../../run/send.ts";
+import { lastSighting, type Sighting } from "../../run/sighting.ts";
+import { statusOf } from "../../run/status.ts";
+import { notesOf, type Desk } from "../../steps/forge/desk.ts";
+import { openFeedback } from "../../steps/forge/feedback.ts";
+import { lookBack } from "../../steps/forge/look-back.ts";
+import { mirror } from "../../steps/forge/mirror.ts";
+import { atForge } from "../../steps/forge/pull.ts";
+import { plural } from "../../system/text.ts";
+import { relay } from "../listen.ts";
+import type { World } from "../world.ts";
+
+/** A supervisor that keeps dying needs a person. */
+const REVIVAL_PAUSE = 10 * 60_000;
+
+const shown = ({ head, resumes }: State, sighting: Sighting): string =>
+  `shown ${head} ${resumes} ${JSON.stringify(sighting)}`;
+
+async function followReady(world: World, desk: Desk): Promise<string | undefined> {
+  const { repo, files, state, notes } = desk;
+  const sighting = await lookBack(desk);
+  const number = state.pr?.number;
+  const isOpen = !sighting.merged && !sighting.closed;
+  if (isOpen && atForge(desk) && typeof number === "number" && !state.follows) {
+    const { feedback, asksForWork } = await openFeedback(desk, number);
+    const revision = desk.secrets.maskProse({ type: "revised", text: "", feedback } as const);
+    if (asksForWork && refusal(state, revision) === undefined) {
+      await send(world, repo, files, revision);
+      return `reopened for ${plural(feedback.length, "review comment")}`;
+    }
+  }
+  // Once for each head, since the forge may go on saying so of a branch that has the whole base.
+  const isBehind = sighting.behind === true && notes.when(`behind ${state.head}`) === undefined;
+  if (sighting.mendable === true || isBehind) {
+    if (isBehind) notes.note(`behind ${state.head}`);
+    await send(world, repo, files, { type: "resumed" });
+    return `resumed: ${sighting.voided ?? `the forge wants ${state.baseBranch} merged in`}`;
+  }
+  const news = shown(state, sighting);
+  if ((sighting.merged ?? sighting.voided) === undefined || notes.when(news) !== undefined || !tryLock(files.owner))
+    return undefined;
+  const now = sighting.merged ? desk : { ...desk, state: { ...state, verdict: null } };
+  await mirror(now, statusOf(state, { supervisor: null, ...sighting })).finally(() => unlock(files.owner));
+  notes.note(news);
+  return sighting.voided ?? "merged";
+}
+
+/** Cancelled, or merged or closed and shown as such. */
+export function isOver(files: RunFiles, state: State): boolean {
+  const sighting = state.stop?.status === "ready" ? lastSighting(files, state) : undefined;
+  const hasEnded = sighting?.merged === true || sighting?.closed === true;
+  return state.cancelled || (hasEnded && notesOf(files).when(shown(state, sighting)) !== undefined);
+}
+
+/** Returns what it did, if anything. */
+export async function follow(world: World, desk: Desk): Promise<string | undefined> {
+  const { repo, files, state, issue, notes } = desk;
+  if (state.stop?.status === "ready") return holderOf(files.owner) ? undefined : followReady(world, desk);
+  if (issue && !(await issue.tracker.isOpen(issue.id))) {
+    await send(world, repo, files, { type: "cancelled", because: "its issue was closed" });
+    return "cancelled, since its issue was closed";
+  }
+  if (holderOf(files.owner) || state.paused) return undefined;
+  if (state.stop) return (await relay(world, desk)) > 0 ? "passed on a maintainer's comment" : undefined;
+  // A person who pressed Ctrl-C on their own run meant it.
+  if (!state.ticket.watched || Date.now() - (notes.when("revived") ?? 0) < REVIVAL_PAUSE || !tryLock(files.owner))
+    return undefined;
+  notes.note("revived");
+  handOver(world, repo, [files]);
+  return "resumed, since its supervisor was gone";
+}

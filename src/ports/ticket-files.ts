@@ -1,0 +1,16 @@
+import type { Ticket } from "../engine/ticket.ts";
+
+export interface TicketReading {
+  ticket: Ticket;
+  /** Lines of the criteria section that did not become part of a criterion. */
+  unread: { line: number; text: string }[];
+}
+
+export interface TicketFiles {
+  /** Turns what the user typed into a `Ticket.source`, or throws a UserError. */
+  locate(reference: string, cwd: string): string;
+  /** A ticket with no criteria is no error: its list is empty. */
+  read(source: string): Promise<TicketReading>;
+  /** The text alone, cheaply, to notice an edit. Undefined if the ticket is gone. */
+  text(source: string): Promise<string | undefined>;
+}

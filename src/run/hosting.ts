@@ -1,0 +1,98 @@
+// The way from a repository and its configuration to its forge and its tracker.
+import type { Config } from "../config/schema.ts";
+import type { State } from "../engine/state.ts";
+import { Remote } from "../git/remote.ts";
+import type { Forge } from "../ports/forge.ts";
+import type { Patience, Site } from "../ports/hosting.ts";
+import type { Tracker } from "../ports/tracker.ts";
+import { UserError } from "../system/errors.ts";
+import type { Workshop } from "./context.ts";
+import type { RunFiles } from "./layout.ts";
+
+export type Host = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings">;
+
+/** All that talking about one run needs. It may be a run that another process owns. */
+export interface Talk extends Host, Pick<Workshop, "secrets" | "observer" | "assets"> {
+  state: State;
+  files: RunFiles;
+}
+
+/** GitHub's rate limit resets within the hour. */
+export const PATIENT: Patience = { wait: 65 * 60_000 };
+/** For what can be done later, and for a command that a person waits for. */
+export const BRIEF: Patience = { wait: 20_000 };
+
+export const hasForge = ({ forge }: Config): boolean => (forge.type ?? "local") !== "local";
+
+function pushRemoteName({ gitSettings }: Pick<Host, "gitSettings">, config: Config): string {
+  return (
+    config.remote.push ?? (hasForge(config) ? gitSettings.get("remote.pushdefault") : undefined) ?? config.remote.name
+  );
+}
+
+/** Where branches and records go: a fork, or the remote that has the base. */
+export function pushRemoteOf(host: Pick<Host, "repo" | "gitSettings">, config: Config): Remote | undefined {
+  const name = pushRemoteName(host, config);
+  return host.gitSettings.has(`remote.${name}.url`) ? new Remote(host.repo.git, name) : undefined;
+}
+
+async function urlsOf({ gitSettings, repo }: Host, name: string): Promise<string[]> {
+  const url = gitSettings.get(`remote.${name}.url`);
+  if (url === undefined) return [];
+  const isRewritten = [...gitSettings].some(([key, prefix]) => key.endsWith(".insteadof") && url.startsWith(prefix));
+  return isRewritten ? [url, await repo.git(["remote", "get-url", "--", name])] : [url];
+}
+
+export async function siteOf(host: Host, config: Config): Promise<Site> {
+  const push = pushRemoteName(host, config);
+  const fork = push === config.remote.name ? [] : await urlsOf(host, push);
+  return { config, env: host.env, remote: await urlsOf(host, config.remote.name), fork };
+}
+
+export async function forgeOf(host: Host, config: Config, patience: Patience): Promise<Forge> {
+  const forge = (await host.ports.hosting()).forge(await siteOf(host, config), patience);
+  if (forge) return forge;
+  throw new UserError("this repository has no forge that gantry can talk to", {
+    fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure",
+  });
+}
+
+export async function trackerOf(host: Host, config: Config, patience: Patience): Promise<Tracker> {
+  const tracker = (await host.ports.hosting()).tracker(await siteOf(host, config), patience);
+  if (tracker) return tracker;
+  throw new UserError("this repository has no tracker that gantry can talk to", {
+    fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure, or set tracker.type to jira",
+  });
+}
+
+export const withForge = (config: Config, type: Config["forge"]["type"]): Config => ({
+  ...config,
+  forge: { ...config.forge, type },
+});
+
+/** The configuration with a forge named: its own, or the one that the remote is on. */
+export async function detectForge(host: Host, config: Config): Promise<Config> {
+  if (config.forge.type !== undefined) return config;
+  const site = await siteOf(host, config);
+  const isHosted = config.forge.url !== undefined || site.remote.some((url) => !/^(file:|[./])/.test(url));
+  return withForge(
+    config,
+    (isHosted && config.remote.branch && (await (await host.ports.hosting()).detect(site))) || "local",
+  );
+}
+
+/** Finds before the first turn what would stop a run at its PR. Returns the token's user. */
+export async function checkForge(host: Host, config: Config): Promise<string> {
+  const push = pushRemoteName(host, config);
+  if (!config.remote.branch || !pushRemoteOf(host, config)) {
+    throw new UserError(`a PR on ${config.forge.type ?? "a forge"} needs its branch pushed`, {
+      why: config.remote.branch ? `there is no remote ${push}` : "remote.branch is false",
+      fix: "correct that, or set `forge: { type: local }` in .gantry/config.yaml",
+    });
+  }
+  const { user, canPush } = await (await forgeOf(host, config, BRIEF)).access();
+  if (canPush !== false || push !== config.remote.name) return user;
+  throw new UserError(`${user} may not push to this repository`, {
+    fix: "fork it, add the fork as a remote, and run: git config remote.pushDefault <that remote>",
+  });
+}

@@ -1,0 +1,41 @@
+// What the forge last said of a ready run, so that a list of runs needs no network.
+import path from "node:path";
+import type { State } from "../engine/state.ts";
+import { parseJson } from "../system/fenced.ts";
+import { readIfThere, writeWhole } from "../system/files.ts";
+import { milliseconds } from "../system/time.ts";
+import type { RunFiles } from "./layout.ts";
+
+export interface Sighting {
+  merged?: boolean;
+  closed?: boolean;
+  /** Why it is no longer ready. */
+  voided?: string;
+  /** Going on with the run may mend that, with no decision by a person. */
+  mendable?: boolean;
+  /** The forge wants the base merged in. */
+  behind?: boolean;
+}
+
+const fileOf = ({ folder }: RunFiles): string => path.join(folder, "sighting.json");
+const momentOf = ({ head, resumes, lastTurn }: State): string => `${head} ${resumes} ${lastTurn}`;
+
+export const isHosted = ({ config, ticket }: State): boolean =>
+  (config.forge.type ?? "local") !== "local" || ticket.issue !== undefined;
+
+export function saveSighting(files: RunFiles, state: State, sighting: Sighting): void {
+  writeWhole(fileOf(files), JSON.stringify({ [momentOf(state)]: sighting }));
+}
+
+export function lastSighting(files: RunFiles, state: State): Sighting | undefined {
+  return (parseJson(readIfThere(fileOf(files)) ?? "") as Record<string, Sighting> | undefined)?.[momentOf(state)];
+}
+
+/** For how long a comment is waited for that would let this run go on. */
+export function listeningTime(state: State): number {
+  const { stop, config, ticket, pr } = state;
+  const { listen = "24h", records } = config.forge;
+  const hasThread = ticket.issue !== undefined || typeof pr?.number === "number";
+  const waits = stop?.cause === "question" || (stop?.cause === "rounds" && records === "gdt");
+  return hasThread && waits && !state.cancelled && listen !== "off" ? milliseconds(listen) : 0;
+}

@@ -1,0 +1,59 @@
+// gantry's text in a PR's body, among what people have added.
+import { createHash } from "node:crypto";
+
+const BEGIN = "<!-- gantry:begin -->";
+const END = /^<!-- gantry:end ([\w]*) -->$/;
+const MOVED = "This is too long for the description. See the comment with the whole text.";
+
+const stamp = (line: string): string =>
+  createHash("sha256").update(line.trim()).digest("base64url").replace(/[-_]/g, "").slice(0, 4);
+
+/** The end marker has a stamp of each line, by which a line that a person puts in between is told from gantry's. */
+function block(text: string): string {
+  const stamps = new Set(
+    text
+      .split("\n")
+      .filter((line) => line.trim() !== "")
+      .map(stamp),
+  );
+  return `${BEGIN}\n\n${text.trim()}\n\n<!-- gantry:end ${[...stamps].join("")} -->`;
+}
+
+function partsOf(body: string): { before: string; after: string } {
+  const lines = body.replace(/\r\n?/g, "\n").split("\n");
+  const to = lines.findIndex((line) => END.test(line.trim()));
+  if (to === -1) return { before: lines.filter((line) => line.trim() !== BEGIN).join("\n"), after: "" };
+  const from = lines.slice(0, to).findLastIndex((line) => line.trim() === BEGIN);
+  const stamps = new Set(END.exec(lines[to]?.trim() ?? "")?.[1]?.match(/.{4}/g));
+  const added = lines.slice(from + 1, to).filter((line) => line.trim() === "" || !stamps.has(stamp(line)));
+  const after = [added.join("\n").replace(/\n{3,}/g, "\n\n"), lines.slice(to + 1).join("\n")];
+  return { before: lines.slice(0, Math.max(0, from)).join("\n"), after: joined(after) };
+}
+
+const joined = (parts: string[]): string =>
+  parts
+    .map((part) => part.replace(/^\s*\n/, "").trimEnd())
+    .filter(Boolean)
+    .join("\n\n");
+
+export interface Body {
+  text: string;
+  /** False where sections had to give way to the forge's limit. */
+  whole: boolean;
+}
+
+/** `current` with gantry's part replaced by `text`. A person's lines inside that part move to just below it. */
+export function bodyWith(current: string, text: string, limit: number): Body {
+  const { before, after } = partsOf(current);
+  const sections = text.split(/^(?=## )/m);
+  const assembled = (): string => joined([before, block(sections.join("")), after]);
+  let whole = true;
+  // The first sections say most, so the last go first.
+  for (let index = sections.length - 1; index >= 0 && assembled().length > limit; index -= 1) {
+    const section = sections[index] ?? "";
+    const shorter = `${section.slice(0, section.indexOf("\n"))}\n\n${MOVED}\n\n`;
+    if (shorter.length < section.length) sections[index] = shorter;
+    whole = false;
+  }
+  return assembled().length <= limit ? { text: assembled(), whole } : { text: joined([before, after]), whole: false };
+}

@@ -1,0 +1,49 @@
+// gantry's own comments. Each has a key by which it is found again, so none is posted twice.
+import { createHash } from "node:crypto";
+import type { State } from "../../engine/state.ts";
+import type { Comment, Thread } from "../../ports/thread.ts";
+import { maskAllSecrets } from "../../run/publishing/scan.ts";
+import { isMaintainer, type Desk } from "./desk.ts";
+import { createOnce } from "./once.ts";
+
+export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 8);
+
+/** For what belongs to this run, and not to one that starts over under its name. */
+export const keyIn = ({ id }: State, what: string): string => `${digest(id)}-${what}`;
+
+export const hasKey = ({ mark }: Comment, key: string): boolean => mark?.split(".")[0] === key;
+
+/** A colleague's counts too, since a run can move to another clone. */
+export async function findPosted(
+  { state }: Desk,
+  thread: Thread,
+  comments: readonly Comment[],
+  key: string,
+): Promise<Comment | undefined> {
+  for (const each of comments.filter((comment) => hasKey(comment, key)))
+    if (each.mine || (await isMaintainer(state.config, thread, each.author, () => undefined))) return each;
+  return undefined;
+}
+
+/** Posts in the last of `threads`, unless any of them has it. */
+export async function postOnce(desk: Desk, threads: readonly Thread[], key: string, markdown: string): Promise<void> {
+  const target = threads.at(-1);
+  if (!target || desk.notes.when(`posted ${key}`) !== undefined) return;
+  const look = async (): Promise<true | undefined> => {
+    for (const thread of threads) if (await findPosted(desk, thread, await thread.list(), key)) return true;
+    return undefined;
+  };
+  await createOnce<unknown>(desk, key, look, async () => target.add(key, await maskAllSecrets(desk, markdown)));
+  desk.notes.note(`posted ${key}`);
+}
+
+/** One comment that always has this text. */
+export async function keepComment(desk: Desk, thread: Thread, key: string, markdown: string): Promise<void> {
+  const text = await maskAllSecrets(desk, markdown);
+  // Some services do not give back the text that they were sent.
+  const mark = `${key}.${digest(text)}`;
+  const look = async (): Promise<Comment | undefined> =>
+    (await thread.list()).find((each) => each.mine && hasKey(each, key));
+  const found = await createOnce<Comment | null>(desk, key, look, () => thread.add(mark, text).then(() => null));
+  if (found && found.mark !== mark) await thread.edit(found, mark, text);
+}

@@ -1,0 +1,88 @@
+// One run's forge and tracker, and the threads in which it is discussed.
+import path from "node:path";
+import type { Config } from "../../config/schema.ts";
+import type { Forge } from "../../ports/forge.ts";
+import type { Patience } from "../../ports/hosting.ts";
+import type { Person, Thread } from "../../ports/thread.ts";
+import type { Tracker } from "../../ports/tracker.ts";
+import { forgeOf, hasForge, trackerOf, type Talk } from "../../run/hosting.ts";
+import { inFull, UserError } from "../../system/errors.ts";
+import { sameWord } from "../../system/text.ts";
+import { milliseconds } from "../../system/time.ts";
+import { Notes } from "./notes.ts";
+import type { Care } from "./once.ts";
+
+export interface Desk extends Talk, Care {
+  forge: Forge | undefined;
+  /** For a ticket that is an issue. */
+  issue: { tracker: Tracker; id: string; thread: Thread } | undefined;
+}
+
+export const notesOf = ({ folder }: Talk["files"]): Notes => new Notes(path.join(folder, "forge.json"));
+
+export const pollTime = ({ ci }: Config): number => milliseconds((ci === "none" ? undefined : ci?.poll) ?? "10s");
+
+export async function openDesk(talk: Talk, patience: Patience, signal: AbortSignal): Promise<Desk> {
+  const { config, ticket } = talk.state;
+  const forge = hasForge(config) ? await forgeOf(talk, config, { ...patience, signal }) : undefined;
+  const tracker = ticket.issue && (await trackerOf(talk, config, { ...patience, signal }));
+  // The id may come from another clone's record, and becomes part of a request.
+  const id = tracker?.identify(ticket.issue?.id ?? "");
+  const issue = tracker && id !== undefined ? { tracker, id, thread: tracker.thread(id) } : undefined;
+  return { ...talk, forge, issue, signal, notes: notesOf(talk.files), settle: pollTime(config) };
+}
+
+export function pullThread({ forge, state }: Desk): Thread | undefined {
+  const number = state.pr?.number;
+  return typeof number === "number" ? forge?.thread(number) : undefined;
+}
+
+/** The issue's, then the PR's. */
+export const threadsOf = (desk: Desk): Thread[] => [desk.issue?.thread, pullThread(desk)].flatMap((each) => each ?? []);
+
+const said = new Set<string>();
+
+export function noticeOnce({ observer, state }: Talk, text: string): void {
+  if (!said.has(`${state.id} ${text}`)) observer.notice(state.run, text);
+  said.add(`${state.id} ${text}`);
+}
+
+/** For `.catch`: what the run can do without is only noted. */
+export function orNotice(talk: Talk, what: string): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof UserError)) throw error;
+    noticeOnce(talk, `${what}: ${inFull(error)}`);
+    return undefined;
+  };
+}
+
+export async function isMaintainer(
+  config: Config,
+  thread: Thread,
+  person: Person,
+  warn: (text: string) => void,
+): Promise<boolean> {
+  // Jira's display names are anybody's to choose, so there only an account id counts.
+  const names = config.tracker?.type === "jira" ? [person.id] : [person.id, person.name];
+  if (config.forge.maintainers?.some((listed) => names.some((name) => sameWord(name, listed)))) return true;
+  const canWrite = await thread.canWrite(person);
+  if (canWrite === undefined)
+    warn(
+      `${person.name} is not obeyed, since the token may not ask who has write access; list them in forge.maintainers`,
+    );
+  return canWrite ?? false;
+}
+
+/** What people with write access have said themselves. */
+export async function byMaintainers<T extends { author: Person; mark?: string }>(
+  desk: Desk,
+  thread: Thread,
+  all: readonly T[],
+): Promise<T[]> {
+  const kept: T[] = [];
+  for (const each of all) {
+    if (each.mark !== undefined) continue;
+    if (await isMaintainer(desk.state.config, thread, each.author, (text) => noticeOnce(desk, text))) kept.push(each);
+  }
+  return kept;
+}

@@ -1,0 +1,80 @@
+// Maintainers' reviews become findings, and each gets a reply once it has been dealt with.
+import { pathKind } from "../../checks/scope/rules.ts";
+import type { Feedback } from "../../engine/events.ts";
+import type { Finding } from "../../engine/state.ts";
+import type { Remark } from "../../ports/forge.ts";
+import { maskAllSecrets } from "../../run/publishing/scan.ts";
+import { clip } from "../../system/text.ts";
+import { code, plain } from "../markdown.ts";
+import { rulesOf } from "../rules.ts";
+import { fillTemplate } from "../template.ts";
+import { findPosted, keyIn, postOnce } from "./comments.ts";
+import { byMaintainers } from "./desk.ts";
+import { readRecords } from "./gdt-text.ts";
+import { createOnce } from "./once.ts";
+import type { AtForge } from "./pull.ts";
+
+export interface Review {
+  feedback: Feedback[];
+  /** Somebody has asked for changes or commented on a line. A remark in the conversation may be just thanks. */
+  asksForWork: boolean;
+}
+
+/** All that maintainers have said on the PR which the run has not taken up. */
+export async function openFeedback(desk: AtForge, number: number): Promise<Review> {
+  const { forge, state } = desk;
+  const thread = forge.thread(number);
+  const all = new Map<string, Remark>(
+    [...(await thread.list()), ...(await forge.remarks(number))].map((each) => [each.id, each]),
+  );
+  const isNew = ({ id, text, at, file, requestsChanges }: Remark): boolean =>
+    !state.findings.some(({ remark }) => remark?.id === id) &&
+    !state.messages.has(`reply-pr-${id}`) &&
+    // Old talk was about an earlier run's work. An open discussion or request still stands.
+    (at >= state.startedAt - 1000 || file !== undefined || requestsChanges === true) &&
+    readRecords(text).length === 0;
+  const fresh = await byMaintainers(desk, thread, [...all.values()].filter(isNew));
+
+  const kindOf = pathKind(rulesOf(desk));
+  const feedback = fresh.map(({ id, author, text, file, line, discussion }): Feedback => ({
+    ...{ id, file, line, discussion, author: author.name },
+    area: file !== undefined && kindOf(file) === "test" ? "tests" : "code",
+    text: clip(text, 8000) || "Requests changes; see their other comments. If there are none, ask.",
+  }));
+  return {
+    feedback,
+    asksForWork: fresh.some((each) => each.requestsChanges === true || (each.file ?? each.discussion) !== undefined),
+  };
+}
+
+function replyText({ assets, state }: AtForge, { remark, summary, file, response }: Finding): string {
+  return fillTemplate(assets, "reply.md", {
+    about: remark?.discussion === undefined && [file && code(file), plain(summary, 200)].filter(Boolean).join(" "),
+    response: response && plain(response.response),
+    contested: response?.contested,
+    evidence: response?.evidence && plain(response.evidence),
+    head: code(state.head.slice(0, 10)),
+  }).trim();
+}
+
+/** Only once the work that answers it stands in the PR. */
+export async function replyToFeedback(desk: AtForge, number: number): Promise<void> {
+  const { forge, state, notes } = desk;
+  if (state.pr?.head !== state.head || state.verdict?.head !== state.head) return;
+  const thread = forge.thread(number);
+  for (const finding of state.findings.filter(({ remark, status }) => remark && status !== "open")) {
+    const key = keyIn(state, finding.id);
+    const discussion = finding.remark?.discussion;
+    if (discussion === undefined) await postOnce(desk, [thread], key, replyText(desk, finding));
+    if (discussion === undefined || notes.when(`posted ${key}`) !== undefined) continue;
+    const look = async (): Promise<unknown> => {
+      const open = (await forge.remarks(number)).filter((each) => each.discussion === discussion);
+      // A discussion that has been resolved or deleted needs no reply, and does not show whether it has one.
+      return open.length === 0 || findPosted(desk, thread, open, key);
+    };
+    await createOnce(desk, key, look, async () =>
+      forge.reply(number, discussion, key, await maskAllSecrets(desk, replyText(desk, finding))),
+    );
+    notes.note(`posted ${key}`);
+  }
+}

@@ -1,0 +1,99 @@
+// The run's own PR: opening it once, and keeping its text, its draft state and its commit status true.
+import type { State } from "../../engine/state.ts";
+import type { Forge, ProofStatus, Pull } from "../../ports/forge.ts";
+import { maskAllSecrets } from "../../run/publishing/scan.ts";
+import { UserError } from "../../system/errors.ts";
+import { plural } from "../../system/text.ts";
+import { bodyWith } from "./body.ts";
+import { digest, keepComment } from "./comments.ts";
+import { orNotice, type Desk } from "./desk.ts";
+import { createOnce } from "./once.ts";
+
+export interface AtForge extends Desk {
+  forge: Forge;
+}
+
+export const atForge = (desk: Desk): desk is AtForge => desk.forge !== undefined;
+
+export function requireOpen(pull: Pull, { run }: State): Pull {
+  if (pull.state === "open") return pull;
+  throw new UserError(`${pull.url} was ${pull.state} while the run was at work`, {
+    fix:
+      pull.state === "merged"
+        ? `end the run with gantry cancel ${run}`
+        : `end the run with gantry cancel ${run}, or reopen the PR`,
+  });
+}
+
+/** The forge shows the title by itself. */
+async function ownPart(desk: Desk, text: string): Promise<string> {
+  const rest = (await maskAllSecrets(desk, text)).replace(/^# .*\n+/, "");
+  const mention = desk.state.ticket.issue?.mention;
+  // On the headline's line, which no limit cuts off.
+  return mention === undefined ? rest : rest.replace(/\n|$/, (end) => ` ${mention}${end}`);
+}
+
+function titleOf({ ticket }: State): string {
+  const prefix = ticket.issue?.titlePrefix;
+  return prefix === undefined || ticket.title.startsWith(`${prefix} `) ? ticket.title : `${prefix} ${ticket.title}`;
+}
+
+export function findOwnPull({ forge, state }: AtForge): Promise<Pull | undefined> {
+  const number = state.pr?.number;
+  return typeof number === "number" ? forge.pull(number) : forge.findPull(state.branch);
+}
+
+export async function openOwnPull(desk: AtForge, text: string): Promise<Pull> {
+  const { forge, state } = desk;
+  const { branch, baseBranch, ticket, config } = state;
+  const body = bodyWith("", await ownPart(desk, text), forge.bodyLimit).text;
+  const issue = config.tracker?.type === "jira" ? undefined : ticket.issue?.id;
+  const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title: titleOf(state), body, issue });
+  const pull = requireOpen(await createOnce(desk, "pull", () => findOwnPull(desk), open), state);
+  if (pull.baseBranch === baseBranch) return pull;
+  // An earlier run's PR is taken over. A person's change to this run's own is theirs to explain.
+  if (state.pr?.number !== pull.number) {
+    await forge.editPull(pull, { baseBranch });
+    return { ...pull, baseBranch };
+  }
+  throw new UserError(`${pull.url} now goes into ${pull.baseBranch}, and the run was judged against ${baseBranch}`, {
+    fix: `change it back, or start over with --base ${pull.baseBranch} --fresh`,
+  });
+}
+
+/** `pull` must be freshly read, since its body is written back. */
+export async function showOnPull(desk: AtForge, pull: Pull, text: string, draft: boolean): Promise<void> {
+  const { forge, notes } = desk;
+  // So that a PR is never out of draft with a text that says otherwise for longer than it must be.
+  if (draft && !pull.draft) await forge.setDraft(pull, true).catch(orNotice(desk, "its PR could not be made a draft"));
+  const own = await ownPart(desk, text);
+  const body = bodyWith(pull.body, own, forge.bodyLimit);
+  if (!body.whole) notes.once("overflow");
+  if (notes.when("overflow") !== undefined) await keepComment(desk, forge.thread(pull.number), "whole-text", own);
+  if (body.text !== pull.body.replace(/\r\n?/g, "\n").trimEnd()) await forge.editPull(pull, { body: body.text });
+  if (!draft && pull.draft) await forge.setDraft(pull, false);
+}
+
+export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofStatus {
+  if (verdict?.head !== head) return { state: "pending", summary: "The proofs have to run again" };
+  const count = (result: string): number => verdict.proofs.filter((each) => each.result === result).length;
+  const fails = count("failed") > 0 || (pipeline.requireProven && count("proven") === 0);
+  const others = ["holds", "judged", "deferred", "failed"]
+    .filter((result) => count(result) > 0)
+    .map((result) => `, ${count(result)} ${result}`);
+  return {
+    state: fails ? "failed" : "passed",
+    summary: `${count("proven")} of ${plural(ticket.criteria.length, "criterion", "criteria")} proven${others.join("")}`,
+  };
+}
+
+export async function showProof(desk: AtForge, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
+  const { notes, forge } = desk;
+  const [newest, these] = [`status ${commit}`, `status ${commit} ${digest(JSON.stringify(status))}`];
+  if ((notes.when(these) ?? -1) >= (notes.when(newest) ?? 0)) return;
+  notes.note(newest);
+  // From a fork, the token may not write to the repository's commits.
+  await forge
+    .setStatus(pull, commit, status)
+    .then(() => notes.note(these), orNotice(desk, "its commit status was not set"));
+}
