@@ -166,9 +166,9 @@ export class Api {
   #parse<T>(path: string, { text }: Reply, schema: z.ZodType<T>): T {
     const value = parseJson(text);
     const parsed = schema.safeParse(value);
-    if (parsed.success) return parsed.data;
+    if (parsed.success && value !== undefined) return parsed.data;
     const why =
-      value === undefined ? "its reply is not JSON" : `its reply is unexpected: ${z.prettifyError(parsed.error)}`;
+      parsed.error && value !== undefined ? `its reply is unexpected: ${z.prettifyError(parsed.error)}` : "its reply is not JSON";
     throw this.#error(path, oneLine(why, 300), undefined, text === "");
   }
 

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { quote } from "../../kit/script.js";
+import { condaInstall } from "../conda.mjs";
 
 const folder = fileURLToPath(new URL("../../../.services/proofs", import.meta.url));
 const bin = path.join(folder, "bin");
@@ -30,26 +31,10 @@ function onMachine({ locate, programs }) {
   return status === 0 && stderr === "" && isWhole && found !== bin ? found : undefined;
 }
 
-function fromConda({ conda }) {
-  const prefix = path.join(folder, conda);
-  // An environment cannot be renamed, so a mark tells a whole install from an interrupted one.
-  const mark = path.join(prefix, ".installed");
-  if (!fs.existsSync(mark)) {
-    console.error(`Installing ${conda} from conda-forge into .services/`);
-    fs.rmSync(prefix, { recursive: true, force: true });
-    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", conda];
-    const { error, status } = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] });
-    if (error) throw new Error(`These tests need ${conda}. Put micromamba on the PATH, so that it can be installed.`);
-    if (status !== 0) throw new Error(`micromamba could not install ${conda} from conda-forge.`);
-    fs.writeFileSync(mark, "");
-  }
-  return path.join(prefix, "bin");
-}
-
 export function install() {
   fs.mkdirSync(bin, { recursive: true });
   for (const tool of TOOLS) {
-    const source = onMachine(tool) ?? fromConda(tool);
+    const source = onMachine(tool) ?? condaInstall(path.join(folder, tool.conda), tool.conda);
     // Only these programs go on the PATH: pnpm's environment holds a node of its own. A link would lose Python's venv.
     for (const name of tool.programs) {
       const launcher = `#!/bin/sh\nexec ${quote(path.join(source, name))} "$@"\n`;

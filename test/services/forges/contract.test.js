@@ -1,0 +1,329 @@
+// One suite for every forge and one for every tracker. Gitea is real; the others are stand-ins.
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { hosting } from "../../../src/adapters/hosting/hosting.ts";
+import { startGitea } from "./gitea.js";
+import { azure } from "./stand-ins/azure.js";
+import { github } from "./stand-ins/github.js";
+import { gitlab } from "./stand-ins/gitlab.js";
+import { jiraCloud, jiraDataCenter } from "./stand-ins/jira.js";
+import { misfitsOf } from "./stand-ins/openapi.js";
+import { standIn } from "./stand-ins/server.js";
+
+let gitea;
+beforeAll(async () => (gitea = await startGitea()) && undefined);
+afterAll(() => gitea.stop());
+
+const real = { name: "Gitea" };
+const FORGES = [real, github, gitlab, azure];
+const TRACKERS = [...FORGES, jiraCloud, jiraDataCenter];
+const named = (services) => services.map((service) => [service === real ? "the real Gitea" : `a stand-in for ${service.name}`, service]);
+
+async function open(service) {
+  const stage = await (service === real ? gitea.repository() : standIn(service));
+  onTestFinished(() => {
+    stage.stop?.();
+    expect([...new Set(stage.misfits)]).toEqual([]);
+  });
+  const connect = ({ env = stage.env, fork = [], wait = 5000, timeout = "20s", tracker } = {}) => {
+    const config = { forge: { ...stage.config.forge, timeout }, tracker: { ...stage.config.tracker, ...tracker } };
+    const site = { config, remote: [], fork, env: { PATH: "", ...env } };
+    return { forge: hosting.forge(site, { wait, pause: 5 }), tracker: hosting.tracker(site, { wait, pause: 5 }) };
+  };
+  return Object.assign(stage, { connect }, connect());
+}
+
+async function withPull(service, body = "The text.") {
+  const stage = await open(service);
+  const head = await stage.hub.branch("ticket/1");
+  const pull = await stage.forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Division", body });
+  return { ...stage, head, pull };
+}
+
+async function threadContract(thread, say) {
+  expect(await thread.list()).toEqual([]);
+  await thread.add("summary.1", "First");
+  for (const text of ["One", "Two", "Three"]) await say("maintainer", text);
+  await say("outsider", "Four");
+  await thread.edit((await thread.list())[0], "summary.2", "Second");
+
+  const comments = await thread.list();
+  expect(comments.map(({ text, mark, mine }) => [text, mark, mine])).toEqual([
+    ["Second", "summary.2", true],
+    ...["One", "Two", "Three", "Four"].map((text) => [text, undefined, false]),
+  ]);
+  expect(new Set(comments.map(({ id }) => id)).size).toBe(5);
+  expect(Math.abs(comments[1].at - Date.now())).toBeLessThan(600_000);
+  expect([await thread.canWrite(comments[1].author), await thread.canWrite(comments[4].author)]).toEqual([true, false]);
+}
+
+const statesOf = (checks) => Object.fromEntries(checks.map(({ name, state }) => [name, state]));
+
+describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
+  test("names the token's user, and says how to log in when there is no token or a wrong one", async () => {
+    const { forge, connect, env } = await open(service);
+    expect((await forge.access()).user).toBe("bot");
+    const variable = /_TOKEN|_PAT/;
+    await expect(connect({ env: {} }).forge.access()).rejects.toMatchObject({ message: expect.stringMatching(/no token/), fix: expect.stringMatching(variable) });
+    const wrong = Object.fromEntries(Object.keys(env).map((name) => [name, "wrong"]));
+    await expect(connect({ env: wrong }).forge.access()).rejects.toMatchObject({ status: 401, passing: false, fix: expect.stringMatching(variable) });
+  });
+
+  test("opens a draft, finds it by its branch, edits it, marks it ready and back, and sees it merged", async () => {
+    const body = `The text, with ünïcode and \`code\`.\n\n${"More. ".repeat(100)}End.`;
+    const { forge, hub, head, pull } = await withPull(service, body);
+    const opened = { title: "Division", body, draft: true, state: "open", head, branch: "ticket/1", baseBranch: "main", needsBase: false };
+    expect(pull).toMatchObject({ ...opened, url: expect.stringContaining(`/${pull.number}`) });
+    expect(await forge.findPull("ticket/1")).toEqual(pull);
+    expect(await forge.findPull("ticket/2")).toBeUndefined();
+    await expect(forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Again", body })).rejects.toMatchObject({ passing: false, why: expect.stringMatching(/already exists/) });
+
+    await hub.branch("release");
+    await forge.editPull(pull, { body: "Another text.", baseBranch: "release" });
+    await forge.setDraft(pull, false);
+    expect(await forge.pull(pull.number)).toMatchObject({ title: "Division", body: "Another text.", draft: false, baseBranch: "release" });
+    await forge.editPull(pull, { baseBranch: "main" });
+    await forge.setDraft(pull, true);
+    expect(await forge.pull(pull.number)).toMatchObject({ title: "Division", body: "Another text.", draft: true });
+    await forge.setDraft(pull, false);
+    await hub.end(pull.number, "merged");
+    expect((await forge.pull(pull.number)).state).toBe("merged");
+    expect(await forge.findPull("ticket/1")).toBeUndefined();
+    await expect(forge.pull(9999)).rejects.toMatchObject({ status: 404 });
+  });
+
+  test("opens a fork's PR upstream, and does not take it for one from a branch of the same name", async () => {
+    const { hub, connect, fork, forge: upstream } = await open(service);
+    const { forge } = connect({ fork: [fork] });
+    const head = await hub.branch("ticket/1", { fork: true });
+    const pull = await forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Division", body: "Text." });
+    expect(await forge.findPull("ticket/1")).toMatchObject({ number: pull.number, head });
+    expect(await upstream.findPull("ticket/1")).toBeUndefined();
+    await hub.end(pull.number, "closed");
+    expect((await upstream.pull(pull.number)).state).toBe("closed");
+  });
+
+  test("keeps a PR's comments", async () => {
+    const { forge, hub, pull } = await withPull(service);
+    await threadContract(forge.thread(pull.number), (by, text) => hub.say(by, pull.number, text));
+  });
+
+  test("gives review comments and standing requests for changes, and takes a reply", async () => {
+    const { forge, hub, pull } = await withPull(service);
+    await hub.review("maintainer", pull.number, { verdict: "changes", text: "Not yet.", file: "calc.sh", line: 2, comment: "Name this." });
+    const remarks = await forge.remarks(pull.number);
+    expect(remarks).toMatchObject([
+      { requestsChanges: true, author: { name: "maintainer" } },
+      { text: "Name this.", file: "calc.sh", line: 2, author: { name: "maintainer" }, mine: false },
+    ]);
+    await forge.reply(pull.number, remarks[1].discussion, "reply", "Done.");
+    await hub.review("maintainer", pull.number, { verdict: "approved", text: "Good." });
+    const after = [...(await forge.remarks(pull.number)), ...(await forge.thread(pull.number).list())];
+    expect(after.map(({ text, mark }) => [text, mark])).toEqual([["Name this.", undefined], ["Done.", "reply"]]);
+  });
+
+  test("gives each check's newest state on exactly that commit, and none where there are none", async () => {
+    const { forge, hub, head, pull } = await withPull(service);
+    expect(await forge.checks(head, pull)).toEqual([]);
+    await hub.setCheck(await hub.branch("other"), "elsewhere", "failed");
+    for (const [name, state] of [["a", "failed"], ["b", "pending"], ["c", "failed"], ["a", "passed"], ["d", "passed"]]) await hub.setCheck(head, name, state);
+    await forge.setStatus(pull, head, { state: "pending", summary: "Not yet" });
+    await forge.setStatus(pull, head, { state: "passed", summary: "2 of 3 criteria proven" });
+    const checks = await forge.checks(head, pull);
+    expect(statesOf(checks)).toEqual({ a: "passed", b: "pending", c: "failed", d: "passed", "gantry/proof": "passed" });
+    expect(checks).toHaveLength(5);
+    expect(checks.find(({ name }) => name === "gantry/proof").summary).toBe("2 of 3 criteria proven");
+  });
+});
+
+describe.each(named(FORGES.slice(1)))("jobs and discussions on %s", (_, service) => {
+  test("a job has a log and can be run again, and one may await approval", async () => {
+    const { forge, hub, head, pull } = await withPull(service);
+    for (const [name, state] of [["lint", "passed"], ["unit", "failed"], ["deploy", "approval"]]) hub.setCheck(head, name, state, { log: `The log of ${name}.` });
+    await forge.setStatus(pull, head, { state: "passed", summary: "Proven" });
+    const checks = await forge.checks(head, pull);
+    expect(statesOf(checks)).toEqual({ lint: "passed", unit: "failed", deploy: "approval", "gantry/proof": "passed" });
+    const unit = checks.find(({ name }) => name === "unit");
+    expect(await unit.log()).toBe("The log of unit.");
+    await unit.rerun();
+    const again = (await forge.checks(head, pull)).find(({ name }) => name === "unit");
+    expect([again.state, again.id === unit.id]).toEqual(["pending", false]);
+  });
+
+  test("a resolved discussion is left out, and a PR that needs its base says so", async () => {
+    const { forge, hub, pull } = await withPull(service);
+    for (const comment of ["One", "Two", "Three"]) hub.review("maintainer", pull.number, { file: "calc.sh", line: 1, comment });
+    Object.assign(hub.pulls.get(pull.number), { needsBase: true }).discussions[2].resolved = true;
+    expect((await forge.remarks(pull.number)).map(({ text }) => text)).toEqual(["One", "Two"]);
+    expect((await forge.pull(pull.number)).needsBase).toBe(true);
+  });
+});
+
+test("on GitHub, a workflow's newer run replaces its older one, unless it skipped everything", async () => {
+  const { forge, hub, head } = await withPull(github);
+  const runs = [["old", "cancelled", 1], ["new", "passed", 1], ["real", "failed", 2], ["idle", "skipped", 2]];
+  for (const [name, state, workflow] of runs) hub.setCheck(head, name, state, { workflow, log: "" });
+  expect(statesOf(await forge.checks(head))).toEqual({ new: "passed", real: "failed", idle: "skipped" });
+});
+
+test("on Azure DevOps, a change is left out when no build policy applies to it", async () => {
+  const { forge, hub, head, pull } = await withPull(azure);
+  expect(await forge.leavesOut(pull)).toBe(false);
+  hub.setCheck(head, "build", "filtered", { log: "" });
+  expect([await forge.checks(head, pull), await forge.leavesOut(pull)]).toEqual([[], true]);
+});
+
+describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
+  test("reads an issue by its number or its URL, and knows a stranger's URL and a file's name for none", async () => {
+    const { tracker, hub, reference } = await open(service);
+    const number = await hub.openIssue({ title: "Divide by_zero", text: "It prints a_b & 1 < 2." });
+    const id = tracker.identify(`#${number}`);
+    expect(id).toBe(reference(number));
+    const issue = await tracker.issue(id);
+    expect(issue).toMatchObject({ id, name: id, title: "Divide by_zero", text: "It prints a_b & 1 < 2.", open: true, author: { name: "outsider" } });
+    expect(issue.mention).toContain(id);
+    expect(tracker.identify(issue.url)).toBe(id);
+    for (const other of [issue.url.replace("127.0.0.1", "example.com"), "tickets/1.md", "../1", ""]) expect(tracker.identify(other)).toBeUndefined();
+    await hub.close(number);
+    expect([(await tracker.issue(id)).open, await tracker.isOpen(id)]).toEqual([false, false]);
+    await expect(tracker.issue(reference(9999))).rejects.toMatchObject({ status: 404, passing: false });
+  });
+
+  test("keeps an issue's comments", async () => {
+    const { tracker, hub, reference } = await open(service);
+    const number = await hub.openIssue();
+    await threadContract(tracker.thread(reference(number)), (by, text) => hub.say(by, number, text));
+  });
+
+  test("lists the open issues with a label, says who gave it, and whether the text has changed since", async () => {
+    const { tracker, hub, reference } = await open(service);
+    expect(await tracker.labelled("gantry")).toEqual([]);
+    const numbers = [];
+    for (let count = 0; count < 6; count += 1) numbers.push(await hub.openIssue());
+    for (const label of ["a", "b", "c"]) await hub.label("bot", numbers[0], label);
+    for (const number of numbers.slice(0, 5)) await hub.label("maintainer", number, "gantry");
+    await hub.close(numbers[4]);
+    expect(await tracker.labelled("gantry")).toEqual(numbers.slice(0, 4).map(reference));
+
+    const id = reference(numbers[0]);
+    expect((await tracker.issue(id)).labels.sort()).toEqual(["a", "b", "c", "gantry"]);
+    expect(await tracker.labelling(id, "gantry")).toMatchObject({ by: { name: "maintainer" }, edited: false });
+    expect(await tracker.labelling(reference(numbers[5]), "gantry")).toBeUndefined();
+    await hub.edit(numbers[0], "Another text.");
+    expect((await tracker.labelling(id, "gantry")).edited).toBe(true);
+  });
+
+  test("names the open issues that block one, and creates an issue", async () => {
+    const { tracker, hub, reference } = await open(service);
+    const [number, open1, done] = [await hub.openIssue(), await hub.openIssue(), await hub.openIssue()];
+    for (const other of [open1, done]) await hub.block(number, other);
+    await hub.close(done);
+    expect(await tracker.blockers(reference(number))).toEqual([reference(open1)]);
+    expect(await tracker.issue(await tracker.create("New", "Its text."))).toMatchObject({ title: "New", text: "Its text.", open: true });
+  });
+});
+
+describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
+  async function withIssue(options) {
+    const stage = await open(service);
+    const id = stage.reference(stage.hub.openIssue());
+    const { tracker } = stage.connect(options);
+    await tracker.thread(id).list();
+    return { ...stage, id, tracker };
+  }
+  const limited = { status: 429, headers: { "retry-after": "0" } };
+
+  test.each([
+    ["a rate limit", limited],
+    ["a server error", { status: 503, text: "<html>" }],
+    ["an empty reply", { status: 200 }],
+    ["a dropped connection", { drop: true }],
+    ["no reply", { hang: true }],
+  ])("a read gets past %s", async (_, fault) => {
+    const { tracker, id, faults } = await withIssue({ timeout: fault.hang ? "2s" : "20s" });
+    faults.push(fault, ...(fault.hang ? [] : [fault]));
+    expect((await tracker.issue(id)).title).toBe("Division");
+    expect(faults).toEqual([]);
+  });
+
+  test("a comment is sent again after a rate limit, and not after a reply that was lost", async () => {
+    const { tracker, id, faults } = await withIssue();
+    faults.push({ ...limited, on: /^POST/ }, { drop: true, on: /^POST/ }, { status: 502, takesEffect: true, on: /^POST/ });
+    for (const mark of ["one", "two"]) await expect(tracker.thread(id).add(mark, "Text")).rejects.toMatchObject({ passing: true });
+    expect((await tracker.thread(id).list()).map(({ mark }) => mark)).toEqual(["one", "two"]);
+  });
+
+  test("a failure that lasts, a limit that resets too late, a refusal and a page of HTML are each told", async () => {
+    const { tracker, id, faults } = await withIssue();
+    const fails = (...injected) => (faults.push(...injected), tracker.thread(id).list().catch((error) => error));
+    expect(await fails(...Array(5).fill({ status: 500 }))).toMatchObject({ passing: true, why: "HTTP 500" });
+    expect(await fails({ status: 429, headers: { "retry-after": "900" } })).toMatchObject({ passing: true, why: "its rate limit resets in 900s" });
+    expect(await fails({ status: 403, text: JSON.stringify(service.error("Not for you")) })).toMatchObject({ passing: false, why: "HTTP 403: Not for you" });
+    expect(await fails({ status: 200, text: "<html>Sign in</html>" })).toMatchObject({ passing: false, why: "its reply is not JSON" });
+  });
+
+  test("a second read is conditional, and still sees a change", async () => {
+    const { tracker, id, hub, requests } = await withIssue();
+    await tracker.thread(id).list();
+    expect(requests.at(-1).status).toBe(304);
+    hub.say("maintainer", 1, "New");
+    expect(await tracker.thread(id).list()).toHaveLength(1);
+  });
+});
+
+test("GitHub's limits come as 403 too, with the time of their reset", async () => {
+  const { forge, faults } = await open(github);
+  const spent = (seconds) => ({ status: 403, headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + seconds) } });
+  faults.push(spent(0), { status: 403, headers: { "retry-after": "0" } });
+  expect((await forge.access()).user).toBe("bot");
+  faults.push(spent(3000));
+  await expect(forge.access()).rejects.toMatchObject({ passing: true, why: expect.stringMatching(/resets in (29\d\d|3000)s/) });
+});
+
+test("the descriptions refuse a wrong field, a wrong type and a missing one", () => {
+  const label = { $ref: "#/components/schemas/label" };
+  expect(misfitsOf({ nmae: "x", id: "1" }, label, "it", false)).toEqual(["it.nmae is not described", "it.id is string, not integer"]);
+  expect(misfitsOf({}, label, "it", true)).toContain("it.name is missing");
+  for (const [service, gives] of [[azure, "GitPullRequest"], [gitlab, "MergeRequestSchema"], [jiraCloud, "Issue"]]) {
+    const exchange = { route: { gives }, query: { "api-version": "7.1" }, reply: { nmae: "x", [service === jiraCloud ? "key" : "title"]: 1 } };
+    expect(service.misfits(exchange)).toEqual(["reply.nmae is not described", expect.stringMatching(/cannot be 1/)]);
+  }
+});
+
+describe("rich text and a field of acceptance criteria", () => {
+  const criteriaOf = async ({ tracker, hub, reference }, fields) =>
+    hosting.readIssue(await tracker.issue(reference(hub.openIssue(fields)))).ticket.criteria.map(({ text }) => text);
+  const text = (words, ...marks) => ({ type: "text", text: words, marks: marks.map((type) => ({ type })) });
+  const node = (type, content, attrs) => ({ type, content, attrs });
+  const doc = (...content) => ({ type: "doc", version: 1, content });
+  const expected = ["`divide 12 4` prints 3.", "a_b < 2 holds."];
+
+  test("Jira Cloud: a task list under a heading, and a bullet list in the field", async () => {
+    const stage = await open(jiraCloud);
+    const lines = [[text("divide 12 4", "code"), text(" prints 3.")], [text("a_b < 2 holds.")]];
+    const tasks = node("taskList", lines.map((line) => node("taskItem", line, { state: "TODO" })));
+    expect(await criteriaOf(stage, { text: doc(node("heading", [text("Acceptance criteria")], { level: 3 }), tasks) })).toEqual(expected);
+    const bullets = node("bulletList", lines.map((line) => node("listItem", [node("paragraph", line)])));
+    expect(await criteriaOf(stage, { text: "Why.", criteria: doc(bullets) })).toEqual(expected);
+    expect(await criteriaOf(stage, { text: "Why.", criteria: doc(...lines.map((line) => node("paragraph", line))) })).toEqual(expected);
+  });
+
+  test("Jira Data Center and Azure Boards: HTML", async () => {
+    const list = "<ul><li><code>divide 12 4</code> prints 3.</li><li>a_b &lt; 2&nbsp;holds.</li></ul>";
+    expect(await criteriaOf(await open(jiraDataCenter), { html: `<h2><a name="x"></a>Acceptance criteria</h2>${list}` })).toEqual(expected);
+    const stage = await open(azure);
+    expect(await criteriaOf(stage, { text: "Why.", criteria: list })).toEqual(expected);
+    expect(await criteriaOf(stage, { criteria: list.replace(/<\/?ul>/g, "").replaceAll("li>", "div>") })).toEqual(expected);
+  });
+});
+
+test("a Jira ticket moves by the workflow's usual names, or by the configured ones", async () => {
+  const { hub, tracker, connect } = await open(jiraCloud);
+  const issue = hub.issues.get(hub.openIssue());
+  const seen = [];
+  for (const phase of ["started", "ready", "started", "ready", "merged", "ready"]) await tracker.move("SHOP-1", phase).then(() => seen.push(issue.state));
+  expect(seen).toEqual(["In Progress", "In Review", "In Review", "In Review", "Done", "Done"]);
+  const configured = connect({ tracker: { states: { started: "to do", ready: "QA" } } }).tracker;
+  await configured.move("SHOP-1", "started");
+  expect(issue.state).toBe("To Do");
+  await expect(configured.move("SHOP-1", "ready")).rejects.toMatchObject({ fix: expect.stringContaining("tracker.states.ready") });
+});

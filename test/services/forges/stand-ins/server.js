@@ -1,0 +1,94 @@
+// A stand-in for a forge or a tracker, on loopback. It is no real service: it plays a few routes from a Hub, holds
+// each request and reply against the service's API description, and fails on request.
+import { createHash } from "node:crypto";
+import http from "node:http";
+import { Hub } from "./hub.js";
+
+export const TOKEN = "made-up-token-for-a-stand-in";
+/** Small, so that every list is paged. */
+const PAGE = 2;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function found(value) {
+  if (value === undefined) throw new Refusal(404, "Not Found");
+  return value;
+}
+
+function match(routes, method, path) {
+  for (const [name, route] of Object.entries(routes)) {
+    const [verb, template] = name.split(" ");
+    const pattern = template.replace(/[$.]/g, "\\$&").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
+    const hit = verb === method && new RegExp(`^${pattern}$`, "i").exec(path);
+    if (!hit) continue;
+    const params = Object.entries(hit.groups ?? {}).map(([key, value]) => [key, decodeURIComponent(value)]);
+    return { template, route, params: Object.fromEntries(params) };
+  }
+  return undefined;
+}
+
+export async function standIn(service) {
+  const hub = new Hub();
+  const self = { hub, requests: [], misfits: [], faults: [] };
+  const server = http.createServer((request, response) => void serve(request, response));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  self.url = `http://127.0.0.1:${server.address().port}`;
+  const routes = service.routes(hub, self.url);
+
+  async function answer(request, url, body, headers) {
+    if (request.headers.authorization !== service.authorization) throw new Refusal(service.badToken ?? 401, "Bad credentials");
+    const hit = match(routes, request.method, url.pathname.slice(service.prefix.length));
+    if (!hit) self.misfits.push(`no such route: ${request.method} ${url.pathname}`);
+    const { template, route, params } = found(hit);
+    const query = Object.fromEntries(url.searchParams);
+    function page(list) {
+      const number = Number(query.page ?? 1);
+      const next = new URL(url);
+      next.searchParams.set("page", number + 1);
+      if (list.length > number * PAGE) headers.link = `<${next}>; rel="next"`;
+      return list.slice((number - 1) * PAGE, number * PAGE);
+    }
+    const reply = await (route.handle ?? route)({ ...params, query, body, page, size: PAGE });
+    const exchange = { method: request.method, template, route, query, body, reply };
+    self.misfits.push(...service.misfits(exchange).map((what) => `${request.method} ${template}: ${what}`));
+    return reply;
+  }
+
+  async function serve(request, response) {
+    const url = new URL(request.url, self.url);
+    const sent = Buffer.concat(await request.toArray()).toString();
+    const seen = { method: request.method, path: url.pathname };
+    self.requests.push(seen);
+    const index = self.faults.findIndex(({ on = /./ }) => on.test(`${request.method} ${url.pathname}`));
+    const [fault = {}] = index === -1 ? [] : self.faults.splice(index, 1);
+
+    const headers = { "content-type": "application/json" };
+    let [status, text] = [fault.status, fault.text ?? ""];
+    if (fault.status === undefined || fault.takesEffect) {
+      try {
+        const reply = await answer(request, url, sent === "" ? undefined : JSON.parse(sent), headers);
+        text = typeof reply === "string" ? reply : (JSON.stringify(reply) ?? "");
+        status ??= reply === undefined ? 204 : 200;
+      } catch (error) {
+        if (!(error instanceof Refusal)) self.misfits.push(error.stack);
+        [status, text] = [error.status ?? 418, JSON.stringify(service.error(error.message))];
+      }
+    }
+    if (fault.hang) return;
+    if (fault.drop) return void response.destroy();
+    if (request.method === "GET" && status === 200) headers.etag = `"${createHash("sha1").update(text).digest("hex")}"`;
+    seen.status = headers.etag !== undefined && request.headers["if-none-match"] === headers.etag ? 304 : status;
+    response.writeHead(seen.status, { ...headers, ...fault.headers }).end(seen.status === 304 ? "" : text);
+  }
+
+  self.stop = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return Object.assign(self, { name: service.name, reference: (number) => String(number) }, service.settings(self.url));
+}
