@@ -10,7 +10,10 @@ import { readRecords, unquoted, writeRecord } from "../../src/steps/forge/gdt-te
 
 describe("the green rule", () => {
   const rules = { window: 90, cap: 600, required: [] };
-  const read = (at, ...states) => ({ at, checks: states.map((state, index) => ({ name: `c${index}`, id: "1", state })) });
+  const read = (at, ...states) => ({
+    at,
+    checks: states.map((state, index) => ({ name: `c${index}`, id: "1", state })),
+  });
 
   test.each([
     ["one read", undefined, read(100, "passed"), "wait"],
@@ -29,14 +32,28 @@ describe("the green rule", () => {
   ])("%s", (_, previous, now, colour) => expect(weigh(previous, now, rules)).toBe(colour));
 
   test("green takes two equal reads after the window, in which every check has passed and none is missing", () => {
-    const checks = fc.array(fc.constantFrom("passed", "passed", "passed", "skipped", "pending", "failed", "cancelled", "approval"), { maxLength: 2 });
+    const checks = fc.array(
+      fc.constantFrom("passed", "passed", "passed", "skipped", "pending", "failed", "cancelled", "approval"),
+      { maxLength: 2 },
+    );
     let greens = 0;
-    const property = fc.property(fc.nat(700), checks, checks, fc.subarray(["c0", "c1"]), (at, before, after, required) => {
-      if (weigh(read(at, ...before), read(at + 10, ...after), { ...rules, required }) !== "green") return;
-      greens += 1;
-      expect([at >= 90, before, after.length > 0, required.every((name) => name[1] < after.length)]).toEqual([true, after, true, true]);
-      expect(after.filter((state) => state !== "passed" && state !== "skipped")).toEqual([]);
-    });
+    const property = fc.property(
+      fc.nat(700),
+      checks,
+      checks,
+      fc.subarray(["c0", "c1"]),
+      (at, before, after, required) => {
+        if (weigh(read(at, ...before), read(at + 10, ...after), { ...rules, required }) !== "green") return;
+        greens += 1;
+        expect([at >= 90, before, after.length > 0, required.every((name) => name[1] < after.length)]).toEqual([
+          true,
+          after,
+          true,
+          true,
+        ]);
+        expect(after.filter((state) => state !== "passed" && state !== "skipped")).toEqual([]);
+      },
+    );
     fc.assert(property, { seed: 5, numRuns: 3000 });
     expect(greens).toBeGreaterThan(10);
   });
@@ -60,13 +77,21 @@ describe("a PR's body", () => {
   test("a body with no markers is a person's, and a limit cuts gantry's last sections and never their text", () => {
     expect(put("Mine.", fresh)).toMatch(/^Mine\.\n\n<!-- gantry:begin/);
     const long = `${fresh}\n## More\n\n${"x".repeat(500)}\n`;
-    expect(bodyWith("Mine.", long, 300)).toEqual({ whole: false, text: expect.stringMatching(/^Mine\.[^]*\| a \| c \|[^]*## More\n\nThis is too long/) });
+    expect(bodyWith("Mine.", long, 300)).toEqual({
+      whole: false,
+      text: expect.stringMatching(/^Mine\.[^]*\| a \| c \|[^]*## More\n\nThis is too long/),
+    });
     expect(bodyWith(put("m".repeat(290), old), long, 300)).toEqual({ whole: false, text: "m".repeat(290) });
   });
 });
 
 describe("gdt's records in a comment", () => {
-  const fields = { repository: "team/shop", issue: 1, role: "developer", directive: "[/gdt-directive:v1]\n@team #1 <b> `x`" };
+  const fields = {
+    repository: "team/shop",
+    issue: 1,
+    role: "developer",
+    directive: "[/gdt-directive:v1]\n@team #1 <b> `x`",
+  };
   const text = writeRecord("directive", fields);
 
   test("are read back as they were written, with nothing in them that a forge acts on", () => {
@@ -86,7 +111,8 @@ describe("gdt's records in a comment", () => {
   ])("are none in %s", (_, comment) => expect(readRecords(comment)).toEqual([]));
 
   test("a record with no end, a wrong field or an agent's kind is no order", () => {
-    for (const each of [text.replace(/\[\/gdt.*$/, ""), text.replace("role", "rôle"), writeRecord("review", fields)]) expect(readRecords(each)).toEqual([null]);
+    for (const each of [text.replace(/\[\/gdt.*$/, ""), text.replace("role", "rôle"), writeRecord("review", fields)])
+      expect(readRecords(each)).toEqual([null]);
   });
 
   test("a reply loses what it quotes, and keeps its code", () => {
@@ -104,13 +130,19 @@ describe("path filters", () => {
     [false, "src/a/b.js", "on: { pull_request: { paths: ['**.js'] } }"],
     [false, "src2/a/b.js", "on: { pull_request: { paths: ['src**'] } }"],
     [true, "src/a.md", "on: { push: { paths: ['src/**', '!**.md'] } }"],
-    [true, "docs/a.md", "on: { pull_request: { paths-ignore: ['docs/**'] }, push: { branches: [main] }, schedule: [] }"],
+    [
+      true,
+      "docs/a.md",
+      "on: { pull_request: { paths-ignore: ['docs/**'] }, push: { branches: [main] }, schedule: [] }",
+    ],
     [false, "docs/a.md", "on: { pull_request: { paths: ['src/**'] }, push: }"],
     [false, "docs/a.md", "on: [push]"],
     [false, "docs/a.md", "on: { push: { tags: ['v*'] } }"],
     [false, "docs/a.md", "on: { pull_request: { paths: ['src/**'] } }", "on: [: broken"],
     [false, "docs/a.md"],
-  ])("workflows: %s for %s with %s", async (expected, file, ...texts) => expect(await workflowsLeaveOut("", pull, change([file], ...texts))).toBe(expected));
+  ])("workflows: %s for %s with %s", async (expected, file, ...texts) =>
+    expect(await workflowsLeaveOut("", pull, change([file], ...texts))).toBe(expected),
+  );
 
   test.each([
     [true, "unit: { rules: [{ changes: ['src/**/*'] }] }\nstages: [a]\n.hidden: {}"],
@@ -120,7 +152,9 @@ describe("path filters", () => {
     [false, "unit: { rules: [{ changes: ['$DIR/*'] }] }"],
     [false, "unit: { rules: [{ changes: ['**/*.md'] }] }"],
     [false, ""],
-  ])("GitLab: %s with %s", async (expected, text) => expect(await pipelineLeavesOut(change(["docs/a.md"], text))).toBe(expected));
+  ])("GitLab: %s with %s", async (expected, text) =>
+    expect(await pipelineLeavesOut(change(["docs/a.md"], text))).toBe(expected),
+  );
 });
 
 test.each([
@@ -140,7 +174,9 @@ test.each([
 
 test("a forge under a path, a folder as the remote, and a remote that names no repository", async () => {
   const site = (forge, remote) => ({ config: { forge }, remote: [remote], fork: [], env: {} });
-  expect(placeOf(site({ url: "https://example.com/git/" }, "https://example.com/git/team/shop.git")).repo).toBe("team/shop");
+  expect(placeOf(site({ url: "https://example.com/git/" }, "https://example.com/git/team/shop.git")).repo).toBe(
+    "team/shop",
+  );
   expect(await detect(site({}, "../shop.git"))).toBeUndefined();
   expect(() => placeOf(site({ type: "github" }, "/srv/shop.git"))).toThrow(/cannot tell which repository/);
 });

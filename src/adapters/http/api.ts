@@ -168,7 +168,9 @@ export class Api {
     const parsed = schema.safeParse(value);
     if (parsed.success && value !== undefined) return parsed.data;
     const why =
-      parsed.error && value !== undefined ? `its reply is unexpected: ${z.prettifyError(parsed.error)}` : "its reply is not JSON";
+      parsed.error && value !== undefined
+        ? `its reply is unexpected: ${z.prettifyError(parsed.error)}`
+        : "its reply is not JSON";
     throw this.#error(path, oneLine(why, 300), undefined, text === "");
   }
 

@@ -16,7 +16,8 @@ afterAll(() => gitea.stop());
 const real = { name: "Gitea" };
 const FORGES = [real, github, gitlab, azure];
 const TRACKERS = [...FORGES, jiraCloud, jiraDataCenter];
-const named = (services) => services.map((service) => [service === real ? "the real Gitea" : `a stand-in for ${service.name}`, service]);
+const named = (services) =>
+  services.map((service) => [service === real ? "the real Gitea" : `a stand-in for ${service.name}`, service]);
 
 async function open(service) {
   const stage = await (service === real ? gitea.repository() : standIn(service));
@@ -63,24 +64,47 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
     const { forge, connect, env } = await open(service);
     expect((await forge.access()).user).toBe("bot");
     const variable = /_TOKEN|_PAT/;
-    await expect(connect({ env: {} }).forge.access()).rejects.toMatchObject({ message: expect.stringMatching(/no token/), fix: expect.stringMatching(variable) });
+    await expect(connect({ env: {} }).forge.access()).rejects.toMatchObject({
+      message: expect.stringMatching(/no token/),
+      fix: expect.stringMatching(variable),
+    });
     const wrong = Object.fromEntries(Object.keys(env).map((name) => [name, "wrong"]));
-    await expect(connect({ env: wrong }).forge.access()).rejects.toMatchObject({ status: 401, passing: false, fix: expect.stringMatching(variable) });
+    await expect(connect({ env: wrong }).forge.access()).rejects.toMatchObject({
+      status: 401,
+      passing: false,
+      fix: expect.stringMatching(variable),
+    });
   });
 
   test("opens a draft, finds it by its branch, edits it, marks it ready and back, and sees it merged", async () => {
     const body = `The text, with ünïcode and \`code\`.\n\n${"More. ".repeat(100)}End.`;
     const { forge, hub, head, pull } = await withPull(service, body);
-    const opened = { title: "Division", body, draft: true, state: "open", head, branch: "ticket/1", baseBranch: "main", needsBase: false };
+    const opened = {
+      title: "Division",
+      body,
+      draft: true,
+      state: "open",
+      head,
+      branch: "ticket/1",
+      baseBranch: "main",
+      needsBase: false,
+    };
     expect(pull).toMatchObject({ ...opened, url: expect.stringContaining(`/${pull.number}`) });
     expect(await forge.findPull("ticket/1")).toEqual(pull);
     expect(await forge.findPull("ticket/2")).toBeUndefined();
-    await expect(forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Again", body })).rejects.toMatchObject({ passing: false, why: expect.stringMatching(/already exists/) });
+    await expect(
+      forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Again", body }),
+    ).rejects.toMatchObject({ passing: false, why: expect.stringMatching(/already exists/) });
 
     await hub.branch("release");
     await forge.editPull(pull, { body: "Another text.", baseBranch: "release" });
     await forge.setDraft(pull, false);
-    expect(await forge.pull(pull.number)).toMatchObject({ title: "Division", body: "Another text.", draft: false, baseBranch: "release" });
+    expect(await forge.pull(pull.number)).toMatchObject({
+      title: "Division",
+      body: "Another text.",
+      draft: false,
+      baseBranch: "release",
+    });
     await forge.editPull(pull, { baseBranch: "main" });
     await forge.setDraft(pull, true);
     expect(await forge.pull(pull.number)).toMatchObject({ title: "Division", body: "Another text.", draft: true });
@@ -109,7 +133,13 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
 
   test("gives review comments and standing requests for changes, and takes a reply", async () => {
     const { forge, hub, pull } = await withPull(service);
-    await hub.review("maintainer", pull.number, { verdict: "changes", text: "Not yet.", file: "calc.sh", line: 2, comment: "Name this." });
+    await hub.review("maintainer", pull.number, {
+      verdict: "changes",
+      text: "Not yet.",
+      file: "calc.sh",
+      line: 2,
+      comment: "Name this.",
+    });
     const remarks = await forge.remarks(pull.number);
     expect(remarks).toMatchObject([
       { requestsChanges: true, author: { name: "maintainer" } },
@@ -118,14 +148,24 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
     await forge.reply(pull.number, remarks[1].discussion, "reply", "Done.");
     await hub.review("maintainer", pull.number, { verdict: "approved", text: "Good." });
     const after = [...(await forge.remarks(pull.number)), ...(await forge.thread(pull.number).list())];
-    expect(after.map(({ text, mark }) => [text, mark])).toEqual([["Name this.", undefined], ["Done.", "reply"]]);
+    expect(after.map(({ text, mark }) => [text, mark])).toEqual([
+      ["Name this.", undefined],
+      ["Done.", "reply"],
+    ]);
   });
 
   test("gives each check's newest state on exactly that commit, and none where there are none", async () => {
     const { forge, hub, head, pull } = await withPull(service);
     expect(await forge.checks(head, pull)).toEqual([]);
     await hub.setCheck(await hub.branch("other"), "elsewhere", "failed");
-    for (const [name, state] of [["a", "failed"], ["b", "pending"], ["c", "failed"], ["a", "passed"], ["d", "passed"]]) await hub.setCheck(head, name, state);
+    for (const [name, state] of [
+      ["a", "failed"],
+      ["b", "pending"],
+      ["c", "failed"],
+      ["a", "passed"],
+      ["d", "passed"],
+    ])
+      await hub.setCheck(head, name, state);
     await forge.setStatus(pull, head, { state: "pending", summary: "Not yet" });
     await forge.setStatus(pull, head, { state: "passed", summary: "2 of 3 criteria proven" });
     const checks = await forge.checks(head, pull);
@@ -138,7 +178,12 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
 describe.each(named(FORGES.slice(1)))("jobs and discussions on %s", (_, service) => {
   test("a job has a log and can be run again, and one may await approval", async () => {
     const { forge, hub, head, pull } = await withPull(service);
-    for (const [name, state] of [["lint", "passed"], ["unit", "failed"], ["deploy", "approval"]]) hub.setCheck(head, name, state, { log: `The log of ${name}.` });
+    for (const [name, state] of [
+      ["lint", "passed"],
+      ["unit", "failed"],
+      ["deploy", "approval"],
+    ])
+      hub.setCheck(head, name, state, { log: `The log of ${name}.` });
     await forge.setStatus(pull, head, { state: "passed", summary: "Proven" });
     const checks = await forge.checks(head, pull);
     expect(statesOf(checks)).toEqual({ lint: "passed", unit: "failed", deploy: "approval", "gantry/proof": "passed" });
@@ -151,7 +196,8 @@ describe.each(named(FORGES.slice(1)))("jobs and discussions on %s", (_, service)
 
   test("a resolved discussion is left out, and a PR that needs its base says so", async () => {
     const { forge, hub, pull } = await withPull(service);
-    for (const comment of ["One", "Two", "Three"]) hub.review("maintainer", pull.number, { file: "calc.sh", line: 1, comment });
+    for (const comment of ["One", "Two", "Three"])
+      hub.review("maintainer", pull.number, { file: "calc.sh", line: 1, comment });
     Object.assign(hub.pulls.get(pull.number), { needsBase: true }).discussions[2].resolved = true;
     expect((await forge.remarks(pull.number)).map(({ text }) => text)).toEqual(["One", "Two"]);
     expect((await forge.pull(pull.number)).needsBase).toBe(true);
@@ -160,7 +206,12 @@ describe.each(named(FORGES.slice(1)))("jobs and discussions on %s", (_, service)
 
 test("on GitHub, a workflow's newer run replaces its older one, unless it skipped everything", async () => {
   const { forge, hub, head } = await withPull(github);
-  const runs = [["old", "cancelled", 1], ["new", "passed", 1], ["real", "failed", 2], ["idle", "skipped", 2]];
+  const runs = [
+    ["old", "cancelled", 1],
+    ["new", "passed", 1],
+    ["real", "failed", 2],
+    ["idle", "skipped", 2],
+  ];
   for (const [name, state, workflow] of runs) hub.setCheck(head, name, state, { workflow, log: "" });
   expect(statesOf(await forge.checks(head))).toEqual({ new: "passed", real: "failed", idle: "skipped" });
 });
@@ -179,10 +230,18 @@ describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
     const id = tracker.identify(`#${number}`);
     expect(id).toBe(reference(number));
     const issue = await tracker.issue(id);
-    expect(issue).toMatchObject({ id, name: id, title: "Divide by_zero", text: "It prints a_b & 1 < 2.", open: true, author: { name: "outsider" } });
+    expect(issue).toMatchObject({
+      id,
+      name: id,
+      title: "Divide by_zero",
+      text: "It prints a_b & 1 < 2.",
+      open: true,
+      author: { name: "outsider" },
+    });
     expect(issue.mention).toContain(id);
     expect(tracker.identify(issue.url)).toBe(id);
-    for (const other of [issue.url.replace("127.0.0.1", "example.com"), "tickets/1.md", "../1", ""]) expect(tracker.identify(other)).toBeUndefined();
+    for (const other of [issue.url.replace("127.0.0.1", "example.com"), "tickets/1.md", "../1", ""])
+      expect(tracker.identify(other)).toBeUndefined();
     await hub.close(number);
     expect([(await tracker.issue(id)).open, await tracker.isOpen(id)]).toEqual([false, false]);
     await expect(tracker.issue(reference(9999))).rejects.toMatchObject({ status: 404, passing: false });
@@ -218,7 +277,11 @@ describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
     for (const other of [open1, done]) await hub.block(number, other);
     await hub.close(done);
     expect(await tracker.blockers(reference(number))).toEqual([reference(open1)]);
-    expect(await tracker.issue(await tracker.create("New", "Its text."))).toMatchObject({ title: "New", text: "Its text.", open: true });
+    expect(await tracker.issue(await tracker.create("New", "Its text."))).toMatchObject({
+      title: "New",
+      text: "Its text.",
+      open: true,
+    });
   });
 });
 
@@ -247,18 +310,38 @@ describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
 
   test("a comment is sent again after a rate limit, and not after a reply that was lost", async () => {
     const { tracker, id, faults } = await withIssue();
-    faults.push({ ...limited, on: /^POST/ }, { drop: true, on: /^POST/ }, { status: 502, takesEffect: true, on: /^POST/ });
-    for (const mark of ["one", "two"]) await expect(tracker.thread(id).add(mark, "Text")).rejects.toMatchObject({ passing: true });
+    faults.push(
+      { ...limited, on: /^POST/ },
+      { drop: true, on: /^POST/ },
+      { status: 502, takesEffect: true, on: /^POST/ },
+    );
+    for (const mark of ["one", "two"])
+      await expect(tracker.thread(id).add(mark, "Text")).rejects.toMatchObject({ passing: true });
     expect((await tracker.thread(id).list()).map(({ mark }) => mark)).toEqual(["one", "two"]);
   });
 
   test("a failure that lasts, a limit that resets too late, a refusal and a page of HTML are each told", async () => {
     const { tracker, id, faults } = await withIssue();
-    const fails = (...injected) => (faults.push(...injected), tracker.thread(id).list().catch((error) => error));
+    const fails = (...injected) => (
+      faults.push(...injected),
+      tracker
+        .thread(id)
+        .list()
+        .catch((error) => error)
+    );
     expect(await fails(...Array(5).fill({ status: 500 }))).toMatchObject({ passing: true, why: "HTTP 500" });
-    expect(await fails({ status: 429, headers: { "retry-after": "900" } })).toMatchObject({ passing: true, why: "its rate limit resets in 900s" });
-    expect(await fails({ status: 403, text: JSON.stringify(service.error("Not for you")) })).toMatchObject({ passing: false, why: "HTTP 403: Not for you" });
-    expect(await fails({ status: 200, text: "<html>Sign in</html>" })).toMatchObject({ passing: false, why: "its reply is not JSON" });
+    expect(await fails({ status: 429, headers: { "retry-after": "900" } })).toMatchObject({
+      passing: true,
+      why: "its rate limit resets in 900s",
+    });
+    expect(await fails({ status: 403, text: JSON.stringify(service.error("Not for you")) })).toMatchObject({
+      passing: false,
+      why: "HTTP 403: Not for you",
+    });
+    expect(await fails({ status: 200, text: "<html>Sign in</html>" })).toMatchObject({
+      passing: false,
+      why: "its reply is not JSON",
+    });
   });
 
   test("a second read is conditional, and still sees a change", async () => {
@@ -272,19 +355,36 @@ describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
 
 test("GitHub's limits come as 403 too, with the time of their reset", async () => {
   const { forge, faults } = await open(github);
-  const spent = (seconds) => ({ status: 403, headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + seconds) } });
+  const spent = (seconds) => ({
+    status: 403,
+    headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + seconds) },
+  });
   faults.push(spent(0), { status: 403, headers: { "retry-after": "0" } });
   expect((await forge.access()).user).toBe("bot");
   faults.push(spent(3000));
-  await expect(forge.access()).rejects.toMatchObject({ passing: true, why: expect.stringMatching(/resets in (29\d\d|3000)s/) });
+  await expect(forge.access()).rejects.toMatchObject({
+    passing: true,
+    why: expect.stringMatching(/resets in (29\d\d|3000)s/),
+  });
 });
 
 test("the descriptions refuse a wrong field, a wrong type and a missing one", () => {
   const label = { $ref: "#/components/schemas/label" };
-  expect(misfitsOf({ nmae: "x", id: "1" }, label, "it", false)).toEqual(["it.nmae is not described", "it.id is string, not integer"]);
+  expect(misfitsOf({ nmae: "x", id: "1" }, label, "it", false)).toEqual([
+    "it.nmae is not described",
+    "it.id is string, not integer",
+  ]);
   expect(misfitsOf({}, label, "it", true)).toContain("it.name is missing");
-  for (const [service, gives] of [[azure, "GitPullRequest"], [gitlab, "MergeRequestSchema"], [jiraCloud, "Issue"]]) {
-    const exchange = { route: { gives }, query: { "api-version": "7.1" }, reply: { nmae: "x", [service === jiraCloud ? "key" : "title"]: 1 } };
+  for (const [service, gives] of [
+    [azure, "GitPullRequest"],
+    [gitlab, "MergeRequestSchema"],
+    [jiraCloud, "Issue"],
+  ]) {
+    const exchange = {
+      route: { gives },
+      query: { "api-version": "7.1" },
+      reply: { nmae: "x", [service === jiraCloud ? "key" : "title"]: 1 },
+    };
     expect(service.misfits(exchange)).toEqual(["reply.nmae is not described", expect.stringMatching(/cannot be 1/)]);
   }
 });
@@ -300,19 +400,33 @@ describe("rich text and a field of acceptance criteria", () => {
   test("Jira Cloud: a task list under a heading, and a bullet list in the field", async () => {
     const stage = await open(jiraCloud);
     const lines = [[text("divide 12 4", "code"), text(" prints 3.")], [text("a_b < 2 holds.")]];
-    const tasks = node("taskList", lines.map((line) => node("taskItem", line, { state: "TODO" })));
-    expect(await criteriaOf(stage, { text: doc(node("heading", [text("Acceptance criteria")], { level: 3 }), tasks) })).toEqual(expected);
-    const bullets = node("bulletList", lines.map((line) => node("listItem", [node("paragraph", line)])));
+    const tasks = node(
+      "taskList",
+      lines.map((line) => node("taskItem", line, { state: "TODO" })),
+    );
+    expect(
+      await criteriaOf(stage, { text: doc(node("heading", [text("Acceptance criteria")], { level: 3 }), tasks) }),
+    ).toEqual(expected);
+    const bullets = node(
+      "bulletList",
+      lines.map((line) => node("listItem", [node("paragraph", line)])),
+    );
     expect(await criteriaOf(stage, { text: "Why.", criteria: doc(bullets) })).toEqual(expected);
-    expect(await criteriaOf(stage, { text: "Why.", criteria: doc(...lines.map((line) => node("paragraph", line))) })).toEqual(expected);
+    expect(
+      await criteriaOf(stage, { text: "Why.", criteria: doc(...lines.map((line) => node("paragraph", line))) }),
+    ).toEqual(expected);
   });
 
   test("Jira Data Center and Azure Boards: HTML", async () => {
     const list = "<ul><li><code>divide 12 4</code> prints 3.</li><li>a_b &lt; 2&nbsp;holds.</li></ul>";
-    expect(await criteriaOf(await open(jiraDataCenter), { html: `<h2><a name="x"></a>Acceptance criteria</h2>${list}` })).toEqual(expected);
+    expect(
+      await criteriaOf(await open(jiraDataCenter), { html: `<h2><a name="x"></a>Acceptance criteria</h2>${list}` }),
+    ).toEqual(expected);
     const stage = await open(azure);
     expect(await criteriaOf(stage, { text: "Why.", criteria: list })).toEqual(expected);
-    expect(await criteriaOf(stage, { criteria: list.replace(/<\/?ul>/g, "").replaceAll("li>", "div>") })).toEqual(expected);
+    expect(await criteriaOf(stage, { criteria: list.replace(/<\/?ul>/g, "").replaceAll("li>", "div>") })).toEqual(
+      expected,
+    );
   });
 });
 
@@ -320,10 +434,13 @@ test("a Jira ticket moves by the workflow's usual names, or by the configured on
   const { hub, tracker, connect } = await open(jiraCloud);
   const issue = hub.issues.get(hub.openIssue());
   const seen = [];
-  for (const phase of ["started", "ready", "started", "ready", "merged", "ready"]) await tracker.move("SHOP-1", phase).then(() => seen.push(issue.state));
+  for (const phase of ["started", "ready", "started", "ready", "merged", "ready"])
+    await tracker.move("SHOP-1", phase).then(() => seen.push(issue.state));
   expect(seen).toEqual(["In Progress", "In Review", "In Review", "In Review", "Done", "Done"]);
   const configured = connect({ tracker: { states: { started: "to do", ready: "QA" } } }).tracker;
   await configured.move("SHOP-1", "started");
   expect(issue.state).toBe("To Do");
-  await expect(configured.move("SHOP-1", "ready")).rejects.toMatchObject({ fix: expect.stringContaining("tracker.states.ready") });
+  await expect(configured.move("SHOP-1", "ready")).rejects.toMatchObject({
+    fix: expect.stringContaining("tracker.states.ready"),
+  });
 });

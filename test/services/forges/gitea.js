@@ -25,7 +25,13 @@ export async function startGitea() {
   const user = process.getuid() === 0 ? "nobody" : os.userInfo().username;
   const settings = {
     "": { RUN_USER: user, WORK_PATH: top },
-    server: { HTTP_ADDR: "127.0.0.1", HTTP_PORT: new URL(url).port, ROOT_URL: `${url}/`, DISABLE_SSH: true, OFFLINE_MODE: true },
+    server: {
+      HTTP_ADDR: "127.0.0.1",
+      HTTP_PORT: new URL(url).port,
+      ROOT_URL: `${url}/`,
+      DISABLE_SSH: true,
+      OFFLINE_MODE: true,
+    },
     database: { DB_TYPE: "sqlite3", SQLITE_JOURNAL_MODE: "WAL", SQLITE_TIMEOUT: 20_000 },
     security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: "pbkdf2$1000$32" },
     // Small, so that lists are paged.
@@ -35,20 +41,42 @@ export async function startGitea() {
     "cron.update_checker": { ENABLED: false },
     indexer: { ISSUE_INDEXER_TYPE: "db" },
   };
-  const section = ([name, keys]) => `${name && `[${name}]\n`}${Object.entries(keys).map(([key, value]) => `${key} = ${value}\n`).join("")}`;
+  const section = ([name, keys]) =>
+    `${name && `[${name}]\n`}${Object.entries(keys)
+      .map(([key, value]) => `${key} = ${value}\n`)
+      .join("")}`;
   fs.mkdirSync(`${top}/custom/conf`, { recursive: true });
   fs.writeFileSync(`${top}/custom/conf/app.ini`, Object.entries(settings).map(section).join(""));
   // A copy, since that user may not be able to reach the checkout.
   const program = path.join(top, "gitea");
   fs.copyFileSync(GITEA, program);
   if (owner.uid) execFileSync("chown", ["-R", "65534:65534", top]);
-  const options = { ...owner, cwd: top, env: { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: top, USER: user, GITEA_WORK_DIR: top } };
+  const options = {
+    ...owner,
+    cwd: top,
+    env: { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: top, USER: user, GITEA_WORK_DIR: top },
+  };
   const gitea = (...args) => execFileSync(program, args, { ...options, encoding: "utf8" });
   gitea("migrate");
-  const created = gitea("admin", "user", "create", "--username=team", "--random-password", "--must-change-password=false", "--email=team@example.com", "--admin", "--access-token");
+  const created = gitea(
+    "admin",
+    "user",
+    "create",
+    "--username=team",
+    "--random-password",
+    "--must-change-password=false",
+    "--email=team@example.com",
+    "--admin",
+    "--access-token",
+  );
   const tokens = { team: /[0-9a-f]{40}/.exec(created)[0] };
   const server = spawn(program, ["web"], { ...options, stdio: "ignore" });
-  await until("Gitea", () => fetch(`${url}/api/healthz`).then(({ ok }) => ok, () => false));
+  await until("Gitea", () =>
+    fetch(`${url}/api/healthz`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
 
   async function call(as, method, route, body, authorization = `token ${tokens[as]}`) {
     const headers = { authorization, "content-type": "application/json" };
@@ -59,9 +87,16 @@ export async function startGitea() {
   }
   for (const username of ["bot", "maintainer", "outsider"]) {
     const password = "made-up-password-1A";
-    await call("team", "POST", "/admin/users", { username, password, email: `${username}@example.com`, must_change_password: false });
+    await call("team", "POST", "/admin/users", {
+      username,
+      password,
+      email: `${username}@example.com`,
+      must_change_password: false,
+    });
     const basic = `Basic ${btoa(`${username}:${password}`)}`;
-    tokens[username] = (await call(username, "POST", `/users/${username}/tokens`, { name: "test", scopes: ["all"] }, basic)).sha1;
+    tokens[username] = (
+      await call(username, "POST", `/users/${username}/tokens`, { name: "test", scopes: ["all"] }, basic)
+    ).sha1;
   }
 
   let count = 0;
@@ -70,7 +105,8 @@ export async function startGitea() {
     async repository({ empty = false } = {}) {
       const name = `shop-${(count += 1)}`;
       await call("team", "POST", "/user/repos", { name, auto_init: !empty, default_branch: "main" });
-      for (const each of ["bot", "maintainer"]) await call("team", "PUT", `/repos/team/${name}/collaborators/${each}`, { permission: "write" });
+      for (const each of ["bot", "maintainer"])
+        await call("team", "PUT", `/repos/team/${name}/collaborators/${each}`, { permission: "write" });
       return new Repository({ url, name, call, tokens });
     },
     async stop() {
@@ -110,7 +146,8 @@ class Repository {
 
   async label(by, number, name) {
     this.labels ??= new Map();
-    if (!this.labels.has(name)) this.labels.set(name, (await this.api("team", "POST", "/labels", { name, color: "#888888" })).id);
+    if (!this.labels.has(name))
+      this.labels.set(name, (await this.api("team", "POST", "/labels", { name, color: "#888888" })).id);
     await this.api(by, "POST", `/issues/${number}/labels`, { labels: [this.labels.get(name)] });
   }
 
@@ -131,12 +168,21 @@ class Repository {
   end(number, state, style = "merge") {
     if (state === "closed") return this.close(number);
     // It refuses while it is still testing the merge.
-    return until("the merge", () => this.api("maintainer", "POST", `/pulls/${number}/merge`, { Do: style }).then(() => true, () => false));
+    return until("the merge", () =>
+      this.api("maintainer", "POST", `/pulls/${number}/merge`, { Do: style }).then(
+        () => true,
+        () => false,
+      ),
+    );
   }
 
   review(by, number, { verdict, text = "", file, line, comment }) {
     const event = { approved: "APPROVED", changes: "REQUEST_CHANGES" }[verdict] ?? "COMMENT";
-    return this.api(by, "POST", `/pulls/${number}/reviews`, { event, body: text, comments: file ? [{ path: file, new_position: line, body: comment }] : [] });
+    return this.api(by, "POST", `/pulls/${number}/reviews`, {
+      event,
+      body: text,
+      comments: file ? [{ path: file, new_position: line, body: comment }] : [],
+    });
   }
 
   setCheck(sha, context, state, { summary } = {}) {

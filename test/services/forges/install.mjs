@@ -9,7 +9,12 @@ const folder = fileURLToPath(new URL("../../../.services/forges", import.meta.ur
 export const GITEA = path.join(folder, "gitea/bin/gitea");
 export const DESCRIPTIONS = path.join(folder, "descriptions");
 
-const PACKAGES = ["@octokit/graphql-schema@16.0.0", "@gitbeaker/core@43.8.0", "azure-devops-node-api@17.0.1", "jira.js@5.4.0"];
+const PACKAGES = [
+  "@octokit/graphql-schema@16.0.0",
+  "@gitbeaker/core@43.8.0",
+  "azure-devops-node-api@17.0.1",
+  "jira.js@5.4.0",
+];
 
 export function install() {
   condaInstall(path.join(folder, "gitea"), "gitea=1.25.5");

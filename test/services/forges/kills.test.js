@@ -20,7 +20,11 @@ async function killingProxy(target, kills) {
     const seen = { method: request.method, url: request.url, body: body.toString() };
     if (kills(seen, "before")) return void response.destroy();
     const headers = { authorization: request.headers.authorization, "content-type": "application/json" };
-    const reply = await fetch(target + request.url, { method: request.method, headers, body: body.length > 0 ? body : undefined });
+    const reply = await fetch(target + request.url, {
+      method: request.method,
+      headers,
+      body: body.length > 0 ? body : undefined,
+    });
     const text = await reply.text();
     if (kills(seen, "after")) return void response.destroy();
     response.writeHead(reply.status, reply.headers.has("link") ? { link: reply.headers.get("link") } : {}).end(text);
@@ -43,8 +47,14 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
     return !hit.has(key) && hit.add(key) && process.kill(pid, "SIGKILL");
   });
 
-  const script = { implement: [{ write: {}, answer: asks("Which way?") }, {}, { write: { "calc.sh": `# usage\n${CALC.right}` } }] };
-  const config = { forge: { type: "gitea", api: `${api}/api/v1` }, ci: { ...QUICK_CI, window: "1s" }, remote: { record: false } };
+  const script = {
+    implement: [{ write: {}, answer: asks("Which way?") }, {}, { write: { "calc.sh": `# usage\n${CALC.right}` } }],
+  };
+  const config = {
+    forge: { type: "gitea", api: `${api}/api/v1` },
+    ci: { ...QUICK_CI, window: "1s" },
+    remote: { record: false },
+  };
   const { p, repo } = await onGitea(gitea, { script, config });
   statusesFrom(repo, (count) => (count === 1 ? "failed" : "passed"), onTestFinished);
   supervisor = () => {
@@ -68,9 +78,19 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
   const status = ends(await toRest(), "ready");
 
   expect(hit.size).toBeGreaterThan(40);
-  expect(p.steps()).toEqual(["write-tests", "implement", ...Array(2).fill(["implement", "validate", "review", "review", "review"]).flat()]);
-  expect((await repo.allPulls()).map(({ draft, head, body }) => [draft, head.sha, body.match(/\*\*(Ready|Not ready)/g)])).toEqual([[false, status.head, ["**Ready"]]]);
-  expect((await repo.comments(1)).map(({ body }) => body)).toEqual([expect.stringContaining("is **ready**"), expect.stringContaining("Which way?"), "This way."]);
+  expect(p.steps()).toEqual([
+    "write-tests",
+    "implement",
+    ...Array(2).fill(["implement", "validate", "review", "review", "review"]).flat(),
+  ]);
+  expect(
+    (await repo.allPulls()).map(({ draft, head, body }) => [draft, head.sha, body.match(/\*\*(Ready|Not ready)/g)]),
+  ).toEqual([[false, status.head, ["**Ready"]]]);
+  expect((await repo.comments(1)).map(({ body }) => body)).toEqual([
+    expect.stringContaining("is **ready**"),
+    expect.stringContaining("Which way?"),
+    "This way.",
+  ]);
   expect(await repo.comments(2)).toEqual([]);
   console.log(`${hit.size} kills`);
 }, 1_800_000);

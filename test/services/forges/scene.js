@@ -10,7 +10,12 @@ export const QUICK_CI = { window: "0.4s", poll: "0.15s", timeout: "60s" };
 
 /** `finished` is the test's own `onTestFinished`, which a concurrent test has to pass on. */
 export function hostedProject(stage, { config = {}, env, finished = onTestFinished, ...rest } = {}) {
-  const all = { ci: QUICK_CI, ...stage.config, ...config, forge: { ...stage.config.forge, listen: "off", ...config.forge } };
+  const all = {
+    ci: QUICK_CI,
+    ...stage.config,
+    ...config,
+    forge: { ...stage.config.forge, listen: "off", ...config.forge },
+  };
   const p = new Scratch({ ...rest, config: all, env: { ...stage.env, ...env } });
   finished(() => p.remove());
   const isHere = ({ pid }) => {
@@ -62,7 +67,9 @@ export function statusesFrom(repo, stateOf, finished) {
     for (; !isOver; await new Promise((resolve) => setTimeout(resolve, 150))) {
       for (const { head } of await repo.api("team", "GET", "/pulls?state=open")) {
         if (heads.includes(head.sha)) continue;
-        await repo.setCheck(head.sha, "ci/lint", stateOf(heads.push(head.sha)), { summary: "calc.sh has no usage line" });
+        await repo.setCheck(head.sha, "ci/lint", stateOf(heads.push(head.sha)), {
+          summary: "calc.sh has no usage line",
+        });
       }
     }
   })();

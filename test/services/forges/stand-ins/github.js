@@ -7,7 +7,13 @@ import { keyOf, USERS } from "./hub.js";
 import { openApiMisfits } from "./openapi.js";
 import { found, Refusal, TOKEN } from "./server.js";
 
-const CONCLUSIONS = { passed: "success", failed: "failure", skipped: "skipped", cancelled: "cancelled", approval: "action_required" };
+const CONCLUSIONS = {
+  passed: "success",
+  failed: "failure",
+  skipped: "skipped",
+  cancelled: "cancelled",
+  approval: "action_required",
+};
 const STATES = { passed: "success", failed: "failure", pending: "pending" };
 const R = "/repos/{owner}/{repo}";
 
@@ -25,7 +31,14 @@ function routes(hub, url) {
   const pullAt = (number) => found(hub.pulls.get(Number(String(number).replace("PR_", ""))));
   const comment = ({ id, by, text, at }) => ({ id, user: { login: by }, body: text, created_at: at });
   const issue = ({ number, title, text, by = "bot", open, state, labels = [], branch }) => ({
-    ...{ number, title, body: text || null, user: { login: by }, html_url: `${web}/issues/${number}`, updated_at: hub.issues.get(number)?.at ?? hub.now() },
+    ...{
+      number,
+      title,
+      body: text || null,
+      user: { login: by },
+      html_url: `${web}/issues/${number}`,
+      updated_at: hub.issues.get(number)?.at ?? hub.now(),
+    },
     ...{ state: (open ?? state === "open") ? "open" : "closed", labels: labels.map((name) => ({ name })) },
     ...(branch && { pull_request: { url: `${web}/pull/${number}` } }),
   });
@@ -35,26 +48,54 @@ function routes(hub, url) {
     ...{ head: { sha: hub.headOf(branch), ref: branch }, base: { ref: base } },
   });
   const pull = (each) => ({ ...brief(each), mergeable_state: each.needsBase ? "behind" : "clean" });
-  const progress = ({ state }) => ({ status: state === "pending" ? "in_progress" : "completed", conclusion: CONCLUSIONS[state] ?? null });
+  const progress = ({ state }) => ({
+    status: state === "pending" ? "in_progress" : "completed",
+    conclusion: CONCLUSIONS[state] ?? null,
+  });
   const added = (list, text) => list[list.push(hub.note("bot", text)) - 1];
-  const draft = (value) => ({ input }) => (hub.setDraft(pullAt(input.pullRequestId), value), { pullRequest: { isDraft: value } });
+  const draft =
+    (value) =>
+    ({ input }) => (hub.setDraft(pullAt(input.pullRequestId), value), { pullRequest: { isDraft: value } });
 
   return {
     "GET /v3/user": () => ({ login: "bot" }),
     [`GET /v3${R}`]: () => ({ permissions: { push: hub.canPush ?? true } }),
-    [`GET /v3${R}/collaborators/{username}/permission`]: ({ username }) => ({ permission: USERS[username].writes ? "write" : "read" }),
-    [`GET /v3${R}/issues`]: ({ query, page }) => page([...hub.issues.values()].filter(({ open, labels }) => open && labels.includes(query.labels)).map(issue)),
-    [`POST /v3${R}/issues`]: ({ body }) => issue(issueAt(hub.openIssue({ title: body.title, text: body.body, by: "bot" }))),
-    [`PATCH /v3${R}/issues/comments/{comment_id}`]: ({ comment_id, body }) => comment(Object.assign(found(hub.comment(comment_id)), { text: body.body })),
+    [`GET /v3${R}/collaborators/{username}/permission`]: ({ username }) => ({
+      permission: USERS[username].writes ? "write" : "read",
+    }),
+    [`GET /v3${R}/issues`]: ({ query, page }) =>
+      page([...hub.issues.values()].filter(({ open, labels }) => open && labels.includes(query.labels)).map(issue)),
+    [`POST /v3${R}/issues`]: ({ body }) =>
+      issue(issueAt(hub.openIssue({ title: body.title, text: body.body, by: "bot" }))),
+    [`PATCH /v3${R}/issues/comments/{comment_id}`]: ({ comment_id, body }) =>
+      comment(Object.assign(found(hub.comment(comment_id)), { text: body.body })),
     [`GET /v3${R}/issues/{issue_number}`]: ({ issue_number }) => issue(issueAt(issue_number)),
-    [`GET /v3${R}/issues/{issue_number}/comments`]: ({ issue_number, page }) => page(issueAt(issue_number).comments.map(comment)),
-    [`POST /v3${R}/issues/{issue_number}/comments`]: ({ issue_number, body }) => comment(added(issueAt(issue_number).comments, body.body)),
+    [`GET /v3${R}/issues/{issue_number}/comments`]: ({ issue_number, page }) =>
+      page(issueAt(issue_number).comments.map(comment)),
+    [`POST /v3${R}/issues/{issue_number}/comments`]: ({ issue_number, body }) =>
+      comment(added(issueAt(issue_number).comments, body.body)),
     [`GET /v3${R}/issues/{issue_number}/events`]: ({ issue_number, page }) =>
-      page(issueAt(issue_number).events.filter(({ label }) => label).map(({ by, at, label }) => ({ event: "labeled", actor: { login: by }, created_at: at, label: { name: label } }))),
-    [`GET /v3${R}/issues/{issue_number}/dependencies/blocked_by`]: ({ issue_number, page }) => page(issueAt(issue_number).blockedBy.map(issueAt).map(issue)),
+      page(
+        issueAt(issue_number)
+          .events.filter(({ label }) => label)
+          .map(({ by, at, label }) => ({
+            event: "labeled",
+            actor: { login: by },
+            created_at: at,
+            label: { name: label },
+          })),
+      ),
+    [`GET /v3${R}/issues/{issue_number}/dependencies/blocked_by`]: ({ issue_number, page }) =>
+      page(issueAt(issue_number).blockedBy.map(issueAt).map(issue)),
 
     [`GET /v3${R}/pulls`]: ({ query, page }) =>
-      page([...hub.pulls.values()].filter(({ state, fork, branch }) => state === query.state && query.head === `${fork ? "bot" : "team"}:${branch}`).map(brief)),
+      page(
+        [...hub.pulls.values()]
+          .filter(
+            ({ state, fork, branch }) => state === query.state && query.head === `${fork ? "bot" : "team"}:${branch}`,
+          )
+          .map(brief),
+      ),
     [`POST /v3${R}/pulls`]: ({ body: { head, base, title, body, draft } }) => {
       const [owner, branch] = head.split(":");
       const opened = hub.openPull({ branch, fork: owner === "bot", base, title, body, draft });
@@ -64,28 +105,80 @@ function routes(hub, url) {
     [`GET /v3${R}/pulls/{pull_number}`]: ({ pull_number }) => pull(pullAt(pull_number)),
     [`PATCH /v3${R}/pulls/{pull_number}`]: ({ pull_number, body }) => pull(Object.assign(pullAt(pull_number), body)),
     [`GET /v3${R}/pulls/{pull_number}/reviews`]: ({ pull_number, page }) =>
-      page(pullAt(pull_number).reviews.map(({ id, by, text, at, verdict }) => ({ id, user: { login: by }, body: text, submitted_at: at, state: verdict === "approved" ? "APPROVED" : "CHANGES_REQUESTED" }))),
+      page(
+        pullAt(pull_number).reviews.map(({ id, by, text, at, verdict }) => ({
+          id,
+          user: { login: by },
+          body: text,
+          submitted_at: at,
+          state: verdict === "approved" ? "APPROVED" : "CHANGES_REQUESTED",
+        })),
+      ),
     [`GET /v3${R}/pulls/{pull_number}/comments`]: ({ pull_number, page }) =>
-      page(pullAt(pull_number).discussions.flatMap(({ id, file, line, notes }) => notes.map((note) => ({ ...comment(note), path: file, line, in_reply_to_id: note.id === id ? undefined : id })))),
+      page(
+        pullAt(pull_number).discussions.flatMap(({ id, file, line, notes }) =>
+          notes.map((note) => ({
+            ...comment(note),
+            path: file,
+            line,
+            in_reply_to_id: note.id === id ? undefined : id,
+          })),
+        ),
+      ),
     [`POST /v3${R}/pulls/{pull_number}/comments/{comment_id}/replies`]: ({ pull_number, comment_id, body }) =>
-      comment(added(found(pullAt(pull_number).discussions.find(({ id }) => id === Number(comment_id))).notes, body.body)),
+      comment(
+        added(found(pullAt(pull_number).discussions.find(({ id }) => id === Number(comment_id))).notes, body.body),
+      ),
 
     // Each job is a workflow of its own.
     [`GET /v3${R}/actions/runs`]: ({ query, page }) => ({
-      workflow_runs: page(hub.jobsOn(query.head_sha).map((job) => ({ id: job.id, name: job.name, workflow_id: job.workflow ?? job.id, check_suite_id: job.id, event: "pull_request", html_url: web, ...progress(job) }))),
+      workflow_runs: page(
+        hub
+          .jobsOn(query.head_sha)
+          .map((job) => ({
+            id: job.id,
+            name: job.name,
+            workflow_id: job.workflow ?? job.id,
+            check_suite_id: job.id,
+            event: "pull_request",
+            html_url: web,
+            ...progress(job),
+          })),
+      ),
     }),
     [`GET /v3${R}/commits/{ref}/check-runs`]: ({ ref, page }) => ({
       check_runs: page(
-        hub.jobsOn(ref).filter(({ state }) => state !== "approval").map((job) => ({
-          ...{ id: job.id, name: job.name, html_url: web, check_suite: { id: job.id }, app: { slug: "github-actions" } },
-          ...{ output: { title: null, summary: null }, ...progress(job) },
-        })),
+        hub
+          .jobsOn(ref)
+          .filter(({ state }) => state !== "approval")
+          .map((job) => ({
+            ...{
+              id: job.id,
+              name: job.name,
+              html_url: web,
+              check_suite: { id: job.id },
+              app: { slug: "github-actions" },
+            },
+            ...{ output: { title: null, summary: null }, ...progress(job) },
+          })),
       ),
     }),
     [`GET /v3${R}/commits/{ref}/status`]: ({ ref, page }) => ({
-      statuses: page(hub.statusesOn(ref).map(({ id, name, state, summary = null }) => ({ id, context: name, state: STATES[state], description: summary, target_url: null }))),
+      statuses: page(
+        hub
+          .statusesOn(ref)
+          .map(({ id, name, state, summary = null }) => ({
+            id,
+            context: name,
+            state: STATES[state],
+            description: summary,
+            target_url: null,
+          })),
+      ),
     }),
-    [`POST /v3${R}/statuses/{sha}`]: ({ sha, body }) => ({ id: hub.setCheck(sha, body.context, keyOf(STATES, body.state), { summary: body.description }).id }),
+    [`POST /v3${R}/statuses/{sha}`]: ({ sha, body }) => ({
+      id: hub.setCheck(sha, body.context, keyOf(STATES, body.state), { summary: body.description }).id,
+    }),
     [`GET /v3${R}/actions/jobs/{job_id}/logs`]: ({ job_id }) => found(hub.check(job_id)).log,
     [`POST /v3${R}/actions/runs/{run_id}/rerun-failed-jobs`]: ({ run_id }) => (hub.rerun(found(hub.check(run_id))), {}),
 
@@ -98,7 +191,14 @@ function routes(hub, url) {
           pullRequest: ({ number }) => ({
             reviewThreads({ after }) {
               const [thread, ...rest] = pullAt(number).discussions.slice(Number(after ?? 0));
-              const nodes = thread ? [{ isResolved: thread.resolved, comments: { nodes: [{ url: `${web}/pull/${number}#discussion_r${thread.id}` }] } }] : [];
+              const nodes = thread
+                ? [
+                    {
+                      isResolved: thread.resolved,
+                      comments: { nodes: [{ url: `${web}/pull/${number}#discussion_r${thread.id}` }] },
+                    },
+                  ]
+                : [];
               return { nodes, pageInfo: { hasNextPage: rest.length > 0, endCursor: String(Number(after ?? 0) + 1) } };
             },
           }),
@@ -114,7 +214,9 @@ export const github = {
   routes,
   error: (message) => ({ message, documentation_url: "https://docs.github.com/rest" }),
   misfits: (exchange) =>
-    exchange.template === "/graphql" ? (exchange.reply.errors ?? []).map(String) : openApiMisfits({ ...exchange, template: exchange.template.slice(3) }),
+    exchange.template === "/graphql"
+      ? (exchange.reply.errors ?? []).map(String)
+      : openApiMisfits({ ...exchange, template: exchange.template.slice(3) }),
   settings: (url) => ({
     config: { forge: { type: "github", url, repo: "team/shop" } },
     fork: `${url}/bot/shop.git`,

@@ -1,7 +1,11 @@
 // What a stand-in forge holds, and what people do there. Each service's routes show it in that service's form.
 import { createHash } from "node:crypto";
 
-export const USERS = { bot: { id: 1, writes: true }, maintainer: { id: 2, writes: true }, outsider: { id: 3, writes: false } };
+export const USERS = {
+  bot: { id: 1, writes: true },
+  maintainer: { id: 2, writes: true },
+  outsider: { id: 3, writes: false },
+};
 
 export class Hub {
   issues = new Map();

@@ -6,9 +6,21 @@ import { typeMisfits } from "./types.js";
 const CATEGORIES = { "To Do": "new", "In Progress": "indeterminate", "In Review": "indeterminate", Done: "done" };
 const FIELD = "customfield_10100";
 
-const paragraphs = (text) => ({ type: "doc", version: 1, content: text.split("\n").filter(Boolean).map((line) => ({ type: "paragraph", content: [{ type: "text", text: line }] })) });
+const paragraphs = (text) => ({
+  type: "doc",
+  version: 1,
+  content: text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => ({ type: "paragraph", content: [{ type: "text", text: line }] })),
+});
 /** As much of wiki markup as gantry writes. */
-const rendered = (wiki) => wiki.split("\n").filter(Boolean).map((line) => `<p>${line.replaceAll("<", "&lt;")}</p>`).join("");
+const rendered = (wiki) =>
+  wiki
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => `<p>${line.replaceAll("<", "&lt;")}</p>`)
+    .join("");
 
 const routesFor = (isCloud) => (hub) => {
   const rest = `/rest/api/${isCloud ? 3 : 2}`;
@@ -16,58 +28,131 @@ const routesFor = (isCloud) => (hub) => {
   const user = (name) => ({ displayName: name, ...(isCloud ? { accountId: `id-${name}` } : { name }) });
   const rich = (text) => (isCloud && typeof text === "string" ? paragraphs(text) : text);
   const status = (name) => ({ name, statusCategory: { key: CATEGORIES[name] } });
-  const comment = ({ id, by, text, at }) => ({ id: String(id), author: user(by), created: at, ...(isCloud ? { body: rich(text) } : { body: text, renderedBody: rendered(text) }) });
-  const histories = ({ events }) => events.map(({ by, at, label }) => ({ author: user(by), created: at, items: [label ? { field: "labels", fromString: "", toString: label } : { field: "description" }] }));
-  const labelled = (jql) => [...hub.issues.values()].filter(({ open, labels }) => open && labels.includes(/labels = "(.*?)"/.exec(jql)[1])).map(({ number }) => ({ key: `SHOP-${number}` }));
-  const counted = (key, list, { query, size }) => ({ total: list.length, [key]: list.slice(Number(query.startAt), Number(query.startAt) + size) });
+  const comment = ({ id, by, text, at }) => ({
+    id: String(id),
+    author: user(by),
+    created: at,
+    ...(isCloud ? { body: rich(text) } : { body: text, renderedBody: rendered(text) }),
+  });
+  const histories = ({ events }) =>
+    events.map(({ by, at, label }) => ({
+      author: user(by),
+      created: at,
+      items: [label ? { field: "labels", fromString: "", toString: label } : { field: "description" }],
+    }));
+  const labelled = (jql) =>
+    [...hub.issues.values()]
+      .filter(({ open, labels }) => open && labels.includes(/labels = "(.*?)"/.exec(jql)[1]))
+      .map(({ number }) => ({ key: `SHOP-${number}` }));
+  const counted = (key, list, { query, size }) => ({
+    total: list.length,
+    [key]: list.slice(Number(query.startAt), Number(query.startAt) + size),
+  });
   function sent(body) {
     if (isCloud !== (body?.type === "doc")) throw new Refusal(400, "Comment body is not valid!");
     return body;
   }
 
   return {
-    "GET /rest/api/2/serverInfo": { gives: "ServerInformation", handle: () => ({ deploymentType: isCloud ? "Cloud" : "Server" }) },
+    "GET /rest/api/2/serverInfo": {
+      gives: "ServerInformation",
+      handle: () => ({ deploymentType: isCloud ? "Cloud" : "Server" }),
+    },
     [`GET ${rest}/myself`]: { gives: "User", handle: () => user("bot") },
-    [`GET ${rest}/field`]: { gives: "FieldDetails", handle: () => [{ id: "summary", name: "Summary" }, { id: FIELD, name: "Acceptance Criteria" }] },
+    [`GET ${rest}/field`]: {
+      gives: "FieldDetails",
+      handle: () => [
+        { id: "summary", name: "Summary" },
+        { id: FIELD, name: "Acceptance Criteria" },
+      ],
+    },
     [`GET ${rest}/user/assignable/search`]: {
       ...{ gives: "User", asks: "FindAssignableUsers" },
-      handle: ({ query }) => Object.keys(USERS).filter((name) => USERS[name].writes && (query.accountId === `id-${name}` || query.username === name)).map(user),
+      handle: ({ query }) =>
+        Object.keys(USERS)
+          .filter((name) => USERS[name].writes && (query.accountId === `id-${name}` || query.username === name))
+          .map(user),
     },
     [`GET ${rest}/issue/{key}`]: {
       gives: "Issue",
       handle({ key, query }) {
         const each = issueAt(key);
-        const links = each.blockedBy.map((other) => ({ type: { name: "Blocks", inward: "is blocked by" }, inwardIssue: { key: `SHOP-${other}`, fields: { status: status(hub.issues.get(other).state) } } }));
+        const links = each.blockedBy.map((other) => ({
+          type: { name: "Blocks", inward: "is blocked by" },
+          inwardIssue: { key: `SHOP-${other}`, fields: { status: status(hub.issues.get(other).state) } },
+        }));
         const all = {
-          ...{ summary: each.title, status: status(each.state), labels: each.labels, reporter: user(each.by), creator: user(each.by), created: each.at },
+          ...{
+            summary: each.title,
+            status: status(each.state),
+            labels: each.labels,
+            reporter: user(each.by),
+            creator: user(each.by),
+            created: each.at,
+          },
           ...{ issuelinks: links, description: rich(each.text), [FIELD]: each.criteria },
         };
         return {
           key,
           fields: Object.fromEntries(query.fields.split(",").map((name) => [name, all[name]])),
-          renderedFields: query.expand === "renderedFields" ? { description: each.html ?? rendered(each.text) } : undefined,
+          renderedFields:
+            query.expand === "renderedFields" ? { description: each.html ?? rendered(each.text) } : undefined,
           changelog: query.expand === "changelog" ? { histories: histories(each) } : undefined,
         };
       },
     },
-    [`POST ${rest}/issue`]: { gives: "CreatedIssue", takes: "CreateIssue", handle: ({ body: { fields } }) => ({ key: `SHOP-${hub.openIssue({ title: fields.summary, text: sent(fields.description), by: "bot" })}` }) },
-    [`GET ${rest}/issue/{key}/comment`]: { gives: "PageOfComments", asks: "GetComments", handle: (call) => counted("comments", issueAt(call.key).comments.map(comment), call) },
-    [`POST ${rest}/issue/{key}/comment`]: { takes: "Comment", handle: ({ key, body }) => (hub.say("bot", issueAt(key).number, sent(body.body)), {}) },
-    [`PUT ${rest}/issue/{key}/comment/{id}`]: { takes: "Comment", handle: ({ id, body }) => comment(Object.assign(found(hub.comment(id)), { text: sent(body.body) })) },
-    [`GET ${rest}/issue/{key}/transitions`]: { gives: "Transitions", handle: () => ({ transitions: Object.keys(CATEGORIES).map((name) => ({ id: name, to: status(name) })) }) },
-    [`POST ${rest}/issue/{key}/transitions`]: { takes: "DoTransition", handle: ({ key, body }) => void (issueAt(key).state = body.transition.id) },
+    [`POST ${rest}/issue`]: {
+      gives: "CreatedIssue",
+      takes: "CreateIssue",
+      handle: ({ body: { fields } }) => ({
+        key: `SHOP-${hub.openIssue({ title: fields.summary, text: sent(fields.description), by: "bot" })}`,
+      }),
+    },
+    [`GET ${rest}/issue/{key}/comment`]: {
+      gives: "PageOfComments",
+      asks: "GetComments",
+      handle: (call) => counted("comments", issueAt(call.key).comments.map(comment), call),
+    },
+    [`POST ${rest}/issue/{key}/comment`]: {
+      takes: "Comment",
+      handle: ({ key, body }) => (hub.say("bot", issueAt(key).number, sent(body.body)), {}),
+    },
+    [`PUT ${rest}/issue/{key}/comment/{id}`]: {
+      takes: "Comment",
+      handle: ({ id, body }) => comment(Object.assign(found(hub.comment(id)), { text: sent(body.body) })),
+    },
+    [`GET ${rest}/issue/{key}/transitions`]: {
+      gives: "Transitions",
+      handle: () => ({ transitions: Object.keys(CATEGORIES).map((name) => ({ id: name, to: status(name) })) }),
+    },
+    [`POST ${rest}/issue/{key}/transitions`]: {
+      takes: "DoTransition",
+      handle: ({ key, body }) => void (issueAt(key).state = body.transition.id),
+    },
     ...(isCloud
       ? {
-          [`GET ${rest}/issue/{key}/changelog`]: { gives: "PageChangelog", asks: "GetChangeLogs", handle: (call) => counted("values", histories(issueAt(call.key)), call) },
+          [`GET ${rest}/issue/{key}/changelog`]: {
+            gives: "PageChangelog",
+            asks: "GetChangeLogs",
+            handle: (call) => counted("values", histories(issueAt(call.key)), call),
+          },
           [`GET ${rest}/search/jql`]: {
             gives: "SearchAndReconcileResults",
             handle({ query, size }) {
               const [from, all] = [Number(query.nextPageToken ?? 0), labelled(query.jql)];
-              return { issues: all.slice(from, from + size), nextPageToken: all.length > from + size ? String(from + size) : undefined };
+              return {
+                issues: all.slice(from, from + size),
+                nextPageToken: all.length > from + size ? String(from + size) : undefined,
+              };
             },
           },
         }
-      : { [`GET ${rest}/search`]: { gives: "SearchResults", handle: (call) => counted("issues", labelled(call.query.jql), call) } }),
+      : {
+          [`GET ${rest}/search`]: {
+            gives: "SearchResults",
+            handle: (call) => counted("issues", labelled(call.query.jql), call),
+          },
+        }),
   };
 };
 
@@ -79,7 +164,11 @@ function jiraService(name, version, authorization, env) {
     ...{ name, prefix: "", authorization, routes: routesFor(version === 3) },
     error: (message) => ({ errorMessages: [message], errors: {} }),
     misfits: typeMisfits([`${folder}/models/index.d.ts`, `${folder}/parameters/index.d.ts`], { undescribed }),
-    settings: (url) => ({ config: { forge: {}, tracker: { type: "jira", url, project: "SHOP" } }, env, reference: (number) => `SHOP-${number}` }),
+    settings: (url) => ({
+      config: { forge: {}, tracker: { type: "jira", url, project: "SHOP" } },
+      env,
+      reference: (number) => `SHOP-${number}`,
+    }),
   };
 }
 

@@ -4,13 +4,24 @@ import path from "node:path";
 import { DESCRIPTIONS } from "../install.mjs";
 
 let description;
-const load = () => (description ??= JSON.parse(fs.readFileSync(path.join(DESCRIPTIONS, "api.github.com.json"), "utf8")));
-const resolve = (node) => (node.$ref ? resolve(node.$ref.split("/").slice(1).reduce((at, key) => at[key], load())) : node);
+const load = () =>
+  (description ??= JSON.parse(fs.readFileSync(path.join(DESCRIPTIONS, "api.github.com.json"), "utf8")));
+const resolve = (node) =>
+  node.$ref
+    ? resolve(
+        node.$ref
+          .split("/")
+          .slice(1)
+          .reduce((at, key) => at[key], load()),
+      )
+    : node;
 
 function flatten(given) {
   const schema = resolve(given);
   const parts = (schema.allOf ?? []).map(flatten);
-  return Object.assign({}, ...parts, schema, { properties: Object.assign({}, ...parts.map((part) => part.properties), schema.properties) });
+  return Object.assign({}, ...parts, schema, {
+    properties: Object.assign({}, ...parts.map((part) => part.properties), schema.properties),
+  });
 }
 
 export function misfitsOf(value, given, at, whole) {
@@ -26,7 +37,9 @@ export function misfitsOf(value, given, at, whole) {
   return [
     ...(whole ? (schema.required ?? []).filter((key) => !(key in value)).map((key) => `${at}.${key} is missing`) : []),
     ...Object.entries(value).flatMap(([key, item]) =>
-      schema.properties[key] ? misfitsOf(item, schema.properties[key], `${at}.${key}`, whole) : [`${at}.${key} is not described`],
+      schema.properties[key]
+        ? misfitsOf(item, schema.properties[key], `${at}.${key}`, whole)
+        : [`${at}.${key} is not described`],
     ),
   ];
 }
@@ -34,13 +47,20 @@ export function misfitsOf(value, given, at, whole) {
 export function openApiMisfits({ method, template, query, body, reply }) {
   const operation = load().paths[template]?.[method.toLowerCase()];
   if (!operation) return ["it is not described"];
-  const parameters = Object.fromEntries((operation.parameters ?? []).map(resolve).map(({ name, schema }) => [name, schema]));
+  const parameters = Object.fromEntries(
+    (operation.parameters ?? []).map(resolve).map(({ name, schema }) => [name, schema]),
+  );
   const jsonOf = (part) => part && resolve(part).content?.["application/json"]?.schema;
-  const [sent, received] = [jsonOf(operation.requestBody), jsonOf(operation.responses[200] ?? operation.responses[201])];
+  const [sent, received] = [
+    jsonOf(operation.requestBody),
+    jsonOf(operation.responses[200] ?? operation.responses[201]),
+  ];
   return [
     ...Object.entries(query).flatMap(([name, value]) => {
       const schema = parameters[name] && resolve(parameters[name]);
-      return schema ? misfitsOf(schema.type === "integer" ? Number(value) : value, schema, name) : [`${name} is no parameter`];
+      return schema
+        ? misfitsOf(schema.type === "integer" ? Number(value) : value, schema, name)
+        : [`${name} is no parameter`];
     }),
     ...(body === undefined ? [] : sent ? misfitsOf(body, sent, "request", true) : ["it takes no body"]),
     ...(received ? misfitsOf(reply, received, "reply", false) : []),

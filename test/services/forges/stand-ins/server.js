@@ -41,7 +41,8 @@ export async function standIn(service) {
   const routes = service.routes(hub, self.url);
 
   async function answer(request, url, body, headers) {
-    if (request.headers.authorization !== service.authorization) throw new Refusal(service.badToken ?? 401, "Bad credentials");
+    if (request.headers.authorization !== service.authorization)
+      throw new Refusal(service.badToken ?? 401, "Bad credentials");
     const hit = match(routes, request.method, url.pathname.slice(service.prefix.length));
     if (!hit) self.misfits.push(`no such route: ${request.method} ${url.pathname}`);
     const { template, route, params } = found(hit);
