@@ -2,8 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
+import { importGdt } from "../config/import/gdt.ts";
 import { CONFIG_FILE, hasConfig } from "../config/load.ts";
+import { configSchema } from "../config/schema.ts";
 import { openRepo, readSettings } from "../git/repo.ts";
+import { detectForge } from "../run/hosting.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { installedAgents } from "./installed-agents.ts";
@@ -40,6 +43,19 @@ async function adviceFor({ checks, notes }: Detection, { env, ports }: World): P
   return advice;
 }
 
+function remoteAdvice(settings: ReadonlyMap<string, string>, forge: string | undefined): string[] {
+  if (!settings.has("remote.origin.url")) return [];
+  if (forge === "local")
+    return [
+      "runs push their branch and their record to origin; to keep them local, add `remote: { branch: false, record: false }`",
+    ];
+  const fork = "if origin is a fork and PRs should go upstream, add `remote: { name: upstream, push: origin }`";
+  return [
+    `runs push their branch and their record to origin, and open a pull request on ${forge ?? ""}; gantry doctor tries your token`,
+    ...(settings.has("remote.upstream.url") ? [fork] : []),
+  ];
+}
+
 export async function init(world: World, options: { yes?: boolean }): Promise<number> {
   const { terminal } = world;
   const repo = await openRepo(world.cwd, world.env);
@@ -56,7 +72,13 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
 
   const detection = await detect(repo, world.cwd);
-  const text = configText(detection, installedAgents(world.env)[0]);
+  const imported = importGdt(repo.root);
+  const gitSettings = await readSettings(repo.git);
+  const { type } = (await detectForge({ ...world, repo, gitSettings }, configSchema.parse({ version: 1 }))).forge;
+  const text = configText(detection, installedAgents(world.env)[0], {
+    ...imported?.config,
+    forge: { type, ...imported?.config.forge },
+  });
   if (terminal.canAsk && !options.yes) {
     terminal.note(text);
     if (!(await terminal.confirm(`Write this to ${shown}?`))) {
@@ -65,6 +87,8 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     }
   }
   save(repo.root, SCHEMA_FILE, schemaText());
+  const extras = Object.entries(imported?.files ?? {}).filter(([file]) => !fs.existsSync(path.join(repo.root, file)));
+  for (const [file, content] of extras) save(repo.root, file, content);
   save(repo.root, CONFIG_FILE, text);
 
   terminal.out(["green", "Wrote"], ` ${shown} for ${detection.projects.join(", ") || "a project of no known stack"}.`);
@@ -73,11 +97,14 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
   if (detection.setup !== undefined) terminal.out(`  setup: ${detection.setup}`);
   if (detection.copy.length > 0) terminal.out(`  copied for agents and checks: ${detection.copy.join(", ")}`);
-  for (const advice of await adviceFor(detection, world)) terminal.note(["yellow", "note:"], ` ${advice}`);
-  if ((await readSettings(repo.git)).has("remote.origin.url")) {
-    const off = "to keep them local, add `remote: { branch: false, record: false }`";
-    terminal.note(["yellow", "note:"], ` runs push their branch and their record to origin; ${off}`);
-  }
+  if (imported)
+    terminal.out(`  imported: ${[imported.from, ...extras.map(([file]) => `rules into ${file}`)].join("; ")}`);
+  const advice = [
+    ...(imported?.notes ?? []),
+    ...(await adviceFor(detection, world)),
+    ...remoteAdvice(gitSettings, type),
+  ];
+  for (const each of advice) terminal.note(["yellow", "note:"], ` ${each}`);
   terminal.out(NEXT);
   return EXIT.done;
 }

@@ -49,7 +49,13 @@ async function usable(world: World, workshop: Workshop, given: Config, needed: b
     await checkForge(workshop, config);
     return config;
   } catch (error) {
-    if (!(error instanceof UserError) || given.forge.type !== undefined || needed) throw error;
+    if (!(error instanceof UserError) || needed) throw error;
+    if (given.forge.type !== undefined)
+      throw new UserError(error.message, {
+        why: error.why,
+        fix: `${error.fix}; or do without a PR, by forge.type: local`,
+        cause: error,
+      });
     world.terminal.note([
       "yellow",
       `note: no pull request will be opened, since ${inFull(error)}. For one, ${error.fix}`,

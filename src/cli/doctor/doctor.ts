@@ -6,6 +6,7 @@ import type { Terminal, Tone } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
 import { probeAgents } from "./agents.ts";
 import { probeBase } from "./base.ts";
+import { probeForge } from "./forge.ts";
 import { diagnose, type Diagnosis, type Patient, type Probe } from "./probe.ts";
 import { probeConfiguration, probeGit } from "./repository.ts";
 import { probeSandbox } from "./sandbox.ts";
@@ -15,6 +16,7 @@ const PROBES: Record<string, Probe> = {
   git: probeGit,
   configuration: probeConfiguration,
   agents: probeAgents,
+  forge: probeForge,
   sandbox: probeSandbox,
   base: probeBase,
 };

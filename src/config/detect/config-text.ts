@@ -7,7 +7,10 @@ import type { Detection } from "./detect.ts";
 export const SCHEMA_NAME = "config.schema.json";
 
 const COMMENTS = new Map([
-  ["forge", "With `local`, the pull request is the branch, and `gantry pr` prints its text."],
+  [
+    "forge",
+    "github, gitlab, gitea or azure. With `local`, the pull request is the branch, and `gantry pr` prints its text.",
+  ],
   ["agents", "Also by role: tester, developer, reviewer. Add `model` to choose one."],
   ["checks", "Shell commands that must pass before a reviewer sees a change, such as `unit: make test`."],
   ["tests", "The tester writes only here, and the developer anywhere else."],
@@ -15,11 +18,16 @@ const COMMENTS = new Map([
   ["copy", "Ignored files that each work tree gets. Agents can read them."],
 ]);
 
-export function configText({ checks, tests, setup, copy }: Detection, harness: HarnessName = "claude"): string {
+export function configText(
+  { checks, tests, setup, copy }: Detection,
+  harness: HarnessName = "claude",
+  found: Partial<ConfigInput> = {},
+): string {
   const config: ConfigInput = {
     version: 1,
-    forge: { type: "local" },
-    agents: { default: { harness } },
+    ...found,
+    forge: { type: "local", ...found.forge },
+    agents: { default: { harness }, ...found.agents },
     checks,
     paths: tests.length > 0 ? { tests } : undefined,
     worktree: setup !== undefined || copy.length > 0 ? { setup, copy: copy.length > 0 ? copy : undefined } : undefined,
