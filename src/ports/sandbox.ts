@@ -11,6 +11,8 @@ export interface Rule {
 
 export interface Sandbox {
   name: string;
+  /** How its output begins when it could not start the command. */
+  complaint: string;
   /**
    * The command line that runs `argv` confined. A path that no rule covers is read-only. The rules name real paths,
    * each once, with a folder before what is in it. One may be a link, which is then kept in a hidden folder.

@@ -2,7 +2,10 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
-import { isInside, listFolder } from "../system/files.ts";
+import type { Sandbox } from "../ports/sandbox.ts";
+import { UserError } from "../system/errors.ts";
+import { isInside, listFolder, readStart } from "../system/files.ts";
+import { oneLine } from "../system/text.ts";
 import { milliseconds } from "../system/time.ts";
 import type { Run } from "./context.ts";
 import { Copy } from "./copies/copy.ts";
@@ -48,11 +51,19 @@ export function describeEnd({ state }: Run, end: JobEnd): string {
   }
 }
 
-async function inSandbox(run: Run, job: Job): Promise<Job> {
-  const sandbox = isInside(run.home, job.cwd) ? await chooseSandbox(run, run.state.config) : undefined;
-  if (!sandbox) return job;
+async function inSandbox(run: Run, sandbox: Sandbox, job: Job): Promise<Job> {
   const [name = ""] = path.relative(run.home, job.cwd).split(path.sep);
   return { ...job, ...(await confine(run, sandbox, new Copy(run.repo, path.join(run.home, name)), job)) };
+}
+
+/** A command that never started has not failed: on the base, that would pass for evidence. */
+function checkStarted(sandbox: Sandbox, ran: Ran): void {
+  const output = succeeded(ran) ? "" : readStart(ran.log, 600);
+  if (!output.startsWith(sandbox.complaint)) return;
+  throw new UserError(`${sandbox.name} could not start a command`, {
+    why: oneLine(output),
+    fix: "if it names a path under sandboxPaths, correct that; gantry doctor tries the sandbox",
+  });
 }
 
 /** Runs one of the project's shell commands within the run's time limits. An abort ends it. */
@@ -66,9 +77,12 @@ export async function runCommand<T>(
   const folder = given ?? path.join(run.files.commands, randomUUID());
   try {
     const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
-    run.runner.start(trusted ? job : await inSandbox(run, job));
+    const sandbox = trusted || !isInside(run.home, job.cwd) ? undefined : await chooseSandbox(run, run.state.config);
+    run.runner.start(sandbox ? await inSandbox(run, sandbox, job) : job);
     const end = await run.runner.follow(folder, { ...limitsOf(run), signal });
-    return await read({ end, log: path.join(folder, "stdout") });
+    const ran = { end, log: path.join(folder, "stdout") };
+    if (sandbox) checkStarted(sandbox, ran);
+    return await read(ran);
   } catch (error) {
     await run.runner.stop(folder);
     throw error;

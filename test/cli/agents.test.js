@@ -56,6 +56,14 @@ onLinux("where namespaces are forbidden, `required` refuses, and `auto` goes on 
   expect(status.stderr).toMatch(/without a sandbox, since bubblewrap cannot start here.*To get one, /);
 });
 
+onLinux("a proof that the sandbox could not start is no failure on the base", async () => {
+  const p = project({ config: { sandbox: "auto" } });
+  const breaks = `case $PWD in *judge-base) echo "bwrap: Can't mount" >&2; exit 1 ;; esac`;
+  withPrograms(p, { bwrap: `${breaks}\nuntil [ "$1" = -- ]; do shift; done; shift; exec "$@"` });
+  expect(ends(await p.run(), "blocked").reason).toMatch(/bubblewrap could not start a command.*Can't mount/);
+  expect(p.steps()).toEqual(["write-tests"]);
+});
+
 onLinux("doctor finds each problem, and gives its fix", async () => {
   const p = project({ env: { CODEX_API_KEY: "dummy-but-long" } });
   withPrograms(p, { ...REFUSED, codex: "echo codex-cli 0.9.0", claude: "echo 2.1.358", pi: "echo broken >&2; exit 1" });

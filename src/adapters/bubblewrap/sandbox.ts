@@ -59,5 +59,9 @@ export const findBubblewrap: FindSandbox = async (env) => {
   const program = fs.realpathSync(found);
   const { ok, output } = await tryProgram([program, ...BASE, "--", "/bin/sh", "-c", ":"], {});
   if (!ok) return { why: `bubblewrap cannot start here: ${output}`, fix: fixForRefusal(program) };
-  return { name: "bubblewrap", confine: (argv, rules) => [program, ...BASE, ...mounts(rules), "--", ...argv] };
+  return {
+    name: "bubblewrap",
+    complaint: "bwrap: ",
+    confine: (argv, rules) => [program, ...BASE, ...mounts(rules), "--", ...argv],
+  };
 };

@@ -34,6 +34,6 @@ export const findSeatbelt: FindSandbox = async () => {
     access,
   }));
   const { ok, output } = await tryProgram(seatbeltCommand(["/usr/bin/true"], rules), {});
-  if (ok) return { name: "sandbox-exec", confine: seatbeltCommand };
+  if (ok) return { name: "sandbox-exec", complaint: "sandbox-exec: ", confine: seatbeltCommand };
   return { why: `sandbox-exec cannot start here: ${output}`, fix: "start gantry outside any other sandbox" };
 };

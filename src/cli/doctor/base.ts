@@ -1,3 +1,6 @@
+import type { Subject } from "../../catalog/check.ts";
+import { leniency, today } from "../../catalog/judge.ts";
+import { callOf, toolsOf, type Tool } from "../../catalog/tools/tool.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
 import { RECORD_VERSION } from "../../engine/events.ts";
 import { initialState } from "../../engine/state.ts";
@@ -7,38 +10,48 @@ import { checkSigning, findBase } from "../../run/preflight.ts";
 import { chooseSandbox } from "../../run/sandbox/choose.ts";
 import { inThrowawayCopies } from "../../run/throwaway.ts";
 import { inJudgingTurn, Judge } from "../../steps/judge/judge.ts";
+import { rulesOf } from "../../steps/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd } from "../../system/files.ts";
 import { Progress } from "../progress.ts";
 import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
 
-async function runChecks(run: Run, signal: AbortSignal): Promise<Diagnosis[]> {
+async function runCheck(judge: Judge, tool: Tool): Promise<Diagnosis> {
+  const { run } = judge;
   const { config, base, baseBranch } = run.state;
-  const judge = new Judge(run, "checks", signal);
+  const name = `check ${tool.name}`;
+  const subject: Subject = {
+    config,
+    selected: [],
+    paths: rulesOf(run),
+    pr: { labels: [] },
+    inRun: false,
+    today: today(),
+  };
+  const call = await callOf(tool, subject);
+  // Such as a command that is given the changed files, and mutation testing.
+  if ("skipped" in call || tool.id === "K10") return { name, status: "skipped", detail: "it needs a change to judge" };
+
+  const failure = await judge.execute({ copy: "base", label: baseBranch, commit: base }, call, (ran) => {
+    const output = run.secrets.mask(readEnd(ran.log, 8000)).trim().split("\n").slice(-10).join("\n");
+    return Promise.resolve(succeeded(ran) ? undefined : `${describeEnd(run, ran.end)} on ${baseBranch}\n${output}`);
+  });
+  if (failure === undefined) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
   const hint = (await chooseSandbox(run, config))
     ? "; if the sandbox is in its way, open the path under sandboxPaths"
     : "";
+  return {
+    name,
+    status: leniency(tool, subject) === undefined ? "problem" : "warning",
+    detail: `${tool.run} ${failure}`.trim(),
+    fix: `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
+  };
+}
+
+async function runChecks(run: Run, signal: AbortSignal): Promise<Diagnosis[]> {
+  const judge = new Judge(run, "checks", signal);
   const diagnoses: Diagnosis[] = [];
-  for (const [key, setting] of Object.entries(config.checks)) {
-    const { run: line, cwd } = typeof setting === "string" ? { run: setting, cwd: undefined } : setting;
-    const name = `check ${key}`;
-    const diagnosis = await judge.execute({ copy: "base", label: baseBranch, commit: base }, { line, cwd }, (ran) => {
-      const output = run.secrets.mask(readEnd(ran.log, 8000)).trim().split("\n").slice(-10).join("\n");
-      return Promise.resolve<Diagnosis>(
-        succeeded(ran)
-          ? { name, status: "ok", detail: `${line} passes on ${baseBranch}` }
-          : {
-              ...{
-                name,
-                status: "problem",
-                detail: `${line} ${describeEnd(run, ran.end)} on ${baseBranch}\n${output}`.trim(),
-              },
-              fix: `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
-            },
-      );
-    });
-    diagnoses.push(diagnosis);
-  }
+  for (const tool of toolsOf(run.state.config)) diagnoses.push(await runCheck(judge, tool));
   return diagnoses;
 }
 
