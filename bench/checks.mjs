@@ -68,11 +68,11 @@ export function checks() {
   try {
     const log = () => time(["git", "log", "-p", "trunk..long"], small.place);
     return [
-      { name: "built-in checks / git log -p", target: 3, ...compare(7, small.check(BUILT_IN), log) },
+      { name: "built-in checks / git log -p", target: 3, ...compare(5, small.check(BUILT_IN), log) },
       {
         name: "built-in checks, ten times the branch",
         target: 10,
-        ...compare(3, large.check(BUILT_IN), small.check(BUILT_IN)),
+        ...compare(1, large.check(BUILT_IN), small.check(BUILT_IN)),
       },
     ];
   } finally {

@@ -10,7 +10,7 @@ import { refuseDuplicates, withIds } from "./numbering.ts";
 import { titleOf } from "./title.ts";
 
 /** Pasted text brings colour codes and no-break spaces. Inside backticks, such a space may be the point. */
-function withoutPasteMarks(text: string): string {
+export function withoutPasteMarks(text: string): string {
   const plain = printable(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
   return plain.replace(/(`[^`\n]*`)|\u00a0/g, (_match, code?: string) => code ?? " ");
 }

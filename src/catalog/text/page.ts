@@ -2,6 +2,7 @@
 import type { Nodes, Root, RootContent } from "mdast";
 import { refuseOversized } from "../../tickets/limits.ts";
 import { descendants, parseMarkdown, placeOf } from "../../tickets/markdown.ts";
+import { withoutPasteMarks } from "../../tickets/parse.ts";
 
 export interface Section {
   title: string;
@@ -37,10 +38,7 @@ export class Page {
   readonly tree: Root;
 
   constructor(text: string, name: string) {
-    const normal = text
-      .replace(/^\ufeff/, "")
-      .replace(/\r\n?/g, "\n")
-      .replace(/(`[^`\n]*`)|\u00a0/g, (_space, code?: string) => code ?? " ");
+    const normal = withoutPasteMarks(text);
     refuseOversized(normal, name);
     ({ source: this.source, tree: this.tree } = parseMarkdown(normal));
   }

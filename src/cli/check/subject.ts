@@ -29,7 +29,8 @@ export interface Opened {
 }
 
 function readGiven(cwd: string, name: string): string {
-  const file = name === "-" ? "/dev/stdin" : path.resolve(cwd, name);
+  if (name === "-") return new TextDecoder().decode(fs.readFileSync(0));
+  const file = path.resolve(cwd, name);
   if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
     throw new UserError(`there is no file ${name}`, { fix: "give the path of a text file" });
   return readUserText(file, name, MAX_BYTES);

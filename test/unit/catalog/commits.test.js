@@ -56,6 +56,19 @@ describe("K6", () => {
     expect((await p.check("K6")).places).toEqual(["error test/both.sh", "error test/new.sh"]);
   });
 
+  test("a merge that has a role may resolve a conflict in a test, as a run's does", async () => {
+    const p = onBranch();
+    p.commit("Ours\n\nRole: tester", { "test/add.sh": "ours\n" });
+    p.git("switch", "-q", "main");
+    p.commit("Theirs", { "test/add.sh": "theirs\n" });
+    p.git("switch", "-q", "change");
+    expect(() => p.git("merge", "main")).toThrow();
+    p.commit("Merge\n\nRole: developer", { "test/add.sh": "both\n" });
+    expect(await p.result("K6")).toBe("passed");
+    p.git("commit", "-q", "--amend", "-m", "Merge");
+    expect((await p.check("K6")).places).toEqual(["error test/add.sh"]);
+  });
+
   test("opt-in leaves out a human's commit that has no role, and `gantry` every PR but a run's", async () => {
     const p = onBranch({ config: { rules: { adoption: "opt-in" } } });
     p.commit("A\n\nActor: human", { "test/a.sh": "" });

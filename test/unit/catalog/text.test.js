@@ -18,6 +18,7 @@ const messages = ({ problems }) => problems.map(({ message }) => message).join("
 test.each([
   ["## Waiver (P10)\n\nOne table.", true],
   ["\ufeff###### Size **WAIVER**\u00a0(p10) ##\r\n* One table.\r\n", true],
+  ["\x1b[1m## Waiver (P10)\x1b[0m\nOne table.", true],
   ["Waiver (P10)\n---\nOne table.", true],
   ["## Waiver (P10)\n### Why\nOne table.", true],
   ["- Waiver (P10): one table.", false],
