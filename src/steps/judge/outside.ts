@@ -1,14 +1,10 @@
 // Proofs for a branch that belongs to no run here. They get the judge copies that a run's would.
-import fs from "node:fs";
-import path from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { RECORD_VERSION } from "../../engine/events.ts";
 import { initialState } from "../../engine/state.ts";
 import type { Proof, ProofVerdict } from "../../engine/verdict.ts";
-import { repoHome, type Run, type Workshop } from "../../run/context.ts";
-import { removeCopies } from "../../run/fresh.ts";
-import { runFiles } from "../../run/layout.ts";
-import { learnCopiedSecrets } from "../../run/own.ts";
+import type { Workshop } from "../../run/context.ts";
+import { inThrowawayCopies } from "../../run/throwaway.ts";
 import { Change } from "./change.ts";
 import { inJudgingTurn, Judge } from "./judge.ts";
 import { proveAll } from "./proofs.ts";
@@ -22,7 +18,7 @@ export interface Outside {
   baseBranch: string;
 }
 
-export async function proveOutside(
+export function proveOutside(
   workshop: Workshop,
   outside: Outside,
   proofs: Proof[],
@@ -33,16 +29,9 @@ export async function proveOutside(
     pipeline: { name: NAME, start: NAME, shape: null, requireProven: true, steps: {} },
     ticket: { id: NAME, title: "", body: "", criteria: [], source: null },
   });
-  fs.mkdirSync(repoHome(workshop), { recursive: true });
-  const home = fs.realpathSync(fs.mkdtempSync(path.join(repoHome(workshop), ".check-")));
-  const files = { ...runFiles(workshop.repo, NAME), commands: path.join(home, ".commands") };
-  const run: Run = { ...workshop, state, files, home };
-  try {
-    await learnCopiedSecrets(run);
+  return inThrowawayCopies(workshop, state, async (run) => {
     const change = await Change.between(run, outside.base, outside.head);
     const judge = new Judge(run, "proof", signal);
     return run.secrets.maskProse(await inJudgingTurn(run, signal, () => proveAll(judge, change, proofs, null)));
-  } finally {
-    await removeCopies(run);
-  }
+  });
 }
