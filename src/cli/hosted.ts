@@ -10,7 +10,7 @@ import { lookBack } from "../steps/forge/look-back.ts";
 import type { World } from "./world.ts";
 
 /** A person who asks for a run's status does not wait longer for its forge. */
-const GLANCE = 8000;
+const GLANCE = 20_000;
 
 export async function deskFor(
   { env, ports, assets, terminal }: World,
@@ -37,7 +37,7 @@ export async function glance(world: World, repo: Repo, files: RunFiles, state: S
   const what = "this is how it last stood, since the forge was not read";
   let desk: Desk | undefined;
   try {
-    desk = await deskFor(world, repo, { files, state }, { wait: 0, signal });
+    desk = await deskFor(world, repo, { files, state }, { wait: 1000, signal });
     await lookBack(desk);
   } catch (error) {
     if (signal.aborted || !desk) world.terminal.note(["yellow", `note: ${what}`]);

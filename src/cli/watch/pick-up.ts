@@ -42,7 +42,11 @@ async function doubtAbout(lookout: Lookout, issue: Issue, { at, edited }: Labell
   const labelling = `vouched ${issue.id} ${at}`;
   const text = `${labelling} ${digest(essence(ticketText(issue)))}`;
   if (notes.when(text) !== undefined) return undefined;
-  if (edited === true || notes.when(labelling) !== undefined) return "its text has changed since it was labelled";
+  if (edited === true || notes.when(labelling) !== undefined) {
+    // Later activity, gantry's own comment too, can hide an edit from a tracker with no history.
+    notes.once(labelling);
+    return "its text has changed since it was labelled";
+  }
   // Only its author and maintainers can edit an issue.
   if (edited === undefined && !(await isMaintainer(config, tracker.thread(issue.id), issue.author, () => undefined)))
     return "it has been updated since it was labelled, and the tracker does not say whether its text was";
