@@ -2,7 +2,7 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { localRunner } from "../../../src/adapters/local/runner.ts";
-import { localTracker } from "../../../src/adapters/local/tracker.ts";
+import { ticketFiles } from "../../../src/adapters/local/ticket-files.ts";
 import { main } from "../../../src/cli/main.ts";
 import { Terminal } from "../../../src/cli/terminal.ts";
 import { project } from "../../kit/project.js";
@@ -16,7 +16,7 @@ export async function call({ cwd, env }, args, more = {}) {
   const output = { stdout: "", stderr: "" };
   const stream = (name) => ({ write: (text) => (output[name] += text) });
   const terminal = new Terminal({ stdin: {}, stdout: stream("stdout"), stderr: stream("stderr") }, {});
-  const ports = { tracker: localTracker, runner: async () => localRunner };
+  const ports = { tracker: ticketFiles, runner: async () => localRunner };
   const code = await main(args, "0", { cwd, env: { ...env, ...more }, terminal, ports, assets, onInterrupt() {} });
   return { code, ...output, text: output.stdout + output.stderr };
 }
