@@ -7,11 +7,12 @@ const LAYERS = {
   tickets: ["system", "engine", "ports"],
   config: ["system", "engine", "git"],
   checks: ["system", "engine"],
-  catalog: ["system", "engine", "git", "config", "checks", "tickets"],
+  planning: ["system", "engine", "git", "tickets"],
+  catalog: ["system", "engine", "git", "config", "checks", "tickets", "planning"],
   run: ["system", "engine", "git", "ports", "config", "checks"],
-  steps: ["system", "engine", "git", "ports", "config", "checks", "catalog", "run"],
+  steps: ["system", "engine", "git", "ports", "config", "checks", "tickets", "planning", "catalog", "run"],
   adapters: ["system", "engine", "ports", "tickets"],
-  cli: ["system", "engine", "git", "ports", "config", "catalog", "run", "steps"],
+  cli: ["system", "engine", "git", "ports", "config", "tickets", "planning", "catalog", "run", "steps"],
 };
 
 module.exports = {

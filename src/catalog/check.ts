@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import type { Proof, ProofVerdict, RuleVerdict } from "../engine/verdict.ts";
 import type { Branch } from "./branch.ts";
-import type { Page } from "./text/page.ts";
+import type { Page } from "../tickets/page.ts";
 
 /** What is known of the pull request. */
 export interface Proposal {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { agentKeys } from "./sections/agents.ts";
 import { checkKeys, refineWarningPeriods } from "./sections/checks.ts";
 import { forgeKeys } from "./sections/forge.ts";
+import { telemetryKeys } from "./sections/telemetry.ts";
 import { command, count, globs, time, variables } from "./sections/values.ts";
 
 export type { Agent } from "./sections/agents.ts";
@@ -39,6 +40,7 @@ const keys = z.strictObject({
   profile: z.string().min(1).default("single-ticket").describe("The pipeline: built in, or in .gantry/pipelines/."),
   ...agentKeys,
   ...checkKeys,
+  ...telemetryKeys,
   judge: z
     .strictObject({
       oneAtATime: z.boolean().default(false).describe("Let one run judge at a time, for tests that need a fixed port."),

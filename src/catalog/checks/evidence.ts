@@ -1,6 +1,6 @@
 // K14: the PR's text has its four sections, each with something in it.
 import { NO_BODY, type Check, type Problem } from "../check.ts";
-import { isPlaceholder } from "../text/page.ts";
+import { isPlaceholder } from "../../tickets/page.ts";
 import { isCalled, REQUIRED, textUnder } from "../text/sections.ts";
 
 const CONTENT: Record<string, string> = {

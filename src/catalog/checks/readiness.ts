@@ -2,7 +2,7 @@
 import type { Ticket } from "../../engine/ticket.ts";
 import { oneLine } from "../../system/text.ts";
 import { profilesOf, type Check, type Problem } from "../check.ts";
-import { isPlaceholder, Page, wordsOf, type Field } from "../text/page.ts";
+import { isPlaceholder, Page, wordsOf, type Field } from "../../tickets/page.ts";
 import { isCalled } from "../text/sections.ts";
 
 export const CRITERIA = "Acceptance criteria";

@@ -3,7 +3,7 @@ import { matcher } from "../../checks/scope/rules.ts";
 import type { Verdict } from "../../engine/verdict.ts";
 import { oneLine } from "../../system/text.ts";
 import { NO_BODY, type Check, type Note, type Problem, type Subject } from "../check.ts";
-import { isPlaceholder, saysNothing, wordsOf, type Page } from "../text/page.ts";
+import { isPlaceholder, saysNothing, wordsOf, type Page } from "../../tickets/page.ts";
 import { waiverIn } from "../text/sections.ts";
 
 const LEVEL = "(?:high|critical|blocking|major)";

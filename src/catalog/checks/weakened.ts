@@ -4,7 +4,7 @@ import { sentenceFor } from "../../checks/weakened/asked-for.ts";
 import { findWeakenings, mayWeaken, type Weakening } from "../../checks/weakened/find.ts";
 import { oneLine } from "../../system/text.ts";
 import { onBranch, type Check, type Note, type Problem, type Subject } from "../check.ts";
-import { saysNothing } from "../text/page.ts";
+import { saysNothing } from "../../tickets/page.ts";
 import { allowedPathsIn, isCalled, textUnder } from "../text/sections.ts";
 
 /** Rigging the runner, or narrowing it to one test, is for no agent or ticket to excuse. */

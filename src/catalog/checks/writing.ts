@@ -6,7 +6,7 @@ import { plural } from "../../system/text.ts";
 import type { Branch } from "../branch.ts";
 import type { Check, Problem, Subject } from "../check.ts";
 import { generatedBy } from "../generated.ts";
-import { Page } from "../text/page.ts";
+import { Page } from "../../tickets/page.ts";
 import { proseRules } from "../text/prose.ts";
 
 const PATHS = ["**/*.{md,markdown,mdx}", "!**/{changelog,changes,history,license,licence}*"];

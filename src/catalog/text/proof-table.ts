@@ -1,6 +1,6 @@
 import type { Proof } from "../../engine/verdict.ts";
 import { descendants, placeOf } from "../../tickets/markdown.ts";
-import { bare, wordsOf, type Page } from "./page.ts";
+import { bare, wordsOf, type Page } from "../../tickets/page.ts";
 
 export interface Claim extends Proof {
   /** The result that the table gives. It is only ever held against the PR. */

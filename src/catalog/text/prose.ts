@@ -2,7 +2,7 @@
 import type { Config } from "../../config/schema.ts";
 import { overlaps, type Span } from "../../git/changes.ts";
 import { descendants, placeOf } from "../../tickets/markdown.ts";
-import type { Page } from "./page.ts";
+import type { Page } from "../../tickets/page.ts";
 
 export interface Slip {
   span: Span;

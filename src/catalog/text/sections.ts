@@ -1,6 +1,6 @@
 // The sections of a PR's text that checks read.
 import { descendants } from "../../tickets/markdown.ts";
-import { saysNothing, wordsOf, type Page, type Section } from "./page.ts";
+import { saysNothing, wordsOf, type Page, type Section } from "../../tickets/page.ts";
 import { codeSpans } from "./proof-table.ts";
 
 /** What K14 wants, and the headings that stand for it. gantry's own text uses the second of each. */

@@ -6,7 +6,7 @@ import { isCi, pullRequestIn } from "../../catalog/ci/context.ts";
 import { today } from "../../catalog/judge.ts";
 import { findRange, type Range } from "../../catalog/range.ts";
 import { rulebookAt, rulebookIn, type Rulebook } from "../../catalog/rulebook.ts";
-import { Page } from "../../catalog/text/page.ts";
+import { Page } from "../../tickets/page.ts";
 import { profileNamedIn } from "../../catalog/text/sections.ts";
 import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
 import { hasConfig, loadConfig } from "../../config/load.ts";

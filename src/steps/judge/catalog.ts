@@ -5,7 +5,7 @@ import type { Check, Result, Subject } from "../../catalog/check.ts";
 import { matchingSpecialists } from "../../catalog/checks/specialists.ts";
 import { applies, judgeAll, today } from "../../catalog/judge.ts";
 import { placed } from "../../catalog/report/report.ts";
-import { Page } from "../../catalog/text/page.ts";
+import { Page } from "../../tickets/page.ts";
 import { profileOf } from "../../config/profile.ts";
 import type { NewFinding } from "../../engine/events.ts";
 import type { Verdict } from "../../engine/verdict.ts";

@@ -5,7 +5,7 @@ import { evidence } from "../../../src/catalog/checks/evidence.ts";
 import { readiness } from "../../../src/catalog/checks/readiness.ts";
 import { specialists } from "../../../src/catalog/checks/specialists.ts";
 import { judgeOne } from "../../../src/catalog/judge.ts";
-import { Page } from "../../../src/catalog/text/page.ts";
+import { Page } from "../../../src/tickets/page.ts";
 import { proofTable } from "../../../src/catalog/text/proof-table.ts";
 import { proseRules } from "../../../src/catalog/text/prose.ts";
 import { waiverIn } from "../../../src/catalog/text/sections.ts";

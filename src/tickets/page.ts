@@ -1,8 +1,8 @@
 // A PR's text, a ticket or a document, as the blocks that a reader of the rendered page sees.
 import type { Nodes, Root, RootContent } from "mdast";
-import { refuseOversized } from "../../tickets/limits.ts";
-import { descendants, parseMarkdown, placeOf } from "../../tickets/markdown.ts";
-import { withoutPasteMarks } from "../../tickets/parse.ts";
+import { refuseOversized } from "./limits.ts";
+import { descendants, parseMarkdown, placeOf } from "./markdown.ts";
+import { withoutPasteMarks } from "./parse.ts";
 
 export interface Section {
   title: string;

@@ -1,0 +1,2 @@
+/** The keys that say where traces go. */
+export const telemetryKeys = {};
