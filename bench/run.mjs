@@ -1,10 +1,11 @@
 // `npm run bench [-- --json] [<name>…]`. Every value is measured in this run; lower is better.
 import { parseArgs } from "node:util";
 import { checks } from "./checks.mjs";
+import { feature } from "./feature.mjs";
 import { many, output, record } from "./scale.mjs";
 import { status, ticket } from "./ticket.mjs";
 
-const BENCHMARKS = { ticket, status, record, output, many, checks };
+const BENCHMARKS = { ticket, feature, status, record, output, many, checks };
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown !== undefined) {

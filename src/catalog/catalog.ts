@@ -3,12 +3,14 @@ import type { Check } from "./check.ts";
 import { configuration } from "./checks/configuration.ts";
 import { evidence } from "./checks/evidence.ts";
 import { instructions } from "./checks/instructions.ts";
+import { personas } from "./checks/personas.ts";
 import { proof } from "./checks/proof.ts";
 import { protectedPaths } from "./checks/protected-paths.ts";
 import { readiness } from "./checks/readiness.ts";
 import { secrets } from "./checks/secrets.ts";
 import { size } from "./checks/size.ts";
 import { specialists } from "./checks/specialists.ts";
+import { specReplay } from "./checks/spec-replay.ts";
 import { spike } from "./checks/spike.ts";
 import { weakened } from "./checks/weakened.ts";
 import { writing } from "./checks/writing.ts";
@@ -21,6 +23,8 @@ export const BUILT_IN: readonly Check[] = [
   instructions,
   spike,
   writing,
+  personas,
+  specReplay,
   specialists,
   readiness,
   proof,

@@ -1,6 +1,8 @@
 import { Command, CommanderError } from "commander";
 import { agentCommands } from "./usage/agents.ts";
-import type { Handler, Usage } from "./usage/define.ts";
+import { checkCommands } from "./usage/checks.ts";
+import type { Usage } from "./usage/define.ts";
+import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
 import { runCommands } from "./usage/runs.ts";
 import { EXIT, type World } from "./world.ts";
@@ -17,18 +19,26 @@ export async function dispatch(argv: string[], version: string, world: World): P
       "\nStart with:\n  gantry init\n  gantry run ticket.md\n\nExit codes: 0 done, 1 error or failed run, 3 a person is needed.",
     )
     .exitOverride();
-  const command = (usage: string, description: string, load: () => Promise<Handler>, hidden = false): Command =>
-    program
-      .command(usage, { hidden })
-      .description(description)
-      // A person's words may begin with a dash.
-      .allowUnknownOption(usage.includes("text..."))
-      .action(async (...args: unknown[]) => {
-        code = await (await load())(world, ...(args.slice(0, -1) as never[]));
-      });
-  const usage: Usage = { command, group: (heading) => void program.commandsGroup(heading) };
+  const under =
+    (parent: Command): Usage["command"] =>
+    (usage, description, load, hidden = false) =>
+      parent
+        .command(usage, { hidden })
+        .description(description)
+        // A person's words may begin with a dash.
+        .allowUnknownOption(usage.includes("text..."))
+        .action(async (...args: unknown[]) => {
+          code = await (await load())(world, ...(args.slice(0, -1) as never[]));
+        });
+  const usage: Usage = {
+    command: under(program),
+    family: (name, description) => under(program.command(name).description(description)),
+    group: (heading) => void program.commandsGroup(heading),
+  };
   runCommands(usage);
   forgeCommands(usage);
+  featureCommands(usage);
+  checkCommands(usage);
   agentCommands(usage);
 
   try {

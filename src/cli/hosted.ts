@@ -3,7 +3,8 @@ import type { State } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Patience } from "../ports/hosting.ts";
 import { BRIEF } from "../run/hosting.ts";
-import type { RunFiles } from "../run/layout.ts";
+import { hasRecord, runFiles, type RunFiles } from "../run/layout.ts";
+import { readRecord } from "../run/record.ts";
 import { Secrets } from "../run/secrets.ts";
 import { openDesk, orNotice, type Desk } from "../steps/forge/desk.ts";
 import { lookBack } from "../steps/forge/look-back.ts";
@@ -31,6 +32,17 @@ export async function deskFor(
   );
 }
 
+/** The ready runs of a feature's stack. */
+function stackOf(repo: Repo, { feature }: State): { files: RunFiles; state: State }[] {
+  const placed = (feature?.children ?? []).flatMap(({ run, outcome }) =>
+    run !== null && outcome === "placed" ? [runFiles(repo, run)] : [],
+  );
+  return placed
+    .filter(hasRecord)
+    .map((files) => ({ files, state: readRecord(files.record).state }))
+    .filter(({ state }) => state.stop?.status === "ready");
+}
+
 /** Brings up to date what `observe` knows of a ready run. Where the forge does not answer, the last sighting stands. */
 export async function glance(world: World, repo: Repo, files: RunFiles, state: State): Promise<void> {
   const signal = AbortSignal.timeout(GLANCE);
@@ -39,6 +51,7 @@ export async function glance(world: World, repo: Repo, files: RunFiles, state: S
   try {
     desk = await deskFor(world, repo, { files, state }, { wait: 1000, signal });
     await lookBack(desk);
+    for (const child of stackOf(repo, state)) await lookBack(await deskFor(world, repo, child, { wait: 1000, signal }));
   } catch (error) {
     if (signal.aborted || !desk) world.terminal.note(["yellow", `note: ${what}`]);
     else orNotice(desk, what)(error);

@@ -45,6 +45,7 @@ function programEnd({ step, outcome, verdict, findings, ci, pr }: ProgramEnded):
 /** Tells one run's events in order. It remembers whose turn each number was. */
 export class Narrator {
   readonly #seats = new Map<number, string>();
+  readonly #children = new Map<string, string>();
   #round = 0;
 
   seatOfTurn(turn: number): string {
@@ -84,6 +85,23 @@ export class Narrator {
         return ["taken up from the remote's record"];
       case "base-merged":
         return [`merged the newer base ${short(event.merged.base)}`];
+      case "documents-read":
+        return all
+          ? [`read the ${Object.keys(event.documents).join(", ") || "branch, which has no document yet"}`]
+          : [];
+      case "children-changed": {
+        const news = event.children.filter(({ id, outcome }) => this.#children.get(id) !== outcome);
+        for (const { id, outcome } of news) this.#children.set(id, outcome);
+        const top = event.top ? [`all proofs pass together at ${short(event.top.head)}`] : [];
+        return [
+          ...news.map(({ id, title, outcome, run }) => `increment ${id} (${run ?? brief(title)}): ${outcome}`),
+          ...top,
+        ];
+      }
+      case "rebased":
+        return [`its feature moved it onto ${event.baseBranch}`];
+      case "child-ended":
+        return all ? ["one of its increments has stopped"] : [];
       case "comments-read":
         return [`read ${plural(event.comments.length, "comment")} by maintainers on the ticket`];
       case "ticket-changed":

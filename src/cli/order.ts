@@ -42,7 +42,7 @@ export interface ReadOrder extends Order {
 }
 
 /** A forge that was only found from the remote gives way to `local` where it cannot be used, and no issue needs it. */
-async function usable(world: World, workshop: Workshop, given: Config, needed: boolean): Promise<Config> {
+export async function usableForge(world: World, workshop: Workshop, given: Config, needed: boolean): Promise<Config> {
   const config = await detectForge(workshop, given);
   if (!hasForge(config)) return config;
   try {
@@ -64,7 +64,7 @@ async function usable(world: World, workshop: Workshop, given: Config, needed: b
   }
 }
 
-async function checkAgents(
+export async function checkAgents(
   workshop: Pick<Workshop, "repo" | "env" | "ports">,
   config: Config,
   pipeline: Pipeline,
@@ -80,6 +80,10 @@ async function checkAgents(
 }
 
 function checkFit(pipeline: Pipeline, branch: string | undefined): void {
+  if (pipeline.delivers === "feature")
+    throw new UserError(`the profile ${pipeline.name} is for features`, {
+      fix: `run: gantry build "<an idea>" --profile ${pipeline.name}`,
+    });
   const hasDeveloper = Object.values(pipeline.steps).some(writesCode);
   if (branch !== undefined && hasDeveloper) {
     throw new UserError(`the profile ${pipeline.name} has a step that writes code, and verify changes none`, {
@@ -101,7 +105,7 @@ export async function readOrder(
   const loaded = loadConfig(root);
   const isIssue = (reference: string): boolean =>
     loaded.tracker?.type !== "jira" && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
-  const hosted = await usable(
+  const hosted = await usableForge(
     world,
     workshop,
     loaded,

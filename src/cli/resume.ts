@@ -9,6 +9,7 @@ import { withForge } from "../run/hosting.ts";
 import { lookUpRun, noSuchRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
 import { observe } from "../run/observe.ts";
+import { isStacked } from "../run/observe-stack.ts";
 import { foreignCommands, install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
@@ -103,7 +104,7 @@ export async function resume(world: World, name: string, options: Options): Prom
   const files = await catchUp(world, repo, name, options);
   const { state, status } = await observeNow(world, repo, files);
 
-  const isReady = status.status === "ready" && status.reason === null;
+  const isReady = status.status === "ready" && status.reason === null && !isStacked(state);
   const needless = (isReady || ["running", "merged"].includes(status.status)) && !options.reloadConfig;
   if (!needless)
     await send(world, repo, files, options.reloadConfig ? await reloaded(world, repo, state) : { type: "resumed" });

@@ -4,7 +4,7 @@ import type { Span, Terminal, Tone } from "./terminal.ts";
 import { EXIT } from "./world.ts";
 
 const TONES: Partial<Record<string, Tone>> = {
-  ...{ ready: "green", merged: "green", proven: "green", passed: "green" },
+  ...{ ready: "green", merged: "green", proven: "green", placed: "green", passed: "green" },
   ...{ failed: "red", damaged: "red", cancelled: "dim", pending: "dim", skipped: "dim" },
   ...{ blocked: "yellow", awaiting_human: "yellow", interrupted: "yellow", paused: "yellow", flaky: "yellow" },
 };
@@ -45,6 +45,8 @@ function showStatus(terminal: Terminal, status: Status): void {
     `  ${oneLine(status.title, 200)}, on ${status.branch}${status.pr_url === null ? "" : `: ${status.pr_url}`}\n`,
   );
   showCriteria(terminal, status.criteria);
+  for (const { id, outcome, title, run, pr } of status.increments)
+    terminal.out(`  ${id.padStart(2)}  `, toned(outcome, 11), oneLine(title, 80), ["dim", `  ${pr ?? run ?? ""}`]);
   if (status.checks.length > 0) {
     terminal.out(
       "\n  checks: ",

@@ -50,13 +50,19 @@ export function answer(world: World, name: string, question: string, words: stri
   }));
 }
 
-export function approve(world: World, name: string, choice: string | undefined): Promise<number> {
+export function approve(
+  world: World,
+  name: string,
+  choice: string | undefined,
+  { seen }: { seen?: string },
+): Promise<number> {
   return tell(world, name, "Approved.", (state) => {
     const choices = gateChoices(state);
     return {
       type: "approved",
       choice: choice ?? (choices.length === 1 ? choices[0] : undefined) ?? "approved",
       gate: state.gates,
+      seen,
     };
   });
 }

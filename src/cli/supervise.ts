@@ -22,6 +22,8 @@ export async function superviseAll(
   v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const superviseOne = async (files: RunFiles): Promise<void> => {
     const state = await own(workshop, files, { perform, show }, interrupt);
+    if (state.parent ?? state.feature)
+      await (await import("./feature/family.ts")).tellFamily(world, workshop.repo, state);
     if (listeningTime(state) > 0) startDetached(world, workshop.repo, ["listen", "--", files.name]).stdin?.end();
   };
   const results = await Promise.allSettled(runs.map(superviseOne));

@@ -62,14 +62,20 @@ export class Terminal {
     this.#liveRows = shown.length;
   }
 
-  /** Silence or an unclear reply is a no. */
-  async confirm(question: string): Promise<boolean> {
+  /** One line from the person. Silence is an empty one. */
+  async ask(question: string): Promise<string> {
+    this.live([]);
     const { createInterface } = await import("node:readline/promises");
     const lines = createInterface({ input: this.streams.stdin, output: this.streams.stderr });
     const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
-    const reply = await Promise.race([lines.question(`${printable(question)} [y/N] `).catch(() => ""), closed]);
+    const reply = await Promise.race([lines.question(`${printable(question)} `).catch(() => ""), closed]);
     lines.close();
-    return /^y(es)?$/i.test(reply.trim());
+    return reply.trim();
+  }
+
+  /** Silence or an unclear reply is a no. */
+  async confirm(question: string): Promise<boolean> {
+    return /^y(es)?$/i.test(await this.ask(`${question} [y/N]`));
   }
 
   #line(stream: NodeJS.WriteStream, spans: Span[]): void {

@@ -1,17 +1,22 @@
 import * as z from "zod";
-import { HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../engine/pipeline.ts";
+import { DOCUMENTS, HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../engine/pipeline.ts";
 import { CHECK_ID } from "./check-ids.ts";
 
 export const NAME = /^[A-Za-z][\w-]*$/;
 const MAX_STEPS = 100;
 
 const name = z.string().regex(NAME, "expected a name of letters, digits, - and _ that starts with a letter");
-const edges = { next: z.record(name, name).default({}), back: z.record(name, name).default({}) };
+const edges = {
+  next: z.record(name, name).default({}),
+  back: z.record(name, name).default({}),
+  document: z.enum(DOCUMENTS).optional(),
+};
 
 const agentWork = {
   ...edges,
   role: z.enum(ROLES),
   prompt: z.string().min(1).optional(),
+  guide: z.string().min(1).optional(),
   skill: name.optional(),
   writes: z.array(z.string().min(1)).default([]),
   runs: z.boolean().optional(),
@@ -21,14 +26,15 @@ const agentWork = {
 const step = z.discriminatedUnion(
   "kind",
   [
-    z.strictObject({ kind: z.literal("turn"), ...agentWork }),
+    z.strictObject({ kind: z.literal("turn"), ...agentWork, drafts: z.boolean().optional() }),
     z.strictObject({ kind: z.literal("parallel"), ...agentWork, focuses: z.array(name).min(1).max(16) }),
     z.strictObject({
       kind: z.literal("program"),
       ...edges,
       program: z.enum(Object.keys(PROGRAM_OUTCOMES) as Program[]),
+      marks: name.optional(),
     }),
-    z.strictObject({ kind: z.literal("gate"), ...edges, question: z.string().min(1) }),
+    z.strictObject({ kind: z.literal("gate"), ...edges, question: z.string().min(1), recheck: name.optional() }),
   ],
   { error: "expected a kind: turn, parallel, program or gate" },
 );
@@ -41,6 +47,7 @@ export const layerSchema = z.looseObject({
 
 export const pipelineSchema = z.strictObject({
   description: z.string().optional(),
+  delivers: z.enum(["feature"]).optional(),
   start: name,
   shape: name.nullable().default(null),
   requireProven: z.boolean().default(true),

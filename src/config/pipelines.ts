@@ -70,8 +70,14 @@ async function resolveStep(sources: Sources, name: string, step: StepFile, probl
     step.prompt === undefined
       ? undefined
       : (readPrompt(sources, step.prompt) ?? complain(`there is no prompt "${step.prompt}"`));
+  const guideText =
+    step.guide === undefined
+      ? undefined
+      : (readPrompt(sources, step.guide) ?? complain(`there is no prompt "${step.guide}"`));
   const declared =
-    (promptText ?? skillText) === undefined ? undefined : [promptText, skillText].filter(Boolean).join("\n\n");
+    (promptText ?? skillText) === undefined
+      ? undefined
+      : [promptText, guideText, skillText].filter(Boolean).join("\n\n");
   const prompt =
     customised(sources, name, declared) ?? complain(`give it a prompt or a skill, or write .gantry/prompts/${name}.md`);
 
@@ -80,7 +86,8 @@ async function resolveStep(sources: Sources, name: string, step: StepFile, probl
   const paths = step.writes.filter((word) => !isScope(word));
   const runs = step.runs ?? (step.writes.length > 0 || role === "tester" || role === "developer");
   const work = { role, prompt, handoff, writes: step.writes.filter(isScope), paths, runs, next, back };
-  if (step.kind === "turn") return { kind: "turn", ...work };
+  if (step.kind === "turn")
+    return { kind: "turn", ...work, ...(step.document && { document: step.document, drafts: step.drafts ?? false }) };
 
   const focusPrompt = (focus: string): string =>
     customised(sources, `${name}-${focus}`, readPrompt(sources, `focus-${focus}`)) ??
@@ -122,12 +129,14 @@ export async function loadPipeline(
   const { source, text } = readPipeline(sources, name);
   const { start, shape, requireProven, checks, baseline, size, ticketFields } = text;
   const pipeline: Pipeline = { name, start, shape, requireProven, checks, baseline, size, ticketFields, steps: {} };
+  if (text.delivers) pipeline.delivers = text.delivers;
   const problems: string[] = [];
   for (const [stepName, step] of Object.entries(text.steps)) {
     pipeline.steps[stepName] = await resolveStep(sources, stepName, step, problems);
   }
   problems.push(...pipelineProblems(pipeline));
-  if (problems.length === 0) problems.push(...seatSpecialists(sources, pipeline, config?.specialists));
+  if (problems.length === 0 && !pipeline.delivers)
+    problems.push(...seatSpecialists(sources, pipeline, config?.specialists));
   if (problems.length > 0) throw invalid(source, problems);
   return pipeline;
 }

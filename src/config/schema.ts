@@ -58,6 +58,12 @@ const keys = z.strictObject({
     .describe("Who may write where."),
   worktree: worktree.prefault({}).describe("How work trees and judge copies are made usable."),
   limits: limits.prefault({}).describe("When a run stops for a person."),
+  memory: z
+    .strictObject({
+      budget: count.optional().describe("The most characters of notes that one turn gets. Default: 4000."),
+    })
+    .optional()
+    .describe("The notes in .gantry/memory/."),
   notify: z
     .strictObject({
       desktop: z.boolean().default(true).describe("Show a desktop notification."),

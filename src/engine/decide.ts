@@ -1,4 +1,5 @@
 import type { Event, Stop, TurnStarted } from "./events.ts";
+import { approvalOf, wayBack } from "./feature.ts";
 import { findingsFor } from "./findings.ts";
 import { finalStretch, firstStep } from "./graph.ts";
 import { edgeFor, givesProofs, isCheck, movesOn, seatOf, stepOf, writesCode, writesTests } from "./pipeline.ts";
@@ -57,13 +58,15 @@ export function decide(state: State): Action[] {
 
 function begin(state: State, because: string): Action[] {
   const { start, shape } = state.pipeline;
-  if (state.ticket.criteria.length > 0) return enter(start, state.round, because);
+  if (state.ticket.criteria.length > 0 || state.feature) return enter(start, state.round, because);
   return shape === null ? stop(stops.noCriteria()) : enter(shape, state.round, because);
 }
 
 /** What a person did outside costs no round, and goes before any outcome. */
 function detourFor(state: State, visit: Visit): Action[] | undefined {
   const { upsets, pipeline, round } = state;
+  const back = state.feature && wayBack(pipeline, state.feature, stepOf(pipeline, visit.step));
+  if (back) return enter(back, round, "a document has changed");
   if (upsets.size === 0) return undefined;
   if (upsets.has("ticket")) return begin(state, "the ticket changed");
   if (upsets.has("proofs")) {
@@ -88,12 +91,22 @@ function standingApproval(state: State, step: string, focus: string | null): str
 }
 
 function atGate(state: State, visit: Visit, step: GateStep): Action[] {
-  const approved = standingApproval(state, visit.step, null);
+  const approved =
+    state.feature && step.document
+      ? approvalOf(state.feature, step.document)
+      : standingApproval(state, visit.step, null);
   return approved === undefined ? stop(stops.atGate(state, step)) : leave(state, visit, approved);
 }
 
 function atSeats(state: State, visit: Visit, step: AgentStep): Action[] {
   const { limits } = state.config;
+  const isWritten =
+    step.kind === "turn" &&
+    step.drafts === true &&
+    step.document !== undefined &&
+    state.feature?.byPerson.has(step.document) === true;
+  if (isWritten && runningTurns(state).length === 0 && findingsFor(state, visit.step, null).length === 0)
+    return leave(state, visit, Object.keys(step.next)[0] ?? "");
   const outcomeOf = (seat: Seat): string | undefined => seat.outcome ?? standingApproval(state, visit.step, seat.focus);
   const unfinished = visit.seats.filter((seat) => seat.running !== null || outcomeOf(seat) === undefined);
   if (unfinished.length === 0)

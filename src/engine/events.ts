@@ -1,4 +1,5 @@
 import type { Agent, Config } from "../config/schema.ts";
+import type { Child, Delivery, Digests, FeatureOrder, Parent, Top } from "./feature.ts";
 import type { Pipeline, Role } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -45,6 +46,8 @@ export interface Account {
   deviations?: string[];
   traceability?: { ac: string; files: string[] }[];
   validation?: { ac: string; result: "passed" | "failed" | "not_verified"; evidence: string }[];
+  /** For the memory. */
+  notes?: { paths: string[]; text: string }[];
   /** The handoff of a step with a schema of its own. */
   data?: unknown;
 }
@@ -80,6 +83,7 @@ export interface Stop {
     | "cost"
     | "crashes"
     | "agent"
+    | "children"
     | "objection"
     | "problem";
   reason: string | null;
@@ -106,6 +110,8 @@ export interface Started {
   /** The PR of that branch. */
   pr?: PullRequest;
   allowedPaths: string[];
+  feature?: FeatureOrder;
+  parent?: Parent;
   /** Added by the record. */
   at?: string;
 }
@@ -167,7 +173,9 @@ export interface ProgramEnded {
   /** Whether its checks and proofs ran in a sandbox. */
   sandboxed?: boolean;
   /** Only a person can go on from here; `outcome` is then "blocked". */
-  problem?: { reason: string; fix: string };
+  problem?: { reason: string; fix: string } & Partial<Pick<Stop, "status" | "cause">>;
+  /** The new head, where it has written something. */
+  commit?: string;
 }
 
 /** What a person tells a run. `by` names one who did so in a comment. */
@@ -179,11 +187,14 @@ export type Message =
   | { type: "round-allowed"; by?: string }
   | { type: "path-allowed"; path: string }
   | { type: "answered"; question: string; answer: string; by?: string }
-  | { type: "approved"; choice: string; gate: number }
+  | { type: "approved"; choice: string; gate: number; seen?: string }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string; by?: string }
   | { type: "agent-set"; role: Role; agent: Agent }
   | { type: "revised"; text: string; feedback?: readonly Feedback[] }
+  /** From a feature to an increment: stand on this. */
+  | { type: "rebased"; baseBranch: string; onto: string | null }
+  | { type: "child-ended" }
   | { type: "config-reloaded"; config: Config; pipeline: Pipeline };
 
 export type Event =
@@ -208,6 +219,9 @@ export type Event =
   | { type: "base-merged"; merged: Merged; tip: string }
   /** All before this was recorded by another clone. */
   | { type: "retrieved" }
+  | { type: "documents-read"; documents: Digests }
+  /** `commit` is the feature's new head, with an increment merged in. */
+  | { type: "children-changed"; children: Child[]; delivery?: Delivery; commit?: string; top?: Top }
   | { type: "comments-read"; comments: Said[] }
   | { type: "ticket-changed"; ticket: Ticket }
   | ({ type: "stopped" } & Stop)

@@ -1,4 +1,5 @@
 import type { Feedback, Message } from "./events.ts";
+import { isExecution } from "./feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { isAgentStep, movesOn, stepOf, type Role } from "./pipeline.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
@@ -25,6 +26,22 @@ export function applyMessage(state: State, message: Message): void {
       state.paused = false;
       state.resumes += 1;
       tryAgain(state);
+      return;
+    case "rebased":
+      Object.assign(state, {
+        baseBranch: message.baseBranch,
+        verdict: null,
+        ci: null,
+        baseMerged: false,
+        wantsBase: true,
+      });
+      if (state.parent) state.parent = { ...state.parent, onto: message.onto };
+      state.upsets.add("verdict");
+      goOn(state);
+      return;
+    case "child-ended":
+      if (state.visit && isExecution(stepOf(state.pipeline, state.visit.step)) && state.stop?.cause !== "problem")
+        tryAgain(state);
       return;
     case "retried":
       tryAgain(state);
@@ -80,17 +97,17 @@ function goOn(state: State): void {
 /** Forgets what made the step give up, so that it runs again. Turns that have answered stay answered. */
 function tryAgain(state: State): void {
   const { visit, stop } = state;
-  if (stop?.cause === "problem" && stop.held === undefined) state.wantsBase = true;
+  if (stop?.cause === "problem" && stop.held === undefined && !state.feature) state.wantsBase = true;
   if (stop?.status === "ready" && state.ci) {
     // Whatever made a person go on with a ready run, the forge has to be asked again.
     state.ci = null;
-    state.upsets.add("verdict");
+    if (!state.feature) state.upsets.add("verdict");
   }
   goOn(state);
   if (!visit) return;
   const step = stepOf(state.pipeline, visit.step);
   visit.problem = null;
-  if (stop?.cause === "objection") visit.outcome = null;
+  if (stop?.cause === "objection" || isExecution(step)) visit.outcome = null;
   for (const seat of visit.seats) {
     seat.stop = null;
     if (stop) seat.fallbacks = 0;
@@ -134,6 +151,9 @@ function approve(state: State, choice: string): void {
     state.waivedLines = state.verdict?.oversize?.lines ?? null;
   } else {
     const visit = currentVisit(state);
+    const { document } = stepOf(state.pipeline, visit.step);
+    const digest = document && state.feature?.documents[document];
+    if (state.feature && document && digest) state.feature.approved[document] = { digest, choice };
     visit.outcome = choice;
     if (choice === "approved") state.approvals.set(visit.step, choice);
     if (state.proposed) state.ticket = { ...state.ticket, criteria: state.proposed };

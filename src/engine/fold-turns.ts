@@ -71,6 +71,7 @@ function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Writ
   voidWork(state);
   state.head = commit;
   state.lastWriter = turn.step;
+  if (state.feature) state.feature.headByPerson = false;
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
 }
 

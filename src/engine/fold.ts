@@ -1,4 +1,5 @@
 import type { Event, Merged, ProgramEnded } from "./events.ts";
+import { readDocuments } from "./feature.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
@@ -50,14 +51,24 @@ export function apply(state: State, event: Event): void {
       voidWork(state);
       Object.assign(state, { head: event.head, tip: event.tip, base: event.base, conflict: null });
       if (state.follows && event.followed) state.follows.commit = event.followed;
+      if (state.feature) state.feature.headByPerson = true;
       if (state.pr && event.pushed) state.pr = { ...state.pr, head: event.pushed };
-      state.upsets.add(event.kept === undefined ? "verdict" : "turn-lost");
+      if (event.kept !== undefined || !state.feature)
+        state.upsets.add(event.kept === undefined ? "verdict" : "turn-lost");
       return;
     case "base-merged":
       takeMerge(state, event.merged);
       state.tip = event.tip;
       state.wantsBase = false;
-      state.upsets.add("verdict");
+      state.synced = false;
+      if (state.feature) Object.assign(state, { baseMerged: true, baseMerges: state.baseMerges + 1 });
+      else state.upsets.add("verdict");
+      return;
+    case "documents-read":
+      if (state.feature) readDocuments(state.feature, event.documents);
+      return;
+    case "children-changed":
+      takeChildren(state, event);
       return;
     case "comments-read":
       state.comments = event.comments;
@@ -70,6 +81,7 @@ export function apply(state: State, event: Event): void {
     case "retrieved":
       // Turns are too dear to repeat, but a program's verdict is not taken on somebody else's word.
       Object.assign(state, { verdict: null, trial: null, ci: null });
+      if (state.feature) state.feature.top = null;
       applyMessage(state, { type: "retried" });
       return;
     case "stopped": {
@@ -121,6 +133,11 @@ function endProgram(state: State, event: ProgramEnded): void {
     state.verdict = event.verdict;
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
+  if (event.commit) state.head = event.commit;
+  const step = stepOf(state.pipeline, event.step);
+  if (state.feature && step.kind === "program" && step.program === "check-document" && step.document)
+    state.feature.checked[step.document] =
+      event.outcome === "passed" ? state.feature.documents[step.document] : undefined;
   if (event.pr) state.pr = event.pr;
   if (event.ci) state.ci = event.ci;
   if (event.merged) {
@@ -138,4 +155,18 @@ function takeMerge(state: State, { commit, base, conflicts }: Merged): void {
   state.verdict = null;
   state.head = commit;
   state.base = base;
+}
+
+function takeChildren(
+  state: State,
+  { children, delivery, commit, top }: Extract<Event, { type: "children-changed" }>,
+): void {
+  if (!state.feature) throw new Error("only a feature has increments");
+  Object.assign(state.feature, {
+    children,
+    delivery: delivery ?? state.feature.delivery,
+    top: top ?? state.feature.top,
+  });
+  if (commit !== undefined) Object.assign(state, { head: commit, baseMerged: false });
+  state.synced = false;
 }

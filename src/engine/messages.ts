@@ -1,6 +1,6 @@
 import type { Message } from "./events.ts";
 import { firstStep } from "./graph.ts";
-import { edgesOf, stepOf, writesCode } from "./pipeline.ts";
+import { edgesOf, stepOf, writesCode, type DocumentKind } from "./pipeline.ts";
 import { openQuestions, type State } from "./state.ts";
 
 /** What `approve` may choose, where the run waits at a gate. */
@@ -10,6 +10,16 @@ export function gateChoices(state: State): string[] {
   if (state.stop?.cause !== "gate") return [];
   const outcomes = edgesOf(stepOf(state.pipeline, state.visit.step)).map(({ outcome }) => outcome);
   return outcomes.filter((outcome) => outcome !== "rejected");
+}
+
+/** The text that a decision at this gate is about. */
+export function shownAtGate(state: State): { document: DocumentKind; path: string; digest: string } | null {
+  const { feature, visit, stop, pipeline } = state;
+  const document =
+    visit && stop?.cause === "gate" && !state.cancelled ? stepOf(pipeline, visit.step).document : undefined;
+  return feature && document
+    ? { document, path: feature.paths[document], digest: feature.documents[document] ?? "" }
+    : null;
 }
 
 /** Why the run cannot take this message now, or undefined if it can. */
@@ -29,6 +39,8 @@ export function refusal(state: State, message: Message): string | undefined {
       const choices = gateChoices(state);
       if (choices.length === 0) return "it is not waiting at a gate";
       if (message.gate !== state.gates) return "it has moved on to another gate";
+      if (message.type === "approved" && message.seen !== undefined && message.seen !== shownAtGate(state)?.digest)
+        return "the text at this gate is not the one that you saw";
       return message.type === "rejected" || choices.includes(message.choice)
         ? undefined
         : `the choices at this gate are: ${choices.join(", ")}`;

@@ -1,3 +1,6 @@
+export const DOCUMENTS = ["design", "spec", "plan"] as const;
+export type DocumentKind = (typeof DOCUMENTS)[number];
+
 export const ROLES = ["tester", "developer", "reviewer", "planner", "shaper"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -22,8 +25,12 @@ export const PROGRAM_OUTCOMES = {
   check: ["passed", "failed", "tests-at-fault"],
   publish: ["published"],
   deliver: ["delivered", "merged", "conflict", "failed", "tests-at-fault"],
+  "check-document": ["passed", "failed"],
+  propose: ["published"],
+  execute: ["executed"],
 } as const;
 export type Program = keyof typeof PROGRAM_OUTCOMES;
+export const FEATURE_PROGRAMS: readonly Program[] = ["check-document", "propose", "execute"];
 
 /** Where an edge may lead besides a step. */
 export const ENDS: readonly string[] = ["ready", "blocked"];
@@ -33,6 +40,8 @@ interface Edges {
   next: Record<string, string>;
   /** The same, at the cost of a round. */
   back: Record<string, string>;
+  /** In a feature: the document that it writes, checks or shows. */
+  document?: DocumentKind;
 }
 
 interface AgentWork extends Edges {
@@ -48,6 +57,8 @@ interface AgentWork extends Edges {
 
 export interface TurnStep extends AgentWork {
   kind: "turn";
+  /** It writes its document's first text, and so is left out where a person has. */
+  drafts?: boolean;
 }
 
 export interface ParallelStep extends AgentWork {
@@ -61,11 +72,15 @@ export interface ParallelStep extends AgentWork {
 export interface ProgramStep extends Edges {
   kind: "program";
   program: Program;
+  /** The status that `check-document` gives the spec. */
+  marks?: string;
 }
 
 export interface GateStep extends Edges {
   kind: "gate";
   question: string;
+  /** Where the run goes when its document has changed. */
+  recheck?: string;
 }
 
 export type AgentStep = TurnStep | ParallelStep;
@@ -84,6 +99,8 @@ export interface ProfileRules {
 
 export interface Pipeline extends ProfileRules {
   name: string;
+  /** Absent for a ticket's. */
+  delivers?: "feature";
   start: string;
   /** Where a ticket with no criteria starts. */
   shape: string | null;
@@ -127,7 +144,8 @@ export function movesOn(step: Step, outcome: string): boolean {
 }
 
 export const isAgentStep = (step: Step): step is AgentStep => step.kind === "turn" || step.kind === "parallel";
-export const isWriter = (step: Step): boolean => isAgentStep(step) && step.writes.length + step.paths.length > 0;
+export const isWriter = (step: Step): boolean =>
+  isAgentStep(step) && (step.writes.length + step.paths.length > 0 || step.document !== undefined);
 export const isCheck = (step: Step): boolean => step.kind === "program" && step.program === "check";
 export const isDelivery = (step: Step): boolean => step.kind === "program" && step.program === "deliver";
 export const isJudge = (step: Step): boolean => hasHandoff(step, "validation", "review");

@@ -1,3 +1,4 @@
+import { featureGaps, type FeatureState } from "./feature.ts";
 import { finalStretch } from "./graph.ts";
 import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
@@ -7,12 +8,21 @@ import { lacksWaiver } from "./waiver.ts";
 export const ciPasses = ({ ci, head }: State): boolean =>
   ci?.head === head && ["green", "no-ci", "filtered"].includes(ci.result);
 
+/** A feature that is delivered as one branch is ready at its head, as a ticket is. */
+function branchGaps(state: State, { delivery, children, top }: FeatureState): string[] {
+  if (state.tip !== state.head) return ["the branch is not at the head that was judged"];
+  if (delivery !== "branch" || children.length === 0) return [];
+  if (top?.head !== state.head) return ["this head has not been checked"];
+  return state.pr?.head === undefined || ciPasses(state) ? [] : ["CI is not green on this head"];
+}
+
 /**
  * Why the run may not be called ready; nothing, if it may. This asks the evidence and not the path taken,
  * so no pipeline and no order of events can get around it.
  */
 export function readinessGaps(state: State): string[] {
   const { verdict, ticket, pipeline } = state;
+  if (state.feature) return [...featureGaps(pipeline, state.feature), ...branchGaps(state, state.feature)];
   if (ticket.criteria.length === 0) return ["the ticket has no criteria"];
   if (state.conflict || state.tip !== state.head) return ["the branch is not at the head that was judged"];
   if (verdict?.head !== state.head) return ["this head has not been checked"];

@@ -11,6 +11,7 @@ import type {
   Stop,
   TurnStarted,
 } from "./events.ts";
+import { startFeature, type FeatureState, type Parent } from "./feature.ts";
 import { focusesOf, isAgentStep, seatOf, type Pipeline, type Role, type Step } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -79,6 +80,8 @@ export interface State {
   branch: string;
   baseBranch: string;
   follows: { ref: string; commit: string } | null;
+  feature: FeatureState | null;
+  parent: Parent | null;
 
   /** The merge base. */
   base: string;
@@ -156,6 +159,8 @@ export function initialState(started: Started): State {
     ...{ run, id, pipeline, config, ticket, branch, baseBranch, base, head },
     follows: started.follows === undefined ? null : { ref: started.follows, commit: head },
     startedAt: Date.parse(started.at ?? ""),
+    feature: started.feature ? startFeature(started.feature) : null,
+    parent: started.parent ?? null,
     tip: null,
     conflict: null,
     baseMerged: false,
@@ -202,6 +207,10 @@ export function initialState(started: Started): State {
     sandboxed: new Set(),
   };
 }
+
+/** A run that verifies somebody else's branch opens no PR, nor does an increment that goes into its feature's branch. */
+export const ownsPull = ({ config, follows, parent }: State): boolean =>
+  (config.forge.type ?? "local") !== "local" && !follows && parent?.pull !== false;
 
 export const maxRounds = (state: State): number => state.config.limits.rounds + state.extraRounds;
 

@@ -15,6 +15,7 @@ import {
   type Pipeline,
   type Step,
 } from "./pipeline.ts";
+import { featureProblems, strayFeatureSteps } from "./validate-feature.ts";
 
 /** Outcomes that any turn may end with. They wait for a person, so they take no edge. */
 export const ASKING_OUTCOMES: readonly string[] = ["question", "blocked"];
@@ -30,7 +31,11 @@ export function pipelineProblems(pipeline: Pipeline): string[] {
   const local = [...startProblems(pipeline), ...steps.flatMap(([name, step]) => stepProblems(pipeline, name, step))];
   // The rest walks the graph, which takes edges that lead somewhere.
   if (local.length > 0) return local;
-  return [...unreachable(pipeline), ...endlessLoops(pipeline), ...unjudgedPaths(pipeline)];
+  const own =
+    pipeline.delivers === "feature"
+      ? featureProblems(pipeline)
+      : [...strayFeatureSteps(pipeline), ...unjudgedPaths(pipeline)];
+  return [...unreachable(pipeline), ...endlessLoops(pipeline), ...own];
 }
 
 function startProblems(pipeline: Pipeline): string[] {

@@ -30,6 +30,8 @@ export interface Workshop {
   env: Env;
   ports: Ports;
   assets: string;
+  /** The command line that starts gantry again. */
+  self: readonly [string, ...string[]];
   runner: Runner;
   gitSettings: ReadonlyMap<string, string>;
   secrets: Secrets;
@@ -47,13 +49,13 @@ export interface Run extends Workshop {
 }
 
 export async function openWorkshop(
-  { env, ports, assets }: Pick<Workshop, "env" | "ports" | "assets">,
+  { env, ports, assets, self }: Pick<Workshop, "env" | "ports" | "assets" | "self">,
   repo: Repo,
   observer: Observer,
 ): Promise<Workshop> {
   const [gitSettings, runner] = await Promise.all([readSettings(repo.git), ports.runner()]);
   return {
-    ...{ repo, env, ports, assets, runner, gitSettings, observer },
+    ...{ repo, env, ports, assets, self, runner, gitSettings, observer },
     secrets: new Secrets(env),
     runSlots: new Slots(gantryFolder(repo, "slots")),
     judgeSlots: new Slots(gantryFolder(repo, "judging")),

@@ -28,6 +28,10 @@ export interface Order {
   branch?: string;
   /** The PR of that branch, where it is to be fetched from the forge. */
   pull?: Pull;
+  /** In place of `branchPrefix`. */
+  prefix?: string;
+  /** For a feature or an increment: how its start differs from a ticket's. */
+  begin?: (base: Base, ticket: Ticket) => Promise<Partial<Started>>;
 }
 
 const FRESH = "start over with --fresh, which keeps the old work under refs/gantry-kept/";
@@ -62,7 +66,8 @@ function checkFree(
   }
   if (order.fresh) {
     const checkedOutIn = branches.get(branch);
-    if (checkedOutIn)
+    // A feature's branch is taken up as it is.
+    if (checkedOutIn && started.feature?.go === undefined)
       throw new UserError(`${branch} is checked out in ${checkedOutIn}`, { fix: "switch to another branch there" });
   } else if (hasRecord(files)) {
     throw new UserError(`run ${name} already exists`, {
@@ -138,7 +143,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   const { repo } = workshop;
   const { config, pipeline, allowedPaths } = order;
   const remote = remoteOf(workshop, config);
-  const prefix = order.branch === undefined ? config.branchPrefix : "verify/";
+  const prefix = order.prefix ?? (order.branch === undefined ? config.branchPrefix : "verify/");
   const isWork = (branch: string): boolean =>
     branch === order.branch || order.tickets.some(({ name }) => branch === prefix + name);
   const refs = ["refs/gantry/*", `refs/heads/${prefix}*`];
@@ -162,10 +167,22 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
       ? { base: base.commit, head: base.commit }
       : await verified(workshop, order, base, order.branch);
 
-  const planned = order.tickets.map(({ name, ticket }): Started => {
+  const planned: Started[] = [];
+  for (const { name, ticket } of order.tickets) {
     const names = { run: name, id: randomUUID(), branch: prefix + name, baseBranch: base.branch };
-    return { type: "started", version: RECORD_VERSION, ...names, ...commits, allowedPaths, ticket, config, pipeline };
-  });
+    const own = await order.begin?.(base, ticket);
+    planned.push({
+      type: "started",
+      version: RECORD_VERSION,
+      ...names,
+      ...commits,
+      allowedPaths,
+      ticket,
+      config,
+      pipeline,
+      ...own,
+    });
+  }
   for (const started of planned) checkFree(workshop, order, base, started, branches);
 
   const owned: RunFiles[] = [];

@@ -3,7 +3,7 @@ import type { Started } from "../engine/events.ts";
 import { initialState, type State } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import type { Remote } from "../git/remote.ts";
-import { readBranch } from "../git/repo.ts";
+import { isAncestor, readBranch } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
 import { archiveRun } from "./archive.ts";
@@ -48,9 +48,14 @@ export async function clearForFreshRun(
   await rescue(run, copyOf(run, WORK));
 
   const branch = await readBranch(git, started.branch);
+  if (branch?.checkedOutIn && branch.commit !== started.head)
+    throw new UserError(
+      `${started.branch} is checked out in ${branch.checkedOutIn}, and gantry has a commit to add to it`,
+      { fix: "switch to another branch there" },
+    );
   const pushed = await remote?.fetch(`refs/heads/${started.branch}`);
   for (const commit of new Set([old?.head, branch?.commit, pushed])) {
-    if (commit === undefined) continue;
+    if (commit === undefined || (started.feature && (await isAncestor(git, commit, started.head)))) continue;
     run.observer.notice(files.name, `the old work is kept as ${await keep(git, files.name, "before-fresh", commit)}`);
   }
   // The new record goes on top of the published one, so that it needs no forced push.
@@ -59,5 +64,5 @@ export async function clearForFreshRun(
 
   await removeCopies(run);
   archiveRun(workshop.repo, files);
-  if (branch) await git(["update-ref", "-d", `refs/heads/${started.branch}`, branch.commit]);
+  if (branch && !branch.checkedOutIn) await git(["update-ref", "-d", `refs/heads/${started.branch}`, branch.commit]);
 }

@@ -3,8 +3,9 @@ import type { State } from "../engine/state.ts";
 import type { Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
-import { gantryFolder, repoOfRun, type RunFiles } from "./layout.ts";
+import { gantryFolder, hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
+import { isStacked, sinceStacked } from "./observe-stack.ts";
 import { isTextOf } from "./pinned-ticket.ts";
 import { readRecord } from "./record.ts";
 import { isHosted, lastSighting } from "./sighting.ts";
@@ -58,9 +59,16 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
   const supervisor = (before ?? holderOf(files.owner))?.pid ?? null;
 
   const holders = supervisor !== null && !state.stop ? slotHolders(gantryFolder(repo, "slots")) : [];
-  const queued = holders.length >= state.config.limits.parallel && !holders.includes(state.run);
+  const queued =
+    !state.feature?.children.length && holders.length >= state.config.limits.parallel && !holders.includes(state.run);
   const isReady = state.stop?.status === "ready";
   const since = isReady ? await sinceReady(repoOfRun(repo, files), tracker, state) : {};
   const sighting = isReady && isHosted(state) ? lastSighting(files, state) : undefined;
-  return { state, status: statusOf(state, { supervisor, queued, ...since, ...sighting }) };
+  const look = async (name: string): Promise<Observation | undefined> =>
+    hasRecord(runFiles(repo, name)) ? observe(repo, tracker, runFiles(repo, name)) : undefined;
+  const outside =
+    isReady && isStacked(state)
+      ? await sinceStacked(state, { ...since, ...sighting }, look)
+      : { ...since, ...sighting };
+  return { state, status: statusOf(state, { supervisor, queued, ...outside }) };
 }

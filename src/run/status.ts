@@ -1,5 +1,6 @@
 import type { Ci } from "../engine/events.ts";
-import { gateChoices } from "../engine/messages.ts";
+import { isHandedOff, type Child } from "../engine/feature.ts";
+import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, isDelivery, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofResult } from "../engine/verdict.ts";
@@ -53,6 +54,10 @@ export interface Status {
   questions: { id: string; role: string; question: string }[];
   /** What `approve` may choose, while the run waits at a gate. */
   choices: string[];
+  /** The document that a feature's gate shows. `approve --seen` takes its digest. */
+  gate: ReturnType<typeof shownAtGate>;
+  /** A feature's increments that have begun, from the bottom of the stack up. */
+  increments: Child[];
   supervisor_pid: number | null;
   cost: { usd: number | null; turns: number; input_tokens: number; output_tokens: number; premium_requests: number };
   /** Whether turns, checks and proofs ran in a sandbox. Null before the first. */
@@ -70,12 +75,16 @@ function nextStepAtStop(state: State, run: string): string {
     case "waiver":
     case "deferral": {
       const choices = gateChoices(state);
-      return `gantry approve ${run}${choices.length > 1 ? ` <${choices.join("|")}>` : ""}, or: gantry reject ${run} "<what to change>"`;
+      const shown = shownAtGate(state);
+      const [read, seen] = shown ? [`read it with gantry show ${run}, then: `, ` --seen ${shown.digest}`] : ["", ""];
+      return `${read}gantry approve ${run}${choices.length > 1 ? ` <${choices.join("|")}>` : ""}${seen}, or: gantry reject ${run} "<what to change>"`;
     }
     case "rounds": {
       const path = state.visit?.rejected?.protectedPaths[0];
       return `gantry allow-round ${run}${path === undefined ? "" : `, or: gantry allow-path ${run} ${shellWord(path)}`}`;
     }
+    case "children":
+      return state.stop.fix ?? resume;
     case "cost":
       return `raise limits.cost in .gantry/config.yaml, then: ${resume} --reload-config`;
     case "crashes":
@@ -96,12 +105,16 @@ function standingOf(state: State, outside: Outside): Standing {
     return {
       status: "cancelled",
       reason: state.cancelledBecause ?? "a person cancelled it",
-      next_step: `gantry run ${shellWord(state.ticket.source ?? "<ticket>")} --fresh`,
+      next_step: state.feature
+        ? `gantry build "<the idea>" --name ${run} --fresh`
+        : `gantry run ${shellWord(state.ticket.source ?? "<ticket>")} --fresh`,
     };
   if (state.stop?.status === "ready") {
     if (outside.merged) return { status: "merged", reason: null, next_step: "gantry clean" };
     if (outside.voided !== undefined)
       return { status: "blocked", reason: `${outside.voided}, so its verdict is void`, next_step: resume };
+    if (state.feature && isHandedOff(state.pipeline, state.feature))
+      return { status: "ready", reason: null, next_step: `gantry execute ${shellWord(state.feature.paths.plan)}` };
     if (outside.behind)
       return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume };
     return {
@@ -176,6 +189,8 @@ export function statusOf(state: State, outside: Outside): Status {
       })),
     questions: openQuestions(state).map(({ id, role, question }) => ({ id, role, question })),
     choices: gateChoices(state),
+    gate: shownAtGate(state),
+    increments: state.feature?.children ?? [],
     supervisor_pid: outside.supervisor,
     cost: { usd, turns, input_tokens: inputTokens, output_tokens: outputTokens, premium_requests: premiumRequests },
     sandbox: sandboxUse(state),

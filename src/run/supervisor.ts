@@ -1,5 +1,7 @@
 import { decide, type Action, type Work } from "../engine/decide.ts";
 import type { Event, Stop } from "../engine/events.ts";
+import { isExecution } from "../engine/feature.ts";
+import { stepOf } from "../engine/pipeline.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { Bell } from "../system/time.ts";
 import { endLeftoverCommands } from "./commands.ts";
@@ -55,7 +57,7 @@ export class Supervisor {
       if (!this.interrupt.aborted) await this.#publishAtRest();
     } finally {
       await this.#abort([...this.#tasks.keys()]);
-      this.#releaseSlot?.();
+      this.#freeSlot();
     }
     this.record.flush();
   }
@@ -67,7 +69,10 @@ export class Supervisor {
     for (const event of drain(files, this.record).events) observer.event(state, (this.#last = event));
 
     const actions = decide(state);
-    const queued = actions.length > 0 && !this.#releaseSlot && !state.cancelled && !state.paused;
+    // A feature that waits for its increments must not hold a place that they need.
+    const delegates = state.visit !== null && isExecution(stepOf(state.pipeline, state.visit.step));
+    if (delegates) this.#freeSlot();
+    const queued = actions.length > 0 && !delegates && !this.#releaseSlot && !state.cancelled && !state.paused;
     const [first] = actions;
     if (first?.type === "record" && !queued) {
       if (first.event.type === "stopped") {
@@ -92,6 +97,11 @@ export class Supervisor {
       [...this.#tasks.values()].some(({ result }) => result) || pendingMessages(files).length > 0;
     while (!this.interrupt.aborted && !isNews()) await this.#bell.wait(queued ? 500 : 100);
     return true;
+  }
+
+  #freeSlot(): void {
+    this.#releaseSlot?.();
+    this.#releaseSlot = undefined;
   }
 
   async #takeSlot(signal: AbortSignal): Promise<undefined> {

@@ -6,7 +6,8 @@ import { remoteOf, type Run } from "../run/context.ts";
 import { inFull, UserError } from "../system/errors.ts";
 
 /** The base branch as it is now: freshly fetched where the remote has it, else the local one. */
-async function latestBase(run: Run): Promise<string> {
+export async function latestBase(run: Run): Promise<string> {
+  if (run.state.parent?.onto) return run.state.parent.onto;
   const { git } = run.repo;
   const { baseBranch, base, config } = run.state;
   const remote = remoteOf(run, config);
@@ -33,6 +34,15 @@ export async function mergeBaseOf(run: Run, head: string): Promise<string> {
   return isOlder && (await isAncestor(git, base, head)) ? base : found;
 }
 
+/**
+ * When the PR below an increment is squashed or rewritten, the new base has its work and not its commits. Given the
+ * old base as a parent, it merges as just the difference between the two, and not as that work a second time.
+ */
+async function descending({ repo: { git }, state }: Run, base: string): Promise<string> {
+  if (!state.parent || (await isAncestor(git, state.base, base))) return base;
+  return writeCommit(git, { tree: `${base}^{tree}`, parents: [base, state.base], message: "Only for a merge\n" });
+}
+
 /** Merges the base into the head, without a checkout. Undefined if the head has it already. */
 export async function mergeBase(run: Run): Promise<Merged | undefined> {
   const { git } = run.repo;
@@ -41,7 +51,7 @@ export async function mergeBase(run: Run): Promise<Merged | undefined> {
   if (base === run.state.base || (await isAncestor(git, base, head))) return undefined;
   if (head === run.state.base && (await isAncestor(git, head, base))) return { commit: base, base };
 
-  const { tree, conflicts } = await mergeTrees(git, head, base);
+  const { tree, conflicts } = await mergeTrees(git, head, await descending(run, base));
   const message = `Merge ${baseBranch} into ${branch}\n\nRole: gantry\n`;
   const commit = await writeCommit(git, { tree, parents: [head, base], message }, wantsSigning(run.gitSettings));
   return conflicts.length > 0 ? { commit, base, conflicts } : { commit, base };

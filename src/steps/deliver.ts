@@ -4,10 +4,9 @@ import { pathKind } from "../checks/scope/rules.ts";
 import type { Merged, NewFinding, PullRequest } from "../engine/events.ts";
 import { edgeFor, stepOf } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import type { State } from "../engine/state.ts";
+import { ownsPull } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import type { Run } from "../run/context.ts";
-import { hasForge } from "../run/hosting.ts";
 import { pushBranch } from "../run/publishing/branch.ts";
 import { writeWhole } from "../system/files.ts";
 import { mergeBase } from "./base.ts";
@@ -17,8 +16,6 @@ import { objection, type Ending } from "./program.ts";
 import { rulesOf } from "./rules.ts";
 
 const onForge = (): Promise<typeof import("./forge/hand-in.ts")> => import("./forge/hand-in.ts");
-/** A run that verifies somebody else's branch opens no PR. */
-const ownsPull = ({ config, follows }: State): boolean => hasForge(config) && !follows;
 
 /** With no PR to hold it, the text is kept beside the run's record, for any tool that takes a body file. */
 async function proposeLocally(run: Run, step: string, outcome: string): Promise<PullRequest> {

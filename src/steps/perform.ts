@@ -13,11 +13,16 @@ import type { Ending } from "./program.ts";
 import { sync } from "./sync.ts";
 import { abortTurn, performTurn } from "./turn/turn.ts";
 
-const PROGRAMS: Record<Program, (run: Run, step: string, signal: AbortSignal) => Promise<Ending>> = {
+const PROGRAMS: Record<
+  Exclude<Program, "execute">,
+  (run: Run, step: string, signal: AbortSignal) => Promise<Ending>
+> = {
   "try-proofs": (run, step, signal) => inJudgingTurn(run, signal, () => tryProofs(run, step, signal)),
   check: (run, step, signal) => inJudgingTurn(run, signal, () => check(run, step, signal)),
   publish,
   deliver,
+  "check-document": async (run, step) => (await import("./feature/documents.ts")).checkDocument(run, step),
+  propose: async (...args) => (await import("./feature/propose.ts")).propose(...args),
 };
 
 /** Does one piece of work, and returns the event that says how it went. All of it is safe to repeat. */
@@ -34,6 +39,7 @@ export async function perform(run: Run, work: Work, signal: AbortSignal): Promis
       await sleepUntil(work.until, signal);
       return { type: "waited", focus: work.focus };
     case "program": {
+      if (work.program === "execute") return (await import("./feature/execute.ts")).execute(run, work.step, signal);
       const ending = await PROGRAMS[work.program](run, work.step, signal);
       // The configuration may have been reloaded between two of its commands.
       const confines = async (each: Config): Promise<boolean> => (await chooseSandbox(run, each)) !== undefined;

@@ -4,6 +4,7 @@ import { accountsOf, sandboxUse, type Finding, type State } from "../engine/stat
 import type { ProofVerdict } from "../engine/verdict.ts";
 import type { Status } from "../run/status.ts";
 import { plural, shellWord } from "../system/text.ts";
+import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
 import { fillTemplate } from "./template.ts";
@@ -136,6 +137,7 @@ export function doubtOf({ status, reason }: Status): string | undefined {
 
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */
 export function prText(assets: string, state: State, doubt?: string): string {
+  if (state.feature) return featureText(assets, state, state.feature, doubt, ciLine(state));
   const { verdict } = state;
   const accounts = accountsOf(state);
   return fillTemplate(assets, "pr.md", {

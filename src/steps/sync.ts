@@ -87,17 +87,19 @@ async function newerBase(run: Run, tip: string): Promise<Event | undefined> {
 export async function sync(run: Run, signal: AbortSignal): Promise<Event> {
   const hosted = isHosted(run.state) ? await import("./forge/exchange.ts") : undefined;
   const change = (await editedTicket(run)) ?? (await hosted?.news(run, signal)) ?? (await syncBranch(run));
-  if (change.type !== "synced" || change.tip === null || !hosted) return change;
-  const pushed = await (await import("./forge/others.ts")).takePushed(run, change.tip);
-  if (!pushed) await hosted.show({ ...run, state: { ...run.state, tip: change.tip } }, signal);
-  return pushed ?? change;
+  if (change.type !== "synced" || change.tip === null) return change;
+  const later =
+    (hosted && (await (await import("./forge/others.ts")).takePushed(run, change.tip))) ??
+    (run.state.feature ? await (await import("./feature/documents.ts")).changedDocuments(run) : undefined);
+  if (!later) await hosted?.show({ ...run, state: { ...run.state, tip: change.tip } }, signal);
+  return later ?? change;
 }
 
 async function syncBranch(run: Run): Promise<Event> {
   const { git } = run.repo;
   const { state } = run;
   // Nothing is created for a ticket until a person has agreed to its criteria.
-  if (state.ticket.criteria.length === 0 && state.tip === null) return { type: "synced", tip: null };
+  if (state.ticket.criteria.length === 0 && state.tip === null && !state.feature) return { type: "synced", tip: null };
 
   const wanted = state.conflict?.parents[0] ?? state.head;
   for (let attempt = 0; ; attempt += 1) {

@@ -77,6 +77,17 @@ export class Page {
       .filter(({ value }) => value !== "");
   }
 
+  /** The first paragraph of each list item in these blocks, on one line: as text, and as it was written. */
+  items(nodes: readonly Nodes[]): (Field & { markdown: string })[] {
+    const blocks = nodes.flatMap((node): Nodes[] =>
+      node.type === "list" ? node.children.flatMap(({ children }) => children.slice(0, 1)) : [],
+    );
+    return blocks.map((node) => {
+      const markdown = this.inline(node).replace(/\s+/g, " ");
+      return { markdown, value: bare(markdown), line: placeOf(node).first };
+    });
+  }
+
   /** Each `Name: value` line, outside code and quotes. */
   fields(name: string, nodes: readonly Nodes[] = this.tree.children): Field[] {
     const unquoted = nodes.filter(({ type }) => type !== "blockquote");

@@ -85,6 +85,7 @@ onLinux("doctor finds each problem, and gives its fix", async () => {
   expect(found).toEqual({
     git: expect.stringMatching(/^ok: git version/),
     configuration: expect.stringMatching(/^ok/),
+    forge: expect.stringMatching(/^ok: local/),
     "agent claude": expect.stringMatching(/^warning: Claude Code 2.1.358.*no login was found \/ run `claude`/),
     "agent codex": expect.stringMatching(
       /^warning: Codex 0.9.0, as tester; paid by the key in CODEX_API_KEY.* \/ update/,

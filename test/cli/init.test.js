@@ -67,7 +67,7 @@ test("it writes a configuration and its schema, and nothing else", () => {
 
     version: 1
 
-    # With \`local\`, the pull request is the branch, and \`gantry pr\` prints its text.
+    # github, gitlab, gitea or azure. With \`local\`, the pull request is the branch, and \`gantry pr\` prints its text.
     forge:
       type: local
 

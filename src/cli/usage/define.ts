@@ -3,10 +3,14 @@ import type { World } from "../world.ts";
 
 export type Handler = (world: World, ...args: never[]) => Promise<number>;
 
+type Define = (usage: string, description: string, load: () => Promise<Handler>, hidden?: boolean) => Command;
+
 /** How one group of commands adds itself to the command line. A command loads its code only when it is called. */
 export interface Usage {
   group: (heading: string) => void;
-  command: (usage: string, description: string, load: () => Promise<Handler>, hidden?: boolean) => Command;
+  command: Define;
+  /** A command that has commands of its own. */
+  family: (name: string, description: string) => Define;
 }
 
 export const JSON_HELP = "print one JSON value on standard output";

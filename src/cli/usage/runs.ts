@@ -1,6 +1,5 @@
 import { Option, type Command } from "commander";
 import { ROLES } from "../../engine/pipeline.ts";
-import { checkCommands } from "./checks.ts";
 import { collect, JSON_HELP, type Usage } from "./define.ts";
 
 export function runCommands({ group, command }: Usage): void {
@@ -78,7 +77,11 @@ export function runCommands({ group, command }: Usage): void {
 
   group("Steer:");
   command("answer <run> <question> <text...>", "answer a question, such as Q1", async () => (await steering()).answer);
-  command("approve <run> [choice]", "pass the gate at which the run waits", async () => (await steering()).approve);
+  command(
+    "approve <run> [choice]",
+    "pass the gate at which the run waits",
+    async () => (await steering()).approve,
+  ).option("--seen <digest>", "refuse unless the gate still shows the text with this digest");
   command(
     "reject <run> <text...>",
     "send the work back from a gate, with your reason",
@@ -119,5 +122,4 @@ export function runCommands({ group, command }: Usage): void {
   command("cancel <run>", "end the run; its work is kept", async () => (await steering()).cancel);
   command("clean", "remove the work trees of finished runs", async () => (await import("../clean.ts")).clean);
   command("supervise <runs...>", "", async () => (await import("../supervise.ts")).supervise, true);
-  checkCommands({ group, command });
 }

@@ -4,6 +4,7 @@ import type { State } from "../../engine/state.ts";
 import { handOver } from "../../run/detach.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
+import { isStacked } from "../../run/observe-stack.ts";
 import { send } from "../../run/send.ts";
 import { lastSighting, type Sighting } from "../../run/sighting.ts";
 import { statusOf } from "../../run/status.ts";
@@ -14,6 +15,7 @@ import { mirror } from "../../steps/forge/mirror.ts";
 import { atForge } from "../../steps/forge/pull.ts";
 import { plural } from "../../system/text.ts";
 import { relay } from "../listen.ts";
+import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
 
 /** A supervisor that keeps dying needs a person. */
@@ -51,17 +53,31 @@ async function followReady(world: World, desk: Desk): Promise<string | undefined
   return sighting.voided ?? "merged";
 }
 
+/** When a PR of a stack has been merged or has changed, the feature moves those above it. */
+async function followStack(world: World, desk: Desk): Promise<string | undefined> {
+  const { repo, files, state, notes } = desk;
+  const { status } = await observeNow(world, repo, files);
+  const news = `restacked ${state.feature?.top?.head ?? ""} ${status.reason ?? ""}`;
+  if (status.status !== "blocked" || notes.when(news) !== undefined) return undefined;
+  notes.note(news);
+  await send(world, repo, files, { type: "resumed" });
+  return `resumed: ${status.reason ?? ""}`;
+}
+
 /** Cancelled, or merged or closed and shown as such. */
 export function isOver(files: RunFiles, state: State): boolean {
   const sighting = state.stop?.status === "ready" ? lastSighting(files, state) : undefined;
   const hasEnded = sighting?.merged === true || sighting?.closed === true;
-  return state.cancelled || (hasEnded && notesOf(files).when(shown(state, sighting)) !== undefined);
+  return (
+    state.cancelled || (hasEnded && !isStacked(state) && notesOf(files).when(shown(state, sighting)) !== undefined)
+  );
 }
 
 /** Returns what it did, if anything. */
 export async function follow(world: World, desk: Desk): Promise<string | undefined> {
   const { repo, files, state, issue, notes } = desk;
-  if (state.stop?.status === "ready") return holderOf(files.owner) ? undefined : followReady(world, desk);
+  if (state.stop?.status === "ready")
+    return holderOf(files.owner) ? undefined : (isStacked(state) ? followStack : followReady)(world, desk);
   if (issue && !(await issue.tracker.isOpen(issue.id))) {
     await send(world, repo, files, { type: "cancelled", because: "its issue was closed" });
     return "cancelled, since its issue was closed";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { State } from "../../engine/state.ts";
+import { ownsPull, type State } from "../../engine/state.ts";
 import type { PushResult, Remote } from "../../git/remote.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { remoteOf, type Run } from "../context.ts";
-import { hasForge, pushRemoteOf } from "../hosting.ts";
+import { pushRemoteOf } from "../hosting.ts";
 import { scanCommits } from "./scan.ts";
 
 // Asked once for each run, since the record is pushed after every step.
@@ -62,7 +62,7 @@ export async function pushBranch(run: Run): Promise<void> {
     });
   }
   if (result.kind !== "failed") return;
-  if (hasForge(config) && !run.state.follows) {
+  if (ownsPull(run.state)) {
     throw new UserError(`${branch} could not be pushed to ${remote.name}`, {
       why: result.why,
       fix: `make git push ${remote.name} work with no prompt, through a credential helper or an SSH agent`,

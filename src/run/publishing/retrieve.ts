@@ -9,7 +9,7 @@ import { isAncestor, readBranch, resolveCommit, type Repo } from "../../git/repo
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { archiveRun } from "../archive.ts";
-import { hasRecord, type RunFiles } from "../layout.ts";
+import { hasRecord, toRunName, type RunFiles } from "../layout.ts";
 import { readRecord, RecordWriter, replay } from "../record.ts";
 import { cloneId, readClaim, readPublishedRecord, recordRef } from "./published.ts";
 
@@ -40,6 +40,12 @@ function checkShape(state: State, name: string): void {
     names.every((each) => /^[\w-]+$/.test(each)) &&
     [state.lastTurn, ...runningTurns(state).map(({ turn }) => turn)].every(Number.isInteger) &&
     Number.isInteger(state.pr?.number ?? 0) &&
+    [state.parent?.onto ?? head, state.feature?.top?.head ?? head].every((commit) =>
+      /^[0-9a-f]{40,64}$/.test(commit),
+    ) &&
+    (state.feature?.children ?? []).every(
+      ({ id, run }) => /^\w+$/.test(id) && (run === null || run === toRunName(run)),
+    ) &&
     branch !== baseBranch &&
     branch.endsWith(name) &&
     (follows === null || !follows.ref.startsWith("-"));

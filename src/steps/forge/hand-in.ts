@@ -49,7 +49,7 @@ export async function proposeDraft(run: Run, signal: AbortSignal): Promise<Propo
   const pull = await openOwnPull(desk, text);
   const since = desk.notes.once(`pushed ${state.head}`);
   await showOnPull(desk, pull, text, true);
-  await showProof(desk, pull, state.head, proofStatus(state));
+  if (!state.feature) await showProof(desk, pull, state.head, proofStatus(state));
   return { desk, pull, since, pr: { number: pull.number, url: pull.url, head: state.head } };
 }
 

@@ -1,8 +1,9 @@
 // Makes the issue and the PR say what the record says. All of it can be repeated, and none of it stops a run.
 import type { Recorded } from "../../engine/events.ts";
 import { ciPasses, readinessGaps } from "../../engine/readiness.ts";
-import { openQuestions, type Question } from "../../engine/state.ts";
+import { openQuestions, ownsPull, type Question } from "../../engine/state.ts";
 import type { Phase } from "../../ports/tracker.ts";
+import { isStacked } from "../../run/observe-stack.ts";
 import { readRecord } from "../../run/record.ts";
 import type { Status } from "../../run/status.ts";
 import { code, plain } from "../markdown.ts";
@@ -67,13 +68,14 @@ async function showPull(desk: AtForge, status: Status): Promise<void> {
   const isDone =
     status.status === "ready" || (ciPasses(state) && state.upsets.size === 0 && readinessGaps(state).length === 0);
   const isLeaving = isDone && status.status === "running";
+  // The documents' PR is the first of a stack to be merged, so it is no draft once increments stand on it.
   await showOnPull(
     desk,
     pull,
     prText(assets, state, isLeaving ? undefined : doubtOf(status)),
-    !isDone || state.cancelled,
+    !(isDone || isStacked(state)) || state.cancelled,
   );
-  if (state.pr?.head === state.head) await showProof(desk, pull, state.head, proofStatus(state));
+  if (state.pr?.head === state.head && !state.feature) await showProof(desk, pull, state.head, proofStatus(state));
   await replyToFeedback(desk, pull.number);
 }
 
@@ -96,7 +98,7 @@ async function showSummary(desk: Desk, status: Status): Promise<void> {
 }
 
 export async function mirror(desk: Desk, status: Status): Promise<void> {
-  const hasPull = !desk.state.follows || typeof desk.state.pr?.number === "number";
+  const hasPull = ownsPull(desk.state) || typeof desk.state.pr?.number === "number";
   if (atForge(desk) && hasPull) await showPull(desk, status).catch(orNotice(desk, "its PR is not up to date"));
   await showSummary(desk, status).catch(orNotice(desk, "its summary comment is not up to date"));
   await postRecords(desk).catch(orNotice(desk, "a comment was not posted"));

@@ -51,8 +51,8 @@ export async function openOwnPull(desk: AtForge, text: string): Promise<Pull> {
   const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title: titleOf(state), body, issue });
   const pull = requireOpen(await createOnce(desk, "pull", () => findOwnPull(desk), open), state);
   if (pull.baseBranch === baseBranch) return pull;
-  // An earlier run's PR is taken over. A person's change to this run's own is theirs to explain.
-  if (state.pr?.number !== pull.number) {
+  // An earlier run's PR is taken over, and a stack's follows the one below. Any other change is a person's to explain.
+  if (state.pr?.number !== pull.number || state.parent) {
     await forge.editPull(pull, { baseBranch });
     return { ...pull, baseBranch };
   }

@@ -1,4 +1,6 @@
 // What an agent is told: the prompt, and the same facts as data.
+import fs from "node:fs";
+import path from "node:path";
 import type { TurnStarted } from "../../engine/events.ts";
 import { givesProofs, isJudge, isWriter, type AgentStep, type JsonSchema, type Scope } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
@@ -12,6 +14,7 @@ import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
 
 const MAX_DIFF = 150_000;
+const MEMORY_HOMES = [".gantry", ".woostack"];
 
 const indent = (text: string): string => text.replaceAll("\n", "\n  ");
 export const placeOf = ({ file, line }: Pick<Finding, "file" | "line">): string =>
@@ -36,6 +39,7 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
     ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
     effort: turn.agent.effort ?? null,
     proofs: state.proofs,
+    documents: state.feature?.paths,
     findings: givenFindings(state, turn).map(({ id, severity, summary, file, line, detail, by, response }) => ({
       ...{ id, severity, summary, file, line, detail, by },
       ...(response && {
@@ -60,7 +64,8 @@ function scopeInWords(run: Run, step: AgentStep): string {
       ? "code"
       : `anything but the ${step.writes.length > 1 ? "existing " : ""}${tests}`,
   };
-  return [...step.writes.map((scope) => words[scope]), ...step.paths.map(code)].join("; and ");
+  const document = step.document && run.state.feature?.paths[step.document];
+  return [...step.writes.map((scope) => words[scope]), ...[document ?? [], step.paths].flat().map(code)].join("; and ");
 }
 
 function proofLines({ proofs, verdict, trial }: State): string[] {
@@ -131,13 +136,28 @@ function diffOf({ state, repo }: Run): Promise<string> {
   return diffs.get(state)?.text ?? Promise.resolve("");
 }
 
-export async function promptFor(run: Run, step: AgentStep, turn: TurnStarted, schema: JsonSchema): Promise<string> {
+export async function promptFor(
+  run: Run,
+  step: AgentStep,
+  turn: TurnStarted,
+  schema: JsonSchema,
+  folder: string,
+): Promise<string> {
   const { state } = run;
   const { ticket, config } = state;
   const writes = isWriter(step);
   const focusText = step.kind === "parallel" && turn.focus !== null ? step.focuses[turn.focus] : undefined;
   const setback = state.visit?.seats.find(({ focus }) => focus === turn.focus)?.setback;
-  return fillTemplate(run.assets, "turn.md", {
+  const remembers = MEMORY_HOMES.some((home) => fs.existsSync(path.join(folder, home, "memory")));
+  return fillTemplate(run.assets, step.document ? "planning-turn.md" : "turn.md", {
+    ...{
+      paths: state.feature?.paths,
+      document: step.document,
+      isPlan: step.document === "plan",
+      size: config.limits.size,
+    },
+    memory: remembers ? (await (await import("../feature/remember.ts")).recalled(run)).map(indent) : [],
+    leavesNotes: state.parent !== null && step.writes.includes("code"),
     ...{ step: turn.step, role: turn.role, focus: turn.focus },
     instructions: [step.prompt, focusText].filter(Boolean).join("\n\n"),
     ticket: fence(ticket.body, "markdown"),

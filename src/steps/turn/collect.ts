@@ -79,5 +79,11 @@ export async function collectWriting(at: TurnAtWork, concluded: Concluded, signa
 
   const tree = await formatted(run, copy, snapshot.tree, changes, signal);
   const summary = isDone ? concluded.account.summary : "Unfinished: the turn stopped for a person.";
-  return { ...concluded, written: await commitTurn(run, turn, tree, summary, [...conflicts.own, ...conflicts.others]) };
+  const written = await commitTurn(run, turn, tree, summary, [...conflicts.own, ...conflicts.others]);
+  const notes = isDone && run.state.parent && !run.state.conflict ? (concluded.account.notes ?? []) : [];
+  if (notes.length === 0) return { ...concluded, written };
+  return {
+    ...concluded,
+    written: { commit: await (await import("../feature/remember.ts")).withNotes(run, written.commit, notes) },
+  };
 }

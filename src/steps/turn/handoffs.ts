@@ -55,6 +55,11 @@ const change = {
   traceability: list(z.object({ ac, files: list(text) })).describe("The files that meet each criterion."),
   assumptions: list(text),
   deviations: list(text),
+  notes: z
+    .array(z.object({ paths: list(text), text }))
+    .max(20)
+    .optional()
+    .describe("Only if the prompt asks for notes."),
 };
 const criterion = z.union([text, z.object({ text })]);
 const result = z.object({

@@ -44,7 +44,7 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
   await provide(run, copy, { commit: turn.head, branch: run.state.branch }, { wipe, setup: step.runs }, signal);
 
-  const prompt = await promptFor(run, step, turn, answerSchema(step));
+  const prompt = await promptFor(run, step, turn, answerSchema(step), copy.folder);
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
 }
 

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import picomatch from "picomatch";
 import { outOfScope } from "../../checks/scope/judge.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
 import { filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE, type Difference } from "../../git/trees.ts";
 import { isAllowed } from "../../run/allowed.ts";
 import type { Run } from "../../run/context.ts";
-import { pushesAnything, secretsAdded } from "../../run/publishing/scan.ts";
+import { secretsAdded } from "../../run/publishing/scan.ts";
 import { foldersIn } from "../judge/folders.ts";
 import { rulesOf } from "../rules.ts";
 
@@ -19,6 +20,13 @@ export const hasConflictMarkers = (text: string | null | undefined): boolean => 
 
 function judge(run: Run, step: AgentStep, from: string, tree: string, paths: string[]): Promise<Violation[]> {
   const { git } = run.repo;
+  const document = step.document && run.state.feature?.paths[step.document];
+  if (document !== undefined) {
+    const others = paths.filter((path) => path !== document && !picomatch.isMatch(path, step.paths, { dot: true }));
+    return Promise.resolve(
+      others.map((path) => ({ path, why: `this step writes only ${document}`, protected: false })),
+    );
+  }
   return outOfScope({
     paths,
     scopes: step.writes,
@@ -72,7 +80,7 @@ export async function violationsOf(
   const paths = changes.map(({ path }) => path);
   const resolved = paths.filter((path) => conflict?.paths.includes(path));
   const unallowed = changes.filter(({ path }) => !isAllowed(run.state, path));
-  const secrets = pushesAnything(run) ? await secretsAdded(run, head, tree, paths) : [];
+  const secrets = await secretsAdded(run, head, tree, paths);
   return [
     ...(await judge(
       run,

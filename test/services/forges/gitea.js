@@ -54,7 +54,7 @@ export async function startGitea() {
   const options = {
     ...owner,
     cwd: top,
-    env: { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: top, USER: user, GITEA_WORK_DIR: top },
+    env: { PATH: "/usr/local/bin:/usr/bin:/bin", HOME: top, USER: user, GITEA_WORK_DIR: top, GOGC: "800" },
   };
   const gitea = (...args) => execFileSync(program, args, { ...options, encoding: "utf8" });
   gitea("migrate");

@@ -128,7 +128,7 @@ test.concurrent(
     expect((await repo.allPulls()).map((pull) => [pull.head.repo.owner.login, pull.head.sha, pull.draft])).toEqual([
       ["outsider", head, false],
     ]);
-    expect(p.git("ls-remote", "origin", "refs/heads/ticket/*", "refs/gantry/*")).toBe("");
+    expect(p.git("ls-remote", "origin", "refs/heads/ticket/*")).toBe("");
 
     p.env.GITEA_TOKEN = repo.tokens.bot;
     p.git("config", "--unset", "remote.pushDefault");

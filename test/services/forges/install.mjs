@@ -16,8 +16,10 @@ const PACKAGES = [
   "jira.js@5.4.0",
 ];
 
+export const installGitea = () => condaInstall(path.join(folder, "gitea"), "gitea=1.25.5");
+
 export function install() {
-  condaInstall(path.join(folder, "gitea"), "gitea=1.25.5");
+  installGitea();
   if (fs.existsSync(path.join(DESCRIPTIONS, "api.github.com.json"))) return;
   fs.mkdirSync(DESCRIPTIONS, { recursive: true });
   fs.writeFileSync(path.join(DESCRIPTIONS, "package.json"), "{}\n");

@@ -133,17 +133,15 @@ function routes(hub, url) {
     // Each job is a workflow of its own.
     [`GET /v3${R}/actions/runs`]: ({ query, page }) => ({
       workflow_runs: page(
-        hub
-          .jobsOn(query.head_sha)
-          .map((job) => ({
-            id: job.id,
-            name: job.name,
-            workflow_id: job.workflow ?? job.id,
-            check_suite_id: job.id,
-            event: "pull_request",
-            html_url: web,
-            ...progress(job),
-          })),
+        hub.jobsOn(query.head_sha).map((job) => ({
+          id: job.id,
+          name: job.name,
+          workflow_id: job.workflow ?? job.id,
+          check_suite_id: job.id,
+          event: "pull_request",
+          html_url: web,
+          ...progress(job),
+        })),
       ),
     }),
     [`GET /v3${R}/commits/{ref}/check-runs`]: ({ ref, page }) => ({
@@ -165,15 +163,13 @@ function routes(hub, url) {
     }),
     [`GET /v3${R}/commits/{ref}/status`]: ({ ref, page }) => ({
       statuses: page(
-        hub
-          .statusesOn(ref)
-          .map(({ id, name, state, summary = null }) => ({
-            id,
-            context: name,
-            state: STATES[state],
-            description: summary,
-            target_url: null,
-          })),
+        hub.statusesOn(ref).map(({ id, name, state, summary = null }) => ({
+          id,
+          context: name,
+          state: STATES[state],
+          description: summary,
+          target_url: null,
+        })),
       ),
     }),
     [`POST /v3${R}/statuses/{sha}`]: ({ sha, body }) => ({

@@ -197,13 +197,11 @@ function routes(hub, url) {
       gives: "MergeRequestReviewerSchema",
       handle: ({ iid, page }) =>
         page(
-          hub
-            .verdicts(pullAt(iid))
-            .map(({ by, at, verdict }) => ({
-              user: user(by),
-              created_at: at,
-              state: verdict === "approved" ? "approved" : "requested_changes",
-            })),
+          hub.verdicts(pullAt(iid)).map(({ by, at, verdict }) => ({
+            user: user(by),
+            created_at: at,
+            state: verdict === "approved" ? "approved" : "requested_changes",
+          })),
         ),
     },
 

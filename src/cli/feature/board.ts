@@ -1,0 +1,206 @@
+// Every feature's phase, from its branches, its PRs and its records.
+import { posix } from "node:path";
+import { isHandedOff } from "../../engine/feature.ts";
+import type { State } from "../../engine/state.ts";
+import { openRepo, readSettings, resolveCommit, type Repo } from "../../git/repo.ts";
+import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../../planning/documents.ts";
+import { phaseOf, type Phase, type Progress } from "../../planning/phase.ts";
+import { parsePlan, type Increment, type Plan } from "../../planning/plan.ts";
+import { checkoutStore, commitStore } from "../../planning/store.ts";
+import type { Forge } from "../../ports/forge.ts";
+import { BRIEF, detectForge, forgeOf, hasForge } from "../../run/hosting.ts";
+import { runFiles, runNames } from "../../run/layout.ts";
+import { observe, type Observation } from "../../run/observe.ts";
+import { childName } from "../../steps/feature/start-child.ts";
+import { inFull, UserError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { localConfig } from "../from-remote.ts";
+import { EXIT, type World } from "../world.ts";
+
+export interface Card {
+  name: string;
+  title: string;
+  phase: Phase;
+  /** What the spec's front matter says, and whether that is no longer true. */
+  status: string | null;
+  stale: boolean;
+  spec: string | null;
+  plan: string | null;
+  run: string | null;
+  problem: string | null;
+  increments: {
+    id: string;
+    title: string;
+    needs: string[];
+    progress: Progress;
+    run: string | null;
+    pr: string | null;
+  }[];
+}
+
+const FOLDERS = HOMES.flatMap((home) => [`${home}/specs`, `${home}/plans`]);
+
+interface Sources {
+  /** By path: the base branch's documents, and the newest of each. */
+  onTrunk: Map<string, string>;
+  texts: Map<string, string>;
+  branches: Map<string, string>;
+  runs: Map<string, Observation>;
+  prefix: string;
+  forge: Forge | undefined;
+}
+
+const ignoringBad = (error: unknown): undefined => {
+  if (!(error instanceof UserError)) throw error;
+  return undefined;
+};
+
+async function gather(world: World, repo: Repo, offline: boolean): Promise<Sources> {
+  const { git, root } = repo;
+  const host = { ...world, repo, gitSettings: await readSettings(git) };
+  const config = offline ? localConfig(repo) : await detectForge(host, localConfig(repo));
+  const remote = `refs/remotes/${config.remote.name}`;
+  const rows = (await git(["for-each-ref", "--format=%(objectname) %(refname)", remote, "refs/heads"]))
+    .split("\n")
+    .reverse();
+  const branches = new Map(
+    rows.map((row) => [row.replace(/^\w+ refs\/(heads|remotes\/[^/]+)\//, ""), row.split(" ")[0] ?? ""]),
+  );
+  const names =
+    config.baseBranch === undefined
+      ? [`${remote}/HEAD`, `${remote}/main`, "main", "master", "HEAD"]
+      : [`${remote}/${config.baseBranch}`, config.baseBranch];
+  const trunk = (await Promise.all(names.map((name) => resolveCommit(git, name)))).find(Boolean);
+  const onTrunk = trunk === undefined ? new Map<string, string>() : await commitStore(git, trunk).under(FOLDERS);
+
+  const texts = new Map([...(await checkoutStore(root).under(FOLDERS)), ...onTrunk]);
+  for (const [branch, commit] of branches) {
+    if (!branch.startsWith(FEATURE_PREFIX)) continue;
+    for (const [file, text] of await commitStore(git, commit).under(FOLDERS))
+      if (FEATURE_PREFIX + featureName(file) === branch && !onTrunk.has(file)) texts.set(file, text);
+  }
+  const runs = new Map<string, Observation>();
+  for (const name of runNames(repo)) {
+    const seen = await observe(repo, world.ports.tracker, runFiles(repo, name)).catch(ignoringBad);
+    if (seen?.state.feature ?? seen?.state.parent) runs.set(name, seen);
+  }
+  const forge = !offline && hasForge(config) ? await forgeOf(host, config, BRIEF).catch(ignoringBad) : undefined;
+  return { onTrunk, texts, branches, runs, forge, prefix: config.branchPrefix };
+}
+
+async function progressOf(
+  { runs, branches, prefix, forge }: Sources,
+  feature: string,
+  { id, done }: Increment,
+  isMerged: boolean,
+  isOnTrunk: boolean,
+): Promise<Pick<Card["increments"][number], "progress" | "run" | "pr">> {
+  const name = childName(feature, id);
+  const status = runs.get(name)?.status;
+  const known = { run: status ? name : null, pr: status?.pr_url ?? null };
+  if (isMerged) return { ...known, progress: "merged" };
+  if (status)
+    return {
+      ...known,
+      progress:
+        status.status === "ready" || status.status === "merged"
+          ? "in-review"
+          : status.status === "cancelled"
+            ? "waiting"
+            : "executing",
+    };
+  if (done && !isOnTrunk) return { ...known, progress: "in-review" };
+  const pull = await forge?.findPull(prefix + name).catch(ignoringBad);
+  return {
+    run: null,
+    pr: pull?.url ?? null,
+    progress: pull && !pull.draft ? "in-review" : (pull ?? branches.has(prefix + name)) ? "executing" : "waiting",
+  };
+}
+
+function isPlanning({ feature, pipeline, visit }: State): boolean {
+  const step = pipeline.steps[visit?.step ?? ""];
+  return feature !== null && !isHandedOff(pipeline, feature) && step?.document !== undefined && step.kind !== "gate";
+}
+
+async function cardOf(sources: Sources, name: string): Promise<Card> {
+  const { texts, onTrunk, runs } = sources;
+  const state = runs.get(name)?.state;
+  const find = (folder: string): string | undefined =>
+    [...texts.keys()].find((file) => featureName(file) === name && posix.basename(posix.dirname(file)) === folder);
+  const [specFile, planFile] = [find("specs"), find("plans")];
+  const read = (from: Map<string, string>): Plan | undefined =>
+    planFile !== undefined && from.has(planFile) ? parsePlan(from.get(planFile) ?? "", planFile) : undefined;
+  let [plan, merged, problem]: [Plan | undefined, Plan | undefined, string | null] = [undefined, undefined, null];
+  try {
+    [plan, merged] = [read(texts), read(onTrunk)];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    problem = inFull(error);
+  }
+  const increments: Card["increments"] = [];
+  for (const each of plan?.increments ?? []) {
+    const isMerged = merged?.increments.some(({ id, done }) => id === each.id && done) ?? false;
+    increments.push({
+      id: each.id,
+      title: each.title,
+      needs: each.needs,
+      ...(await progressOf(sources, name, each, isMerged, merged !== undefined)),
+    });
+  }
+  const spec = texts.get(specFile ?? "");
+  const status = spec === undefined ? undefined : statusIn(spec);
+  const phase = phaseOf({
+    ...{
+      status,
+      hasSpec: spec !== undefined,
+      hasPlan: planFile !== undefined,
+      increments: increments.map(({ progress }) => progress),
+    },
+    ...{ isPlanning: state !== undefined && isPlanning(state), cancelled: state?.cancelled ?? false },
+  });
+  const title = oneLine(plan?.title ?? /^# +(.+)/m.exec(spec ?? "")?.[1] ?? state?.ticket.title ?? name);
+  const stale = status !== undefined && status !== phase && !(status === "planning" && phase === "planned");
+  return {
+    name,
+    title,
+    phase,
+    status: status ?? null,
+    stale,
+    spec: specFile ?? null,
+    plan: planFile ?? null,
+    run: state ? name : null,
+    problem,
+    increments,
+  };
+}
+
+/** Branches are as last fetched. `offline` leaves out the PRs of increments that have no run in this clone. */
+export async function boardOf(world: World, repo: Repo, { offline = false } = {}): Promise<Card[]> {
+  const sources = await gather(world, repo, offline);
+  const running = [...sources.runs].flatMap(([name, { state }]) => (state.feature ? [name] : []));
+  const cards = [];
+  for (const name of [...new Set([...[...sources.texts.keys()].map(featureName), ...running])].sort())
+    cards.push(await cardOf(sources, name));
+  return cards;
+}
+
+export async function board(world: World, { json, offline }: { json?: boolean; offline?: boolean }): Promise<number> {
+  const { terminal } = world;
+  const cards = await boardOf(world, await openRepo(world.cwd, world.env), { offline });
+  if (json) terminal.json(cards);
+  else if (cards.length === 0) terminal.out('There are no features here yet. Start one with: gantry build "<an idea>"');
+  for (const { name, title, phase, status, stale, problem, increments } of json ? [] : cards) {
+    terminal.out(["bold", name], `: ${phase}`, [
+      "dim",
+      ` (${oneLine(title, 80)}${stale ? `; its spec says ${oneLine(status ?? "", 20)}` : ""})`,
+    ]);
+    if (problem !== null) terminal.out(["yellow", `  ${problem}`]);
+    for (const { id, title, progress, pr } of increments)
+      terminal.out(`  ${id.padStart(2)}  ${progress.padEnd(10)} ${oneLine(title, 80)}`, [
+        "dim",
+        pr === null ? "" : `  ${pr}`,
+      ]);
+  }
+  return EXIT.done;
+}

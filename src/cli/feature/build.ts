@@ -1,0 +1,60 @@
+import fs from "node:fs";
+import path from "node:path";
+import { DOCUMENTS, type DocumentKind } from "../../engine/feature.ts";
+import { openRepo } from "../../git/repo.ts";
+import { documentPaths } from "../../planning/documents.ts";
+import { commitStore } from "../../planning/store.ts";
+import { openWorkshop } from "../../run/context.ts";
+import { createRuns, type Order } from "../../run/create.ts";
+import { commitFiles } from "../../steps/feature/files.ts";
+import { UserError } from "../../system/errors.ts";
+import { readUserText } from "../../system/files.ts";
+import { oneLine } from "../../system/text.ts";
+import { LIMITS } from "../../tickets/limits.ts";
+import { Progress } from "../progress.ts";
+import type { World } from "../world.ts";
+import { converse } from "./converse.ts";
+import { featureOrder, featureRunName, type FeatureOptions } from "./order.ts";
+
+export function readDocument({ cwd }: World, file: string): string {
+  const full = path.resolve(cwd, file);
+  if (!fs.statSync(full, { throwIfNoEntry: false })?.isFile())
+    throw new UserError(`there is no file ${file}`, { fix: "give the path of a Markdown file" });
+  return readUserText(full, file, LIMITS.bytes);
+}
+
+export async function build(
+  world: World,
+  words: string[],
+  options: FeatureOptions & Partial<Record<DocumentKind, string>>,
+): Promise<number> {
+  const idea = words.join(" ").trim();
+  if (idea === "")
+    throw new UserError("the idea is empty", { fix: 'say it in a sentence: gantry build "add team billing"' });
+  const name = featureRunName(options.name ?? idea.toLowerCase().split(/\s+/).slice(0, 6).join(" "));
+  const paths = documentPaths(name);
+  const given = new Map(
+    DOCUMENTS.flatMap((kind) =>
+      [options[kind] ?? []].flat().map((file) => [paths[kind], readDocument(world, file)] as const),
+    ),
+  );
+
+  const progress = new Progress(world.terminal);
+  const workshop = await openWorkshop(world, await openRepo(world.cwd, world.env), progress);
+  const ticket = { id: name, title: oneLine(idea, 100), body: idea, criteria: [], source: null };
+  const order = await featureOrder(world, workshop, { ...options, profile: options.profile ?? "build" }, ticket);
+  const begin: Order["begin"] = async ({ commit, branch }) => {
+    // There is one plan for each spec, and an old feature's must not pass for this one's.
+    const [taken] = (await commitStore(workshop.repo.git, commit).read([paths.plan])).keys();
+    if (taken !== undefined)
+      throw new UserError(`${branch} has ${taken} already`, {
+        fix: `build it with gantry execute ${taken}, or give this feature another --name`,
+      });
+    const head = await commitFiles(workshop, commit, given, "Add a person's documents", "planner");
+    return { head, feature: { paths, delivery: options.deliver, mirror: options.mirror } };
+  };
+  const runs = await createRuns(workshop, { ...order, begin }, (text) =>
+    world.terminal.note(["yellow", `note: ${text}`]),
+  );
+  return converse(world, workshop, progress, runs, options);
+}

@@ -1,0 +1,51 @@
+// From a command line to a feature's run.
+import { loadConfig } from "../../config/load.ts";
+import { loadPipeline } from "../../config/pipelines.ts";
+import type { Delivery } from "../../engine/feature.ts";
+import type { Ticket } from "../../engine/ticket.ts";
+import { FEATURE_PREFIX } from "../../planning/documents.ts";
+import type { Workshop } from "../../run/context.ts";
+import type { Order } from "../../run/create.ts";
+import { toRunName } from "../../run/layout.ts";
+import { pinTicket } from "../../run/pinned-ticket.ts";
+import { UserError } from "../../system/errors.ts";
+import { checkAgents, usableForge } from "../order.ts";
+import type { World } from "../world.ts";
+
+export interface FeatureOptions {
+  name?: string;
+  profile?: string;
+  base?: string;
+  deliver?: Delivery;
+  mirror?: boolean;
+  fresh?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+/** Short enough to leave room for an increment's number. */
+export const featureRunName = (text: string): string => toRunName(Array.from(toRunName(text)).slice(0, 50).join(""));
+
+export async function featureOrder(
+  world: World,
+  workshop: Workshop,
+  options: FeatureOptions & { profile: string },
+  ticket: Ticket,
+): Promise<Order> {
+  const { root } = workshop.repo;
+  const loaded = loadConfig(root);
+  const config = {
+    ...(await usableForge(world, workshop, loaded, options.mirror === true)),
+    baseBranch: options.base ?? loaded.baseBranch,
+  };
+  const sources = { root, assets: world.assets };
+  const pipeline = await loadPipeline(sources, options.profile, config);
+  if (pipeline.delivers !== "feature")
+    throw new UserError(`the profile ${pipeline.name} is for tickets`, {
+      fix: "leave --profile out; an increment names its own in the plan",
+    });
+  for (const each of [pipeline, await loadPipeline(sources, config.profile, config)])
+    await checkAgents(workshop, config, each, [each.start]);
+  const tickets = [{ name: ticket.id, ticket: await pinTicket(ticket, workshop.secrets) }];
+  return { config, pipeline, tickets, prefix: FEATURE_PREFIX, fresh: options.fresh ?? false, allowedPaths: [] };
+}

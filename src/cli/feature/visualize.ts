@@ -1,0 +1,55 @@
+import fs from "node:fs";
+import path from "node:path";
+import { openRepo, resolveCommit } from "../../git/repo.ts";
+import { specCriteria } from "../../planning/check-plan.ts";
+import { FEATURE_PREFIX, featureName, statusIn } from "../../planning/documents.ts";
+import { escapeHtml, graphSvg, toHtml } from "../../planning/picture.ts";
+import { parsePlan } from "../../planning/plan.ts";
+import { checkoutStore, commitStore, textIn } from "../../planning/store.ts";
+import { fillTemplate } from "../../steps/template.ts";
+import { writeWhole } from "../../system/files.ts";
+import { plural } from "../../system/text.ts";
+import { EXIT, type World } from "../world.ts";
+import { readDocument } from "./build.ts";
+
+export async function visualize(world: World, reference: string, { output }: { output?: string }): Promise<number> {
+  const { git, root } = await openRepo(world.cwd, world.env);
+  const given = path.resolve(fs.realpathSync(world.cwd), reference);
+  // Until its PR is merged, a document is only on its feature's branch.
+  const tip = fs.existsSync(given) ? undefined : await resolveCommit(git, FEATURE_PREFIX + featureName(reference));
+  const store = tip === undefined ? checkoutStore(root) : commitStore(git, tip);
+  const text =
+    (tip === undefined ? undefined : await textIn(store, path.relative(root, given))) ?? readDocument(world, reference);
+
+  const { title, increments, source, delivery } = parsePlan(text, reference);
+  const isPlan = increments.length > 0;
+  const spec = isPlan ? await textIn(store, source ?? "") : text;
+  const criteria = spec === undefined ? [] : specCriteria(spec);
+  const facts = isPlan
+    ? [
+        "plan",
+        plural(increments.length, "increment"),
+        `${increments.filter(({ done }) => done).length} delivered`,
+        delivery,
+      ]
+    : ["spec", statusIn(text) ?? [], plural(criteria.length, "criterion", "criteria")].flat();
+  const by = (id: string): string =>
+    increments.flatMap((each) => (each.covers.includes(id) ? [each.id] : [])).join(", ") || "none";
+  const page = fillTemplate(world.assets, "picture.html", {
+    ...{
+      title: escapeHtml(title),
+      facts: facts.map(escapeHtml),
+      body: toHtml(text),
+      graph: isPlan && graphSvg(increments),
+    },
+    coverage: (isPlan ? criteria : []).map(({ id, text: words }) => ({
+      id: escapeHtml(id),
+      text: escapeHtml(words),
+      by: by(id),
+    })),
+  });
+  const file = output ?? `${featureName(reference)}-${isPlan ? "plan" : "spec"}.html`;
+  writeWhole(path.resolve(world.cwd, file), page);
+  world.terminal.out(`Wrote ${file}`);
+  return EXIT.done;
+}

@@ -1,0 +1,143 @@
+// A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
+import { DOCUMENTS, type DocumentKind, type Pipeline, type Step } from "./pipeline.ts";
+import type { ProofVerdict } from "./verdict.ts";
+
+export { DOCUMENTS, type DocumentKind };
+export type Digests = Partial<Record<DocumentKind, string>>;
+
+export interface FeatureOrder {
+  paths: Record<DocumentKind, string>;
+  /** In place of the plan's. */
+  delivery?: Delivery;
+  /** Each increment gets an issue on the tracker. */
+  mirror?: boolean;
+  /** The digest of a plan that a person has told gantry to execute. */
+  go?: string;
+}
+
+export type Delivery = "stack" | "branch";
+
+export interface Child {
+  id: string;
+  title: string;
+  /** Null for an increment that was done before this run. */
+  run: string | null;
+  /** `placed`: it stands in the stack, or on the feature's branch. `merged`: what it stood on has it now. */
+  outcome: "started" | "restacking" | "placed" | "merged";
+  pr?: string;
+  /** What closes its issue, if it is mirrored. */
+  mention?: string;
+}
+
+/** What ran on the commit that has every increment. */
+export interface Top {
+  head: string;
+  proofs: (ProofVerdict & { increment: string; text: string })[];
+}
+
+export interface FeatureState extends FeatureOrder {
+  documents: Digests;
+  /** Those whose newest text is a person's. */
+  byPerson: Set<DocumentKind>;
+  /** Whether the head is a person's work, and not a turn's. */
+  headByPerson: boolean;
+  checked: Digests;
+  approved: Partial<Record<DocumentKind, { digest: string; choice: string }>>;
+  /** Those that are placed come first, from the bottom up. */
+  children: Child[];
+  top: Top | null;
+}
+
+/** What ties an increment's run to its feature. */
+export interface Parent {
+  run: string;
+  id: string;
+  increment: string;
+  /** False where it is merged into the feature's branch, and so has no PR. */
+  pull: boolean;
+  /** The commit that it is to stand on. Null where that is the base branch's newest. */
+  onto: string | null;
+  /** Where the plan expects it to work. */
+  paths: string[];
+}
+
+export const GO = "go";
+
+export function startFeature(order: FeatureOrder): FeatureState {
+  const approved = order.go === undefined ? {} : { plan: { digest: order.go, choice: GO } };
+  return {
+    ...order,
+    documents: {},
+    byPerson: new Set(),
+    headByPerson: true,
+    checked: {},
+    approved,
+    children: [],
+    top: null,
+  };
+}
+
+/** A change to one document voids its check and its approval, and those of all that were made from it. */
+export function readDocuments(feature: FeatureState, documents: Digests): void {
+  let isVoid = false;
+  for (const kind of DOCUMENTS) {
+    const changed = documents[kind] !== feature.documents[kind];
+    if (changed && feature.headByPerson && documents[kind] !== undefined) feature.byPerson.add(kind);
+    else if (changed) feature.byPerson.delete(kind);
+    isVoid ||= changed && feature.documents[kind] !== undefined;
+    if (isVoid) feature.checked[kind] = feature.approved[kind] = undefined;
+  }
+  feature.documents = documents;
+}
+
+const isProgram = (step: Step, program: string): boolean => step.kind === "program" && step.program === program;
+export const isExecution = (step: Step): boolean => isProgram(step, "execute");
+
+/** The documents whose approval a step rests on. */
+export function restsOn(step: Step): DocumentKind[] {
+  if (isExecution(step)) return [...DOCUMENTS];
+  const own = DOCUMENTS.indexOf(step.document ?? "design");
+  return DOCUMENTS.slice(0, step.kind === "program" && step.marks === "approved" ? own + 1 : own);
+}
+
+export function gateOf({ steps }: Pipeline, kind: DocumentKind): [string, Extract<Step, { kind: "gate" }>] | undefined {
+  for (const [name, step] of Object.entries(steps))
+    if (step.kind === "gate" && step.document === kind) return [name, step];
+  return undefined;
+}
+
+export function approvalOf({ approved, documents }: FeatureState, kind: DocumentKind): string | undefined {
+  const approval = approved[kind];
+  return approval && approval.digest === documents[kind] ? approval.choice : undefined;
+}
+
+export const isHandedOff = (pipeline: Pipeline, feature: FeatureState): boolean =>
+  gateOf(pipeline, "plan")?.[1].next[approvalOf(feature, "plan") ?? ""] === "ready";
+
+/** Where the run has to go back to, because this step would rest on a text that was not checked or not approved. */
+export function wayBack(pipeline: Pipeline, feature: FeatureState, step: Step): string | undefined {
+  const isChecked = (kind: DocumentKind): boolean =>
+    feature.checked[kind] !== undefined && feature.checked[kind] === feature.documents[kind];
+  const unapproved = restsOn(step).find(
+    (kind) => gateOf(pipeline, kind) && !(isChecked(kind) && approvalOf(feature, kind) !== undefined),
+  );
+  const shown = step.kind === "gate" || isProgram(step, "propose") ? step.document : undefined;
+  const kind = unapproved ?? (shown && !isChecked(shown) ? shown : undefined);
+  return kind && gateOf(pipeline, kind)?.[1].recheck;
+}
+
+export function featureGaps(pipeline: Pipeline, feature: FeatureState): string[] {
+  const { children, top } = feature;
+  const unapproved = DOCUMENTS.filter((kind) => gateOf(pipeline, kind) && approvalOf(feature, kind) === undefined);
+  if (unapproved.length > 0) return unapproved.map((kind) => `nobody has approved the ${kind} as it is`);
+  if (isHandedOff(pipeline, feature)) return [];
+  if (!top) return ["the increments' proofs have not run together"];
+  return [
+    ...children
+      .filter(({ outcome }) => outcome !== "placed" && outcome !== "merged")
+      .map(({ id }) => `increment ${id} is not ready`),
+    ...top.proofs
+      .filter(({ result }) => result === "failed")
+      .map(({ increment, ac }) => `${ac} of increment ${increment} fails at the top`),
+  ];
+}

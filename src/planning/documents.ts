@@ -1,0 +1,67 @@
+// Designs, specs and plans as files: where they are, and the little that gantry writes into them.
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { parseDocument } from "yaml";
+import type { DocumentKind } from "../engine/feature.ts";
+import { essence } from "../engine/ticket.ts";
+
+/** woostack's files are read where they are. */
+export const HOMES = [".gantry", ".woostack"];
+export const FEATURE_PREFIX = "feat/";
+
+export function documentPaths(name: string, home = ".gantry"): Record<DocumentKind, string> {
+  return { design: `${home}/designs/${name}.md`, spec: `${home}/specs/${name}.md`, plan: `${home}/plans/${name}.md` };
+}
+
+/** A feature's name is its file's, less a date in front. */
+export const featureName = (file: string): string =>
+  posix
+    .basename(file)
+    .replace(/\.(md|markdown)$/i, "")
+    .replace(/^\d{4}-\d\d-\d\d-(?=.)/, "");
+
+const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
+
+export function frontMatter(text: string): { fields: Record<string, unknown>; body: string } {
+  const [all = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
+  const document = parseDocument(yaml);
+  const fields: unknown = document.errors.length === 0 ? document.toJS() : undefined;
+  const isMap = typeof fields === "object" && fields !== null && !Array.isArray(fields);
+  return isMap
+    ? {
+        fields: Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value])),
+        body: text.slice(all.length),
+      }
+    : { fields: {}, body: text };
+}
+
+export function statusIn(spec: string): string | undefined {
+  const { status } = frontMatter(spec).fields;
+  return typeof status === "string" ? status.trim().toLowerCase() : undefined;
+}
+
+const STATUS_LINE = /^status[ \t]*:.*/im;
+
+export function withStatus(spec: string, status: string): string {
+  const end = spec.includes("\r\n") ? "\r\n" : "\n";
+  const { body } = frontMatter(spec);
+  const head = spec.slice(0, spec.length - body.length);
+  if (head === "") return `---${end}status: ${status}${end}---${end}${end}${spec.replace(/^\ufeff/, "")}`;
+  return (
+    (STATUS_LINE.test(head)
+      ? head.replace(STATUS_LINE, `status: ${status}`)
+      : head.replace(/\n/, `\nstatus: ${status}${end}`)) + body
+  );
+}
+
+export const BOX = /^[ \t]*[-*+] \[[ xX]\] Delivered[ \t]*\r?$/gim;
+
+/** What an approval is bound to. The status and the boxes are gantry's, and no part of it. */
+export function digestOf(text: string): string {
+  const { fields, body } = frontMatter(text);
+  const own = JSON.stringify({ ...fields, status: undefined });
+  return createHash("sha256")
+    .update(own + essence(body.replace(BOX, "")))
+    .digest("hex")
+    .slice(0, 16);
+}

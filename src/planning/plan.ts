@@ -1,0 +1,173 @@
+// Reads a plan: its increments, and what each says about itself.
+import type { Delivery } from "../engine/feature.ts";
+import type { Criterion } from "../engine/ticket.ts";
+import { UserError } from "../system/errors.ts";
+import { placeOf } from "../tickets/markdown.ts";
+import { bare, Page, saysNothing, type Section } from "../tickets/page.ts";
+import { parseTicket } from "../tickets/parse.ts";
+import { BOX, frontMatter } from "./documents.ts";
+
+export interface Increment {
+  id: string;
+  title: string;
+  /** Its heading's line, and the last of its section. */
+  line: number;
+  lastLine: number;
+  /** Its section, less the heading and gantry's box. */
+  text: string;
+  criteria: Criterion[];
+  needs: string[];
+  covers: string[];
+  /** As written, or NaN for what is no number. */
+  size: number | undefined;
+  paths: string[];
+  profile: string | undefined;
+  /** An issue's id, or `new`. */
+  ticket: string | undefined;
+  personas: string[];
+  stories: string[];
+  /** The lines of its boxes that are not ticked. */
+  openBoxes: number[];
+  done: boolean;
+}
+
+export interface Plan {
+  title: string;
+  /** The path of its spec. */
+  source: string | undefined;
+  delivery: Delivery;
+  increments: Increment[];
+  page: Page;
+}
+
+export const MAX_INCREMENTS = 100;
+const HEADING = /^(?:increment|pr)\s*#?\s*0*(\d{1,4}[a-z]?)\b[\s:.)–—-]*(.*)$/i;
+const ANY_BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[)([ xX])\]/;
+const FIELD_NAMES = [
+  "Depends on",
+  "Covers",
+  "Size",
+  "Paths",
+  "Profile",
+  "Ticket",
+  "Personas",
+  "Persona",
+  "Job stories",
+  "Job story",
+];
+const FIELD_LINE = new RegExp(`^[\\s*+•_-]*(?:${FIELD_NAMES.join("|")})[*_]*\\s*:`, "i");
+
+export const listIn = (value: string): string[] =>
+  saysNothing(value)
+    ? []
+    : value
+        .split(/\s*(?:[,;]|\band\b)\s*/)
+        .map((each) => each.replace(/\.$/, ""))
+        .filter(Boolean);
+
+/** `2, 4-6` as 2, 4, 5 and 6. What is no number stays, for the check to name. */
+function idsIn(value: string, prefix: RegExp): string[] {
+  return listIn(value).flatMap((word) => {
+    const [from = "", to] = word
+      .replace(/\(.*\)/, "")
+      .replace(prefix, "")
+      .trim()
+      .toLowerCase()
+      .split(/\s*(?:[–-]|\.\.|\bto\b)\s*/);
+    const count = Number(to) - Number(from) + 1;
+    return count > 0 && count <= 1000
+      ? Array.from({ length: count }, (_, index) => String(Number(from) + index))
+      : [to === undefined ? from.replace(/^0+(?=\d)/, "") : word];
+  });
+}
+
+function readIncrement(page: Page, section: Section, previous: string | undefined): Increment {
+  const [, number = "", title = ""] = HEADING.exec(section.title) ?? [];
+  const id = number.toLowerCase();
+  const last = section.nodes.at(-1);
+  const lastLine = last ? placeOf(last).last : section.line;
+  const all = page.source.split("\n");
+  const field = (...names: string[]): string | undefined =>
+    names.flatMap((name) => page.fields(name, section.nodes))[0]?.value;
+  // A glob's stars must not be read as emphasis.
+  const paths = /:[*_]*(?=\s)(.*)/.exec(all[(page.fields("Paths", section.nodes)[0]?.line ?? 0) - 1] ?? "")?.[1] ?? "";
+
+  const boxes = page.lines(section.nodes, { code: false }).filter(({ line }) => ANY_BOX.test(all[line - 1] ?? ""));
+  const openBoxes = boxes.map(({ line }) => line).filter((line) => ANY_BOX.exec(all[line - 1] ?? "")?.[2] === " ");
+  const lines = all.slice(section.line, lastLine).map((line) => line.replace(BOX, ""));
+  const text = lines
+    .filter((line) => !FIELD_LINE.test(line))
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+  // With no such heading, its boxes are tasks and not criteria.
+  const criteria = /^\W*(acceptance )?criteria\b/im.test(text)
+    ? parseTicket(text, { id, source: null }).ticket.criteria
+    : [];
+  const [needs, size] = [field("Depends on", "Dependencies", "Needs"), field("Size")];
+  return {
+    ...{ id, title: title || `Increment ${id}`, line: section.line, lastLine, text, criteria, openBoxes },
+    done: boxes.length > 0 && openBoxes.length === 0,
+    // To say nothing is to follow the one before, which is always safe.
+    needs: needs === undefined ? [previous ?? []].flat() : idsIn(needs, /\b(increments?|prs?)\s*|#/gi),
+    covers: idsIn(field("Covers") ?? "", /\bac[\s-]*/gi).map((each) => `AC-${each}`),
+    size:
+      size === undefined
+        ? undefined
+        : Math.max(
+            ...(size
+              .replace(/(?<=\d)[, ](?=\d{3}\b)/g, "")
+              .match(/\d+/g)
+              ?.map(Number) ?? [NaN]),
+          ),
+    paths: paths
+      .replaceAll("`", "")
+      .split(/[\s;]+|,(?![^{]*\})/)
+      .filter(Boolean),
+    profile: field("Profile")?.toLowerCase(),
+    ticket: listIn(field("Ticket") ?? "")[0],
+    personas: listIn(field("Personas", "Persona") ?? ""),
+    stories: listIn(field("Job stories", "Job story") ?? ""),
+  };
+}
+
+export function parsePlan(text: string, name: string): Plan {
+  const page = new Page(text, name);
+  const sections = page.sections((title) => HEADING.test(title));
+  if (sections.length > MAX_INCREMENTS)
+    throw new UserError(`${name} has ${sections.length} increments`, {
+      why: `the limit is ${MAX_INCREMENTS}`,
+      fix: "split the feature",
+    });
+  const increments: Increment[] = [];
+  for (const section of sections) increments.push(readIncrement(page, section, increments.at(-1)?.id));
+
+  const opening = page.tree.children.filter((node) => placeOf(node).first < (sections[0]?.line ?? Infinity));
+  const field = (key: string): string | undefined => {
+    const given = frontMatter(page.source).fields[key];
+    return page.fields(key, opening)[0]?.value ?? (typeof given === "string" ? given : undefined);
+  };
+  const heading = opening.find((node) => node.type === "heading");
+  const delivery = field("delivery")?.toLowerCase().replace(/\.$/, "") ?? "stack";
+  if (delivery !== "stack" && delivery !== "branch")
+    throw new UserError(`${name} has "Delivery: ${delivery}"`, {
+      fix: "write stack, for a PR for each increment, or branch, for one PR",
+    });
+  return {
+    title: (heading ? bare(page.inline(heading)) : "").replace(/^plan\s*:\s*/i, "") || name,
+    source: /[^\s[\]()]+\.md\b/.exec(field("source") ?? "")?.[0].replace(/^\.\//, ""),
+    ...{ delivery, increments, page },
+  };
+}
+
+/** The plan with this increment's boxes ticked, and every other byte as it was. */
+export function ticked(text: string, { line, openBoxes, done }: Increment): string {
+  const lines = text.split(/(?<=\r\n|\n|\r(?!\n))/);
+  for (const each of openBoxes) lines[each - 1] = (lines[each - 1] ?? "").replace(/\[[ \u00a0]\]/, "[x]");
+  const end = text.includes("\r\n") ? "\r\n" : "\n";
+  // Under a heading that is underlined, the box goes below the line.
+  const after = /^\s*[=-]+\s*$/.test(lines[line] ?? "") ? line : line - 1;
+  if (openBoxes.length === 0 && !done)
+    lines[after] = `${(lines[after] ?? "").trimEnd()}${end}${end}- [x] Delivered${end}`;
+  return lines.join("");
+}

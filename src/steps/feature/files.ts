@@ -1,0 +1,23 @@
+import { wantsSigning, writeCommit } from "../../git/commits.ts";
+import { editTree, writeBlob } from "../../git/trees.ts";
+import type { Workshop } from "../../run/context.ts";
+
+/** A commit of gantry's own on top of `parent`, with these files written. */
+export async function commitFiles(
+  { repo, gitSettings }: Pick<Workshop, "repo" | "gitSettings">,
+  parent: string,
+  files: ReadonlyMap<string, string>,
+  subject: string,
+  role = "gantry",
+): Promise<string> {
+  if (files.size === 0) return parent;
+  const edits = [];
+  for (const [path, text] of files)
+    edits.push({ path, entry: { mode: "100644", id: await writeBlob(repo.git, text) } });
+  const tree = await editTree(repo, parent, edits);
+  return writeCommit(
+    repo.git,
+    { tree, parents: [parent], message: `${subject}\n\nRole: ${role}\n` },
+    wantsSigning(gitSettings),
+  );
+}

@@ -1,0 +1,106 @@
+// Every increment is in place: all their proofs run together on the top, and a feature's one PR is delivered.
+import type { Event, Merged } from "../../engine/events.ts";
+import type { Top } from "../../engine/feature.ts";
+import { ownsPull } from "../../engine/state.ts";
+import type { Run } from "../../run/context.ts";
+import { hasRecord, runFiles } from "../../run/layout.ts";
+import { pushBranch } from "../../run/publishing/branch.ts";
+import { readRecord } from "../../run/record.ts";
+import { UserError } from "../../system/errors.ts";
+import { mergeBase } from "../base.ts";
+import { handIn } from "../forge/hand-in.ts";
+import { subjectOf } from "../judge/catalog.ts";
+import { Change } from "../judge/change.ts";
+import { runChecks } from "../judge/checks.ts";
+import { inJudgingTurn, Judge } from "../judge/judge.ts";
+import type { Ending } from "../program.ts";
+import { featureOf } from "./documents.ts";
+import { registerStack } from "./graphite.ts";
+
+function proofsOf({ repo, state }: Run): Top["proofs"] {
+  return featureOf(state).children.flatMap(({ id: increment, run }) => {
+    const files = run === null ? undefined : runFiles(repo, run);
+    const { verdict, ticket } = files && hasRecord(files) ? readRecord(files.record).state : {};
+    return (verdict?.proofs ?? []).map(({ ac, command, expect, result }) => ({
+      ...{ increment, ac, command, expect, result },
+      text: ticket?.criteria.find(({ id }) => id === ac)?.text ?? "",
+    }));
+  });
+}
+
+/** Returns what fails, in words. */
+async function judgeTop(
+  run: Run,
+  step: string,
+  head: string,
+  signal: AbortSignal,
+): Promise<{ top: Top; failures: string[] }> {
+  const { state } = run;
+  const judge = new Judge(run, step, signal);
+  const change = await Change.between(run, state.base, head);
+  const all = proofsOf(run);
+  const shown = await judge.show(
+    change.headSide,
+    all.map((proof, index) => ({ ...proof, ac: String(index) })),
+  );
+  const proofs = all.map((proof, index) => {
+    const showing = shown.get(String(index));
+    return showing && showing.kind !== "passed" ? { ...proof, result: "failed" as const, note: showing.why } : proof;
+  });
+  // A stack's top has had its checks in its own run. A branch has since taken in the base.
+  const checks = featureOf(state).delivery === "branch" ? await runChecks(judge, change, subjectOf(run), true) : [];
+  const failures = [
+    ...proofs
+      .filter(({ result }) => result === "failed")
+      .map(
+        ({ ac, increment, command, note }) =>
+          `${ac} of increment ${increment} (${command ?? ""}) fails with all increments together: ${note ?? ""}`,
+      ),
+    ...checks
+      .filter(({ verdict }) => verdict.result === "failed")
+      .map(({ verdict }) => `the check ${verdict.name} ${verdict.why ?? "fails"}`),
+  ];
+  return { top: { head, proofs }, failures };
+}
+
+function takeBase({ state }: Run, merged: Merged): Event {
+  if (!merged.conflicts) return { type: "base-merged", merged, tip: state.head };
+  throw new UserError(`merging ${state.baseBranch} gives a conflict in ${merged.conflicts.join(", ")}`, {
+    fix: `merge ${state.baseBranch} into ${state.branch} yourself`,
+  });
+}
+
+export async function finish(run: Run, step: string, head: string, signal: AbortSignal): Promise<Event> {
+  const { state } = run;
+  const { children, delivery, top: known } = featureOf(state);
+  const ended = (ending: Ending): Event => ({ type: "program-ended", step, ...ending });
+  const isStack = delivery !== "branch";
+  const merged = isStack || state.baseMerged ? undefined : await mergeBase(run);
+  if (merged) return takeBase(run, merged);
+
+  const last = children.findLast(({ outcome }) => outcome === "placed")?.run;
+  const mend =
+    isStack && last
+      ? `gantry revise ${last} "<what to mend>"`
+      : `commit a correction to ${isStack ? state.baseBranch : state.branch}, then: gantry resume ${state.run}`;
+  const blocked = (reason: string, more: Partial<Ending> = {}): Event =>
+    ended({ ...more, outcome: "blocked", problem: { reason, fix: mend, cause: "children" } });
+  if (known?.head !== head) {
+    const { top, failures } = await inJudgingTurn(run, signal, () => judgeTop(run, step, head, signal));
+    return failures.length > 0 ? blocked(failures.join("\n")) : { type: "children-changed", children, top };
+  }
+  if (isStack) await registerStack(run);
+  if (isStack || !ownsPull(state) || state.head === state.base) {
+    if (!isStack) await pushBranch(run);
+    return ended({ outcome: "executed" });
+  }
+
+  const handedIn = await handIn(run, signal);
+  if (!("outcome" in handedIn)) return takeBase(run, handedIn.merged);
+  const { outcome, findings = [], ...rest } = handedIn;
+  // Somebody has pushed, which the next sync takes in.
+  if (outcome === "merged") return { type: "children-changed", children };
+  if (outcome === "failed")
+    return blocked(findings.map(({ summary, detail }) => `${summary}\n${detail ?? ""}`).join("\n"), rest);
+  return ended({ ...rest, outcome: outcome === "delivered" ? "executed" : outcome });
+}

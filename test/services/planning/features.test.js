@@ -1,0 +1,216 @@
+// Whole features with a scripted agent and real git. The forge is `local`, or a stand-in where a test says so.
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { DESIGN, featureSample, outcomes, PATHS, planOf, specOf, ticks } from "../../kit/feature.js";
+import { ends } from "../../kit/project.js";
+import { BIN, Scratch, until } from "../../kit/scratch.js";
+import { asks, done } from "../../kit/script.js";
+import { onStandIn } from "../forges/scene.js";
+import { gitlab } from "../forges/stand-ins/gitlab.js";
+
+function scene(name, needs, options, play) {
+  test.concurrent(name, async ({ onTestFinished }) => {
+    const p = new Scratch({ sample: featureSample(needs), ...options });
+    onTestFinished(() => p.remove());
+    await play(p);
+  });
+}
+const after = async (p, ...command) => (await p.ok(...command), p.wait());
+const settled = (p, status) => until(status, async () => ((await p.wait()).status === status ? p.wait() : undefined));
+const planned = (needs, options) => ({ [PATHS.spec]: specOf(needs.length), [PATHS.plan]: planOf(needs, options) });
+
+const note = { paths: ["ops/**"], text: "Scripts under ops run with plain sh, so bash arrays do not work there." };
+const talk = {
+  ideate: [
+    { write: {}, answer: asks("For whom?") },
+    {},
+    { write: { [PATHS.design]: `${DESIGN}\nAnd no more.\n`, "ops/0.sh": "" } },
+    { write: { [PATHS.design]: `${DESIGN}\nAnd no more.\n` } },
+  ],
+  "harden-spec": [{ answer: asks("Which shell?") }, {}],
+  "write-plan": [{ write: { [PATHS.plan]: planOf(["2", "1"]) } }, {}],
+  implement: [
+    {
+      answer: done({
+        notes: [note, { ...note, text: "Added the script for AC-1 as the ticket says." }, { ...note, paths: ["**"] }],
+      }),
+    },
+  ],
+};
+scene(
+  "an idea passes three gates, each bound to its text, and becomes a stack that leaves a note",
+  ["none", "1"],
+  { script: talk, config: { limits: { parallel: 1 } } },
+  async (p) => {
+    expect(ends(await p.json("build", "ops"), "awaiting_human").questions).toMatchObject([
+      { role: "planner", question: "For whom?" },
+    ]);
+    const first = await after(p, "answer", "ops", "Q1", "Admins.");
+    expect([first.gate.document, await p.ok("show", "ops")]).toEqual(["design", DESIGN]);
+    const second = await after(p, "reject", "ops", "Say what is left out.");
+    expect(p.calls("ideate")[3].findings.map(({ summary }) => summary)).toEqual([
+      "Say what is left out.",
+      expect.stringContaining("ops/0.sh"),
+    ]);
+    expect((await p.gantry("approve", "ops", "--seen", first.gate.digest)).stderr).toMatch(/not the one that you saw/);
+    await after(p, "approve", "ops", "--seen", second.gate.digest);
+    expect((await after(p, "answer", "ops", "Q2", "sh")).gate.document).toBe("spec");
+    expect([...(await p.json("board"))]).toMatchObject([{ name: "ops", phase: "hardened", stale: false }]);
+
+    // An edit that races the approval is not approved.
+    const spec = p.git("show", `feat/ops:${PATHS.spec}`);
+    Object.assign(p, { branch: "feat/ops" }).commitOnBranch("Edit", {
+      [PATHS.spec]: `${spec.replace("# Operations", "# Operations\n\nSlipped in.")}\n`,
+    });
+    expect([(await after(p, "approve", "ops")).gate.document, p.calls("write-plan")]).toEqual(["spec", []]);
+    expect((await after(p, "approve", "ops")).choices).toEqual(["go", "hand-off"]);
+    expect(p.calls("write-plan")[1].findings[0].summary).toMatch(/cycle: 1 needs 2 needs 1/);
+    expect([(await p.gantry("approve", "ops")).code, p.calls("implement"), p.onBranch(PATHS.spec)]).toEqual([
+      1,
+      [],
+      expect.stringMatching(/^---\nstatus: planning\n/),
+    ]);
+
+    expect(outcomes(ends(await after(p, "approve", "ops", "go"), "ready"))).toEqual(["1 placed", "2 placed"]);
+    expect(
+      ["feat/ops", "ticket/ops-1", "ticket/ops-2"].map((branch) => ticks(p.git("show", `${branch}:${PATHS.plan}`))),
+    ).toEqual(["  ", "x ", "xx"]);
+    expect(p.git("ls-tree", "--name-only", "ticket/ops-2:.gantry/memory")).toBe(
+      "scripts-under-ops-run-with-plain-sh-so.md",
+    );
+    expect(p.calls("write-tests").map(({ prompt }) => prompt.includes("bash arrays"))).toEqual([false, true]);
+    expect([p.git("log", "--format=%s", "main"), p.git("status", "--short")]).toEqual(["Start", ""]);
+  },
+);
+
+const asksIn2 = {
+  implement: [
+    { after: `[ $n != 2 ] || [ $call != 1 ] || printf %s '${JSON.stringify(asks("Which way?"))}' >"$GANTRY_ANSWER"` },
+    {},
+  ],
+};
+const DIAMOND = ["none", "none", "1", "2, 3"];
+scene(
+  "one increment's question holds up only those that need it, and a change below moves those above",
+  DIAMOND,
+  { script: asksIn2 },
+  async (p) => {
+    const gt = path.join(p.top, "bin/gt");
+    fs.mkdirSync(path.dirname(gt));
+    fs.writeFileSync(gt, `#!/bin/sh\n# A stand-in for Graphite.\necho "$@" >>${gt}.log\n`, { mode: 0o755 });
+    p.env.PATH = `${path.dirname(gt)}:${p.env.PATH}`;
+    p.write({ ...planned(DIAMOND), ".git/.graphite_repo_config": "{}" });
+    const held = ends(await p.json("execute", PATHS.plan), "awaiting_human");
+    expect(held).toMatchObject({
+      reason: expect.stringMatching(/increment 2 .*Which way\?\nnot started because of that: 4/),
+      next_step: expect.stringContaining("gantry answer ops-2 Q1"),
+    });
+    expect(outcomes(held)).toEqual(["1 placed", "3 placed", "2 started"]);
+    expect([...(await p.json("board"))]).toMatchObject([{ phase: "executing" }]);
+    await p.ok("answer", "ops-2", "Q1", "This way.");
+    expect(outcomes(await settled(p, "ready"))).toEqual(["1 placed", "3 placed", "2 placed", "4 placed"]);
+    expect(p.read(`${gt}.log`).match(/^track \S+ --parent \S+/gm)).toEqual(
+      [
+        ["feat/ops", "main"],
+        ["ticket/ops-1", "feat/ops"],
+        ["ticket/ops-3", "ticket/ops-1"],
+        ["ticket/ops-2", "ticket/ops-3"],
+        ["ticket/ops-4", "ticket/ops-2"],
+      ].map(([one, below]) => `track ${one} --parent ${below}`),
+    );
+
+    // A person's commit low in the stack breaks the increment below it, which only all the proofs together can show.
+    for (const file of Object.keys(planned(DIAMOND))) p.write({ [file]: null });
+    Object.assign(p, { branch: "ticket/ops-3" }).commitOnBranch("Break op1", { "ops/1.sh": "echo one\n" });
+    expect(ends(await p.wait(), "blocked").reason).toMatch(/increment 3 is blocked/);
+    const turns = p.calls().filter(({ run }) => run !== "ops-3").length;
+    expect(ends(await after(p, "resume", "ops"), "blocked").reason).toMatch(
+      /^AC-1 of increment 1 .* fails with all increments together/,
+    );
+    expect([p.git("show", "ticket/ops-4:ops/1.sh"), p.calls().filter(({ run }) => run !== "ops-3").length]).toEqual([
+      "echo one",
+      turns,
+    ]);
+  },
+);
+
+scene(
+  "a supervisor that is killed goes on, and cancel ends the increments",
+  ["none", "1"],
+  { script: { implement: [{ hold: "go" }], validate: [{ sh: '[ "$GANTRY_RUN" = ops-1 ] || sleep 600' }] } },
+  async (p) => {
+    p.commit("Plan", planned(["none", "1"]));
+    const { supervisor_pid } = await p.json("execute", "ops", "--detach");
+    await until("the developer", () => p.calls("implement")[0]);
+    process.kill(supervisor_pid, "SIGKILL");
+    p.release("go");
+    ends(await p.json("wait", "ops-1"), "ready");
+    ends(await p.wait(), "interrupted");
+    expect((await p.gantry("execute", "ops")).stderr).toMatch(/gantry resume ops/);
+    await p.ok("resume", "ops");
+    await until("the second tester", () => p.calls("validate")[1]);
+    await p.ok("cancel", "ops");
+    await until("the cancellation", async () => (await p.json("status", "ops-2")).status === "cancelled");
+    expect([p.calls("implement").length, (await p.json("status", "ops-1")).status]).toEqual([2, "ready"]);
+  },
+);
+
+test.concurrent(
+  "on a stand-in for GitLab, mirrored increments go into one branch with one final PR",
+  async ({ onTestFinished: finished }) => {
+    const needs = ["none", "none"];
+    const ci = ({ hub, head }) => hub.setCheck(head, "unit", "passed");
+    const { p, hub, pull, origin } = await onStandIn(gitlab, { sample: featureSample(needs), ci, finished });
+    p.write(planned(needs, { head: `Source: ${PATHS.spec}\nDelivery: branch\n` }));
+    const status = ends(await p.json("execute", PATHS.plan, "--mirror"), "ready");
+    expect([hub.pulls.size, pull().branch, pull().draft, status.ci.result]).toEqual([1, "feat/ops", false, "green"]);
+    expect(pull().body).toMatch(
+      /The whole feature[^]*Closes #\d+[^]*Closes #\d+[^]*sh test\/op\d\.sh[^]*sh test\/op\d\.sh/,
+    );
+    expect([
+      ticks(origin.git("show", `feat/ops:${PATHS.plan}`)),
+      origin.git("rev-parse", "feat/ops"),
+      origin.git("branch", "--list", "ticket/*"),
+    ]).toEqual(["xx", status.head, ""]);
+    expect([...hub.issues.values()].slice(1).map(({ title, comments }) => [title, comments.length])).toEqual([
+      ["Add op1", 1],
+      ["Add op2", 1],
+    ]);
+  },
+);
+
+const personas = "## Persona: Admin\n\n- JS-1: When I script, I want ops, so that I type less.\n";
+scene(
+  "at a terminal, a person's documents skip the agent's, and an unclear reply is no yes",
+  ["none"],
+  { files: { ".gantry/personas.md": personas } },
+  async (p) => {
+    const sliced = planOf(["none"], { more: () => "- Personas: admin\n- Job stories: JS-1\n" });
+    p.write({ "design.md": DESIGN, "spec.md": specOf(1), "plan.md": sliced });
+    const line = [process.execPath, BIN, "build ops --profile app-slice --design design.md --spec spec.md"].join(" ");
+    const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: p.root, env: p.env });
+    let screen = "";
+    child.stdout.on("data", (chunk) => (screen += chunk));
+    const exited = new Promise((resolve) => child.on("exit", resolve));
+    for (const [count, reply] of [
+      [1, "yes"],
+      [2, "looks fine I guess"],
+    ]) {
+      await until("the prompt", () => screen.split("nothing to stop here").length > count);
+      child.stdin.write(`${reply}\n`);
+    }
+    expect([await exited, screen]).toEqual([
+      3,
+      expect.stringMatching(/One script for each[^]*op1 prints its number[^]*no decision/),
+    ]);
+    expect([(await p.wait()).gate.document, p.steps()]).toEqual(["spec", ["harden-spec"]]);
+
+    expect(ends(await after(p, "approve", "ops"), "blocked").reason).toMatch(/needs a `Personas:` line/);
+    await after(p, "submit", "ops", "plan", "plan.md");
+    expect((await p.wait()).gate.document).toBe("plan");
+    ends(await after(p, "approve", "ops", "go"), "ready");
+    expect(p.calls("implement")[0].ticket.body).toContain('persona Admin, who says: "When I script');
+  },
+);

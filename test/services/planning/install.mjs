@@ -1,0 +1,1 @@
+export { installGitea as install } from "../forges/install.mjs";
