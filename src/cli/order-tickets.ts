@@ -2,14 +2,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
+import { readSettings, type Repo } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
-import { BRIEF, forgeOf, hasForge, trackerOf, type Host } from "../run/hosting.ts";
+import { BRIEF, detectForge, forgeOf, hasForge, trackerOf, type Host } from "../run/hosting.ts";
 import { toRunName } from "../run/layout.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
+import { localConfig } from "./from-remote.ts";
 import type { World } from "./world.ts";
 
 export interface Wanted {
@@ -39,6 +41,12 @@ async function readOne(world: World, host: Host, config: Config, reference: stri
   const { ticket, unread } = await world.ports.tracker.read(file);
   // From the repository's root, so that another clone finds its own copy.
   return { ticket: { ...ticket, source: isInside(root, file) ? path.relative(root, file) : file }, unread };
+}
+
+/** For a command that starts no run. */
+export async function readReference(world: World, repo: Repo, reference: string): Promise<TicketReading> {
+  const host = { ...world, repo, gitSettings: await readSettings(repo.git) };
+  return readOne(world, host, await detectForge(host, localConfig(repo)), reference);
 }
 
 const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|work item):? +(\S+\d)/i;

@@ -66,6 +66,8 @@ export function apply(state: State, event: Event): void {
       return;
     case "documents-read":
       if (state.feature) readDocuments(state.feature, event.documents);
+      // What a check said was said of another text.
+      if (state.visit && stepOf(state.pipeline, state.visit.step).kind === "program") state.visit.outcome = null;
       return;
     case "children-changed":
       takeChildren(state, event);

@@ -84,7 +84,10 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
 
   const tickets: Ticket[] = [];
   for (const reference of options.ticket ?? []) {
-    const { ticket } = await ports.tracker.read(ports.tracker.locate(reference, cwd));
+    const isFile = !repo || fs.existsSync(path.resolve(cwd, reference));
+    const { ticket } = isFile
+      ? await ports.tracker.read(ports.tracker.locate(reference, cwd))
+      : await (await import("../order-tickets.ts")).readReference(world, repo, reference);
     tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
   }
   const { paths } = book.config;

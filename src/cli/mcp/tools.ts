@@ -47,6 +47,17 @@ export const TOOLS: Record<string, Tool> = {
       ...["--", ...maybe(ticket)],
     ],
   ),
+  build: tool(
+    "Starts a feature from an idea: a design, a spec and a plan, each for the user to approve. Then call wait.",
+    { idea: text, name: words.optional().describe("The feature's name.") },
+    (i) => ["build", "--detach", "--json", ...flag("name", i.name), "--", i.idea],
+  ),
+  execute: tool(
+    "Builds a plan's increments. Only if the user asks for that. Then call wait.",
+    { plan: words.describe("Its path, or its feature's name.") },
+    (i) => ["execute", "--detach", "--json", "--", i.plan],
+  ),
+  show: reading(onRun("show", "The document at a feature's gate. Show the user all of it.")),
   wait: reading(
     tool(
       "Blocks until the run is done or needs the user, and returns its status. If that is still `running`, the time ran out.",
@@ -79,8 +90,12 @@ export const TOOLS: Record<string, Tool> = {
   ),
   approve: tool(
     "Passes the gate at which the run waits. Only once the user has approved.",
-    { run, choice: words.optional().describe("One of the status's `choices`.") },
-    (i) => ["approve", "--", i.run, ...maybe(i.choice)],
+    {
+      run,
+      choice: words.optional().describe("One of the status's `choices`."),
+      seen: words.optional().describe("The status's `gate.digest` when the user read the document."),
+    },
+    (i) => ["approve", ...flag("seen", i.seen), "--", i.run, ...maybe(i.choice)],
   ),
   reject: tool("Sends the work back from a gate, with the user's reason.", { run, text }, (i) => [
     "reject",
