@@ -72,8 +72,7 @@ export type Upset = "ticket" | "proofs" | "revision" | "turn-lost" | "turn-allow
 export interface State {
   run: string;
   id: string;
-  /** Milliseconds since 1970. */
-  startedAt: number;
+  startedAt: string;
   pipeline: Pipeline;
   config: Config;
   ticket: Ticket;
@@ -158,7 +157,7 @@ export function initialState(started: Started): State {
   return {
     ...{ run, id, pipeline, config, ticket, branch, baseBranch, base, head },
     follows: started.follows === undefined ? null : { ref: started.follows, commit: head },
-    startedAt: Date.parse(started.at ?? ""),
+    startedAt: started.at ?? "",
     feature: started.feature ? startFeature(started.feature) : null,
     parent: started.parent ?? null,
     tip: null,

@@ -39,7 +39,8 @@ function cycleIn(increments: readonly Increment[]): Fault[] {
   const depths = depthsOf(increments);
   const stuck = increments.filter(({ id }) => !depths.has(id));
   const path: Increment[] = [];
-  for (let at = stuck[0]; at; at = stuck.find(({ id }) => at?.needs.includes(id))) {
+  const next = ({ needs }: Increment): Increment | undefined => stuck.find(({ id }) => needs.includes(id));
+  for (let at = stuck[0]; at; at = next(at)) {
     if (path.includes(at))
       return [
         {

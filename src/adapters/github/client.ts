@@ -68,7 +68,8 @@ export function connect(site: Site, patience: Patience): GitHub {
         return found?.permission === "write" || found?.permission === "admin";
       } catch (error) {
         // Only those who can push may ask.
-        return unless(403)(error) ?? (place.repo.toLowerCase().startsWith(`${id.toLowerCase()}/`) || undefined);
+        unless(403)(error);
+        return place.repo.toLowerCase().startsWith(`${id.toLowerCase()}/`) || undefined;
       }
     });
 

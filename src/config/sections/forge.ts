@@ -47,7 +47,7 @@ const tracker = z
   })
   .refine(({ type, url }) => type !== "jira" || url !== undefined, {
     path: ["url"],
-    message: "Jira needs its address, such as https://example.atlassian.net",
+    error: "Jira needs its address, such as https://example.atlassian.net",
   });
 
 export const forgeKeys = {

@@ -57,7 +57,7 @@ export async function awaitChecks<T>(desk: AtForge, vigil: Vigil<T>): Promise<Aw
   let cap = Date.now() - since + vigil.cap;
   let previous: Read | undefined;
   let replaced: string[] = [];
-  for (; ; await sleepUntil(Date.now() + poll, signal)) {
+  for (;;) {
     const at = Date.now() - since;
     let checks: Check[] | null = null;
     let unread = "the forge does not show the pushed head";
@@ -88,5 +88,6 @@ export async function awaitChecks<T>(desk: AtForge, vigil: Vigil<T>): Promise<Aw
       state.visit?.step ?? "",
       checks?.length ? `CI: ${done} of ${checks.length} done` : "waiting for CI to start",
     );
+    await sleepUntil(Date.now() + poll, signal);
   }
 }

@@ -31,7 +31,7 @@ export async function openFeedback(desk: AtForge, number: number): Promise<Revie
     !state.findings.some(({ remark }) => remark?.id === id) &&
     !state.messages.has(`reply-pr-${id}`) &&
     // Old talk was about an earlier run's work. An open discussion or request still stands.
-    (at >= state.startedAt - 1000 || file !== undefined || requestsChanges === true) &&
+    (at >= Date.parse(state.startedAt) - 1000 || file !== undefined || requestsChanges === true) &&
     readRecords(text).length === 0;
   const fresh = await byMaintainers(desk, thread, [...all.values()].filter(isNew));
 

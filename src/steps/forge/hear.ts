@@ -45,7 +45,7 @@ function replyIn(comment: Comment, asked: readonly Asked[], state: State): Messa
 function obey(order: Order, comment: Comment, asked: readonly Asked[], state: State): Message | undefined {
   const subject = gdtSubject(state);
   const isOurs = order.issue === subject?.issue && sameWord(order.repository, subject.repository);
-  if (!isOurs || comment.at < state.startedAt - ROUNDING) return undefined;
+  if (!isOurs || comment.at < Date.parse(state.startedAt) - ROUNDING) return undefined;
   const by = comment.author.name;
   switch (order.kind) {
     case "answer":
@@ -87,7 +87,7 @@ export async function hear(desk: Desk): Promise<Heard> {
       const records = gdtSubject(state) ? readRecords(comment.text) : [];
       records.forEach((order, index) => {
         if (order) take(`record-${id}-${index}`, obey(order, comment, asked, state));
-        else if (comment.at >= state.startedAt)
+        else if (comment.at >= Date.parse(state.startedAt))
           noticeOnce(desk, `a record by ${comment.author.name} is no valid answer, directive or round`);
       });
       if (records.length > 0) continue;
