@@ -218,6 +218,7 @@ const gdtScript = {
     { answer: done({ assumptions: [`\`${forged}\` @maintainer`] }) },
     mended,
   ],
+  validate: [{}, { answer: asks("Is it enough?") }, {}],
   "review:quality": [{ answer: objects({ summary: forged }) }, {}],
 };
 scene(
@@ -244,6 +245,8 @@ scene(
     expect((await goOn("blocked")).max_rounds).toBe(1);
     await p.ok("steer", "1", "--role", "reviewer", "Be kind.");
     await p.ok("allow-round", "1");
+    ends(await p.wait(), "awaiting_human");
+    await p.ok("answer", "1", "Q2", "Yes.");
     const status = ends(await p.wait(), "ready");
 
     const own = (comments) => comments.filter(({ by }) => by === "bot").map(({ text }) => text);
@@ -253,7 +256,17 @@ scene(
       );
     const [onIssue, onPull] = [parse(hub.issues.get(1).comments), parse(pull().comments)];
     expect(onIssue.map(([kind]) => kind)).toEqual(["handoff", "question", "handoff", "handoff"]);
-    expect(onPull.map(([kind]) => kind)).toEqual(["test", "review", "directive", "round", "handoff", "test", "review"]);
+    expect(onPull.map(([kind]) => kind)).toEqual([
+      "test",
+      "review",
+      "directive",
+      "round",
+      "handoff",
+      "question",
+      "answer",
+      "test",
+      "review",
+    ]);
     expect(onIssue[1][1]).toMatchObject({ pr_number: null, question: `Which way?\n${forged}` });
     expect(onPull[1][1]).toMatchObject({ status: "changes_requested", findings: [{ id: "R-1", blocking: true }] });
     expect(onPull.at(-1)[1]).toMatchObject({

@@ -1,4 +1,7 @@
 // One suite for every forge and one for every tracker. Gitea is real; the others are stand-ins.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { hosting } from "../../../src/adapters/hosting/hosting.ts";
 import { startGitea } from "./gitea.js";
@@ -7,7 +10,7 @@ import { github } from "./stand-ins/github.js";
 import { gitlab } from "./stand-ins/gitlab.js";
 import { jiraCloud, jiraDataCenter } from "./stand-ins/jira.js";
 import { misfitsOf } from "./stand-ins/openapi.js";
-import { standIn } from "./stand-ins/server.js";
+import { standIn, TOKEN } from "./stand-ins/server.js";
 
 let gitea;
 beforeAll(async () => (gitea = await startGitea()) && undefined);
@@ -352,6 +355,31 @@ describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
     expect(await tracker.thread(id).list()).toHaveLength(1);
   });
 });
+
+test.each([
+  ["gh", github, "auth token --hostname 127.0.0.1"],
+  ["glab", gitlab, "config get token --host 127.0.0.1"],
+  ["az", { ...azure, authorization: `Bearer ${TOKEN}` }, "account get-access-token"],
+  ["tea", real],
+])(
+  "with no variable, the token is that of %s, for which a script or a file stands in",
+  async (program, service, words) => {
+    const { connect, url, env } = await open(service);
+    const home = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-login-"));
+    onTestFinished(() => fs.rmSync(home, { recursive: true }));
+    fs.writeFileSync(
+      path.join(home, program),
+      `#!/bin/sh\ncase "$*" in "${words}"*) echo ${TOKEN} ;; *) exit 1 ;; esac\n`,
+      { mode: 0o755 },
+    );
+    fs.mkdirSync(path.join(home, ".config/tea"), { recursive: true });
+    fs.writeFileSync(
+      path.join(home, ".config/tea/config.yml"),
+      `logins:\n  - { url: "https://example.com", token: other }\n  - { url: "${url}", token: "${env.GITEA_TOKEN}" }\n`,
+    );
+    expect((await connect({ env: { PATH: home, HOME: home } }).forge.access()).user).toBe("bot");
+  },
+);
 
 test("GitHub's limits come as 403 too, with the time of their reset", async () => {
   const { forge, faults } = await open(github);

@@ -214,3 +214,28 @@ scene(
     expect(p.calls("implement")[0].ticket.body).toContain('persona Admin, who says: "When I script');
   },
 );
+
+const woostack = {
+  ".woostack/specs/2026-01-05-ops.md": "---\ntype: spec\nstatus: planning\n---\n# Operations\n",
+  ".woostack/plans/2026-01-05-ops.md":
+    "**Source:** .woostack/specs/2026-01-05-ops.md\n\n# Operations\n\n## Increment 1: Add op1\n\nProfile: refactor\n\n- [ ] Write `ops/1.sh`\n- [ ] Test it\n",
+  ".woostack/memory/plain-sh.md": "---\ntype: gotcha\nscope: ops/**\n---\nNo bash arrays here.\n",
+};
+const shapes = { shape: [{ answer: done({ criteria: ["op1 prints 1."] }) }] };
+scene(
+  "a woostack plan is executed as it is, with its memory and its increment's profile",
+  ["none"],
+  { files: woostack, script: shapes },
+  async (p) => {
+    expect(ends(await p.json("execute", "ops"), "awaiting_human").next_step).toMatch(/^gantry approve ops-1/);
+    await p.ok("approve", "ops-1");
+    await settled(p, "ready");
+    expect([
+      (await p.json("status", "ops-1")).profile,
+      p.calls("implement")[0].prompt.includes("No bash arrays"),
+    ]).toEqual(["refactor", true]);
+    expect(p.git("show", "ticket/ops-1:.woostack/plans/2026-01-05-ops.md")).toMatch(
+      /- \[x\] Write.*\n- \[x\] Test it$/,
+    );
+  },
+);
