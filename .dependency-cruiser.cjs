@@ -8,11 +8,12 @@ const LAYERS = {
   config: ["system", "engine", "git"],
   checks: ["system", "engine"],
   planning: ["system", "engine", "git", "tickets"],
-  catalog: ["system", "engine", "git", "config", "checks", "tickets", "planning"],
+  render: ["system", "engine", "git", "config", "checks"],
+  catalog: ["render", "system", "engine", "git", "config", "checks", "tickets", "planning"],
   run: ["system", "engine", "git", "ports", "config", "checks"],
   steps: ["system", "engine", "git", "ports", "config", "checks", "tickets", "planning", "catalog", "run"],
   adapters: ["system", "engine", "ports", "tickets"],
-  cli: ["system", "engine", "git", "ports", "config", "tickets", "planning", "catalog", "run", "steps"],
+  cli: ["render", "system", "engine", "git", "ports", "config", "tickets", "planning", "catalog", "run", "steps"],
 };
 
 module.exports = {

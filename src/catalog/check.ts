@@ -16,6 +16,8 @@ export interface Proposal {
   labels: readonly string[];
   author?: string;
   byBot?: boolean;
+  /** Its text is not expected to be whole yet. */
+  unfinished?: boolean;
 }
 
 export interface Subject {

@@ -1,7 +1,7 @@
 // Which checks apply, and what their answers come to.
 import { ALWAYS_BLOCKING } from "../config/check-ids.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import type { Check, Judgement, Result, Subject } from "./check.ts";
+import { profilesOf, type Check, type Judgement, type Result, type Subject } from "./check.ts";
 import { isGantrys } from "./whose.ts";
 
 export const today = (): string => new Date().toISOString().slice(0, 10);
@@ -24,6 +24,12 @@ export function leniency(
   const until = periods.get(name ?? id) ?? periods.get(id);
   if (advisory && !config.rules?.block?.some((each) => each === id)) return "it blocks only if rules.block lists it";
   return until !== undefined && today < until ? `it blocks from ${until}` : undefined;
+}
+
+function excuse({ id, stage }: Check, subject: Subject): string | undefined {
+  if (subject.pr.unfinished && stage === "deliver") return "the PR is a draft";
+  const reasons = profilesOf(subject).map(({ waivers }) => waivers?.[id]);
+  return reasons.length > 0 && reasons.every(Boolean) ? `it is waived: ${reasons[0] ?? ""}` : undefined;
 }
 
 export interface Demands {
@@ -51,7 +57,8 @@ export async function judgeOne(check: Check, subject: Subject, demands: Demands 
   const isDue = demands.named === true || (demands.complete === true && check.stage !== "start");
   const problems = lacks && isDue ? [lacks] : (answer.problems ?? []);
   const skipped = lacks && !isDue ? `${lacks.message} ${lacks.fix}` : answer.skipped;
-  const lenient = problems.length > 0 ? (answer.excused ?? leniency(check, subject)) : undefined;
+  const lenient =
+    problems.length > 0 ? (answer.excused ?? excuse(check, subject) ?? leniency(check, subject)) : undefined;
   const clean = skipped === undefined ? "passed" : "skipped";
   const result = problems.length === 0 ? clean : lenient === undefined ? "failed" : "warned";
   const summary = [skipped ?? answer.summary, lenient].filter(Boolean).join("; ");

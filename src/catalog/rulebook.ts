@@ -25,11 +25,13 @@ export function rulebookIn(sources: Sources, asked: string | undefined): Ruleboo
   const isConfigured = hasConfig(sources.root);
   const config = isConfigured ? loadConfig(sources.root) : configSchema.parse({ version: 1 });
   const listed = config.rules?.profiles;
-  const selected = [...new Set([config.profile, ...(listed ?? [])])].map((name) => loadProfile(sources, name));
+  const selected = [...new Set([config.profile, ...(listed ?? [])])].map((name) => loadProfile(sources, name, config));
   const names = listed ? selected.map(({ name }) => name) : profileNames(sources);
   const name = names.find((each) => each.toLowerCase() === asked?.toLowerCase());
   const profile =
-    name === undefined ? undefined : (selected.find((each) => each.name === name) ?? loadProfile(sources, name));
+    name === undefined
+      ? undefined
+      : (selected.find((each) => each.name === name) ?? loadProfile(sources, name, config));
   return { config, isConfigured, selected, profile };
 }
 

@@ -2,8 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
+import { importCornerstone } from "../config/import/cornerstone.ts";
 import { importGdt } from "../config/import/gdt.ts";
 import { CONFIG_FILE, hasConfig } from "../config/load.ts";
+import { profileNames } from "../config/pipelines.ts";
 import { configSchema } from "../config/schema.ts";
 import { openRepo, readSettings } from "../git/repo.ts";
 import { detectForge } from "../run/hosting.ts";
@@ -72,7 +74,9 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
 
   const detection = await detect(repo, world.cwd);
-  const imported = importGdt(repo.root);
+  const imported =
+    importGdt(repo.root) ?? importCornerstone(repo.root, profileNames({ root: repo.root, assets: world.assets }));
+  Object.assign(detection.checks, imported?.config.checks);
   const gitSettings = await readSettings(repo.git);
   const { type } = (await detectForge({ ...world, repo, gitSettings }, configSchema.parse({ version: 1 }))).forge;
   const text = configText(detection, installedAgents(world.env)[0], {

@@ -48,15 +48,16 @@ function chosen({ env }: World, names: readonly string[]): AgentProgram[] {
 export async function installSkill(
   world: World,
   names: string[],
-  options: { force?: boolean; json?: boolean },
+  options: { setup?: boolean; force?: boolean; json?: boolean },
 ): Promise<number> {
   const { terminal } = world;
-  const text = sealed(fs.readFileSync(path.join(world.assets, "skills/gantry/SKILL.md"), "utf8"));
+  const skill = options.setup ? "gantry-setup/SKILL.md" : "gantry/SKILL.md";
+  const text = sealed(fs.readFileSync(path.join(world.assets, "skills", skill), "utf8"));
   const rows = [];
   for (const agent of chosen(world, names)) {
     const folder = (await world.ports.harness(agent)).skills?.(world.env);
     if (folder === undefined) continue;
-    const file = path.join(folder, "gantry/SKILL.md");
+    const file = path.join(folder, skill);
     rows.push({ agent, file, ...put(file, text, options.force ?? false) });
   }
 
@@ -67,7 +68,8 @@ export async function installSkill(
       terminal.out(row.agent.padEnd(10), ["why" in row ? "yellow" : "green", row.result.padEnd(11)], row.file);
       if ("why" in row) terminal.out(`  cause: ${row.why}\n  fix:   ${row.fix}`);
     }
-    if (isDone) terminal.out('In a new session of your agent, say: "Run tickets/my-ticket.md with gantry."');
+    const words = options.setup ? "Set gantry up here." : "Run tickets/my-ticket.md with gantry.";
+    if (isDone) terminal.out(`In a new session of your agent, say: "${words}"`);
   }
   return isDone ? EXIT.done : EXIT.failed;
 }

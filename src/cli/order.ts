@@ -26,6 +26,7 @@ import type { World } from "./world.ts";
 export interface OrderOptions {
   text?: string;
   profile?: string;
+  mode?: Config["mode"];
   base?: string;
   name?: string;
   allowPath?: string[];
@@ -113,7 +114,11 @@ export async function readOrder(
   );
   const pull = options.pr === undefined ? undefined : await readPull(workshop, hosted, options.pr);
   const branch = pull?.branch ?? options.branch;
-  const config = { ...hosted, baseBranch: options.base ?? pull?.baseBranch ?? loaded.baseBranch };
+  const config = {
+    ...hosted,
+    mode: options.mode ?? loaded.mode,
+    baseBranch: options.base ?? pull?.baseBranch ?? loaded.baseBranch,
+  };
   const pipeline = await loadPipeline(
     { root, assets: world.assets },
     options.profile ?? (branch === undefined ? config.profile : "verify"),
@@ -140,7 +145,7 @@ export async function readOrder(
       fix: "start them one by one, each with its own --name",
     });
 
-  const unshaped = tickets.find(({ ticket }) => ticket.criteria.length === 0);
+  const unshaped = pipeline.delivers ? undefined : tickets.find(({ ticket }) => ticket.criteria.length === 0);
   if (unshaped && pipeline.shape === null) {
     throw new UserError(`the ticket ${unshaped.name} has no acceptance criteria`, {
       why: `the profile ${pipeline.name} has no step that proposes some`,
@@ -159,12 +164,16 @@ export async function readOrder(
 }
 
 /** What was read and what was not, so that a misread ticket is seen before a turn is paid for. */
-export function showTickets(terminal: Terminal, tickets: readonly (TicketReading & { name: string })[]): void {
+export function showTickets(
+  terminal: Terminal,
+  tickets: readonly (TicketReading & { name: string })[],
+  shapes = true,
+): void {
   for (const { name, ticket, unread } of tickets) {
     const count = ticket.criteria.length;
     const read =
       count === 0
-        ? "has no acceptance criteria, so an agent will propose some for you to approve"
+        ? `has no acceptance criteria${shapes ? ", so an agent will propose some for you to approve" : ""}`
         : `has ${plural(count, "criterion", "criteria")}:`;
     terminal.note(["dim", `[${name}] `], ["bold", oneLine(ticket.title, 120)], ` ${read}`);
     for (const { id, text } of ticket.criteria)

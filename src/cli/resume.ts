@@ -87,7 +87,10 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
   // A forge that was found from the remote is not in the file.
   const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
   await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
-  const pipeline = await loadPipeline({ root: repo.root, assets: world.assets }, state.pipeline.name);
+  // A run keeps the mode that it was started in.
+  const mode = state.pipeline.unattended ? "unattended" : "attended";
+  const sources = { root: repo.root, assets: world.assets };
+  const pipeline = await loadPipeline(sources, state.pipeline.name, { ...config, mode, modesAllowed: undefined });
   // The record says where the run is in terms of its steps, so only their prompts can change under it.
   const isSameGraph = withoutPrompts(pipeline) === withoutPrompts(state.pipeline);
   if (!isSameGraph)

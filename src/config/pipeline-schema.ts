@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DOCUMENTS, HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../engine/pipeline.ts";
 import { CHECK_ID } from "./check-ids.ts";
+import { MODES, triggers } from "./sections/profiles.ts";
 
 export const NAME = /^[A-Za-z][\w-]*$/;
 const MAX_STEPS = 100;
@@ -47,7 +48,9 @@ export const layerSchema = z.looseObject({
 
 export const pipelineSchema = z.strictObject({
   description: z.string().optional(),
-  delivers: z.enum(["feature"]).optional(),
+  delivers: z.enum(["feature", "report"]).optional(),
+  mode: z.enum(MODES).optional(),
+  triggers: triggers.optional(),
   start: name,
   shape: name.nullable().default(null),
   requireProven: z.boolean().default(true),

@@ -6,6 +6,7 @@ import { listFolder } from "../system/files.ts";
 import { describeIssues, readYaml } from "./document.ts";
 import { compileHandoff } from "./handoff-schema.ts";
 import { hasConfig, loadConfig } from "./load.ts";
+import { modeOf, overridden } from "./overrides.ts";
 import { layerSchema, pipelineSchema, type PipelineText, type StepFile } from "./pipeline-schema.ts";
 import { isScope, profileOf, type Profile } from "./profile.ts";
 import { customised, readPrompt, readSkill, type Sources } from "./prompts.ts";
@@ -117,8 +118,8 @@ function readPipeline(sources: Sources, name: string): { source: PipelineFile; t
   return { source, text: parsed.data };
 }
 
-export const loadProfile = (sources: Sources, name: string): Profile =>
-  profileOf({ ...readPipeline(sources, name).text, name });
+export const loadProfile = (sources: Sources, name: string, config?: Config): Profile =>
+  profileOf({ ...overridden(readPipeline(sources, name).text, name, config), name });
 
 /** A valid pipeline with its prompts and specialists filled in, ready to be pinned in a record. */
 export async function loadPipeline(
@@ -126,10 +127,14 @@ export async function loadPipeline(
   name: string,
   config: Config | undefined = hasConfig(sources.root) ? loadConfig(sources.root) : undefined,
 ): Promise<Pipeline> {
-  const { source, text } = readPipeline(sources, name);
+  const { source, text: own } = readPipeline(sources, name);
+  const text = overridden(own, name, config);
   const { start, shape, requireProven, checks, baseline, size, ticketFields } = text;
   const pipeline: Pipeline = { name, start, shape, requireProven, checks, baseline, size, ticketFields, steps: {} };
   if (text.delivers) pipeline.delivers = text.delivers;
+  if (text.triggers) pipeline.triggers = text.triggers;
+  if (text.waivers) pipeline.waivers = text.waivers;
+  if (modeOf(text, name, config) === "unattended") pipeline.unattended = true;
   const problems: string[] = [];
   for (const [stepName, step] of Object.entries(text.steps)) {
     pipeline.steps[stepName] = await resolveStep(sources, stepName, step, problems);

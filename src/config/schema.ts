@@ -2,6 +2,8 @@ import * as z from "zod";
 import { agentKeys } from "./sections/agents.ts";
 import { checkKeys, refineWarningPeriods } from "./sections/checks.ts";
 import { forgeKeys } from "./sections/forge.ts";
+import { profileKeys } from "./sections/profiles.ts";
+import { renderKeys } from "./sections/render.ts";
 import { telemetryKeys } from "./sections/telemetry.ts";
 import { command, count, globs, time, variables } from "./sections/values.ts";
 
@@ -38,6 +40,7 @@ const keys = z.strictObject({
   branchPrefix: z.string().default("ticket/").describe("What comes before a run's name in its branch."),
   ...forgeKeys,
   profile: z.string().min(1).default("single-ticket").describe("The pipeline: built in, or in .gantry/pipelines/."),
+  ...profileKeys,
   ...agentKeys,
   ...checkKeys,
   ...telemetryKeys,
@@ -71,10 +74,7 @@ const keys = z.strictObject({
     })
     .prefault({})
     .describe("How you hear that a run needs you or has ended."),
-  render: z
-    .strictObject({ harnesses: z.array(z.string()).default([]).describe("The agent programs that your team uses.") })
-    .optional()
-    .describe("Accepted, and has no effect on runs."),
+  ...renderKeys,
 });
 
 export const configSchema = keys.superRefine(refineWarningPeriods);

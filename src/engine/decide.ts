@@ -2,7 +2,17 @@ import type { Event, Stop, TurnStarted } from "./events.ts";
 import { approvalOf, wayBack } from "./feature.ts";
 import { findingsFor } from "./findings.ts";
 import { finalStretch, firstStep } from "./graph.ts";
-import { edgeFor, givesProofs, isCheck, movesOn, seatOf, stepOf, writesCode, writesTests } from "./pipeline.ts";
+import {
+  edgeFor,
+  edgesOf,
+  givesProofs,
+  isCheck,
+  movesOn,
+  seatOf,
+  stepOf,
+  writesCode,
+  writesTests,
+} from "./pipeline.ts";
 import type { AgentStep, Edge, GateStep, Program } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { agentFor, agentsFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
@@ -58,7 +68,7 @@ export function decide(state: State): Action[] {
 
 function begin(state: State, because: string): Action[] {
   const { start, shape } = state.pipeline;
-  if (state.ticket.criteria.length > 0 || state.feature) return enter(start, state.round, because);
+  if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return enter(start, state.round, because);
   return shape === null ? stop(stops.noCriteria()) : enter(shape, state.round, because);
 }
 
@@ -95,7 +105,12 @@ function atGate(state: State, visit: Visit, step: GateStep): Action[] {
     state.feature && step.document
       ? approvalOf(state.feature, step.document)
       : standingApproval(state, visit.step, null);
-  return approved === undefined ? stop(stops.atGate(state, step)) : leave(state, visit, approved);
+  if (approved !== undefined) return leave(state, visit, approved);
+  // A feature's gates, and any that offers a choice, are a person's in every mode.
+  const choices = edgesOf(step).filter(({ outcome }) => outcome !== "rejected");
+  const isPlain = !state.feature && choices.length === 1 && movesOn(step, "approved");
+  if (!state.pipeline.unattended || !isPlain) return stop(stops.atGate(state, step));
+  return record({ type: "approved", choice: "approved", gate: state.gates, unattended: true });
 }
 
 function atSeats(state: State, visit: Visit, step: AgentStep): Action[] {

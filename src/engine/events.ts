@@ -187,7 +187,7 @@ export type Message =
   | { type: "round-allowed"; by?: string }
   | { type: "path-allowed"; path: string }
   | { type: "answered"; question: string; answer: string; by?: string }
-  | { type: "approved"; choice: string; gate: number; seen?: string }
+  | { type: "approved"; choice: string; gate: number; seen?: string; unattended?: boolean }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string; by?: string }
   | { type: "agent-set"; role: Role; agent: Agent }

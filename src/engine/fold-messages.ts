@@ -68,6 +68,7 @@ export function applyMessage(state: State, message: Message): void {
       answer(state, message.question, message.answer);
       return;
     case "approved":
+      if (message.unattended) state.unattendedGates.push(currentVisit(state).step);
       approve(state, message.choice);
       return;
     case "rejected":
@@ -84,7 +85,7 @@ export function applyMessage(state: State, message: Message): void {
 /** The settings on which a verdict rests. */
 function judging({ config, pipeline }: Pick<State, "config" | "pipeline">): string {
   const { checks, paths, worktree, rules, specialists, limits } = config;
-  const profile = [pipeline.checks, pipeline.baseline, pipeline.size ?? limits.size];
+  const profile = [pipeline.checks, pipeline.baseline, pipeline.size ?? limits.size, pipeline.waivers];
   return JSON.stringify([checks, paths, worktree, rules, specialists, profile]);
 }
 

@@ -95,12 +95,18 @@ export interface ProfileRules {
   /** In place of `limits.size`. */
   size?: number;
   ticketFields?: string[];
+  /** Steps that were taken out and checks that only warn, each with the reason. */
+  waivers?: Record<string, string>;
 }
 
 export interface Pipeline extends ProfileRules {
   name: string;
   /** Absent for a ticket's. */
-  delivers?: "feature";
+  delivers?: "feature" | "report";
+  /** Its gates are approved without a person. */
+  unattended?: boolean;
+  /** What starts it in CI. */
+  triggers?: string[];
   start: string;
   /** Where a ticket with no criteria starts. */
   shape: string | null;

@@ -1,6 +1,7 @@
 import { featureGaps, type FeatureState } from "./feature.ts";
 import { finalStretch } from "./graph.ts";
 import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
+import { reportGaps } from "./report.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
 import { lacksWaiver } from "./waiver.ts";
@@ -23,6 +24,7 @@ function branchGaps(state: State, { delivery, children, top }: FeatureState): st
 export function readinessGaps(state: State): string[] {
   const { verdict, ticket, pipeline } = state;
   if (state.feature) return [...featureGaps(pipeline, state.feature), ...branchGaps(state, state.feature)];
+  if (pipeline.delivers === "report") return reportGaps(state);
   if (ticket.criteria.length === 0) return ["the ticket has no criteria"];
   if (state.conflict || state.tip !== state.head) return ["the branch is not at the head that was judged"];
   if (verdict?.head !== state.head) return ["this head has not been checked"];

@@ -104,6 +104,8 @@ export interface State {
   stop: Stop | null;
   /** Counts stops at a gate, so that a decision is bound to the gate that was shown. */
   gates: number;
+  /** The gates that were approved without a person. */
+  unattendedGates: string[];
   paused: boolean;
   cancelled: boolean;
   /** Where it was no person who cancelled it. */
@@ -174,6 +176,7 @@ export function initialState(started: Started): State {
     extraRounds: 0,
     stop: null,
     gates: 0,
+    unattendedGates: [],
     paused: false,
     cancelled: false,
     resumes: 0,

@@ -15,6 +15,7 @@ import {
   type Pipeline,
   type Step,
 } from "./pipeline.ts";
+import { reportProblems } from "./report.ts";
 import { featureProblems, strayFeatureSteps } from "./validate-feature.ts";
 
 /** Outcomes that any turn may end with. They wait for a person, so they take no edge. */
@@ -34,7 +35,10 @@ export function pipelineProblems(pipeline: Pipeline): string[] {
   const own =
     pipeline.delivers === "feature"
       ? featureProblems(pipeline)
-      : [...strayFeatureSteps(pipeline), ...unjudgedPaths(pipeline)];
+      : [
+          ...strayFeatureSteps(pipeline),
+          ...(pipeline.delivers === "report" ? reportProblems : unjudgedPaths)(pipeline),
+        ];
   return [...unreachable(pipeline), ...endlessLoops(pipeline), ...own];
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Config } from "../config/schema.ts";
 import { RECORD_VERSION, type Started } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
+import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import { fields } from "../git/git.ts";
 import type { Remote } from "../git/remote.ts";
@@ -143,7 +144,8 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   const { repo } = workshop;
   const { config, pipeline, allowedPaths } = order;
   const remote = remoteOf(workshop, config);
-  const prefix = order.prefix ?? (order.branch === undefined ? config.branchPrefix : "verify/");
+  const prefix =
+    order.prefix ?? (order.branch === undefined ? (isSpike(pipeline) ? SPIKE_PREFIX : config.branchPrefix) : "verify/");
   const isWork = (branch: string): boolean =>
     branch === order.branch || order.tickets.some(({ name }) => branch === prefix + name);
   const refs = ["refs/gantry/*", `refs/heads/${prefix}*`];

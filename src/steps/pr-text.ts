@@ -7,6 +7,7 @@ import { plural, shellWord } from "../system/text.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
+import { reportText } from "./report-text.ts";
 import { fillTemplate } from "./template.ts";
 
 const short = (commit: string): string => code(commit.slice(0, 10));
@@ -45,6 +46,12 @@ function decisions(state: State): string[] {
       answer === undefined ? [] : [`The ${role} asked: ${plain(question)} A person answered: ${plain(answer)}`],
     ),
     ...state.directives.map(({ role, text }) => `A person told the ${role}: ${plain(text)}`),
+    ...[...new Set(state.unattendedGates)].map(
+      (gate) => `No person saw the gate ${code(gate)}: this unattended run approved it.`,
+    ),
+    ...Object.entries(state.pipeline.waivers ?? {}).map(
+      ([name, why]) => `The configuration waives ${code(name)}: ${plain(why)}`,
+    ),
     ...[...state.allowedPaths].map((path) => `A person allowed changes to ${code(path)}.`),
   ];
 }
@@ -138,6 +145,7 @@ export function doubtOf({ status, reason }: Status): string | undefined {
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */
 export function prText(assets: string, state: State, doubt?: string): string {
   if (state.feature) return featureText(assets, state, state.feature, doubt, ciLine(state));
+  if (state.pipeline.delivers === "report") return reportText(assets, state, doubt, decisions(state));
   const { verdict } = state;
   const accounts = accountsOf(state);
   return fillTemplate(assets, "pr.md", {

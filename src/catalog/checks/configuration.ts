@@ -6,6 +6,7 @@ import { inFull, UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import type { Check, Problem } from "../check.ts";
 import { toolsOf } from "../tools/tool.ts";
+import { isRendered, renderedProblems } from "./rendered.ts";
 
 async function problemsIn(file: string | undefined, work: () => Promise<Problem[]> | Problem[]): Promise<Problem[]> {
   try {
@@ -26,15 +27,20 @@ export const configuration: Check = {
   async judge({ sources, branch }) {
     if (!sources) return { skipped: "this is no repository" };
     const changed = (await branch?.paths()) ?? [];
-    if (changed.length > 0 && !changed.some((path) => path.startsWith(".gantry/")))
-      return { skipped: "the branch does not change it" };
+    if (changed.length > 0 && !changed.some((path) => path.startsWith(".gantry/"))) {
+      if (!isRendered(sources)) return { skipped: "the branch does not change it" };
+      // What was wrong before the branch is not its author's to mend.
+      const found = await problemsIn(undefined, () => renderedProblems(sources));
+      const own = found.filter(({ file = "" }) => changed.includes(file));
+      return { summary: "the rendered files", problems: own, notices: found.filter((each) => !own.includes(each)) };
+    }
     if (!hasConfig(sources.root)) return { skipped: `there is no ${CONFIG_FILE}; gantry init writes one` };
 
     const known = profileNames(sources);
     const problems = await problemsIn(CONFIG_FILE, async () => {
       const config = loadConfig(sources.root);
       const tools = toolsOf(config);
-      const used = [config.profile, ...(config.rules?.profiles ?? [])];
+      const used = [config.profile, ...(config.rules?.profiles ?? []), ...Object.keys(config.profiles ?? {})];
       const names = new Set([...known, ...used, ...tools.flatMap(({ profiles = [] }) => profiles)]);
       const inProfile = async (name: string): Promise<Problem[]> => {
         const { checks = [] } = await loadPipeline(sources, name, config);
@@ -52,6 +58,8 @@ export const configuration: Check = {
       // A fault in a specialist or in an extended pipeline shows in every profile.
       return [...new Map(found.map((each) => [each.message.replace(/^.*? is not valid/, ""), each])).values()];
     });
+    if (problems.length === 0 && isRendered(sources))
+      problems.push(...(await problemsIn(undefined, () => renderedProblems(sources))));
     return { summary: `${CONFIG_FILE} and ${plural(known.length, "profile")}`, problems };
   },
 };

@@ -12,6 +12,7 @@ export interface CiPullRequest extends Omit<Proposal, "body"> {
   base?: string;
   /** Undefined where the system does not give all of it. */
   text?: string;
+  draft?: boolean;
 }
 
 const side = z.object({ ref: z.string().optional(), sha: z.string().optional() }).optional();
@@ -22,6 +23,7 @@ const eventSchema = z.object({
       base: side,
       head: side,
       body: z.string().nullish(),
+      draft: z.boolean().nullish(),
       labels: z.array(z.object({ name: z.string() })).nullish(),
       user: z.object({ login: z.string().optional(), type: z.string().optional() }).nullish(),
     })
@@ -44,6 +46,7 @@ function actions(env: Env): CiPullRequest | undefined {
     ...{ baseBranch, base: pr.base?.sha, headBranch, head: pr.head?.sha },
     defaultBranch: repository?.default_branch,
     text: pr.body ?? "",
+    draft: pr.draft ?? false,
     labels: (pr.labels ?? []).map(({ name }) => name),
     author: pr.user?.login,
     byBot: pr.user?.type === "Bot",
@@ -62,6 +65,7 @@ function gitlab(env: Env): CiPullRequest | undefined {
     defaultBranch: env.CI_DEFAULT_BRANCH,
     text:
       env.CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED === "true" ? undefined : (env.CI_MERGE_REQUEST_DESCRIPTION ?? ""),
+    draft: env.CI_MERGE_REQUEST_DRAFT === "true",
     labels: env.CI_MERGE_REQUEST_LABELS?.split(",").filter(Boolean) ?? [],
     // No variable names the author. This is whoever started the pipeline.
     author: env.GITLAB_USER_LOGIN,

@@ -10,6 +10,10 @@ export interface CheckOptions {
   /** Documents to judge whole. */
   files?: string[];
   strict?: boolean;
+  lenient?: boolean;
+  draft?: boolean;
+  /** Each is `name=day`. */
+  warnUntil?: string[];
   localRules?: boolean;
   format?: "text" | "json" | "sarif" | "github";
   sarif?: string;

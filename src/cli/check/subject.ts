@@ -60,6 +60,20 @@ async function rulebookFor(
   return onBase;
 }
 
+/** What the configuration says itself comes first. */
+function withLeniency(config: Subject["config"], { lenient, warnUntil = [] }: CheckOptions): Subject["config"] {
+  const days = warnUntil.map((given) => {
+    const [, name, day] = /^(.+)=(\d{4}-\d\d-\d\d)$/.exec(given) ?? [];
+    if (name !== undefined && day !== undefined) return [name, day] as const;
+    throw new UserError(`--warn-until cannot read "${given}"`, {
+      fix: "give a check and a day, as in lint=2027-01-31",
+    });
+  });
+  const { rules } = config;
+  const adoption = rules?.adoption ?? (lenient ? "gantry" : undefined);
+  return { ...config, rules: { ...rules, adoption, warnUntil: { ...Object.fromEntries(days), ...rules?.warnUntil } } };
+}
+
 /** `needs` is how much of git the command cannot do without. */
 export async function openSubject(world: World, options: CheckOptions, needs: "branch" | "text"): Promise<Opened> {
   const { cwd, env, terminal, ports } = world;
@@ -92,10 +106,18 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
   }
   const { paths } = book.config;
   const subject: Subject = {
-    ...{ ...book, tickets, branch: range?.branch, inRun: false, today: today() },
+    ...{
+      ...book,
+      config: withLeniency(book.config, options),
+      tickets,
+      branch: range?.branch,
+      inRun: false,
+      today: today(),
+    },
     paths: { tests: paths.tests ?? DEFAULT_TEST_PATHS, protected: paths.protected, allowed: [], ticket: null },
     pr: {
       ...{ ...range?.names, body, author: options.author ?? ci?.author, byBot: ci?.byBot },
+      unfinished: options.draft ?? (options.lenient && ci?.draft),
       headBranch: options.headBranch ?? range?.names.headBranch,
       labels: [...(ci?.labels ?? []), ...(options.label ?? [])],
     },

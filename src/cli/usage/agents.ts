@@ -1,6 +1,8 @@
 import { JSON_HELP, type Usage } from "./define.ts";
+import { renderCommands } from "./render.ts";
 
-export function agentCommands({ group, command }: Usage): void {
+export function agentCommands(usage: Usage): void {
+  const { group, command } = usage;
   group("Set up:");
   command(
     "doctor",
@@ -14,6 +16,7 @@ export function agentCommands({ group, command }: Usage): void {
     "teach the agents on this machine to drive gantry",
     async () => (await import("../install-skill.ts")).installSkill,
   )
+    .option("--setup", "install the skill that sets gantry up in a repository instead")
     .option("--force", "replace a skill that you have edited")
     .option("--json", JSON_HELP);
   command(
@@ -21,4 +24,5 @@ export function agentCommands({ group, command }: Usage): void {
     "offer the same to an MCP client, on standard input and output",
     async () => (await import("../mcp/server.ts")).mcp,
   );
+  renderCommands(usage);
 }

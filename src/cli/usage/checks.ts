@@ -25,6 +25,12 @@ export function checkCommands({ group, command }: Usage): void {
       .option(...BODY)
       .option(...LABEL)
       .option(...PROFILE)
+      .option(
+        "--lenient",
+        "excuse a draft's text, and hold only gantry's PRs to K6 and K14 unless rules.adoption is set",
+      )
+      .option("--draft", "the PR is a draft, where CI does not say")
+      .option("--warn-until <check=day>", "only warn of this check before that day (repeatable)", collect)
       .option("--author <name>", "who opened the PR")
       .option("--head-branch <name>", "the branch's name, where HEAD is detached")
       .option("--ticket <ticket>", "the ticket, for K21 (repeatable)", collect),

@@ -6,6 +6,7 @@ export function runCommands({ group, command }: Usage): void {
   const ordering = (each: Command): Command =>
     each
       .option("--profile <name>", "the pipeline to use")
+      .addOption(new Option("--mode <mode>", "whether gates wait for a person").choices(["attended", "unattended"]))
       .option("--base <branch>", "the base branch, in place of the configured one")
       .option("--name <name>", "the run's name, in place of the ticket file's")
       .option("--allow-path <path>", "let agents change this protected path (repeatable)", collect)

@@ -29,7 +29,7 @@ export function configText(
     forge: { type: "local", ...found.forge },
     agents: { default: { harness }, ...found.agents },
     checks,
-    paths: tests.length > 0 ? { tests } : undefined,
+    paths: tests.length > 0 ? { tests, ...found.paths } : found.paths,
     worktree: setup !== undefined || copy.length > 0 ? { setup, copy: copy.length > 0 ? copy : undefined } : undefined,
   };
   const document = new Document(config);

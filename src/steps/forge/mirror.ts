@@ -82,7 +82,13 @@ async function showPull(desk: AtForge, status: Status): Promise<void> {
 /** Each move is made once, so that a person who moves the ticket back is not overruled. */
 async function moveTicket({ issue, notes, state }: Desk, { status }: Status): Promise<void> {
   const phase: Phase = status === "ready" || status === "merged" ? status : "started";
-  if (state.follows || state.cancelled || notes.when(`moved ${phase}`) !== undefined) return;
+  if (
+    state.follows ||
+    state.cancelled ||
+    state.pipeline.delivers === "report" ||
+    notes.when(`moved ${phase}`) !== undefined
+  )
+    return;
   await issue?.tracker.move?.(issue.id, phase);
   notes.note(`moved ${phase}`);
 }
@@ -94,7 +100,8 @@ async function showSummary(desk: Desk, status: Status): Promise<void> {
   const theirs = state.follows ? pullThread(desk) : undefined;
   if (theirs) return keepComment(desk, theirs, key, prText(assets, state, doubtOf(status)));
   const [thread] = threadsOf(desk);
-  if (thread) await keepComment(desk, thread, key, summaryText(desk, status));
+  const isReport = state.pipeline.delivers === "report" && status.status === "ready";
+  if (thread) await keepComment(desk, thread, key, isReport ? prText(assets, state) : summaryText(desk, status));
 }
 
 export async function mirror(desk: Desk, status: Status): Promise<void> {

@@ -1,0 +1,19 @@
+import { fill } from "../inputs.ts";
+import { file } from "../output.ts";
+import { HOOK, hookCommand, withFrontMatter, type Layout } from "./layout.ts";
+
+export const pi: Layout = {
+  package: "@mariozechner/pi-coding-agent",
+  secret: "ANTHROPIC_API_KEY",
+  instructions: "AGENTS.md",
+  skills: ".agents/skills",
+  // Pi has no agents of a project's own, so a role is a prompt template.
+  role: ({ name, description, body }) => ({
+    path: `.pi/prompts/${name}.md`,
+    text: withFrontMatter({ description }, `${body.trim()}\n\n$ARGUMENTS`),
+  }),
+  hook(inputs) {
+    const text = fill(inputs, "pi-extension.js.txt", { command: JSON.stringify(hookCommand("pi")) });
+    return file(HOOK, ".pi/extensions/gantry.js", text);
+  },
+};

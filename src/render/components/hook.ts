@@ -1,0 +1,9 @@
+import { HOOK, HOOK_SCRIPT, type Layout } from "../agents/layout.ts";
+import { fill, type Inputs } from "../inputs.ts";
+import { file, type Output } from "../output.ts";
+
+export function hookOutputs(inputs: Inputs, layouts: readonly Layout[]): Output[] {
+  if (layouts.length === 0) return [];
+  const script = fill(inputs, "guard.sh.txt", { strict: inputs.config.rules?.adoption === "all" });
+  return [file(HOOK, HOOK_SCRIPT, script), ...layouts.map((layout) => layout.hook(inputs))];
+}
