@@ -8,7 +8,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.ts", "viewer/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
@@ -23,6 +23,18 @@ export default defineConfig(
     ignores: ["src/bin.ts", "src/acp-bridge.ts", "src/system/processes.ts"],
     rules: {
       "no-restricted-globals": ["error", { name: "process", message: "Take what you need as an argument." }],
+    },
+  },
+  {
+    files: ["viewer/**/*.{ts,tsx}"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]",
+          message: "Text must never become markup.",
+        },
+      ],
     },
   },
   {

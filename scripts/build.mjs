@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { buildSite } from "./site/site.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = path.join(root, "dist");
@@ -21,12 +22,15 @@ const options = {
 };
 // Apart, so that what the two share is not split into further files for `status` to load.
 const programs = [{ gantry: "src/bin.ts" }, { "acp-bridge": "src/acp-bridge.ts" }];
-const builds = await Promise.all(programs.map((input) => build({ ...options, input })));
+const [siteLibraries, ...builds] = await Promise.all([
+  buildSite(root, version),
+  ...programs.map((input) => build({ ...options, input })),
+]);
 const output = builds.flatMap((each) => each.output);
 
 /** The licences of the bundled libraries ask that their notices travel with them. */
 function notices() {
-  const files = output.flatMap((chunk) => chunk.moduleIds);
+  const files = [...output.flatMap((chunk) => chunk.moduleIds), ...siteLibraries.map((file) => path.join(root, file))];
   const folders = files.flatMap(
     (file) => /^\/.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file.slice(root.length - 1))?.[0] ?? [],
   );
@@ -49,4 +53,5 @@ for (const [name, text] of files) {
   if (fs.existsSync(file) && fs.readFileSync(file, "utf8") === text) continue;
   fs.writeFileSync(file, text, { mode: name === "gantry.js" ? 0o755 : 0o644 });
 }
-for (const name of fs.readdirSync(dist)) if (!files.has(name)) fs.rmSync(path.join(dist, name), { recursive: true });
+for (const name of fs.readdirSync(dist))
+  if (name !== "site" && !files.has(name)) fs.rmSync(path.join(dist, name), { recursive: true });

@@ -19,6 +19,8 @@ const ports: Ports = {
       : (await import("./adapters/bubblewrap/sandbox.ts")).findBubblewrap(env),
   runner: async () => (await import("./adapters/local/runner.ts")).localRunner,
   hosting: async () => (await import("./adapters/hosting/hosting.ts")).hosting,
+  telemetry: async () => (await import("./adapters/otel/telemetry.ts")).openTelemetry(GANTRY_VERSION),
+  browse: async (url) => (await import("./adapters/desktop/browse.ts")).browse(process.platform, process.env, url),
   notify: async (title, text) =>
     (await import("./adapters/desktop/notify.ts")).notifyDesktop(process.platform, process.env, title, text),
 };
@@ -32,6 +34,7 @@ void main(process.argv.slice(2), GANTRY_VERSION, {
   terminal: new Terminal(process, process.env),
   ports,
   assets: nextToThis("../assets"),
+  site: nextToThis("site"),
   self: [process.execPath, fileURLToPath(import.meta.url)],
   onInterrupt(handler) {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => handler(signal));

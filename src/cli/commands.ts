@@ -1,15 +1,15 @@
 import { Command, CommanderError } from "commander";
 import { agentCommands } from "./usage/agents.ts";
 import { checkCommands } from "./usage/checks.ts";
-import type { Usage } from "./usage/define.ts";
+import type { Handler, Usage } from "./usage/define.ts";
 import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
 import { runCommands } from "./usage/runs.ts";
+import { viewCommands } from "./usage/view.ts";
 import { EXIT, type World } from "./world.ts";
 
-/** Parses the command line and runs one command. */
-export async function dispatch(argv: string[], version: string, world: World): Promise<number> {
-  let code: number = EXIT.done;
+/** Every command and option. The manual's reference is made from this too. */
+export function programOf(version: string, call: (handler: Handler, args: never[]) => Promise<void>): Command {
   const program = new Command("gantry")
     .description("Drives coding agents from a ticket to a pull request whose claims a program has checked.")
     .version(version)
@@ -28,7 +28,7 @@ export async function dispatch(argv: string[], version: string, world: World): P
         // A person's words may begin with a dash.
         .allowUnknownOption(usage.includes("text..."))
         .action(async (...args: unknown[]) => {
-          code = await (await load())(world, ...(args.slice(0, -1) as never[]));
+          await call(await load(), args.slice(0, -1) as never[]);
         });
   const usage: Usage = {
     command: under(program),
@@ -39,8 +39,17 @@ export async function dispatch(argv: string[], version: string, world: World): P
   forgeCommands(usage);
   featureCommands(usage);
   checkCommands(usage);
+  viewCommands(usage);
   agentCommands(usage);
+  return program;
+}
 
+/** Parses the command line and runs one command. */
+export async function dispatch(argv: string[], version: string, world: World): Promise<number> {
+  let code: number = EXIT.done;
+  const program = programOf(version, async (handler, args) => {
+    code = await handler(world, ...args);
+  });
   try {
     await program.parseAsync(argv, { from: "user" });
     return code;

@@ -9,6 +9,7 @@ import { own } from "../run/own.ts";
 import { listeningTime } from "../run/sighting.ts";
 import { perform, show } from "../steps/perform.ts";
 import { showError } from "./show-error.ts";
+import { startTracing } from "./traces/start.ts";
 import { EXIT, type World } from "./world.ts";
 
 /** Supervises runs that this process owns. One run's error does not stop the others. False if there was one. */
@@ -26,6 +27,7 @@ export async function superviseAll(
       await (await import("./feature/family.ts")).tellFamily(world, workshop.repo, state);
     if (listeningTime(state) > 0) startDetached(world, workshop.repo, ["listen", "--", files.name]).stdin?.end();
   };
+  await startTracing(world, workshop.repo, runs);
   const results = await Promise.allSettled(runs.map(superviseOne));
   const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason as unknown] : []));
   for (const error of errors) showError(world.terminal, error);

@@ -10,6 +10,8 @@ export interface World {
   ports: Ports;
   /** The folder of prompts, pipelines and templates that ships with gantry. */
   assets: string;
+  /** The folder of the built viewer and manual. */
+  site: string;
   /** The command line that starts gantry again, for a detached supervisor. */
   self: readonly [string, ...string[]];
   /** Calls `handler` on Ctrl-C, a closed terminal or a request to end. */

@@ -17,18 +17,18 @@ export interface Sighting {
   behind?: boolean;
 }
 
-const fileOf = ({ folder }: RunFiles): string => path.join(folder, "sighting.json");
+export const sightingFile = ({ folder }: RunFiles): string => path.join(folder, "sighting.json");
 const momentOf = ({ head, resumes, lastTurn }: State): string => `${head} ${resumes} ${lastTurn}`;
 
 export const isHosted = ({ config, ticket }: State): boolean =>
   (config.forge.type ?? "local") !== "local" || ticket.issue !== undefined;
 
 export function saveSighting(files: RunFiles, state: State, sighting: Sighting): void {
-  writeWhole(fileOf(files), JSON.stringify({ [momentOf(state)]: sighting }));
+  writeWhole(sightingFile(files), JSON.stringify({ [momentOf(state)]: sighting }));
 }
 
 export function lastSighting(files: RunFiles, state: State): Sighting | undefined {
-  return (parseJson(readIfThere(fileOf(files)) ?? "") as Record<string, Sighting> | undefined)?.[momentOf(state)];
+  return (parseJson(readIfThere(sightingFile(files)) ?? "") as Record<string, Sighting> | undefined)?.[momentOf(state)];
 }
 
 /** For how long a comment is waited for that would let this run go on. */

@@ -6,6 +6,7 @@ import * as z from "zod";
 import { configSchema } from "../../src/config/schema.ts";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
+const docs = fs.readdirSync(path.join(root, "docs")).filter((name) => name.endsWith(".md"));
 const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
 
 function keysOf({ properties = {} }, prefix = "") {
@@ -16,10 +17,7 @@ function keysOf({ properties = {} }, prefix = "") {
 }
 
 test("every configuration key has help in the schema and a row in the manual", () => {
-  const manual = fs
-    .readdirSync(path.join(root, "docs"))
-    .flatMap((name) => read(`docs/${name}`).match(/^\|.*/gm) ?? [])
-    .join("\n");
+  const manual = docs.flatMap((name) => read(`docs/${name}`).match(/^\|.*/gm) ?? []).join("\n");
   const keys = keysOf(z.toJSONSchema(configSchema, { io: "input" }));
   expect(keys.filter(({ schema }) => !schema.description).map(({ key }) => key)).toEqual([]);
   const names = keys
@@ -29,7 +27,7 @@ test("every configuration key has help in the schema and a row in the manual", (
 });
 
 test("every link in the manual leads to a page and a heading", () => {
-  const pages = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
+  const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
   const anchors = (page) =>
     [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, text]) =>
       text

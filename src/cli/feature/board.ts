@@ -55,7 +55,7 @@ const ignoringBad = (error: unknown): undefined => {
   return undefined;
 };
 
-async function gather(world: World, repo: Repo, offline: boolean): Promise<Sources> {
+async function gather(world: World, repo: Repo, offline: boolean, among: readonly string[]): Promise<Sources> {
   const { git, root } = repo;
   const host = { ...world, repo, gitSettings: await readSettings(git) };
   const config = offline ? localConfig(repo) : await detectForge(host, localConfig(repo));
@@ -80,7 +80,7 @@ async function gather(world: World, repo: Repo, offline: boolean): Promise<Sourc
       if (FEATURE_PREFIX + featureName(file) === branch && !onTrunk.has(file)) texts.set(file, text);
   }
   const runs = new Map<string, Observation>();
-  for (const name of runNames(repo)) {
+  for (const name of among) {
     const seen = await observe(repo, world.ports.tracker, runFiles(repo, name)).catch(ignoringBad);
     if (seen?.state.feature ?? seen?.state.parent) runs.set(name, seen);
   }
@@ -177,12 +177,21 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
 
 /** Branches are as last fetched. `offline` leaves out the PRs of increments that have no run in this clone. */
 export async function boardOf(world: World, repo: Repo, { offline = false } = {}): Promise<Card[]> {
-  const sources = await gather(world, repo, offline);
+  return (await boardWithTexts(world, repo, { offline, among: runNames(repo) })).cards;
+}
+
+/** `among` has at least the runs of all features and increments. `texts` are the documents, by path. */
+export async function boardWithTexts(
+  world: World,
+  repo: Repo,
+  { offline, among }: { offline: boolean; among: readonly string[] },
+): Promise<{ cards: Card[]; texts: Map<string, string> }> {
+  const sources = await gather(world, repo, offline, among);
   const running = [...sources.runs].flatMap(([name, { state }]) => (state.feature ? [name] : []));
   const cards = [];
   for (const name of [...new Set([...[...sources.texts.keys()].map(featureName), ...running])].sort())
     cards.push(await cardOf(sources, name));
-  return cards;
+  return { cards, texts: sources.texts };
 }
 
 export async function board(world: World, { json, offline }: { json?: boolean; offline?: boolean }): Promise<number> {

@@ -1,0 +1,101 @@
+// Figures across runs. `gantry stats` and the viewer's charts both show these.
+
+export interface Catch {
+  by: string;
+  what: string;
+  at: string;
+}
+
+export interface Facts {
+  run: string;
+  profile: string;
+  /** It has been ready, has failed, or has run out of rounds. */
+  finished: boolean;
+  firstPass: boolean;
+  rounds: number;
+  turns: { harness: string; model: string | null; usd: number | null; counts: boolean; wroteCode: boolean }[];
+  catches: Catch[];
+}
+
+/** A figure that nothing stands behind is null, and never 0. */
+export interface Figures {
+  runs: number;
+  turns: number;
+  usd: number | null;
+  usd_per_run: number | null;
+  /** The runs behind the next two. */
+  finished: number;
+  mean_rounds: number | null;
+  first_pass_rate: number | null;
+}
+
+export type Group = Figures & { name: string };
+
+/** The JSON of `gantry stats`. */
+export interface Stats {
+  total: Figures;
+  by_agent: Group[];
+  by_model: Group[];
+  by_profile: Group[];
+  catches: { name: string; count: number; runs: number; latest: { run: string; what: string }[] }[];
+  /** Runs whose records cannot be read, and which count nowhere. */
+  damaged: string[];
+}
+
+const EXAMPLES = 3;
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+const rounded = (value: number): number => Math.round(value * 1e6) / 1e6;
+const mean = (values: number[]): number | null => (values.length > 0 ? rounded(sum(values) / values.length) : null);
+
+function grouped<T>(items: readonly T[], nameOf: (item: T) => string): [string, T[]][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const name = nameOf(item);
+    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
+  }
+  return [...groups].sort(([a, one], [b, other]) => other.length - one.length || a.localeCompare(b));
+}
+
+function figuresOf(runs: readonly Facts[]): Figures {
+  const costs = runs.flatMap(({ turns }) =>
+    turns.some(({ usd }) => usd !== null) ? [sum(turns.map(({ usd }) => usd ?? 0))] : [],
+  );
+  const finished = runs.filter((run) => run.finished);
+  return {
+    runs: runs.length,
+    turns: sum(runs.map(({ turns }) => turns.filter(({ counts }) => counts).length)),
+    usd: costs.length > 0 ? rounded(sum(costs)) : null,
+    usd_per_run: mean(costs),
+    finished: finished.length,
+    mean_rounds: mean(finished.map(({ rounds }) => rounds)),
+    first_pass_rate: mean(finished.map(({ firstPass }) => Number(firstPass))),
+  };
+}
+
+/** An agent is charged for its own turns, and answers for the rounds only of runs whose code it wrote. */
+function byTurns(runs: readonly Facts[], nameOf: (turn: Facts["turns"][number]) => string): Group[] {
+  const shares = runs.flatMap((run) =>
+    grouped(run.turns, nameOf).map(([name, turns]) => {
+      return { ...run, name, turns, finished: run.finished && turns.some(({ wroteCode }) => wroteCode) };
+    }),
+  );
+  return grouped(shares, ({ name }) => name).map(([name, own]) => ({ name, ...figuresOf(own) }));
+}
+
+export function tally(runs: readonly Facts[], damaged: string[]): Stats {
+  const catches = runs.flatMap(({ run, catches }) => catches.map((each) => ({ ...each, run })));
+  catches.sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
+  return {
+    total: figuresOf(runs),
+    by_agent: byTurns(runs, ({ harness }) => harness),
+    by_model: byTurns(runs, ({ harness, model }) => `${harness}/${model ?? "default"}`),
+    by_profile: grouped(runs, ({ profile }) => profile).map(([name, own]) => ({ name, ...figuresOf(own) })),
+    catches: grouped(catches, ({ by }) => by).map(([name, own]) => ({
+      name,
+      count: own.length,
+      runs: new Set(own.map(({ run }) => run)).size,
+      latest: own.slice(0, EXAMPLES).map(({ run, what }) => ({ run, what })),
+    })),
+    damaged: damaged.toSorted(),
+  };
+}

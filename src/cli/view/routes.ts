@@ -1,0 +1,152 @@
+// The viewer's API. Every answer passes through the mask on its way out.
+import { createHash } from "node:crypto";
+import path from "node:path";
+import { Hono, type Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Agent } from "../../config/schema.ts";
+import type { State } from "../../engine/state.ts";
+import type { Repo } from "../../git/repo.ts";
+import { History, type Turn } from "../../run/history.ts";
+import { findRun, repoOfRun, type RunFiles } from "../../run/layout.ts";
+import { readRecord } from "../../run/record.ts";
+import { Secrets } from "../../run/secrets.ts";
+import { asUserError, errorText, UserError } from "../../system/errors.ts";
+import { observeNow } from "../status.ts";
+import type { World } from "../world.ts";
+import type { Document, Problem, RunList } from "./api.ts";
+import { changesIn, patchOf, type Range } from "./changes.ts";
+import { detailOf } from "./run-detail.ts";
+import { RunIndex } from "./run-list.ts";
+import { excerptOf } from "./transcript.ts";
+
+const MAX_MESSAGE = 256 * 1024;
+const ASK_FORGE_EVERY = 60_000;
+
+interface Opened {
+  files: RunFiles;
+  state: State;
+  turns: Turn[];
+}
+
+function turnOf({ files, turns }: Opened, number: string | undefined): Turn {
+  const found = turns.find(({ turn }) => String(turn) === number);
+  if (!found)
+    throw new UserError(`run ${files.name} has no turn ${number ?? ""}`, { fix: "pick one from its timeline" });
+  return found;
+}
+
+/** What one turn wrote, even if that was set aside. With no turn named, what the whole run did. */
+function rangeOf(run: Opened, number: string | undefined): Range | undefined {
+  if (number === undefined) return [run.state.base, run.state.head];
+  const { head, result } = turnOf(run, number);
+  const commit =
+    (result && "written" in result ? result.written?.commit : undefined) ??
+    (result && "kept" in result ? result.kept : undefined);
+  return commit === undefined ? undefined : [head, commit];
+}
+
+const offset = (text: string | undefined): number | undefined =>
+  /^\d{1,15}$/.test(text ?? "") ? Number(text) : undefined;
+
+export function apiOf(world: World, repo: Repo): Hono {
+  const { tracker } = world.ports;
+  const index = new RunIndex(repo, tracker);
+  const secrets = new Secrets(world.env);
+  const asked = new Map<string, number>();
+
+  function reply(c: Context, value: unknown): Response {
+    const body = JSON.stringify(value, (_, item: unknown) =>
+      typeof item === "string" ? secrets.maskDistinct(item) : item,
+    );
+    const etag = `"${createHash("sha256").update(body).digest("base64url")}"`;
+    if (c.req.header("if-none-match") === etag) return c.body(null, 304, { etag });
+    return c.body(body, 200, { etag, "content-type": "application/json" });
+  }
+
+  const filesOf = (c: Context): RunFiles => findRun(repo, c.req.param("run") ?? "");
+
+  async function open(c: Context): Promise<Opened> {
+    const files = filesOf(c);
+    const history = new History();
+    const { state } = readRecord(files.record, history.take);
+    // A turn's log is masked on disk only when the turn has ended.
+    if (state.config.worktree.copy.length > 0)
+      await (await import("../../run/own.ts")).learnCopiedSecrets({ repo: repoOfRun(repo, files), state, secrets });
+    return { files, state, turns: history.turns };
+  }
+
+  /** As `gantry status <run>` does, but without making the page wait for a network. */
+  async function askForge(files: RunFiles): Promise<void> {
+    if (Date.now() - (asked.get(files.name) ?? 0) < ASK_FORGE_EVERY) return;
+    asked.set(files.name, Date.now());
+    await observeNow((await import("./act.ts")).unattended(world), repo, files);
+  }
+
+  const api = new Hono();
+  api.get("/runs", async (c) =>
+    reply(c, { repository: path.basename(repo.root), rows: await index.rows() } satisfies RunList),
+  );
+  api.get("/stats", (c) => reply(c, index.stats()));
+  api.get("/features", async (c) =>
+    reply(
+      c,
+      (
+        await (
+          await import("../feature/board.ts")
+        ).boardWithTexts(world, repo, { offline: true, among: index.ofFeatures() })
+      ).cards,
+    ),
+  );
+  api.get("/features/:name", async (c) =>
+    reply(
+      c,
+      await (await import("./features.ts")).featureOf(world, repo, index.ofFeatures(), c.req.param("name"), secrets),
+    ),
+  );
+  api.get("/runs/:run/documents", async (c) =>
+    reply(c, await (await import("./features.ts")).documentsOf(repo, (await open(c)).files.name, secrets)),
+  );
+  api.get("/runs/:run", async (c) => {
+    const files = filesOf(c);
+    const detail = await detailOf(repo, tracker, files);
+    if (detail.status.status === "ready" && detail.status.pr_number !== null) askForge(files).catch(() => undefined);
+    return reply(c, detail);
+  });
+  api.get("/runs/:run/ticket", async (c) => {
+    const { source, body } = (await open(c)).state.ticket;
+    const tree = (await import("./markdown.ts")).treeOf(secrets.maskDistinct(body));
+    return reply(c, { path: source, tree } satisfies Document);
+  });
+  api.get("/runs/:run/transcript", async (c) => {
+    const run = await open(c);
+    const { turn: number, job, stream, from, before } = c.req.query();
+    const turn = turnOf(run, number);
+    const harness = await world.ports.harness(turn.harness as Agent["harness"]);
+    const place = { job: offset(job) ?? 0, from: offset(from), before: offset(before) };
+    const source = { files: run.files, harness, secrets };
+    const which = { turn: turn.turn, ended: turn.end !== undefined };
+    return reply(c, excerptOf(source, which, { ...place, stream: stream === "stderr" ? "stderr" : "stdout" }));
+  });
+  api.get("/runs/:run/changes", async (c) => {
+    const { turn, file } = c.req.query();
+    const range = rangeOf(await open(c), turn);
+    return reply(c, await (file === undefined ? changesIn(repo.git, range) : patchOf(repo.git, range, file, secrets)));
+  });
+  const limit = bodyLimit({
+    maxSize: MAX_MESSAGE,
+    onError: (c) => c.json({ what: "this text is over 256 KB", fix: "shorten it" } satisfies Problem, 413),
+  });
+  api.post("/runs/:run/messages", limit, async (c) => {
+    const { files } = await open(c);
+    const body: unknown = await c.req.json().catch(() => undefined);
+    return c.json({ applied: await (await import("./act.ts")).act(world, repo, files, secrets, body) });
+  });
+  api.onError((error, c) => {
+    const known = asUserError(error);
+    const problem: Problem = known
+      ? { what: known.message, why: known.why, fix: known.fix }
+      : { what: "gantry could not do this", why: errorText(error), fix: "see whether `gantry status` reports more" };
+    return c.json(secrets.maskProse(problem, true), known ? 400 : 500);
+  });
+  return api;
+}

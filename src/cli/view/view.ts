@@ -1,0 +1,43 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import { getCookie, setCookie } from "hono/cookie";
+import { openRepo } from "../../git/repo.ts";
+import { findRun } from "../../run/layout.ts";
+import type { World } from "../world.ts";
+import type { Problem } from "./api.ts";
+import { apiOf } from "./routes.ts";
+import { serve, type ServeOptions } from "./serve.ts";
+import { fileReply, siteOf } from "./server.ts";
+
+const USUAL_PORT = 7426;
+const NO_TOKEN: Problem = {
+  what: "this page has no valid token",
+  why: "`gantry view` makes a new one each time that it starts",
+  fix: "open the address that it printed",
+};
+
+const newSecret = (): string => randomBytes(24).toString("hex");
+
+function matches(given: string | undefined, secret: string): boolean {
+  const [one, other] = [Buffer.from(given ?? ""), Buffer.from(secret)];
+  return one.length === other.length && timingSafeEqual(one, other);
+}
+
+export async function view(world: World, run: string | undefined, options: ServeOptions): Promise<number> {
+  const repo = await openRepo(world.cwd, world.env);
+  const place = run === undefined ? "" : `#/runs/${encodeURIComponent(findRun(repo, run).name)}`;
+  // A browser sends a cookie to every port of a host. So the cookie opens only the empty page, and never the API.
+  const [token, pass] = [newSecret(), newSecret()];
+
+  const app = siteOf(world.site);
+  app.get("/", (c) => {
+    const cookie = `gantry-${new URL(c.req.url).port}`;
+    if (matches(c.req.query("token"), token)) setCookie(c, cookie, pass, { httpOnly: true, sameSite: "Lax" });
+    else if (!matches(getCookie(c, cookie), pass)) return fileReply(c, world.site, "locked.html", 401);
+    return fileReply(c, world.site, "index.html");
+  });
+  app.use("/api/*", async (c, next) =>
+    matches(c.req.header("authorization"), `Bearer ${token}`) ? next() : c.json(NO_TOKEN, 401),
+  );
+  app.route("/api", apiOf(world, repo));
+  return serve(world, app, `/?token=${token}${place}`, options, USUAL_PORT);
+}

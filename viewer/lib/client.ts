@@ -1,0 +1,40 @@
+import type { Problem } from "../../src/cli/view/api.ts";
+
+const KEY = "gantry-token";
+
+/** Moves the token out of the address, so that a copied link does not carry it. */
+export function adoptToken(): void {
+  const token = new URLSearchParams(location.search).get("token");
+  if (token === null) return;
+  localStorage.setItem(KEY, token);
+  history.replaceState(null, "", `/${location.hash}`);
+}
+
+export class Refused extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.what);
+  }
+}
+
+const UNREACHABLE: Problem = {
+  what: "gantry view does not answer",
+  fix: "start it again, and open the address that it prints",
+};
+export const problemOf = (error: unknown): Problem => (error instanceof Refused ? error.problem : UNREACHABLE);
+
+export async function request(path: string, { etag, body }: { etag?: string; body?: unknown } = {}): Promise<Response> {
+  const response = await fetch(`/api${path}`, {
+    headers: {
+      authorization: `Bearer ${localStorage.getItem(KEY) ?? ""}`,
+      ...(etag !== undefined && { "if-none-match": etag }),
+      ...(body !== undefined && { "content-type": "application/json" }),
+    },
+    ...(body !== undefined && { method: "POST", body: JSON.stringify(body) }),
+  });
+  if (response.status >= 400) throw new Refused((await response.json()) as Problem);
+  return response;
+}
+
+export const get = async <T>(path: string): Promise<T> => (await (await request(path)).json()) as T;
+
+export const runApi = (run: string, rest = ""): string => `/runs/${encodeURIComponent(run)}${rest}`;

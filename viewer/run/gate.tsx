@@ -1,0 +1,81 @@
+import type { VNode } from "preact";
+import type { Document, FeatureDetail, RunDetail } from "../../src/cli/view/api.ts";
+import { runApi } from "../lib/client.ts";
+import { useLive } from "../lib/live.ts";
+import { labelOf } from "../parts/badge.tsx";
+import { Inline } from "../parts/layout.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { Compose, type Sender } from "./send.tsx";
+
+interface Props {
+  run: RunDetail;
+  sender: Sender;
+}
+
+function Decision({
+  run: { id, status, gates: gate },
+  sender: { send, busy },
+  shown,
+}: Props & { shown?: Document }): VNode {
+  return (
+    <Compose
+      key={gate}
+      label="To reject it, say what should change"
+      button="Reject"
+      quiet
+      busy={busy}
+      draft={`${id} gate ${gate}`}
+      submit={(text) => send({ type: "rejected", text, gate }, "Rejected.")}
+    >
+      {status.choices.map((choice) => (
+        <button
+          key={choice}
+          type="button"
+          class="primary"
+          disabled={busy}
+          onClick={() => void send({ type: "approved", choice, gate, seen: shown?.digest }, "Approved.")}
+        >
+          {choice === "approved" ? "Approve" : labelOf(choice)}
+        </button>
+      ))}
+    </Compose>
+  );
+}
+
+/** There is no button until the text is on the screen, and the approval names that text. */
+function DocumentGate({ run, sender, gate }: Props & { gate: NonNullable<RunDetail["status"]["gate"]> }): VNode {
+  return (
+    <Loaded live={useLive<FeatureDetail["documents"]>(runApi(run.status.run, `/documents?at=${gate.digest}`))}>
+      {({ [gate.document]: shown }) =>
+        shown && (
+          <>
+            <div class="card padded excerpt" tabIndex={0} role="group" aria-label={gate.path}>
+              <Markdown tree={shown.tree} />
+            </div>
+            <Decision run={run} sender={sender} shown={shown} />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function Gate({ run, sender }: Props): VNode {
+  const { gate, criteria } = run.status;
+  if (gate) return <DocumentGate run={run} sender={sender} gate={gate} />;
+  return (
+    <>
+      {run.cause === "gate" && (
+        <ul>
+          {criteria.map(({ id, text }) => (
+            <li key={id}>
+              <strong>{id}</strong> <Inline text={text} />
+            </li>
+          ))}
+        </ul>
+      )}
+      <Decision run={run} sender={sender} />
+    </>
+  );
+}

@@ -1,0 +1,156 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Document, RunDetail } from "../../src/cli/view/api.ts";
+import { runApi } from "../lib/client.ts";
+import { useLive } from "../lib/live.ts";
+import { link, webAddress } from "../lib/route.ts";
+import { capital, dollars, plural, seat } from "../lib/words.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Section, Tabs } from "../parts/layout.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { Attention, Buttons, isOver, Steer } from "./controls.tsx";
+import { Cost } from "./cost.tsx";
+import { Diff } from "./diff.tsx";
+import { Findings } from "./findings.tsx";
+import { Pipeline } from "./pipeline.tsx";
+import { Proofs } from "./proofs.tsx";
+import { useSender } from "./send.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Transcript } from "./transcript.tsx";
+import { TurnView } from "./turn.tsx";
+
+const TABS = ["overview", "timeline", "findings", "changes", "cost", "ticket"];
+
+function Ticket({ name }: { name: string }): VNode {
+  return (
+    <Loaded live={useLive<Document>(runApi(name, "/ticket"), 10_000)}>
+      {({ tree }) => (
+        <div class="card padded">
+          <Markdown tree={tree} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Overview({ run }: { run: RunDetail }): VNode {
+  const atWork = run.stays.at(-1)?.turns.filter(({ end }) => !end) ?? [];
+  return (
+    <>
+      {atWork.map((turn) => (
+        <Section key={`${run.id} ${turn.turn}`} title={`At work: ${seat(turn)}`} note={`the ${turn.role}`}>
+          <div class="brief">
+            <Transcript api={runApi(run.status.run, `/transcript?turn=${turn.turn}`)} live />
+          </div>
+        </Section>
+      ))}
+      {run.feature ? <Timeline run={run} /> : <Proofs run={run} />}
+    </>
+  );
+}
+
+function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: string[] }): VNode {
+  const { run: name, head } = run.status;
+  switch (tab) {
+    case "turns":
+      return <TurnView run={run} number={number} tab={part} />;
+    case "timeline":
+      return <Timeline run={run} />;
+    case "findings":
+      return <Findings run={run} />;
+    case "changes":
+      return <Diff api={runApi(name, `/changes?at=${head}`)} none="The branch has no changes yet" />;
+    case "cost":
+      return <Cost run={run} />;
+    case "ticket":
+      return <Ticket name={name} />;
+    default:
+      return <Overview run={run} />;
+  }
+}
+
+function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: boolean }): VNode {
+  const { status } = run;
+  const sender = useSender(run);
+  const [steering, setSteering] = useState(false);
+  const current = parts[0] === "turns" ? "timeline" : (TABS.find((tab) => tab === parts[0]) ?? "overview");
+  const feature = run.feature ? status.run : run.parent;
+  const pull = webAddress(status.pr_url);
+  return (
+    <>
+      <header class="head">
+        <div>
+          <p class="muted">
+            <a href="#/runs">Runs</a> / {status.run}
+          </p>
+          <div class="cluster">
+            <h1>{status.title}</h1>
+            <span role="status">
+              <Badge of={stale ? "unknown" : status.status} />
+            </span>
+          </div>
+          <p class="muted meta">
+            <span>
+              <code>{status.branch}</code> into <code>{run.baseBranch}</code>
+            </span>
+            <span>{status.profile}</span>
+            <span>
+              round {status.round} of {status.max_rounds}
+            </span>
+            <span>{plural(status.cost.turns, "turn")}</span>
+            {status.cost.usd !== null && <span>{dollars(status.cost.usd)}</span>}
+            {status.sandbox !== null && <span>sandbox {status.sandbox}</span>}
+          </p>
+        </div>
+        <div class="cluster">
+          {feature !== null && (
+            <a class="button" href={link("features", feature)}>
+              Feature
+            </a>
+          )}
+          {pull && (
+            <a class="button" href={pull} rel="noreferrer">
+              Pull request
+            </a>
+          )}
+          {!isOver(run) && (
+            <button aria-expanded={steering} onClick={() => setSteering(!steering)}>
+              Steer
+            </button>
+          )}
+          <Buttons run={run} sender={sender} />
+        </div>
+      </header>
+      {sender.outcome}
+      {steering && !isOver(run) && <Steer run={run} sender={sender} />}
+      <Attention run={run} sender={sender} />
+      <div class="columns">
+        <div class="flow">
+          <Tabs
+            label="This run"
+            tabs={TABS.map((tab) => ({
+              href: link("runs", status.run, tab),
+              label: capital(tab),
+              current: tab === current,
+              count: tab === "findings" ? run.findings.length : 0,
+            }))}
+          />
+          <Body run={run} parts={parts} />
+        </div>
+        <Section title="Pipeline">
+          <Pipeline graph={run.graph} status={stale ? { ...status, status: "interrupted" } : status} />
+        </Section>
+      </div>
+    </>
+  );
+}
+
+export function RunPage({ name, parts }: { name: string; parts: string[] }): VNode {
+  const live = useLive<RunDetail>(runApi(name), (run) => (isOver(run) ? 2000 : 700));
+  return (
+    <Loaded live={live}>
+      {(run) => <Run key={run.id} run={run} parts={parts} stale={live.problem !== undefined} />}
+    </Loaded>
+  );
+}
