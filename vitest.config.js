@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { LEFT_OUT } from "./test/services/quick.js";
 
 const project = (name, testTimeout) => ({
   test: { name, include: [`test/${name}/**/*.test.js`], testTimeout, hookTimeout: testTimeout },
@@ -9,6 +10,7 @@ export default defineConfig({
     // The tests often wait for child processes, so it takes more workers than cores to leave none idle.
     maxWorkers: "150%",
     maxConcurrency: 2,
+    testNamePattern: process.env.QUICK ? `^(?!${LEFT_OUT.map(({ source }) => source.slice(1)).join("|")})` : undefined,
     projects: [project("unit", 30_000), project("cli", 120_000), project("services", 600_000)],
   },
 });

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const tests = path.join(root, "test/services");
@@ -10,7 +11,10 @@ const tests = path.join(root, "test/services");
 const known = readdirSync(tests, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map((entry) => entry.name);
-const asked = process.argv.slice(2);
+const { values, positionals: asked } = parseArgs({
+  options: { "install-only": { type: "boolean" } },
+  allowPositionals: true,
+});
 const unknown = asked.find((area) => !known.includes(area));
 if (unknown !== undefined) {
   console.error(`error: there is no area of service tests named ${unknown}`);
@@ -25,6 +29,7 @@ for (const area of areas) {
   const installer = path.join(tests, area, "install.mjs");
   if (existsSync(installer)) await (await import(pathToFileURL(installer).href)).install();
 }
+if (values["install-only"]) process.exit(0);
 
 const vitest = path.join(root, "node_modules/vitest/vitest.mjs");
 const folders = areas.map((area) => `test/services/${area}/`);

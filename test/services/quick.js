@@ -1,0 +1,14 @@
+// With QUICK=1, as in CI, these service tests are left out to keep it well under half an hour. Each is a slow variation
+// of a test that stays. Run them all before a release, and after a change to their subject.
+export const LEFT_OUT = [
+  /^(node --test|unittest) /, // the gauntlet's second part; its first is in `npm test`
+  /^Git LFS also /,
+  /^JavaScript (a pnpm workspace|snapshot files)/,
+  /^JavaScript \S+ an honest change/,
+  /^Python (a src layout|a copied \.venv|an active environment)/,
+  /^Rust a target directory/,
+  /^Go an honest change/,
+  /^an honest change: a submodule moves/,
+  /^after such a turn the submodule/,
+  /^killed \d+ thousandths into the run, alone/,
+];
