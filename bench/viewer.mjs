@@ -1,0 +1,80 @@
+// The viewer in a real Chromium. Each figure is from a server that has just started and has read nothing yet.
+import fs from "node:fs";
+import path from "node:path";
+import { TICKET } from "../test/kit/calc.js";
+import { Scratch } from "../test/kit/scratch.js";
+import { launch, serve } from "../test/services/viewer/browser.js";
+
+const RUNS = 2000;
+const TIMES = 5;
+
+/** Copies of one real run that ended ready, each with a ticket and a branch of its own. */
+function multiply(p) {
+  const [first, ...rest] = p.read(p.recordFile).split("\n");
+  const head = p.git("rev-parse", p.branch);
+  for (let index = 1; index < RUNS; index += 1) {
+    const run = `copy-${index}`;
+    const started = JSON.parse(first);
+    const ticket = { ...started.ticket, id: run, source: `tickets/${run}.md` };
+    p.write({
+      [`.git/gantry/runs/${run}/record.jsonl`]: [
+        JSON.stringify({ ...started, run, branch: `ticket/${run}`, ticket }),
+        ...rest,
+      ].join("\n"),
+      [`.git/refs/heads/ticket/${run}`]: `${head}\n`,
+      [ticket.source]: TICKET,
+    });
+  }
+  p.git("pack-refs", "--all");
+}
+
+async function untilUsable(browser, p, place, use) {
+  const times = [];
+  for (let time = 0; time < TIMES; time += 1) {
+    const [server, page] = await Promise.all([serve(p, "view"), browser.newPage()]);
+    try {
+      const began = performance.now();
+      await page.goto(server.url + place, { waitUntil: "commit" });
+      await use(page);
+      times.push(performance.now() - began);
+    } finally {
+      await Promise.all([page.close(), server.stop()]);
+    }
+  }
+  times.sort((one, other) => one - other);
+  return {
+    value: times[Math.floor(TIMES / 2)],
+    detail: `median of ${TIMES}, from ${Math.round(times[0])} to ${Math.round(times.at(-1))}`,
+  };
+}
+
+const shows = (page, selector, text) =>
+  page.waitForFunction(
+    ([place, words]) => globalThis.document.querySelector(place)?.textContent.includes(words),
+    [selector, text],
+  );
+
+export async function viewer() {
+  const line = "a line of an agent's chatter, as long as such lines are";
+  const p = new Scratch({
+    script: { implement: [{ sh: `yes "${line}" | head -c 50000000; echo; echo its last words` }] },
+  });
+  const browser = await launch();
+  try {
+    await p.run();
+    const size = fs.statSync(path.join(path.dirname(p.recordFile), "turns/2/stdout")).size;
+    if (size < 50e6) throw new Error(`the transcript has only ${size} bytes`);
+    const transcript = await untilUsable(browser, p, "#/runs/divide/turns/2", (page) =>
+      shows(page, ".transcript", "its last words"),
+    );
+    multiply(p);
+    const list = await untilUsable(browser, p, "#/runs", (page) => shows(page, ".filters", "2,000 runs"));
+    return [
+      { name: "ms until the viewer lists 2,000 runs", target: 1000, ...list },
+      { name: "ms until the viewer shows a 50 MB transcript", target: 1000, ...transcript },
+    ];
+  } finally {
+    await browser.close();
+    await p.remove();
+  }
+}

@@ -1,0 +1,227 @@
+// The page in a real Chromium, with real runs of a scripted agent.
+import fs from "node:fs";
+import path from "node:path";
+import axe from "axe-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { CALC, calcSample, HALF, TICKET } from "../../kit/calc.js";
+import { featureSample, NAME } from "../../kit/feature.js";
+import { ends, project } from "../../kit/project.js";
+import { asks, done } from "../../kit/script.js";
+import { launch, serve } from "./browser.js";
+
+const MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>";
+const FILE = "<img src=x onerror=window.ran=1><script>window.ran=1</script>.txt";
+const SECRET = "a-made-up-secret-for-this-test";
+
+let browser;
+beforeAll(async () => void (browser = await launch()));
+afterAll(() => browser?.close());
+
+async function visit(p, ...words) {
+  const server = await serve(p, ...words);
+  const page = await browser.newPage({ reducedMotion: "reduce" });
+  page.setDefaultTimeout(60_000);
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
+  onTestFinished(() => Promise.all([page.close(), server.stop()]));
+  await page.goto(server.url);
+  const sees = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
+  const click = (role, name) => page.getByRole(role, { name }).first().click();
+  const stands = (status) => page.locator(`.head [data-is=${status}]`).waitFor();
+  return { page, server, faults, sees, click, stands };
+}
+
+/** Nothing serious in light at a desk's width, or in dark at a phone's, where nothing may stick out either. */
+async function expectAccessible(page) {
+  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe.source);
+  for (const [colorScheme, width] of [
+    ["dark", 375],
+    ["light", 1280],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(
+      serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
+      page.url(),
+    ).toEqual([]);
+    expect(await page.evaluate("document.documentElement.scrollWidth"), page.url()).toBeLessThanOrEqual(width);
+  }
+}
+
+test("a live run is watched, answered, steered and given a round, and ends ready; its texts stay text", async () => {
+  const ticket = `${TICKET.replace("Division", `Division \`${MARKUP}\``)}\n## Notes\n\n${MARKUP}\n\n[trap](javascript:window.ran=1)\n`;
+  const p = project({
+    files: { [calcSample.ticket]: ticket },
+    env: { SAMPLE_TOKEN: SECRET },
+    config: { limits: { rounds: 0 }, worktree: { env: ["SAMPLE_TOKEN"] } },
+    script: {
+      "write-tests": [
+        {
+          sh: `echo '${MARKUP}'; echo "key $SAMPLE_TOKEN"; until [ -e "$folder/released/ask" ]; do [ -d "$folder" ] || exit 9; sleep 0.05; done`,
+          answer: asks(`Round down? ${MARKUP}`),
+          write: {},
+        },
+        {},
+      ],
+      implement: [
+        { ...HALF, hold: "code" },
+        { write: { "calc.sh": CALC.right, [FILE]: `${MARKUP}\n` }, answer: { ...done(), usage: { usd: 0.25 } } },
+      ],
+    },
+  });
+  const { page, server, faults, sees, click, stands } = await visit(p, "view");
+  await sees("No runs yet");
+  expect(page.url()).not.toContain(server.token);
+
+  await p.ok("start", calcSample.ticket);
+  await click("link", /Running.*Division/);
+  await sees(MARKUP, ".transcript");
+  expect(p.read(".git/gantry/runs/divide/turns/1/stdout")).toContain(SECRET);
+  await sees("key ***", ".transcript");
+
+  await click("link", "Inbox");
+  p.release("ask");
+  await sees(`Round down? ${MARKUP}`);
+  await expectAccessible(page);
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Your answer to Q1").fill("Yes, round down.");
+  await page.reload();
+  await stands("awaiting_human");
+  await expectAccessible(page);
+  await page.getByLabel("Your answer to Q1").press("Control+Enter");
+
+  await sees("At work: implement");
+  await click("button", "Steer");
+  await page.getByLabel("Role", { exact: true }).selectOption("developer");
+  await page.getByLabel("A directive").fill("Mind the zero.");
+  await click("button", "Send");
+  await sees("The developer gets this");
+  await click("button", "Pause");
+  await stands("paused");
+  p.release("code");
+  await click("button", "Resume");
+  await click("button", "Allow a round");
+  await stands("ready");
+  ends(await p.wait(), "ready");
+  expect(p.calls("write-tests")[1].answers[0].answer).toBe("Yes, round down.");
+  expect(p.calls("implement")[1].directives).toEqual(["Mind the zero."]);
+
+  const sides = await page.locator(".proof").first().locator(".side").allInnerTexts();
+  expect(sides).toEqual([
+    expect.stringMatching(/Without.*Failed.*expected 3/s),
+    expect.stringMatching(/With the.*Passed/s),
+  ]);
+  expect(await page.locator(".edge.taken.back").evaluateAll((all) => all.map(({ dataset }) => dataset.edge))).toEqual([
+    "check implement",
+  ]);
+  await expectAccessible(page);
+  for (const [place, text] of [
+    ["runs/divide/timeline", "A person answered Q1"],
+    ["runs/divide/findings", "The proof of AC-2 fails"],
+    ["runs/divide/cost", "$0.25"],
+    ["runs/divide/ticket", "trap"],
+    ["runs/divide/turns/1", MARKUP],
+    ["runs/divide/turns/4/diff", `+${MARKUP}`],
+    ["stats", "check unit"],
+    ["runs?status=ready", "2/3 proven"],
+  ]) {
+    await page.goto(`${server.origin}/#/${place}`);
+    await sees(text, place.startsWith("runs/") ? ".flow" : "main");
+    if (place.endsWith("diff")) await sees(FILE, ".path");
+    if (place.endsWith("ticket")) await sees(MARKUP, ".prose > p, .prose");
+    expect(await page.locator("main script, main img, main a[href^=javascript]").count()).toBe(0);
+    await expectAccessible(page);
+  }
+  await page.keyboard.press("/");
+  await page.keyboard.type("nothing like it");
+  await sees("No run matches");
+
+  // A commit that nobody has judged, and a damaged record beside it.
+  await click("link", "Inbox");
+  await sees("Ready for your review");
+  p.commitOnBranch("Unjudged", { "calc.sh": CALC.half });
+  fs.mkdirSync(path.join(p.root, ".git/gantry/runs/torn"));
+  p.write({ ".git/gantry/runs/torn/record.jsonl": "not\na record\n" });
+  await sees("is damaged at line 1");
+  await click("link", /Blocked.*verdict is void/);
+  await stands("blocked");
+  expect(await page.locator("[data-is=proven], [data-is=ready], .side").count()).toBe(0);
+
+  expect([await page.evaluate("window.ran"), faults]).toEqual([undefined, []]);
+  await server.stop();
+  await sees("gantry view does not answer");
+});
+
+test("a feature is rejected and approved at its gates, bound to the text shown, and has a graph and a stack", async () => {
+  const p = project({ sample: featureSample(["none", "1"]) });
+  await p.gantry("build", "Operations", "--name", NAME);
+  const { page, faults, sees, click, stands } = await visit(p, "view", NAME);
+  await sees("One script for each.", ".excerpt");
+  await expectAccessible(page);
+  await page.getByLabel("To reject it").fill("Say more.");
+  await click("button", "Reject");
+  const digests = [];
+  for (const [document, button] of [
+    ["design", "Approve"],
+    ["spec", "Approve"],
+    ["plan", "Go"],
+  ]) {
+    await expect.poll(async () => (await p.wait()).gate?.document, { timeout: 60_000 }).toBe(document);
+    digests.push((await p.wait()).gate.digest);
+    await page.reload();
+    await click("button", button);
+    await sees("Approved.");
+  }
+  await stands("ready");
+  const events = await p.json("record", NAME);
+  expect(events.filter(({ type }) => type === "approved").map(({ seen }) => seen)).toEqual(digests);
+  expect(events.find(({ type }) => type === "rejected").text).toBe("Say more.");
+
+  await click("link", "Features");
+  await sees("2 increments");
+  await expectAccessible(page);
+  await click("link", /Operations/);
+  await sees("op2 prints its number", ".prose");
+  expect(await page.locator(".edge.need").count()).toBe(1);
+  expect(await page.getByRole("rowheader").allInnerTexts()).toEqual(["2. Add op2", "1. Add op1"]);
+  await click("link", /^Plan$/);
+  await sees("Increment 2: Add op2", ".prose");
+  await expectAccessible(page);
+  expect(faults).toEqual([]);
+});
+
+test("the manual is searched from outside any repository, and has generated references and no dead link", async () => {
+  const p = project();
+  p.cwd = p.home;
+  const { page, server, faults, sees } = await visit(p, "docs", "telemetry");
+  await expectAccessible(page);
+  await page.keyboard.press("/");
+  await page.keyboard.type("gantry view no-open");
+  await page.getByRole("link", { name: "Command reference › gantry view" }).click();
+  await sees("print the address, and start no browser");
+  await page.getByRole("link", { name: "Configuration reference" }).click();
+  expect(await page.getByRole("row", { name: "limits.rounds" }).first().innerText()).toMatch(
+    /integer\s+3\s+Trips back/,
+  );
+
+  const texts = new Map();
+  const read = async (url) =>
+    texts.get(url) ?? texts.set(url, await fetch(url).then((reply) => (reply.ok ? reply.text() : ""))).get(url);
+  const dead = [];
+  await read(`${server.origin}/docs/index.html`);
+  for (const [url, html] of texts) {
+    for (const [, href] of url.endsWith(".html") ? html.matchAll(/ (?:href|src)="(?!\w+:)([^"]+)"/g) : []) {
+      const { origin, pathname, hash } = new URL(href, url);
+      if (!(await read(origin + pathname)).includes(hash && ` id="${hash.slice(1)}"`) || !texts.get(origin + pathname))
+        dead.push(`${url}: ${href}`);
+    }
+  }
+  expect([dead, faults]).toEqual([[], []]);
+  expect(texts.size).toBeGreaterThan(20);
+  expect((await p.gantry("docs", "nonsense")).text).toContain("command-reference");
+});
