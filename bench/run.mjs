@@ -2,10 +2,11 @@
 import { parseArgs } from "node:util";
 import { checks } from "./checks.mjs";
 import { feature } from "./feature.mjs";
+import { render } from "./render.mjs";
 import { many, output, record } from "./scale.mjs";
 import { status, ticket } from "./ticket.mjs";
 
-const BENCHMARKS = { ticket, feature, status, record, output, many, checks };
+const BENCHMARKS = { ticket, feature, status, record, output, many, checks, render };
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown !== undefined) {
