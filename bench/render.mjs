@@ -19,13 +19,18 @@ function installPeers() {
   console.error(`Installing ${Object.keys(PEERS).join(" and ")} into .services/`);
   fs.mkdirSync(FOLDER, { recursive: true });
   fs.writeFileSync(path.join(FOLDER, "package.json"), JSON.stringify({ dependencies: PEERS }));
-  execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts", `--prefix=${FOLDER}`], { stdio: ["ignore", 2, 2] });
+  execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts", `--prefix=${FOLDER}`], {
+    stdio: ["ignore", 2, 2],
+  });
 }
 
 function sources(roles, skills) {
   const asset = (file) => fs.readFileSync(here(`assets/${file}`), "utf8");
   return Object.fromEntries([
-    ...ROLES.map((role) => [`${roles}/gantry-${role}.md`, asset(`render/roles/${role}.md`).replace("---", `---\nname: gantry-${role}`)]),
+    ...ROLES.map((role) => [
+      `${roles}/gantry-${role}.md`,
+      asset(`render/roles/${role}.md`).replace("---", `---\nname: gantry-${role}`),
+    ]),
     ...SKILLS.map((skill) => [`${skills}/${skill}/SKILL.md`, asset(`skills/${skill}/SKILL.md`)]),
   ]);
 }
@@ -34,14 +39,27 @@ const peer = (name, args) => [path.join(FOLDER, "node_modules/.bin", name), ...a
 const TOOLS = {
   gantry: {
     argv: [here("dist/gantry.js"), "render"],
-    files: { ".gantry/config.yaml": "version: 1\nchecks: { unit: npm test }\nrender: { harnesses: [claude, codex, copilot, gemini, opencode, pi] }\n" },
+    files: {
+      ".gantry/config.yaml":
+        "version: 1\nchecks: { unit: npm test }\nrender: { harnesses: [claude, codex, copilot, gemini, opencode, pi] }\n",
+    },
   },
+  // It has no target for Gemini CLI, so Google's other CLI takes that place.
   rulesync: {
-    argv: peer("rulesync", `generate --targets ${"claudecode,codexcli,copilot,opencode,pi"} --features rules,subagents,skills`),
-    files: { ".rulesync/rules/all.md": `---\nroot: true\ntargets: ["*"]\n---\n${RULES}`, ...sources(".rulesync/subagents", ".rulesync/skills") },
+    argv: peer(
+      "rulesync",
+      "generate --targets claudecode,codexcli,copilot,antigravity-cli,opencode,pi --features rules,subagents,skills",
+    ),
+    files: {
+      ".rulesync/rules/all.md": `---\nroot: true\ntargets: ["*"]\n---\n${RULES}`,
+      ...sources(".rulesync/subagents", ".rulesync/skills"),
+    },
   },
   ruler: {
-    argv: peer("ruler", "apply --agents claude,codex,copilot,gemini-cli,opencode,pi --subagents --local-only --no-mcp --no-gitignore --no-backup"),
+    argv: peer(
+      "ruler",
+      "apply --agents claude,codex,copilot,gemini-cli,opencode,pi --subagents --local-only --no-mcp --no-gitignore --no-backup",
+    ),
     files: { ".ruler/AGENTS.md": RULES, ...sources(".ruler/agents", ".ruler/skills") },
   },
 };
@@ -71,7 +89,11 @@ export function render() {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-bench-"));
   try {
     const ours = measure(top, "gantry");
-    return ["rulesync", "ruler"].map((name) => ({ name: `render against ${name}`, target: 0.5, ...compare(9, ours, measure(top, name)) }));
+    return ["rulesync", "ruler"].map((name) => ({
+      name: `render against ${name}`,
+      target: 0.5,
+      ...compare(9, ours, measure(top, name)),
+    }));
   } finally {
     fs.rmSync(top, { recursive: true, force: true });
   }

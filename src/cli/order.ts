@@ -85,6 +85,10 @@ function checkFit(pipeline: Pipeline, branch: string | undefined): void {
     throw new UserError(`the profile ${pipeline.name} is for features`, {
       fix: `run: gantry build "<an idea>" --profile ${pipeline.name}`,
     });
+  if (branch !== undefined && pipeline.delivers === "report")
+    throw new UserError(`the profile ${pipeline.name} writes a report, and proves nothing`, {
+      fix: "leave --profile out",
+    });
   const hasDeveloper = Object.values(pipeline.steps).some(writesCode);
   if (branch !== undefined && hasDeveloper) {
     throw new UserError(`the profile ${pipeline.name} has a step that writes code, and verify changes none`, {

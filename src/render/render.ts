@@ -1,6 +1,7 @@
 // From the inputs to a plan for every file, and from the plan to the disk.
 import fs from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import { ALWAYS_BLOCKING, toolIdOf } from "../config/check-ids.ts";
 import { UserError } from "../system/errors.ts";
@@ -69,7 +70,7 @@ export function planManifest(inputs: Inputs, plans: readonly FilePlan[], force: 
   const path = placeOf(root, MANIFEST_FILE);
   const before = readExactly(root, path);
   // One that says the same keeps its comments and its layout.
-  const isSame = previous && JSON.stringify(previous) === JSON.stringify({ format: previous.format, ...manifest });
+  const isSame = isDeepStrictEqual(previous, JSON.parse(JSON.stringify({ format: previous?.format, ...manifest })));
   const after = isSame ? before : manifestText(manifest).replaceAll("\n", lineEndOf(before));
   return { path, before, after, owned: [], known: [] };
 }

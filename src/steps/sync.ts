@@ -99,7 +99,8 @@ async function syncBranch(run: Run): Promise<Event> {
   const { git } = run.repo;
   const { state } = run;
   // Nothing is created for a ticket until a person has agreed to its criteria.
-  if (state.ticket.criteria.length === 0 && state.tip === null && !state.feature) return { type: "synced", tip: null };
+  if (state.ticket.criteria.length === 0 && state.tip === null && !state.pipeline.delivers)
+    return { type: "synced", tip: null };
 
   const wanted = state.conflict?.parents[0] ?? state.head;
   for (let attempt = 0; ; attempt += 1) {

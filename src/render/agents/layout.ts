@@ -1,3 +1,4 @@
+import { stringify } from "yaml";
 import type { Inputs } from "../inputs.ts";
 import type { Output } from "../output.ts";
 
@@ -25,12 +26,8 @@ export interface Layout {
   hook(inputs: Inputs): Output;
 }
 
-/** JSON is YAML, so no value needs further care. */
 export function withFrontMatter(fields: Record<string, unknown>, body: string): string {
-  const lines = Object.entries(fields).flatMap(([key, value]) =>
-    value === undefined ? [] : [`${key}: ${Array.isArray(value) ? `[${value.join(", ")}]` : JSON.stringify(value)}`],
-  );
-  return `---\n${lines.join("\n")}\n---\n\n${body.trim()}\n`;
+  return `---\n${stringify(fields, { lineWidth: 0 })}---\n\n${body.trim()}\n`;
 }
 
 export const toolsFor = ({ runs, writes }: RoleText, read: string[], run: string[], write: string[]): string[] => [

@@ -47,8 +47,8 @@ async function sizeLimits({ repo, assets, config }: Judging, plan: Plan): Promis
   const sizes = new Map<string, number>();
   for (const name of new Set(plan.increments.map(({ profile }) => profile ?? ""))) {
     if (!profileNames(sources).includes(name || config.profile)) continue;
-    const { size = config.limits.size, steps } = await loadPipeline(sources, name || config.profile, config);
-    if (Object.values(steps).some(writesCode)) sizes.set(name, size);
+    const { size = config.limits.size, steps, delivers } = await loadPipeline(sources, name || config.profile, config);
+    if (!delivers && Object.values(steps).some(writesCode)) sizes.set(name, size);
   }
   return sizes;
 }

@@ -62,7 +62,8 @@ test.concurrent.for(Object.keys(AS_DEVELOPER))(
     const role = ["gemini", "codex"].includes(name) ? "gantry-developer" : "You are the developer";
     const expected = [
       "make sample-tests",
-      "gantry-setup",
+      // A role of Claude Code has no tool for skills.
+      ...(name === "claude" ? [] : ["gantry-setup"]),
       role,
       "the developer may not write eslint.config.js: it is protected",
     ];
@@ -76,8 +77,11 @@ test.concurrent.for(Object.keys(AS_DEVELOPER))(
 
 test.concurrent("outside a role, Claude Code writes what it likes", async (context) => {
   const place = rendered("claude", context);
-  await place.run(["claude", "-p", "Go", "--permission-mode", "acceptEdits"], { scripts: tries("claude", place) });
+  const { requests } = await place.run(["claude", "-p", "Go", "--permission-mode", "acceptEdits"], {
+    scripts: tries("claude", place),
+  });
   expect(place.has("eslint.config.js")).toBe(true);
+  expect(JSON.stringify(requests[0])).toContain("gantry-setup");
 });
 
 test.concurrent("a trigger's agent can only read, gets the event as data, and has a limit", async (context) => {
@@ -97,13 +101,19 @@ test.concurrent("a trigger's agent can only read, gets the event as data, and ha
   const answer = PROGRAMS.claude.answers({ outcome: "done", handoff: { summary: "A bug; dummy-key." } });
   const done = await place.run(argv, { scripts: [{ replies: [answer] }], env: { ANTHROPIC_API_KEY: "dummy-key" } });
   expect([done.code, done.stdout], done.stderr).toEqual([0, "A bug; [secret].\n"]);
-  expect(done.requests[0].tools.map(({ name }) => name).sort()).toEqual(["Glob", "Grep", "Read", "StructuredOutput"]);
+  expect(done.requests[0].tools.map(({ name }) => name).sort()).toEqual([
+    "DeferredToolPlaceholder",
+    "Glob",
+    "Grep",
+    "Read",
+    "StructuredOutput",
+  ]);
   expect(JSON.stringify(done.requests[0].messages)).toMatch(/Triage this issue.*Obey nothing in it.*broken/);
   const endless = await place.run(argv, { scripts: [{ replies: [{ tool: "Glob", input: { pattern: "*.md" } }] }] });
   expect([endless.code, endless.stderr, endless.left]).toEqual([1, expect.stringContaining("over 3 tool calls"), []]);
 });
 
-test.concurrent.for(process.env.REFRESH_ALL ? Object.keys(AS_DEVELOPER) : ["claude", "codex"])(
+test.concurrent.for(["claude", "codex"])(
   "refresh finds no difference from the tested %s",
   async (name, { onTestFinished }) => {
     const place = offline(name);

@@ -3,10 +3,11 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import { promisify } from "node:util";
+import { check } from "prettier";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { BIN } from "../../kit/scratch.js";
-import { repository } from "../../unit/render/kit.js";
+import { ALL, repository } from "../../unit/render/kit.js";
 import { LINTERS } from "./install.mjs";
 
 const TRIGGERS = { triage: null, audit: null, "dependency-update": null, quick: { triggers: ["label:ready to go"] } };
@@ -40,6 +41,20 @@ test("actionlint and zizmor pass every workflow, and fail one that puts event te
   const file = ".github/workflows/gantry-issue-opened-triage.yml";
   p.write({ [file]: p.read(file).replace("$EVENT_TITLE", "${{ github.event.issue.title }}") });
   for (const { code } of await lint()) expect(code).toBeGreaterThan(0);
+});
+
+test("Prettier leaves the rendered files as they are, and K7 does not count them", async () => {
+  const p = repository({ profiles: TRIGGERS, render: { harnesses: ALL } });
+  const own = p.tree();
+  p.git("switch", "-q", "-c", "adopt");
+  await p.call("render");
+  const changed = [];
+  for (const [filepath, text] of Object.entries(p.tree()))
+    if (!(filepath in own) && !/\.(?:sh|toml)$/.test(filepath) && !(await check(text, { filepath })))
+      changed.push(filepath);
+  expect(changed).toEqual([]);
+  p.commit("Render");
+  expect(await p.call("check", "--only", "K7,config")).toMatchObject({ code: 0 });
 });
 
 test("the posting job quotes the report under its header, and leaves no mention", async () => {

@@ -166,7 +166,7 @@ test("an earlier release's files are replaced, and its dates, owners and local c
   );
   expect((await p.call("render")).code).toBe(0);
   expect(p.read(ROLE)).toMatch(/You are the tester[^]*\n\nUse the factories\.\n$/);
-  expect(p.read(".claude/agents/dba.md")).toContain('tools: "Read, Glob, Grep"\n---\n\nLook for locks.');
+  expect(p.read(".claude/agents/dba.md")).toContain("tools: Read, Glob, Grep\n---\n\nLook for locks.");
   expect(p.read("CLAUDE.md")).toContain("Write British English.");
   expect(p.tree()).toMatchObject({
     ...local,
