@@ -6,6 +6,9 @@ import { readUserText } from "../system/files.ts";
 
 const MAX_BYTES = 256 * 1024;
 
+/** For a schema that is used once or twice, compiling it takes longer than it saves. */
+export const ONCE = { jitless: true } as const;
+
 /** The plain value of a YAML file that a user wrote. */
 export function readYaml(file: string, shownAs: string): unknown {
   const lines = new LineCounter();

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { UserError } from "../system/errors.ts";
-import { describeIssues, readYaml } from "./document.ts";
+import { describeIssues, ONCE, readYaml } from "./document.ts";
 import { configSchema, type Config } from "./schema.ts";
 
 export const CONFIG_FILE = ".gantry/config.yaml";
@@ -38,6 +38,7 @@ export function loadConfig(root: string): Config {
   }
   const parsed = configSchema.safeParse(
     withoutEmptySections(readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE) ?? {}),
+    ONCE,
   );
   if (parsed.success) return parsed.data;
   throw new UserError(`${CONFIG_FILE} is not valid`, {

@@ -3,7 +3,7 @@ import type { Pipeline, Step } from "../engine/pipeline.ts";
 import { pipelineProblems } from "../engine/validate.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
-import { describeIssues, readYaml } from "./document.ts";
+import { describeIssues, ONCE, readYaml } from "./document.ts";
 import { compileHandoff } from "./handoff-schema.ts";
 import { hasConfig, loadConfig } from "./load.ts";
 import { modeOf, overridden } from "./overrides.ts";
@@ -42,7 +42,7 @@ function invalid(source: PipelineFile, problems: string[]): UserError {
 
 /** A step that both have keeps the keys that the extending file leaves out. */
 function flatten(source: PipelineFile, candidates: PipelineFile[]): Layer {
-  const parsed = layerSchema.safeParse(readYaml(source.file, source.shownAs) ?? {});
+  const parsed = layerSchema.safeParse(readYaml(source.file, source.shownAs) ?? {}, ONCE);
   if (!parsed.success) throw invalid(source, describeIssues(parsed.error.issues));
   const { extends: parentName, ...own } = parsed.data;
 
@@ -113,7 +113,7 @@ function readPipeline(sources: Sources, name: string): { source: PipelineFile; t
       fix: `choose one of ${names}, or write .gantry/pipelines/${name}.yaml`,
     });
   }
-  const parsed = pipelineSchema.safeParse(flatten(source, candidates));
+  const parsed = pipelineSchema.safeParse(flatten(source, candidates), ONCE);
   if (!parsed.success) throw invalid(source, describeIssues(parsed.error.issues));
   return { source, text: parsed.data };
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { stringify } from "yaml";
 import * as z from "zod";
-import { describeIssues, readYaml } from "../config/document.ts";
+import { describeIssues, ONCE, readYaml } from "../config/document.ts";
 import { UserError } from "../system/errors.ts";
 import { isPlainPath } from "./places.ts";
 
@@ -46,7 +46,7 @@ export function readManifest(root: string): Manifest | undefined {
       fix: "install the version of gantry that the file names",
     });
   }
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, ONCE);
   if (parsed.success) return parsed.data;
   throw new UserError(`${MANIFEST_FILE} is not valid`, {
     why: describeIssues(parsed.error.issues).join("\n"),

@@ -15,9 +15,9 @@ import { EXIT, type World } from "../world.ts";
 function ask([program = "", ...args]: readonly string[], env: Env): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(program, args, { env, timeout: 60_000, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
-      if (!error) return resolve(printable(`${stdout}\n${stderr}`));
-      const what = `${[program, ...args].join(" ")} failed`;
-      reject(new UserError(what, { why: stderr || error.message, fix: "install the program again" }));
+      const details = { why: stderr || error?.message, fix: "install the program again" };
+      if (error) reject(new UserError(`${[program, ...args].join(" ")} failed`, details));
+      else resolve(printable(`${stdout}\n${stderr}`));
     }).stdin?.end();
   });
 }

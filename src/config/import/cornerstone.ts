@@ -3,7 +3,7 @@ import path from "node:path";
 import { UserError } from "../../system/errors.ts";
 import { describeIssues, readYaml } from "../document.ts";
 import { TOOL_CHECKS, TOOL_IDS, toolIdOf } from "../check-ids.ts";
-import { configSchema, type ConfigInput } from "../schema.ts";
+import { configSchema } from "../schema.ts";
 import { AGENT_PROGRAMS } from "../sections/agents.ts";
 import type { Imported } from "./imported.ts";
 
@@ -92,5 +92,5 @@ export function importCornerstone(root: string, profiles: readonly string[]): Im
   if (left.length > 0) notes.push(`these keys of ${FILE} were not imported: ${left.join(", ")}`);
   notes.push("Cornerstone's generated files stay as they are; remove them once gantry render has written its own");
   // Each part has passed the schema.
-  return { from: FILE, config: config as Partial<ConfigInput>, files: {}, notes };
+  return { from: FILE, config, files: {}, notes };
 }

@@ -1,7 +1,7 @@
 // Roles for a person to use in their own agent session. A run gives its turns their prompts itself.
 import { parse } from "yaml";
 import * as z from "zod";
-import { describeIssues } from "../../config/document.ts";
+import { describeIssues, ONCE } from "../../config/document.ts";
 import { errorText, UserError } from "../../system/errors.ts";
 import { ROLE_PREFIX, type Layout, type RoleText } from "../agents/layout.ts";
 import { fill, type Inputs } from "../inputs.ts";
@@ -30,7 +30,7 @@ function parsed(name: string, page: string): z.output<typeof head> & { body: str
   } catch (error) {
     throw invalid(errorText(error));
   }
-  const result = head.safeParse(value ?? {});
+  const result = head.safeParse(value ?? {}, ONCE);
   if (!result.success) throw invalid(describeIssues(result.error.issues).join("\n"));
   return { ...result.data, body };
 }

@@ -119,7 +119,9 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
     text: expect.stringContaining("no Review findings"),
   });
 
-  const { url } = await standIn({ description: body, isDraft: false, value: [{ name: "a b" }] });
+  const { url } = await standIn({ description: body });
+  const comments = [{ author: { id: 1 }, content: `${body}\n<!-- gantry:whole-text.0a -->` }];
+  const devOps = await standIn({ description: "Cut short.", createdBy: { id: 1 }, value: [{ name: "a b", comments }] });
   const gitlab = await job(workflows.gitlab["gantry check"].script, {
     ...{ CI_API_V4_URL: url, CI_JOB_TOKEN: "dummy", CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED: "true" },
     ...{ CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: p.branch },
@@ -127,7 +129,7 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
   const azure = await job(
     workflows.azure.jobs[0].steps.map((step) => step.bash),
     {
-      ...{ SYSTEM_COLLECTIONURI: `${url}/`, AGENT_TEMPDIRECTORY: p.top },
+      ...{ SYSTEM_COLLECTIONURI: `${devOps.url}/`, AGENT_TEMPDIRECTORY: p.top },
       ...{
         SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/main",
         SYSTEM_PULLREQUEST_SOURCEBRANCH: `refs/heads/${p.branch}`,

@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { loadPipeline } from "../../../src/config/pipelines.ts";
 import { ALL, repository } from "./kit.js";
 
 const FULL = {
@@ -109,6 +111,17 @@ test("invalid input stops before any write", async () => {
     expect(await p.call("render")).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
     expect(p.tree()).toEqual(before);
   }
+});
+
+test("no mode reaches a feature's gates, and no waiver", async () => {
+  const p = repository({ mode: "unattended" });
+  const load = (name) =>
+    loadPipeline({ root: p.root, assets: fileURLToPath(new URL("../../../assets", import.meta.url)) }, name);
+  const build = await load("build");
+  expect([(await load("quick")).unattended, build.unattended]).toEqual([true, undefined]);
+  const gate = Object.keys(build.steps).find((name) => build.steps[name].kind === "gate");
+  p.set({ profiles: { build: { waivers: { [gate]: "No time." } } } });
+  await expect(load("build")).rejects.toMatchObject({ why: expect.stringContaining("cannot be waived") });
 });
 
 test("no link and no manifest leads a write out of the repository", async () => {
