@@ -1,4 +1,4 @@
-// The viewer in a real Chromium. Each figure is from a server that has just started and has read nothing yet.
+// The viewer in a real Chromium. Each figure is from a server that has just started.
 import fs from "node:fs";
 import path from "node:path";
 import { TICKET } from "../test/kit/calc.js";
@@ -6,7 +6,7 @@ import { Scratch } from "../test/kit/scratch.js";
 import { launch, serve } from "../test/services/viewer/browser.js";
 
 const RUNS = 2000;
-const TIMES = 5;
+const TIMES = 3;
 
 /** Copies of one real run that ended ready, each with a ticket and a branch of its own. */
 function multiply(p) {
@@ -28,9 +28,10 @@ function multiply(p) {
   p.git("pack-refs", "--all");
 }
 
-async function untilUsable(browser, p, place, use) {
+async function untilUsable(browser, p, place, use, prepare) {
   const times = [];
   for (let time = 0; time < TIMES; time += 1) {
+    prepare?.();
     const [server, page] = await Promise.all([serve(p, "view"), browser.newPage()]);
     try {
       const began = performance.now();
@@ -68,9 +69,15 @@ export async function viewer() {
       shows(page, ".transcript", "its last words"),
     );
     multiply(p);
-    const list = await untilUsable(browser, p, "#/runs", (page) => shows(page, ".filters", "2,000 runs"));
+    const forget = () => p.write({ ".git/gantry/view-index.json": null });
+    const listsAll = (page) => shows(page, ".filters", "2,000 runs");
+    const newest = await untilUsable(browser, p, "#/runs", (page) => shows(page, ".run-row", "Division"), forget);
+    const first = await untilUsable(browser, p, "#/runs", listsAll, forget);
+    const list = await untilUsable(browser, p, "#/runs", listsAll);
     return [
       { name: "ms until the viewer lists 2,000 runs", target: 1000, ...list },
+      { name: "ms until it lists the newest of them, with no index", target: 1000, ...newest },
+      { name: "ms until it lists all of them, with no index", target: 1000, ...first },
       { name: "ms until the viewer shows a 50 MB transcript", target: 1000, ...transcript },
     ];
   } finally {

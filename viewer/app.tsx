@@ -5,6 +5,7 @@ import { SHORTCUTS, showShortcuts } from "./lib/keys.ts";
 import { useLive, type Live } from "./lib/live.ts";
 import { link, useRoute, type Route } from "./lib/route.ts";
 import { toggleTheme } from "./lib/theme.ts";
+import { plural } from "./lib/words.ts";
 import { Board } from "./pages/board.tsx";
 import { FeaturePage } from "./pages/feature.tsx";
 import { Inbox, needingYou } from "./pages/inbox.tsx";
@@ -22,6 +23,7 @@ const PAGES = new Map([
 
 function Page({ route: { parts, query }, list }: { route: Route; list: Live<RunList> }): VNode {
   const [page = "", name, ...rest] = parts;
+  const unread = list.data?.unread ?? 0;
   // What was ready when the server last answered may no longer be.
   const rows = (list.data?.rows ?? []).map((row) =>
     list.problem && row.status === "ready" ? { ...row, status: "checking" as const } : row,
@@ -31,7 +33,8 @@ function Page({ route: { parts, query }, list }: { route: Route; list: Live<RunL
   return (
     <>
       <h1>{PAGES.get(page) ?? "Not found"}</h1>
-      {page === "" && <Loaded live={list}>{() => <Inbox rows={rows} />}</Loaded>}
+      {unread > 0 && <p class="muted">Reading {plural(unread, "older run")}…</p>}
+      {page === "" && <Loaded live={list}>{() => <Inbox rows={rows} whole={unread === 0} />}</Loaded>}
       {page === "runs" && <Loaded live={list}>{() => <Runs rows={rows} query={query} />}</Loaded>}
       {page === "features" && <Board rows={rows} />}
       {page === "stats" && <StatsPage />}
@@ -57,7 +60,9 @@ function Guard({ children }: { children: ComponentChildren }): VNode {
 
 export function App(): VNode {
   const route = useRoute();
-  const list = useLive<RunList>("/runs", ({ rows }) => (rows.some(({ status }) => status === "checking") ? 300 : 1200));
+  const list = useLive<RunList>("/runs", ({ rows, unread }) =>
+    unread > 0 ? 0 : rows.some(({ status }) => status === "checking") ? 400 : 1200,
+  );
   const main = useRef<HTMLElement>(null);
   const [page = "", name] = route.parts;
   const place = link(...route.parts.slice(0, 2));

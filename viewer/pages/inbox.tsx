@@ -19,7 +19,7 @@ export function NoRuns(): VNode {
   );
 }
 
-export function Inbox({ rows }: { rows: Row[] }): VNode {
+export function Inbox({ rows, whole }: { rows: Row[]; whole: boolean }): VNode {
   if (rows.length === 0) return <NoRuns />;
   const needy = needingYou(rows);
   const [ready, running, checking] = (["ready", "running", "checking"] as const).map((status) =>
@@ -31,7 +31,9 @@ export function Inbox({ rows }: { rows: Row[] }): VNode {
         {needy.length > 0 ? (
           <Rows rows={needy} />
         ) : (
-          <Empty title="Nothing needs you">Questions, gates and blocked runs appear here.</Empty>
+          <Empty title={whole && checking.length === 0 ? "Nothing needs you" : "Nothing so far"}>
+            Questions, gates and blocked runs appear here.
+          </Empty>
         )}
       </Section>
       {running.length > 0 && (

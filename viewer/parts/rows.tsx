@@ -5,6 +5,7 @@ import { useNow } from "../lib/live.ts";
 import { link } from "../lib/route.ts";
 import { ago, count, dollars } from "../lib/words.ts";
 import { Badge } from "./badge.tsx";
+import { Inline } from "./layout.tsx";
 
 const PAGE = 50;
 
@@ -23,7 +24,11 @@ export function Rows({ rows }: { rows: Row[] }): VNode {
                 <span class="muted">
                   {[run, profile, step, round > 0 && `round ${round}`].filter(Boolean).join(" · ")}
                 </span>
-                {reason !== null && <span class="reason">{reason}</span>}
+                {reason !== null && (
+                  <span class="reason">
+                    <Inline text={reason} />
+                  </span>
+                )}
               </span>
               <span class="facts muted">
                 <span>{proven[1] > 0 && `${proven[0]}/${proven[1]} proven`}</span>

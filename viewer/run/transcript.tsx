@@ -56,7 +56,10 @@ export function Transcript({ api, live }: { api: string; live: boolean }): VNode
   function later(): void {
     const view = box.current;
     const isAtEnd = following && view !== null && view.scrollHeight - view.scrollTop - view.clientHeight < 40;
-    if (!last || (isAtEnd && last.size - last.to > 1e6)) return jump("end");
+    if (!last || (isAtEnd && last.size - last.to > 1e6)) {
+      jump("end");
+      return;
+    }
     // Small additions join the last excerpt, so that a slow turn does not push out what it said before.
     const join = (page: Excerpt): Excerpt[] =>
       page.to - last.from < 64_000 || page.to === page.from

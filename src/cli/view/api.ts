@@ -30,6 +30,8 @@ export interface Row {
 export interface RunList {
   repository: string;
   rows: Row[];
+  /** Older runs whose records are still being read. */
+  unread: number;
 }
 
 export interface Graph {

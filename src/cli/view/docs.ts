@@ -12,6 +12,7 @@ export function docs(world: World, page: string | undefined, options: ServeOptio
   const name = page === undefined ? undefined : path.parse(page).name;
   if (name !== undefined && !pages.includes(name))
     throw new UserError(`the manual has no page "${name}"`, { fix: `name one of these, or none: ${pages.join(", ")}` });
-  const app = siteOf(world.site).get("/", (c) => c.redirect("/docs/"));
+  const app = siteOf(world.site);
+  app.get("/", (c) => c.redirect("/docs/"));
   return serve(world, app, `/docs/${name === undefined ? "" : `${name}.html`}`, options, USUAL_PORT);
 }

@@ -11,12 +11,14 @@ import { findRun, repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { Secrets } from "../../run/secrets.ts";
 import { asUserError, errorText, UserError } from "../../system/errors.ts";
+import { tally } from "../stats/tally.ts";
 import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
 import type { Document, Problem, RunList } from "./api.ts";
 import { changesIn, patchOf, type Range } from "./changes.ts";
 import { detailOf } from "./run-detail.ts";
-import { RunIndex } from "./run-list.ts";
+import { RunRows } from "./run-list.ts";
+import { stampOf, Summaries } from "./summaries.ts";
 import { excerptOf } from "./transcript.ts";
 
 const MAX_MESSAGE = 256 * 1024;
@@ -50,14 +52,17 @@ const offset = (text: string | undefined): number | undefined =>
 
 export function apiOf(world: World, repo: Repo): Hono {
   const { tracker } = world.ports;
-  const index = new RunIndex(repo, tracker);
+  const summaries = new Summaries(repo, stampOf(world.self.at(-1) ?? ""));
+  const rows = new RunRows(repo, tracker, summaries);
+  const ofFeatures = (): string[] =>
+    summaries.read().summaries.flatMap(({ row, ofFeature }) => (ofFeature ? row.run : []));
   const secrets = new Secrets(world.env);
   const asked = new Map<string, number>();
 
   function reply(c: Context, value: unknown): Response {
-    const body = JSON.stringify(value, (_, item: unknown) =>
-      typeof item === "string" ? secrets.maskDistinct(item) : item,
-    );
+    const mask = (_: string, item: unknown): unknown => (typeof item === "string" ? secrets.maskDistinct(item) : item);
+    const plain = JSON.stringify(value);
+    const body = secrets.occurIn(plain) ? JSON.stringify(value, mask) : plain;
     const etag = `"${createHash("sha256").update(body).digest("base64url")}"`;
     if (c.req.header("if-none-match") === etag) return c.body(null, 304, { etag });
     return c.body(body, 200, { etag, "content-type": "application/json" });
@@ -84,24 +89,25 @@ export function apiOf(world: World, repo: Repo): Hono {
 
   const api = new Hono();
   api.get("/runs", async (c) =>
-    reply(c, { repository: path.basename(repo.root), rows: await index.rows() } satisfies RunList),
+    reply(c, { repository: path.basename(repo.root), ...(await rows.list()) } satisfies RunList),
   );
-  api.get("/stats", (c) => reply(c, index.stats()));
+  api.get("/stats", (c) => {
+    const all = summaries.read().summaries;
+    const [counted, damaged] = [
+      all.flatMap(({ facts }) => facts ?? []),
+      all.flatMap(({ facts, row }) => (facts ? [] : row.run)),
+    ];
+    return reply(c, tally(counted, damaged));
+  });
   api.get("/features", async (c) =>
     reply(
       c,
-      (
-        await (
-          await import("../feature/board.ts")
-        ).boardWithTexts(world, repo, { offline: true, among: index.ofFeatures() })
-      ).cards,
+      (await (await import("../feature/board.ts")).boardWithTexts(world, repo, { offline: true, among: ofFeatures() }))
+        .cards,
     ),
   );
   api.get("/features/:name", async (c) =>
-    reply(
-      c,
-      await (await import("./features.ts")).featureOf(world, repo, index.ofFeatures(), c.req.param("name"), secrets),
-    ),
+    reply(c, await (await import("./features.ts")).featureOf(world, repo, ofFeatures(), c.req.param("name"), secrets)),
   );
   api.get("/runs/:run/documents", async (c) =>
     reply(c, await (await import("./features.ts")).documentsOf(repo, (await open(c)).files.name, secrets)),

@@ -41,12 +41,13 @@ export function fileReply(c: Context, site: string, name: string, status: 200 | 
 
 /** The manual and the page's own code, which say nothing about any repository. */
 export function siteOf(site: string): Hono {
-  return new Hono()
-    .use(ownPagesOnly)
-    .get("/docs", (c) => c.redirect("/docs/"))
-    .get("/docs/", (c) => fileReply(c, site, "docs/index.html"))
-    .get("/docs/*", (c) => fileReply(c, path.join(site, "docs"), c.req.path.slice("/docs/".length)))
-    .get("/static/*", (c) => fileReply(c, path.join(site, "static"), c.req.path.slice("/static/".length)));
+  const app = new Hono();
+  app.use(ownPagesOnly);
+  app.get("/docs", (c) => c.redirect("/docs/"));
+  app.get("/docs/", (c) => fileReply(c, site, "docs/index.html"));
+  app.get("/docs/*", (c) => fileReply(c, path.join(site, "docs"), c.req.path.slice("/docs/".length)));
+  app.get("/static/*", (c) => fileReply(c, path.join(site, "static"), c.req.path.slice("/static/".length)));
+  return app;
 }
 
 /** With no port asked for, the usual one if it is free, so that links outlive a restart. */

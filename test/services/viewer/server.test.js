@@ -1,6 +1,7 @@
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { project } from "../../kit/project.js";
+import { until } from "../../kit/scratch.js";
 import { asks } from "../../kit/script.js";
 import { serve } from "./browser.js";
 
@@ -52,4 +53,36 @@ test("the server answers only its own page with its token, and a refused message
   const taken = await p.gantry("view", "--port", new URL(origin).port);
   expect([taken.code, taken.stderr]).toEqual([1, expect.stringContaining("another program is using it")]);
   expect(JSON.parse((await ask("/api/stats", own)).text)).toEqual(JSON.parse(await p.ok("stats", "--json")));
+});
+
+test("an index of many runs never stands in for a changed record, a moved branch or an edited ticket", async () => {
+  const p = project();
+  await p.run();
+  const record = p.read(p.recordFile);
+  const unfinished = `${record.split("\n").slice(0, 2).join("\n")}\n`;
+  for (let copy = 0; copy < 60; copy += 1) p.write({ [`.git/gantry/runs/c${copy}/record.jsonl`]: unfinished });
+  async function open() {
+    const { origin, token, stop } = await serve(p, "view");
+    onTestFinished(stop);
+    const get = async () =>
+      (await fetch(`${origin}/api/runs`, { headers: { authorization: `Bearer ${token}` } })).json();
+    return async (...runs) => {
+      const { rows } = await until("the whole list", () => get().then((list) => list.unread === 0 && list));
+      return runs.map((name) => rows.find(({ run }) => run === name)?.status);
+    };
+  }
+  const first = await open();
+  expect(await first("divide", "c0", "c1")).toEqual(["ready", "interrupted", "interrupted"]);
+  expect(JSON.parse(p.read(".git/gantry/view-index.json")).summaries).toHaveLength(61);
+
+  const ticket = p.read(p.sample.ticket);
+  p.write({ [p.sample.ticket]: `${ticket}- [ ] One more.\n` });
+  expect(await first("divide")).toEqual(["blocked"]);
+  p.write({ [p.sample.ticket]: ticket });
+  expect(await first("divide")).toEqual(["ready"]);
+
+  p.write({ ".git/gantry/runs/c0/record.jsonl": "torn\napart\n", ".git/gantry/runs/c1/record.jsonl": null });
+  p.commitOnBranch("Unjudged", { "note.txt": "" });
+  for (const list of [first, await open()])
+    expect(await list("divide", "c0", "c1", "c2")).toEqual(["blocked", "damaged", undefined, "interrupted"]);
 });

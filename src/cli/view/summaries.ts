@@ -1,0 +1,139 @@
+// What each record says by itself. It is kept on disk, so that a start reads only the records that have changed.
+import fs from "node:fs";
+import type { State } from "../../engine/state.ts";
+import type { Repo } from "../../git/repo.ts";
+import { gantryFolder, runFiles, type RunFiles } from "../../run/layout.ts";
+import { statusOf, type Status } from "../../run/status.ts";
+import { errorText, inFull, unlessMissing, UserError } from "../../system/errors.ts";
+import { listFolder, writeWhole } from "../../system/files.ts";
+import { readFacts } from "../stats/facts.ts";
+import type { Facts } from "../stats/tally.ts";
+import type { Row } from "./api.ts";
+
+/** Fewer records than this are read again faster than the file is written. */
+const WORTH_SAVING = 50;
+
+/** What a record's `ready` rests on. */
+interface Basis {
+  refs: string[];
+  ticket: string | null;
+  /** It also rests on what is not listed here, such as other runs. */
+  open: boolean;
+}
+
+export interface Summary {
+  stamp: string;
+  /** Never ready: a record alone cannot say that. */
+  row: Row;
+  facts?: Facts;
+  ofFeature?: boolean;
+  basis?: Basis;
+}
+
+/** Changes whenever the file does, and begins with the time of that. Empty if there is no file. */
+export function stampOf(file: string): string {
+  try {
+    const stat = unlessMissing(() => fs.statSync(file, { throwIfNoEntry: false }));
+    return stat ? `${stat.ctimeMs} ${stat.ino} ${stat.size}` : "";
+  } catch (error) {
+    return `0 ${errorText(error)}`;
+  }
+}
+
+export function rowOf(name: string, status: Status, updated: string): Row {
+  const { title, profile, step, round, criteria, questions, reason, cost } = status;
+  const proven = criteria.filter(({ result }) => result === "proven").length;
+  return {
+    ...{ run: name, title, profile, step, round, updated, status: status.status, usd: cost.usd },
+    reason: (status.status === "awaiting_human" ? questions[0]?.question : undefined) ?? reason,
+    proven: [proven, criteria.length],
+  };
+}
+
+export function damagedRow({ name, record }: RunFiles, error: unknown): Row {
+  const reason = error instanceof UserError ? `${inFull(error)}; ${error.fix}` : errorText(error);
+  const updated = new Date(parseFloat(stampOf(record)) || Date.now()).toISOString();
+  const blank = { profile: "", step: null, round: 0, usd: null };
+  return { ...blank, run: name, title: name, status: "damaged", reason, proven: [0, 0], updated };
+}
+
+function basisOf({ branch, baseBranch, config, follows, ticket, feature, parent }: State): Basis {
+  const bases = [`refs/heads/${baseBranch}`, `refs/remotes/${config.remote.name}/${baseBranch}`];
+  return {
+    refs: [`refs/heads/${branch}`, ...bases, ...(follows ? [follows.ref] : [])],
+    ticket: ticket.issue ? null : ticket.source,
+    open: (feature ?? parent) !== null || (follows !== null && !/^refs\/(heads|remotes)\//.test(follows.ref)),
+  };
+}
+
+function summarise(files: RunFiles, stamp: string): Summary {
+  try {
+    const { state, last, facts } = readFacts(files.record);
+    const row = rowOf(files.name, statusOf(state, { supervisor: null }), last.at);
+    const known = { stamp, facts, ofFeature: (state.feature ?? state.parent) !== null };
+    if (row.status !== "ready") return { ...known, row };
+    return { ...known, row: { ...row, status: "checking" }, basis: basisOf(state) };
+  } catch (error) {
+    return { stamp, row: damagedRow(files, error) };
+  }
+}
+
+export class Summaries {
+  readonly #file: string;
+  readonly #folder: string;
+  #known: Map<string, Summary> | undefined;
+  #unsaved = 0;
+
+  /** `build` names this gantry, since another may summarise in another way. */
+  constructor(
+    private readonly repo: Repo,
+    private readonly build: string,
+  ) {
+    this.#file = gantryFolder(repo, "view-index.json");
+    this.#folder = gantryFolder(repo, "runs");
+  }
+
+  /** Reads changed records, the newest first, for about `patience` milliseconds. `unread` counts the rest. */
+  read(patience = Infinity): { summaries: Summary[]; unread: number } {
+    const before = this.#known ?? this.#load();
+    const known = (this.#known = new Map<string, Summary>());
+    const changed: [string, string][] = [];
+    for (const name of listFolder(this.#folder)) {
+      const [old, stamp] = [before.get(name), stampOf(`${this.#folder}/${name}/record.jsonl`)];
+      if (old?.stamp === stamp) known.set(name, old);
+      else if (stamp !== "") changed.push([name, stamp]);
+    }
+    changed.sort(([, one], [, other]) => parseFloat(other) - parseFloat(one));
+
+    let unread = changed.length;
+    const deadline = Date.now() + patience;
+    for (const [name, stamp] of changed) {
+      if (Date.now() > deadline) break;
+      known.set(name, summarise(runFiles(this.repo, name), stamp));
+      unread -= 1;
+      this.#unsaved += 1;
+    }
+    if (unread === 0 && this.#unsaved >= WORTH_SAVING) this.#save(known);
+    return { summaries: [...known.values()], unread };
+  }
+
+  #load(): Map<string, Summary> {
+    try {
+      const saved = JSON.parse(fs.readFileSync(this.#file, "utf8")) as { build: string; summaries: Summary[] };
+      return new Map(saved.build === this.build ? saved.summaries.map((each) => [each.row.run, each]) : []);
+    } catch {
+      // The records have all that it had.
+      return new Map();
+    }
+  }
+
+  #save(known: Map<string, Summary>): void {
+    this.#unsaved = 0;
+    const summaries = [...known.values()].filter(({ facts }) => facts);
+    try {
+      writeWhole(this.#file, JSON.stringify({ build: this.build, summaries }));
+    } catch {
+      // On a full or read-only disk, the next start is only slower.
+    }
+  }
+}
