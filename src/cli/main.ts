@@ -7,9 +7,11 @@ export async function main(argv: string[], version: string, world: World): Promi
   const json = argv.includes("--json");
   const [command, ...words] = argv.filter((word) => word !== "--json");
   try {
-    // Prompts and scripts call `status` all day, and loading the parser would take a fifth of its time.
+    // Prompts and scripts call these all day, and loading the parser would take a tenth to a fifth of their time.
     if (command === "status" && !words.some((word) => word.startsWith("-")))
       return await status(world, words, { json });
+    if (command === "render" && words.length === 0)
+      return await (await import("./render/render.ts")).render(world, { json });
     return await (await import("./commands.ts")).dispatch(argv, version, world);
   } catch (error) {
     const shown = showError(world.terminal, error);
