@@ -73,7 +73,7 @@ export function StatsPage(): VNode {
             <Tiles
               figures={{
                 Runs: count(total.runs),
-                "Ready on the first pass": percent(total.first_pass_rate),
+                "First pass": percent(total.first_pass_rate),
                 "Mean rounds": decimal(total.mean_rounds),
                 Cost: dollars(total.usd),
               }}
