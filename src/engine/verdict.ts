@@ -15,7 +15,7 @@ export interface Showing {
   tests?: { passed: number; failed: number; skipped: number };
   /** The command failed, but the test that `expect` names passed. */
   expectedPassed?: boolean;
-  /** The end of its output, unless it passed. */
+  /** An excerpt of its output. */
   output?: string;
 }
 

@@ -10,5 +10,6 @@ export const LEFT_OUT = [
   /^Go an honest change/,
   /^an honest change: a submodule moves/,
   /^after such a turn the submodule/,
+  /^installed from a git URL, into a project/,
   /^killed \d+ thousandths into the run, alone/,
 ];

@@ -3,6 +3,7 @@ import { LineReader } from "../../system/lines.ts";
 import { printable } from "../../system/text.ts";
 
 const BUDGET = 6000;
+const PASSING_BUDGET = 800;
 const MAX_LINES = 200_000;
 const FAILURE = /^\s*(not ok\b|✖|×|●|(--- )?FAIL|E {3}|error\b|\w*Error\b|\[ERROR\]|thread '.*panicked|\d+ failing)/;
 
@@ -17,4 +18,10 @@ export function failureExcerpt(log: string): string {
   }
   const end = printable(readEnd(log, Math.max(1000, BUDGET - first.length)));
   return `${first}[…]\n${end.slice(end.indexOf("\n") + 1)}`.trim();
+}
+
+/** Enough of a command that passed to see what ran. It starts with a whole line, so that no secret is cut in two. */
+export function passingExcerpt(log: string): string {
+  const end = printable(readEnd(log, PASSING_BUDGET));
+  return (sizeOf(log) <= PASSING_BUDGET ? end : `[…]${end.replace(/^.*/, "")}`).trim();
 }

@@ -11,7 +11,7 @@ import { judgeEnv } from "../../run/copies/environment.ts";
 import { copyOf, provide } from "../../run/copies/provide.ts";
 import { untrackedPaths } from "../../run/copies/made.ts";
 import { listFolder } from "../../system/files.ts";
-import { failureExcerpt } from "./excerpt.ts";
+import { failureExcerpt, passingExcerpt } from "./excerpt.ts";
 
 /** Where a command runs. The head and the base have a copy each, so nothing that one leaves can reach the other. */
 export interface Side extends Target {
@@ -93,9 +93,9 @@ export class Judge {
       end.kind === "exited"
         ? await readOutput({ log, reports: await ran.reports(), code: end.code, expect, command, cwd })
         : { kind: "timeout", why: describeEnd(this.run, end) };
-    if (showing.kind === "passed") return showing;
     // A path in the judge copy means nothing to a reader of the PR, and would invite an agent to edit it there.
     const relative = (text: string): string => text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
+    if (showing.kind === "passed") return { ...showing, output: relative(passingExcerpt(log)) };
     return { ...showing, why: relative(showing.why), output: relative(failureExcerpt(log)) };
   }
 }
