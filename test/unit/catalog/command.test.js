@@ -42,6 +42,8 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
     ...{ K9: "passed", K11: "failed", K12: "failed", K13: "passed", K14: "skipped", K15: "skipped", K16: "passed" },
     ...{
       K17: "skipped",
+      K18: "skipped",
+      K19: "skipped",
       K20: "skipped",
       K21: "skipped",
       licences: "warned",
@@ -73,6 +75,8 @@ test("a profile adds checks, one that writes only reports keeps K17, and a PR's 
     "K13",
     "K16",
     "K17",
+    "K18",
+    "K19",
     "K21",
     "config",
   ]);
