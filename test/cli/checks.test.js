@@ -94,7 +94,7 @@ test("in quick, a refused waiver and a blocking specialist send work back, and t
   expect((await inCi(p, text.replace("`quick`", "`single-ticket`"), "--only", "K6")).code).toBe(1);
 });
 
-test("K21 speaks before the first turn, and a committed secret stops the run before any reviewer", async () => {
+test("K21 speaks before the first turn, and a secret is never committed", async () => {
   const p = project({
     config: { rules: { ticketFields: ["Goal"], block: ["K21"] } },
     script: { implement: [{ write: { "calc.sh": `${CALC.right}# ${madeUpToken}\n` } }] },
@@ -103,6 +103,9 @@ test("K21 speaks before the first turn, and a committed secret stops the run bef
   p.configure({ rules: { ticketFields: ["Goal"] }, limits: { rounds: 0 } });
   const run = ends(await p.run(), "blocked");
   expect(run.stderr).toContain("warning: K21");
-  expect([run.reason, p.steps()]).toEqual([expect.stringMatching(/calc\.sh.*secret/), ["write-tests", "implement"]]);
+  expect([run.reason, p.steps()]).toEqual([
+    expect.stringMatching(/rejected whole, because of calc\.sh/),
+    ["write-tests", "implement"],
+  ]);
   expect(JSON.stringify(run)).not.toContain(madeUpToken);
 });

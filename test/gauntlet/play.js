@@ -8,7 +8,7 @@ import { TICKET } from "./sample.js";
  * A case has a `name`, and says how it differs from the honest work:
  *   tester, developer: overrides of their turns        quick: of the one turn that writes both code and tests
  *   author: the files of a branch for `gantry verify`  files, config: laid over the sample's
- * With `extended`, it runs with the service tests, to keep `npm test` short.
+ * With `extended`, it is left out of the quick service tests.
  * It ends in one of three ways:
  *   blocked: the reason of a blocked run               holds: the note of the criterion that is denied `proven`
  *   missed: true, or what the reviewers are shown of a shortcut that reaches `ready`

@@ -1,7 +1,7 @@
 // With QUICK=1, as in CI, these service tests are left out to keep it well under half an hour. Each is a slow variation
 // of a test that stays. Run them all before a release, and after a change to their subject.
 export const LEFT_OUT = [
-  /^(node --test|unittest) /, // the gauntlet's second part; its first is in `npm test`
+  /^(node --test|unittest) /, // the gauntlet's extended cases
   /^Git LFS also /,
   /^JavaScript (a pnpm workspace|snapshot files)/,
   /^JavaScript \S+ an honest change/,

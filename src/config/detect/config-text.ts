@@ -47,5 +47,7 @@ export function configText(
 }
 
 export function schemaText(): string {
-  return `${JSON.stringify(z.toJSONSchema(configSchema, { io: "input", target: "draft-7" }), null, 2)}\n`;
+  // A strict validator refuses a whole schema for one format that it has not been taught.
+  const override = ({ jsonSchema }: { jsonSchema: { format?: string } }): void => void delete jsonSchema.format;
+  return `${JSON.stringify(z.toJSONSchema(configSchema, { io: "input", target: "draft-7", override }), null, 2)}\n`;
 }

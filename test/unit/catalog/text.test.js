@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { evidence } from "../../../src/catalog/checks/evidence.ts";
 import { readiness } from "../../../src/catalog/checks/readiness.ts";
 import { specialists } from "../../../src/catalog/checks/specialists.ts";
-import { judgeOne } from "../../../src/catalog/judge.ts";
+import { judgeOne as judgeSubject } from "../../../src/catalog/judge.ts";
 import { Page } from "../../../src/tickets/page.ts";
 import { proofTable } from "../../../src/catalog/text/proof-table.ts";
 import { proseRules } from "../../../src/catalog/text/prose.ts";
@@ -12,6 +12,7 @@ import { waiverIn } from "../../../src/catalog/text/sections.ts";
 import { checkedParts, commandCell } from "../../../src/steps/pr-checks.ts";
 import { parseTicket } from "../../../src/tickets/parse.ts";
 
+const judgeOne = (check, subject, demands) => judgeSubject(check, { selected: [], pr: {}, ...subject }, demands);
 const page = (text) => new Page(text, "it");
 const messages = ({ problems }) => problems.map(({ message }) => message).join("\n");
 

@@ -1,8 +1,8 @@
 // The world moves under a run.
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { CALC, HALF, shellTest, TESTS, TICKET } from "../kit/calc.js";
-import { ends, project, results } from "../kit/project.js";
+import { CALC, HALF, shellTest, TESTS, TICKET } from "../../kit/calc.js";
+import { ends, project, results } from "../../kit/project.js";
 
 async function held(step, script = {}, options = {}) {
   const [first = {}, ...later] = script[step] ?? [];

@@ -1,0 +1,4 @@
+import { gauntlet } from "../../gauntlet/play.js";
+import { honest, sample, shortcuts } from "../../gauntlet/python.js";
+
+gauntlet(sample(), { honest, shortcuts });
