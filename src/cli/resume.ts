@@ -31,7 +31,8 @@ async function foreignPipeline({ assets }: World, { root }: Repo, { pipeline }: 
   const own = await loadPipeline({ root, assets }, pipeline.name).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
   });
-  return isDeepStrictEqual(own, pipeline)
+  // As a record would hold it, with no key whose value is undefined.
+  return isDeepStrictEqual(JSON.parse(JSON.stringify(own ?? null)), pipeline)
     ? []
     : [`the pipeline ${pipeline.name}, with other steps or prompts than yours`];
 }

@@ -10,6 +10,11 @@ export const LEFT_OUT = [
   /^Go an honest change/,
   /^an honest change: a submodule moves/,
   /^after such a turn the submodule/,
-  /^installed from a git URL, into a project/,
+  /^installed from a git URL/,
+  /^Go a wrong change does not pass on the cached/,
+  /^Python a wrong change does not pass through a copied/,
+  /^Python sample /,
+  /^Prettier leaves the rendered files/,
+  /^the bug that qs/,
   /^killed \d+ thousandths into the run, alone/,
 ];

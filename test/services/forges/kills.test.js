@@ -12,6 +12,8 @@ import { onGitea, QUICK_CI, statusesFrom } from "./scene.js";
 
 /** A read changes nothing, so by default each is hit once in the run, and not at every step that makes it. */
 const ALL = process.env.CRASH_TEST === "all";
+/** Only the first write to each address, on both sides. */
+const QUICK = Boolean(process.env.QUICK) && !ALL;
 
 /** Passes requests on to `target`. `kills(request, side)` may end the sender, which then gets no reply. */
 async function killingProxy(target, kills) {
@@ -41,9 +43,10 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
   let supervisor = () => undefined;
   const api = await killingProxy(gitea.url, ({ method, url, body }, side) => {
     const pid = supervisor();
-    if (!pid) return false;
+    if (!pid || (QUICK && method === "GET")) return false;
     const moment = ALL ? p.read(p.recordFile).match(/"type":"(entered|turn-ended|program-ended)"/g)?.length : "";
-    const key = method === "GET" ? `${url} ${moment} ${ALL ? side : ""}` : `${method} ${url} ${body} ${side}`;
+    const key =
+      method === "GET" ? `${url} ${moment} ${ALL ? side : ""}` : `${method} ${url} ${QUICK ? "" : body} ${side}`;
     return !hit.has(key) && hit.add(key) && process.kill(pid, "SIGKILL");
   });
 
@@ -77,7 +80,7 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
   await p.ok("resume", "1");
   const status = ends(await toRest(), "ready");
 
-  expect(hit.size).toBeGreaterThan(40);
+  expect(hit.size).toBeGreaterThan(QUICK ? 10 : 40);
   expect(p.steps()).toEqual([
     "write-tests",
     "implement",

@@ -1,4 +1,5 @@
+import { describe } from "vitest";
 import { gauntlet } from "../../gauntlet/play.js";
 import { honest, sample, shortcuts } from "../../gauntlet/python.js";
 
-gauntlet(sample(), { honest, shortcuts });
+describe("Python sample", () => gauntlet(sample(), { honest, shortcuts }));
