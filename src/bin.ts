@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { writeSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { ticketFiles } from "./adapters/local/ticket-files.ts";
 import { main } from "./cli/main.ts";
@@ -6,6 +7,16 @@ import { Terminal } from "./cli/terminal.ts";
 import type { Ports } from "./ports/index.ts";
 
 declare const GANTRY_VERSION: string;
+
+if (process.platform === "win32") {
+  const lines = [
+    "error: gantry does not run on Windows itself",
+    "cause: it needs sh and POSIX process groups",
+    "fix:   use WSL: run `wsl --install`, then install Node, git and gantry there, and keep your repository there too",
+  ];
+  writeSync(2, `${lines.join("\n")}\n`);
+  process.exit(1);
+}
 
 const nextToThis = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 

@@ -34,7 +34,7 @@ const table = (head, rows) =>
         .map((row) => `| ${row.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |`)
         .join("\n");
 
-function commandSections(parent, prefix) {
+function commandSections(parent, prefix, exampleLines) {
   const help = parent.createHelp();
   return help
     .visibleCommands(parent)
@@ -53,7 +53,8 @@ function commandSections(parent, prefix) {
         `${does}.`,
         `\`\`\`\n${help.commandUsage(command)}\n\`\`\``,
         table(["Option", "Meaning"], rows),
-        ...commandSections(command, name),
+        ["```sh", ...exampleLines(name.replace("gantry ", "")), "```"].join("\n"),
+        ...commandSections(command, name, exampleLines),
       ];
     });
 }
@@ -86,7 +87,7 @@ function keyRows(key, schema, seen) {
 }
 
 export async function referencesOf(root, version) {
-  const { programOf, configSchema } = await definitions(root);
+  const { programOf, configSchema, exampleLines } = await definitions(root);
   const seen = new Map();
   const keys = Object.entries(z.toJSONSchema(configSchema, { io: "input" }).properties).flatMap(([key, schema]) => [
     `## ${key}`,
@@ -95,6 +96,7 @@ export async function referencesOf(root, version) {
   const commands = commandSections(
     programOf(version, () => undefined),
     "gantry",
+    exampleLines,
   );
   return new Map([
     [

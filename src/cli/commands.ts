@@ -4,7 +4,9 @@ import { checkCommands } from "./usage/checks.ts";
 import type { Handler, Usage } from "./usage/define.ts";
 import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
+import { explain } from "./usage/help.ts";
 import { runCommands } from "./usage/runs.ts";
+import { shellCommands } from "./usage/shell.ts";
 import { viewCommands } from "./usage/view.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -12,13 +14,7 @@ import { EXIT, type World } from "./world.ts";
 export function programOf(version: string, call: (handler: Handler, args: never[]) => Promise<void>): Command {
   const program = new Command("gantry")
     .description("Drives coding agents from a ticket to a pull request whose claims a program has checked.")
-    .version(version)
-    .showHelpAfterError("(add --help for usage)")
-    .addHelpText(
-      "after",
-      "\nStart with:\n  gantry init\n  gantry run ticket.md\n\nExit codes: 0 done, 1 error or failed run, 3 a person is needed.",
-    )
-    .exitOverride();
+    .version(version);
   const under =
     (parent: Command): Usage["command"] =>
     (usage, description, load, hidden = false) =>
@@ -41,7 +37,8 @@ export function programOf(version: string, call: (handler: Handler, args: never[
   checkCommands(usage);
   viewCommands(usage);
   agentCommands(usage);
-  return program;
+  shellCommands(usage);
+  return explain(program.helpCommand("help [command]", "the same as --help"));
 }
 
 /** Parses the command line and runs one command. */

@@ -12,7 +12,7 @@ const serving = (command: Command): Command =>
     .option("--no-open", "print the address, and start no browser");
 
 export function viewCommands({ group, command }: Usage): void {
-  group("See:");
+  group("Look:");
   serving(
     command(
       "view [run]",
