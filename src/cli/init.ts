@@ -16,7 +16,10 @@ import { EXIT, type World } from "./world.ts";
 
 const SCHEMA_FILE = path.posix.join(path.posix.dirname(CONFIG_FILE), SCHEMA_NAME);
 const MISNAMED = CONFIG_FILE.replace(/yaml$/, "yml");
-const NEXT = "Next: write a ticket with a list under `## Acceptance criteria`, then run: gantry run <ticket.md>";
+const NEXT = `
+Next:
+  gantry doctor            # tries the checks and finds your agent, at no model's cost
+  gantry run <ticket.md>   # a file or an issue, with a list under "## Acceptance criteria"`;
 
 function save(root: string, file: string, text: string): void {
   try {

@@ -43,6 +43,6 @@ export function loadConfig(root: string): Config {
   if (parsed.success) return parsed.data;
   throw new UserError(`${CONFIG_FILE} is not valid`, {
     why: describeIssues(parsed.error.issues, keysAt).join("\n"),
-    fix: "correct it; docs/configuration.md in the gantry package lists every key",
+    fix: "correct it; gantry docs configuration lists every key",
   });
 }

@@ -55,7 +55,10 @@ test("it writes a configuration and its schema, and nothing else", () => {
       lint: npm run lint
       setup: npm ci
       copied for agents and checks: .env
-    Next: write a ticket with a list under \`## Acceptance criteria\`, then run: gantry run <ticket.md>
+
+    Next:
+      gantry doctor            # tries the checks and finds your agent, at no model's cost
+      gantry run <ticket.md>   # a file or an issue, with a list under "## Acceptance criteria"
     "
   `);
   expect(stderr).toMatchInlineSnapshot(`

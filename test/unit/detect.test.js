@@ -66,6 +66,9 @@ describe("Node", () => {
     [{ test: "mocha", pretest: "npm run fix", fix: "eslint --fix ." }, { unit: "mocha" }],
     [{ lint: "eslint . --fix && prettier --write ." }, { lint: "eslint . && prettier --check ." }],
     [{ lint: "npm run fix", fix: "eslint --fix ." }, {}],
+    [{ test: "npm run only", only: "tape test/*.js", posttest: "aud --production" }, { unit: "npm run only" }],
+    [{ test: "tape test/*.js", posttest: "npx npm@'>= 10.2' audit --production" }, { unit: "tape test/*.js" }],
+    [{ test: "node test/aud" }, { unit: "npm test" }],
     [{ types: "generate-types" }, {}],
   ])("scripts %j", async (scripts, checks) => {
     expect((await detected({ "package.json": { scripts } })).checks).toEqual(checks);

@@ -6,6 +6,8 @@ const REWRITES =
   /\s--(?:fix|write|apply|apply-unsafe|unsafe|updateSnapshot|update-snapshots)(?=\s|$)|(?<=\b(?:jest|vitest)\b[^&|;]*)\s(?:-u|--update)(?=\s|$)/g;
 const PRETTIER_WRITES = /(?<=\bprettier\b[^&|;]*\s)(?:--write|-w)(?=\s|$)/g;
 const NEVER_ENDS = /\b(?:nodemon|onchange|chokidar|cypress open)\b|\s--ui\b/;
+/** An audit asks the network, and fails on the day that somebody publishes an advisory. */
+const AUDITS = /\b(?:npm(?:@\S+(?: \S+['"])?)?|pnpm|yarn) audit\b|(?<![\w./-])(?:aud|audit-ci|snyk test)(?=\s|$)/;
 const ANGULAR_WATCHES = /\bng test\b(?!.*--(?:watch[= ]false|no-watch))/;
 const PLACEHOLDER = /^(?:\s*(?:echo\b[^&|;]*|exit \d+|true|:)\s*(?:&&|;|$))*$/;
 const CALLS_SCRIPT = /\b(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)/g;
@@ -19,7 +21,8 @@ function tamed(command: string): string {
     .replace(ANGULAR_WATCHES, "ng test --watch=false");
 }
 
-const isTame = (command: string): boolean => tamed(command) === command && !NEVER_ENDS.test(command);
+const isTame = (command: string): boolean =>
+  tamed(command) === command && !NEVER_ENDS.test(command) && !AUDITS.test(command);
 
 /** The scripts that `command` starts, with their `pre` and `post` scripts, at any depth. */
 function calledBy(command: string, scripts: Scripts, seen = new Set<string>()): Set<string> {

@@ -117,7 +117,8 @@ function detect(folder: Folder): Project {
     // Yarn 2 and later may have no node_modules/.bin to put on PATH.
     if (command !== undefined) checks[kind] = manager === "berry" ? `yarn exec ${shellWord(command)}` : command;
     const unfit = names.find((name) => isRealScript(manifest.scripts[name]));
-    if (unfit !== undefined) notes.push(`the script "${unfit}" watches or rewrites files, so it is not used as it is`);
+    if (unfit !== undefined)
+      notes.push(`the script "${unfit}" watches, rewrites files or audits, so it is not used as it is`);
   }
 
   const { locks, locked, unlocked } = MANAGERS[manager];
