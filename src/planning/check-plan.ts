@@ -1,5 +1,6 @@
 // What a program can say about a plan's split.
 import type { Criterion } from "../engine/ticket.ts";
+import { idKey } from "../tickets/numbering.ts";
 import { parseTicket } from "../tickets/parse.ts";
 import type { Increment, Plan } from "./plan.ts";
 
@@ -64,7 +65,7 @@ function faultsOf(
     all.find((each) => each.id === id) !== increment && "has the number of an earlier one",
     ...needs.map((each) => !all.some((other) => other.id === each) && `depends on "${each}", which is no increment`),
     ...covers.map(
-      (ac) => criteria?.every((each) => each.id !== ac) === true && `covers ${ac}, which the spec does not have`,
+      (ac) => criteria?.every((each) => idKey(each.id) !== ac) === true && `covers ${ac}, which the spec does not have`,
     ),
     increment.criteria.length === 0 &&
       !isForeign &&
@@ -82,7 +83,9 @@ export function checkPlan({ increments }: Plan, standard: Standard): Fault[] {
     return [{ message: "It has no increment. Each is a heading such as `## Increment 1: Its title`." }];
   const covered = new Set(increments.flatMap(({ covers }) => covers));
   const uncovered =
-    standard.isForeign && covered.size === 0 ? [] : (standard.criteria ?? []).filter(({ id }) => !covered.has(id));
+    standard.isForeign && covered.size === 0
+      ? []
+      : (standard.criteria ?? []).filter(({ id }) => !covered.has(idKey(id)));
   return [
     ...increments.flatMap((each) =>
       faultsOf(each, increments, standard).map((fault) => ({

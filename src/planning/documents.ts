@@ -1,9 +1,9 @@
 // Designs, specs and plans as files: where they are, and the little that gantry writes into them.
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { parseDocument } from "yaml";
 import type { DocumentKind } from "../engine/feature.ts";
 import { essence } from "../engine/ticket.ts";
+import { yamlValue } from "../tickets/yaml.ts";
 
 /** woostack's files are read where they are. */
 export const HOMES = [".gantry", ".woostack"];
@@ -24,8 +24,7 @@ const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/
 
 export function frontMatter(text: string): { fields: Record<string, unknown>; body: string } {
   const [all = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
-  const document = parseDocument(yaml);
-  const fields: unknown = document.errors.length === 0 ? document.toJS() : undefined;
+  const fields = yamlValue(yaml);
   const isMap = typeof fields === "object" && fields !== null && !Array.isArray(fields);
   return isMap
     ? {

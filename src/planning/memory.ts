@@ -20,7 +20,8 @@ const TRIVIA =
 
 /** Undefined for a file with no scope, such as an index or a spec. */
 export function parseNote(text: string): Note | undefined {
-  const { fields, body } = frontMatter(text);
+  // People leave a glob unquoted, and YAML takes its star for an alias.
+  const { fields, body } = frontMatter(text.replace(/^(scope: *)(\*[^'\r\n]*)/m, "$1'$2'"));
   const given: unknown[] =
     typeof fields.scope === "string"
       ? fields.scope.split(/,(?![^{]*\})/)

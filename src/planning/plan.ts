@@ -3,7 +3,7 @@ import type { Delivery } from "../engine/feature.ts";
 import type { Criterion } from "../engine/ticket.ts";
 import { UserError } from "../system/errors.ts";
 import { placeOf } from "../tickets/markdown.ts";
-import { bare, Page, saysNothing, type Section } from "../tickets/page.ts";
+import { bare, Page, saysNothing, type Field, type Section } from "../tickets/page.ts";
 import { parseTicket } from "../tickets/parse.ts";
 import { BOX, frontMatter } from "./documents.ts";
 
@@ -40,22 +40,21 @@ export interface Plan {
   page: Page;
 }
 
-export const MAX_INCREMENTS = 100;
+const MAX_INCREMENTS = 100;
 const HEADING = /^(?:increment|pr)\s*#?\s*0*(\d{1,4}[a-z]?)\b[\s:.)–—-]*(.*)$/i;
 const ANY_BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[)([ xX])\]/;
-const FIELD_NAMES = [
-  "Depends on",
-  "Covers",
-  "Size",
-  "Paths",
-  "Profile",
-  "Ticket",
-  "Personas",
-  "Persona",
-  "Job stories",
-  "Job story",
-];
-const FIELD_LINE = new RegExp(`^[\\s*+•_-]*(?:${FIELD_NAMES.join("|")})[*_]*\\s*:`, "i");
+const CRITERIA = /^\W*(acceptance )?criteria\b/i;
+const SENTENCE = /(?:^|\s)\p{L}+ \p{L}+ \p{L}+(?![\w/-])/u;
+const FIELDS = {
+  needs: ["Depends on", "Dependencies", "Needs"],
+  covers: ["Covers"],
+  size: ["Size"],
+  paths: ["Paths"],
+  profile: ["Profile"],
+  ticket: ["Ticket"],
+  personas: ["Personas", "Persona"],
+  stories: ["Job stories", "Job story"],
+};
 
 export const listIn = (value: string): string[] =>
   saysNothing(value)
@@ -81,53 +80,63 @@ function idsIn(value: string, prefix: RegExp): string[] {
   });
 }
 
+/** The first line of each field. Among the criteria, a sentence such as `Size: an upload has 5 MB` is one of them. */
+function fieldsIn(page: Page, section: Section, criteriaLine: number): Map<string, Field> {
+  const isField = ({ line, value }: Field): boolean => line < criteriaLine || !SENTENCE.test(value);
+  return new Map(
+    Object.entries(FIELDS).flatMap(([key, names]) => {
+      const found = names.flatMap((name) => page.fields(name, section.nodes)).find(isField);
+      return found ? [[key, found] as const] : [];
+    }),
+  );
+}
+
+/** The upper end of `100-150`, and 1200 for `1,200 lines`. */
+function sizeIn(value: string): number {
+  const numbers = value.replace(/(?<=\d)[, ](?=\d{3}\b)/g, "").match(/\d+/g);
+  return numbers ? Math.max(...numbers.map(Number)) : NaN;
+}
+
 function readIncrement(page: Page, section: Section, previous: string | undefined): Increment {
   const [, number = "", title = ""] = HEADING.exec(section.title) ?? [];
   const id = number.toLowerCase();
   const last = section.nodes.at(-1);
   const lastLine = last ? placeOf(last).last : section.line;
   const all = page.source.split("\n");
-  const field = (...names: string[]): string | undefined =>
-    names.flatMap((name) => page.fields(name, section.nodes))[0]?.value;
+  const own = all.slice(section.line, lastLine).map((text, index) => ({ text, line: section.line + index + 1 }));
+  const criteriaLine = own.find(({ text }) => CRITERIA.test(text))?.line;
+  const fields = fieldsIn(page, section, criteriaLine ?? Infinity);
+  const field = (key: keyof typeof FIELDS): string | undefined => fields.get(key)?.value;
   // A glob's stars must not be read as emphasis.
-  const paths = /:[*_]*(?=\s)(.*)/.exec(all[(page.fields("Paths", section.nodes)[0]?.line ?? 0) - 1] ?? "")?.[1] ?? "";
+  const paths = /:[*_]*(?=\s)(.*)/.exec(all[(fields.get("paths")?.line ?? 0) - 1] ?? "")?.[1] ?? "";
 
   const boxes = page.lines(section.nodes, { code: false }).filter(({ line }) => ANY_BOX.test(all[line - 1] ?? ""));
   const openBoxes = boxes.map(({ line }) => line).filter((line) => ANY_BOX.exec(all[line - 1] ?? "")?.[2] === " ");
-  const lines = all.slice(section.line, lastLine).map((line) => line.replace(BOX, ""));
-  const text = lines
-    .filter((line) => !FIELD_LINE.test(line))
+  const taken = [...fields.values()].map(({ line }) => line);
+  const text = own
+    .filter(({ line }) => !taken.includes(line))
+    .map((each) => each.text.replace(BOX, ""))
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
     .trim();
   // With no such heading, its boxes are tasks and not criteria.
-  const criteria = /^\W*(acceptance )?criteria\b/im.test(text)
-    ? parseTicket(text, { id, source: null }).ticket.criteria
-    : [];
-  const [needs, size] = [field("Depends on", "Dependencies", "Needs"), field("Size")];
+  const criteria = criteriaLine === undefined ? [] : parseTicket(text, { id, source: null }).ticket.criteria;
+  const [needs, size] = [field("needs"), field("size")];
   return {
     ...{ id, title: title || `Increment ${id}`, line: section.line, lastLine, text, criteria, openBoxes },
     done: boxes.length > 0 && openBoxes.length === 0,
     // To say nothing is to follow the one before, which is always safe.
     needs: needs === undefined ? [previous ?? []].flat() : idsIn(needs, /\b(increments?|prs?)\s*|#/gi),
-    covers: idsIn(field("Covers") ?? "", /\bac[\s-]*/gi).map((each) => `AC-${each}`),
-    size:
-      size === undefined
-        ? undefined
-        : Math.max(
-            ...(size
-              .replace(/(?<=\d)[, ](?=\d{3}\b)/g, "")
-              .match(/\d+/g)
-              ?.map(Number) ?? [NaN]),
-          ),
+    covers: idsIn(field("covers") ?? "", /\bac[\s-]*/gi).map((each) => `AC-${each}`),
+    size: size === undefined ? undefined : sizeIn(size),
     paths: paths
       .replaceAll("`", "")
       .split(/[\s;]+|,(?![^{]*\})/)
       .filter(Boolean),
-    profile: field("Profile")?.toLowerCase(),
-    ticket: listIn(field("Ticket") ?? "")[0],
-    personas: listIn(field("Personas", "Persona") ?? ""),
-    stories: listIn(field("Job stories", "Job story") ?? ""),
+    profile: field("profile")?.toLowerCase(),
+    ticket: listIn(field("ticket") ?? "")[0],
+    personas: listIn(field("personas") ?? ""),
+    stories: listIn(field("stories") ?? ""),
   };
 }
 

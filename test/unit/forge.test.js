@@ -139,6 +139,10 @@ describe("path filters", () => {
     [false, "docs/a.md", "on: [push]"],
     [false, "docs/a.md", "on: { push: { tags: ['v*'] } }"],
     [false, "docs/a.md", "on: { pull_request: { paths: ['src/**'] } }", "on: [: broken"],
+    [false, "docs/a.md", "on:\n  push:\n    paths:\n      - **.js"],
+    [false, "src/a.js", "on: { push: { paths: ['**.jsx?'] } }"],
+    [false, "v12/a.js", "on: { push: { paths: ['v[0-9]+/**'] } }"],
+    [true, "src/a.ts", "on: { push: { paths: ['**.jsx?'] } }"],
     [false, "docs/a.md"],
   ])("workflows: %s for %s with %s", async (expected, file, ...texts) =>
     expect(await workflowsLeaveOut("", pull, change([file], ...texts))).toBe(expected),
@@ -151,6 +155,7 @@ describe("path filters", () => {
     [false, "unit: { rules: [{ changes: ['src/*'] }, { if: a }] }"],
     [false, "unit: { rules: [{ changes: ['$DIR/*'] }] }"],
     [false, "unit: { rules: [{ changes: ['**/*.md'] }] }"],
+    [false, "unit: { rules: [{ changes: [*.js] }] }"],
     [false, ""],
   ])("GitLab: %s with %s", async (expected, text) =>
     expect(await pipelineLeavesOut(change(["docs/a.md"], text))).toBe(expected),

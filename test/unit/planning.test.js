@@ -8,6 +8,7 @@ import { apply, fold } from "../../src/engine/fold.ts";
 import { gateChoices, refusal, shownAtGate } from "../../src/engine/messages.ts";
 import { openQuestions } from "../../src/engine/state.ts";
 import { pipelineProblems } from "../../src/engine/validate.ts";
+import { checkPlan, specCriteria } from "../../src/planning/check-plan.ts";
 import { digestOf, withStatus } from "../../src/planning/documents.ts";
 import { parseNote, recall, worthKeeping } from "../../src/planning/memory.ts";
 import { parsePlan, ticked } from "../../src/planning/plan.ts";
@@ -175,6 +176,21 @@ describe("a plan", () => {
     ]);
   });
 
+  test.each([
+    [10, planOf(["none"])],
+    [undefined, planOf(["none"]).replace("- Size: 10\n", "")],
+    [150, `${planOf(["none"]).replace("- Size: 10\n", "")}- Size: about 150 changed lines\n`],
+  ])("a criterion that opens with a field's name is still a criterion, beside the size %s", (expected, text) => {
+    const [{ size, criteria }] = parsePlan(`${text}- Size: an upload has 5 MB at most.\n`, "plan").increments;
+    expect([size, criteria.at(-1)]).toEqual([expected, { id: "AC-2", text: "Size: an upload has 5 MB at most." }]);
+  });
+
+  test("covers a spec whose ids have leading zeros", () => {
+    const criteria = specCriteria(specOf(4).replaceAll("AC-", "AC-0"));
+    const plan = parsePlan(clean.replaceAll("AC-", "AC-0"), "plan");
+    expect(checkPlan(plan, { criteria, sizes: new Map([["", 400]]) })).toEqual([]);
+  });
+
   test("an increment with no box gets one, and a spec's status is no part of what was approved", () => {
     const text = clean.replaceAll("- [ ] Delivered\n", "");
     const after = ticked(text, parsePlan(text, "plan").increments[0]);
@@ -252,6 +268,8 @@ describe("the memory", () => {
     expect(parseNote("---\r\ntype: gotcha\r\nscope: src/*.{a,b}, web/**\r\n---\r\nText.\r\n")).toEqual(
       note("Text.", "src/*.{a,b}", "web/**"),
     );
+    expect(parseNote("---\nscope: **/*.ts, web/**\n---\nText.").scope).toEqual(["**/*.ts", "web/**"]);
+    expect(parseNote("---\nscope: [*.ts]\n---\nText.")).toBeUndefined();
     expect([parseNote("# Index\n"), parseNote("---\ntype: spec\nscope: src/**\n---\nText.")]).toEqual([
       undefined,
       undefined,

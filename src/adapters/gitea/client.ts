@@ -1,9 +1,9 @@
 import path from "node:path";
-import { parseDocument } from "yaml";
 import * as z from "zod";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
+import { yamlValue } from "../../tickets/yaml.ts";
 import type { IssueHost } from "../github/issue-thread.ts";
 import { placeOf, type Place } from "../hosting/address.ts";
 import { fromEnv } from "../hosting/ask.ts";
@@ -23,8 +23,7 @@ function teaToken(env: Env, url: string): string | undefined {
   return folders
     .flatMap(
       (folder) =>
-        teaConfig.safeParse(parseDocument(readIfThere(path.join(folder, "tea/config.yml")) ?? "").toJS()).data
-          ?.logins ?? [],
+        teaConfig.safeParse(yamlValue(readIfThere(path.join(folder, "tea/config.yml")) ?? "")).data?.logins ?? [],
     )
     .find((login) => login.url.replace(/\/+$/, "") === url)?.token;
 }

@@ -1,8 +1,8 @@
 // Whether the `paths` of a repository's workflows leave a change out. Gitea and Forgejo read the same files.
 import picomatch from "picomatch";
-import { parseDocument } from "yaml";
 import * as z from "zod";
 import type { Pull, Touched } from "../../ports/forge.ts";
+import { yamlValue } from "../../tickets/yaml.ts";
 
 const patterns = z.union([z.string().transform((one) => [one]), z.array(z.string())]).optional();
 const filter = z.object({
@@ -19,17 +19,20 @@ const workflow = z.object({
   ]),
 });
 
-/** The last pattern that matches decides. Unlike in a glob, `**` crosses folders wherever it stands. */
+/** Unlike in a glob, `**` crosses folders wherever it stands. */
+const asGlob = (pattern: string): string =>
+  pattern
+    .replace(/^!/, "")
+    .replace(/\*\*(?=[^/])/g, "**/*")
+    .replace(/([^/])\*\*$/, "{$1*,$1*/**}");
+
+/** On GitHub, `?` and `+` count the character before them, as in `*.jsx?`. */
+const withCounts = (glob: string): string => glob.replace(/(\[[^\]]*\]|\w)([?+])/g, "$2($1)");
+
+/** The last pattern that matches decides. */
 function matches(list: readonly string[], name: string): boolean {
   const fits = (pattern: string): boolean =>
-    picomatch.isMatch(
-      name,
-      pattern
-        .replace(/^!/, "")
-        .replace(/\*\*(?=[^/])/g, "**/*")
-        .replace(/([^/])\*\*$/, "{$1*,$1*/**}"),
-      { dot: true },
-    );
+    picomatch.isMatch(name, [asGlob(pattern), withCounts(asGlob(pattern))], { dot: true });
   return list.findLast(fits)?.startsWith("!") === false;
 }
 
@@ -46,8 +49,7 @@ function appliesTo(pull: Pull, event: string, { branches, tags, types, ...rest }
 export async function workflowsLeaveOut(glob: string, pull: Pull, change: Touched): Promise<boolean> {
   const filters: Filter[] = [];
   for (const text of (await change.read(glob)).values()) {
-    const document = parseDocument(text);
-    const parsed = workflow.safeParse(document.errors.length === 0 ? document.toJS() : undefined);
+    const parsed = workflow.safeParse(yamlValue(text));
     // A workflow that cannot be read may be the one that should have run.
     if (!parsed.success) return false;
     for (const [event, each] of Object.entries<Filter | null | undefined>(parsed.data.on))

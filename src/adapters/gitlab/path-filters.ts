@@ -1,8 +1,8 @@
 // Whether the `changes` in .gitlab-ci.yml leave a change out. What cannot be told from that file alone does not.
 import picomatch from "picomatch";
-import { parseDocument } from "yaml";
 import * as z from "zod";
 import type { Touched } from "../../ports/forge.ts";
+import { yamlValue } from "../../tickets/yaml.ts";
 
 const globs = z.array(z.string());
 const changes = z.union([globs, z.object({ paths: globs }).transform(({ paths }) => paths)]).optional();
@@ -23,10 +23,7 @@ function leavesOut(entry: unknown, paths: readonly string[]): boolean {
 
 export async function pipelineLeavesOut(change: Touched): Promise<boolean> {
   const [text = ""] = (await change.read(".gitlab-ci.yml")).values();
-  const document = parseDocument(text, { merge: true });
-  const file = z
-    .record(z.string(), z.unknown())
-    .safeParse(document.errors.length === 0 ? document.toJS() : undefined).data;
+  const file = z.record(z.string(), z.unknown()).safeParse(yamlValue(text)).data;
   if (!file) return false;
   const jobs = Object.entries(file).filter(([name]) => !NO_JOB.test(name));
   const everyJob = jobs.length > 0 && !("include" in file) && jobs.every(([, job]) => leavesOut(job, change.paths));

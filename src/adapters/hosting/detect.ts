@@ -10,7 +10,7 @@ const HOSTS: [ForgeType, RegExp, string[]][] = [
   ["azure", /^dev\.azure\.com$|\.visualstudio\.com$/, []],
 ];
 
-export function isNamedIn(env: Env, variables: readonly string[], host: string): boolean {
+function isNamedIn(env: Env, variables: readonly string[], host: string): boolean {
   return variables.some((name) => env[name]?.replace(/^\w+:\/\/|\/.*$/g, "").toLowerCase() === host);
 }
 

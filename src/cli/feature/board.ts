@@ -2,20 +2,20 @@
 import { posix } from "node:path";
 import { isHandedOff } from "../../engine/feature.ts";
 import type { State } from "../../engine/state.ts";
-import { openRepo, readSettings, resolveCommit, type Repo } from "../../git/repo.ts";
+import { readSettings, resolveCommit, type Repo } from "../../git/repo.ts";
 import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../../planning/documents.ts";
 import { phaseOf, type Phase, type Progress } from "../../planning/phase.ts";
 import { parsePlan, type Increment, type Plan } from "../../planning/plan.ts";
 import { checkoutStore, commitStore } from "../../planning/store.ts";
 import type { Forge } from "../../ports/forge.ts";
 import { BRIEF, detectForge, forgeOf, hasForge } from "../../run/hosting.ts";
-import { runFiles, runNames } from "../../run/layout.ts";
+import { runFiles } from "../../run/layout.ts";
 import { observe, type Observation } from "../../run/observe.ts";
 import { childName } from "../../steps/feature/start-child.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { localConfig } from "../from-remote.ts";
-import { EXIT, type World } from "../world.ts";
+import type { World } from "../world.ts";
 
 export interface Card {
   name: string;
@@ -175,12 +175,10 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   };
 }
 
-/** Branches are as last fetched. `offline` leaves out the PRs of increments that have no run in this clone. */
-export async function boardOf(world: World, repo: Repo, { offline = false } = {}): Promise<Card[]> {
-  return (await boardWithTexts(world, repo, { offline, among: runNames(repo) })).cards;
-}
-
-/** `among` has at least the runs of all features and increments. `texts` are the documents, by path. */
+/**
+ * Branches are as last fetched. `offline` leaves out the PRs of increments that have no run in this clone.
+ * `among` has at least the runs of all features and increments. `texts` are the documents, by path.
+ */
 export async function boardWithTexts(
   world: World,
   repo: Repo,
@@ -192,24 +190,4 @@ export async function boardWithTexts(
   for (const name of [...new Set([...[...sources.texts.keys()].map(featureName), ...running])].sort())
     cards.push(await cardOf(sources, name));
   return { cards, texts: sources.texts };
-}
-
-export async function board(world: World, { json, offline }: { json?: boolean; offline?: boolean }): Promise<number> {
-  const { terminal } = world;
-  const cards = await boardOf(world, await openRepo(world.cwd, world.env), { offline });
-  if (json) terminal.json(cards);
-  else if (cards.length === 0) terminal.out('There are no features here yet. Start one with: gantry build "<an idea>"');
-  for (const { name, title, phase, status, stale, problem, increments } of json ? [] : cards) {
-    terminal.out(["bold", name], `: ${phase}`, [
-      "dim",
-      ` (${oneLine(title, 80)}${stale ? `; its spec says ${oneLine(status ?? "", 20)}` : ""})`,
-    ]);
-    if (problem !== null) terminal.out(["yellow", `  ${problem}`]);
-    for (const { id, title, progress, pr } of increments)
-      terminal.out(`  ${id.padStart(2)}  ${progress.padEnd(10)} ${oneLine(title, 80)}`, [
-        "dim",
-        pr === null ? "" : `  ${pr}`,
-      ]);
-  }
-  return EXIT.done;
 }

@@ -1,5 +1,3 @@
-import fs from "node:fs";
-import path from "node:path";
 import { DOCUMENTS, type DocumentKind } from "../../engine/feature.ts";
 import { openRepo } from "../../git/repo.ts";
 import { documentPaths } from "../../planning/documents.ts";
@@ -8,20 +6,12 @@ import { openWorkshop } from "../../run/context.ts";
 import { createRuns, type Order } from "../../run/create.ts";
 import { commitFiles } from "../../steps/feature/files.ts";
 import { UserError } from "../../system/errors.ts";
-import { readUserText } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
-import { LIMITS } from "../../tickets/limits.ts";
 import { Progress } from "../progress.ts";
 import type { World } from "../world.ts";
 import { converse } from "./converse.ts";
+import { readDocument } from "./given.ts";
 import { featureOrder, featureRunName, type FeatureOptions } from "./order.ts";
-
-export function readDocument({ cwd }: World, file: string): string {
-  const full = path.resolve(cwd, file);
-  if (!fs.statSync(full, { throwIfNoEntry: false })?.isFile())
-    throw new UserError(`there is no file ${file}`, { fix: "give the path of a Markdown file" });
-  return readUserText(full, file, LIMITS.bytes);
-}
 
 export async function build(
   world: World,

@@ -11,7 +11,7 @@ import { commitFiles } from "../../steps/feature/files.ts";
 import { UserError } from "../../system/errors.ts";
 import { tell } from "../steer.ts";
 import { EXIT, type World } from "../world.ts";
-import { readDocument } from "./build.ts";
+import { readDocument } from "./given.ts";
 
 function kindOf(word: string): DocumentKind {
   const kind = DOCUMENTS.find((each) => each === word.toLowerCase());

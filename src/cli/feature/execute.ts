@@ -1,12 +1,11 @@
 // `gantry execute`: the command is the person's "go", for the plan as it is at this moment.
-import fs from "node:fs";
-import path, { posix } from "node:path";
+import { posix } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { isHandedOff } from "../../engine/feature.ts";
 import { isAncestor, openRepo, resolveCommit } from "../../git/repo.ts";
 import { digestOf, documentPaths, FEATURE_PREFIX, featureName, HOMES } from "../../planning/documents.ts";
 import { parsePlan } from "../../planning/plan.ts";
-import { checkoutStore, commitStore, textIn, type Store } from "../../planning/store.ts";
+import { checkoutStore, commitStore, textIn } from "../../planning/store.ts";
 import { openWorkshop, type Workshop } from "../../run/context.ts";
 import { createRuns, type Order } from "../../run/create.ts";
 import { pushRemoteOf } from "../../run/hosting.ts";
@@ -16,10 +15,10 @@ import { readRecord } from "../../run/record.ts";
 import { faultsIn, placedFault } from "../../steps/feature/documents.ts";
 import { commitFiles } from "../../steps/feature/files.ts";
 import { UserError } from "../../system/errors.ts";
-import { isInside } from "../../system/files.ts";
 import { Progress } from "../progress.ts";
 import type { World } from "../world.ts";
 import { converse } from "./converse.ts";
+import { findPlan } from "./given.ts";
 import { featureOrder, featureRunName, type FeatureOptions } from "./order.ts";
 
 /** The feature's branch, here or on the remote, whichever is further. */
@@ -30,23 +29,6 @@ async function branchHead(workshop: Workshop, config: Config, branch: string): P
   if (here === undefined || there === undefined || (await isAncestor(git, there, here))) return here ?? there;
   if (await isAncestor(git, here, there)) return there;
   throw new UserError(`your ${branch} and the remote's have gone apart`, { fix: "merge the two, or delete yours" });
-}
-
-/** A plan is named by its path, or by its feature's name. */
-export async function findPlan({ cwd }: World, root: string, reference: string, stores: Store[]): Promise<string> {
-  const given = path.resolve(fs.realpathSync(cwd), reference);
-  const file = path.relative(root, given);
-  for (const store of isInside(root, given) ? stores : []) if ((await textIn(store, file)) !== undefined) return file;
-  for (const store of stores) {
-    const found = [...(await store.under(HOMES.map((home) => `${home}/plans`))).keys()].find(
-      (each) => featureName(each) === featureName(reference),
-    );
-    if (found !== undefined) return found;
-  }
-  throw new UserError(`there is no plan ${reference}`, {
-    why: `it is not in this checkout, on the base branch, or on ${FEATURE_PREFIX}${featureName(reference)}`,
-    fix: "put the plan in the repository, such as in .gantry/plans/; gantry board lists the features",
-  });
 }
 
 async function refuseIfAtWork(workshop: Workshop, config: Config, name: string): Promise<void> {
@@ -120,7 +102,7 @@ export async function execute(world: World, reference: string, options: FeatureO
     if (faults.length > 0)
       throw new UserError(`${plan} cannot be executed`, {
         why: faults.map(placedFault).join("\n"),
-        fix: "correct it; docs/features.md in the gantry package has its form",
+        fix: "correct it; gantry docs features shows its form",
       });
     const feature = { paths, delivery: options.deliver, mirror: options.mirror, go: digestOf(text) };
     return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title } };

@@ -20,7 +20,7 @@ import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { Page } from "../../tickets/page.ts";
 import { EXIT, type World } from "../world.ts";
-import { findPlan } from "./execute.ts";
+import { findPlan } from "./given.ts";
 
 function refuse(faults: readonly FileFault[]): void {
   if (faults.length > 0)

@@ -9,8 +9,9 @@ import { checkoutStore, commitStore, textIn } from "../../planning/store.ts";
 import { fillTemplate } from "../../steps/template.ts";
 import { writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
+import { idKey } from "../../tickets/numbering.ts";
 import { EXIT, type World } from "../world.ts";
-import { readDocument } from "./build.ts";
+import { readDocument } from "./given.ts";
 
 export async function visualize(world: World, reference: string, { output }: { output?: string }): Promise<number> {
   const { git, root } = await openRepo(world.cwd, world.env);
@@ -34,7 +35,7 @@ export async function visualize(world: World, reference: string, { output }: { o
       ]
     : ["spec", statusIn(text) ?? [], plural(criteria.length, "criterion", "criteria")].flat();
   const by = (id: string): string =>
-    increments.flatMap((each) => (each.covers.includes(id) ? [each.id] : [])).join(", ") || "none";
+    increments.flatMap((each) => (each.covers.includes(idKey(id)) ? [each.id] : [])).join(", ") || "none";
   const page = fillTemplate(world.assets, "picture.html", {
     ...{
       title: escapeHtml(title),
