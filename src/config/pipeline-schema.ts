@@ -3,7 +3,7 @@ import { DOCUMENTS, HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../e
 import { CHECK_ID } from "./check-ids.ts";
 import { MODES, triggers } from "./sections/profiles.ts";
 
-export const NAME = /^[A-Za-z][\w-]*$/;
+const NAME = /^[A-Za-z][\w-]*$/;
 const MAX_STEPS = 100;
 
 const name = z.string().regex(NAME, "expected a name of letters, digits, - and _ that starts with a letter");

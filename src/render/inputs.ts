@@ -1,7 +1,6 @@
 // All that a render depends on, read and validated.
 import fs from "node:fs";
 import path from "node:path";
-import Mustache from "mustache";
 import { CONFIG_FILE, loadConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Sources } from "../config/prompts.ts";
@@ -60,10 +59,4 @@ export async function readInputs(
   checkVersion(version, config.render?.version, previous?.gantry);
   const pipelines = await Promise.all(selectedProfiles(config).map((name) => loadPipeline(sources, name, config)));
   return { ...sources, config, pipelines, version, previous, today, note };
-}
-
-/** A template of `assets/render`. Its tags are `<% %>`, since workflows have their own use for braces. */
-export function fill({ assets }: Pick<Sources, "assets">, name: string, view: object = {}): string {
-  const template = fs.readFileSync(path.join(assets, "render", name), "utf8");
-  return Mustache.render(template, view, undefined, { escape: String, tags: ["<%", "%>"] });
 }

@@ -33,6 +33,8 @@ function checkDates({ config, previous, today }: Inputs): Manifest["checks"] {
 
 export function outputsOf(inputs: Inputs): Output[] {
   const layouts = layoutsOf(inputs.config);
+  if (layouts.length === 0)
+    inputs.note("no agent's files are written; list the programs that your team uses under render.harnesses");
   const local = new Local(inputs.root);
   const all = [
     ...instructionOutputs(inputs, layouts, local),

@@ -10,7 +10,7 @@ export function adoptToken(): void {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
-export class Refused extends Error {
+class Refused extends Error {
   constructor(readonly problem: Problem) {
     super(problem.what);
   }

@@ -72,7 +72,7 @@ export async function makeSide(
     fs.cpSync(path.join(repo.root, file), path.join(root, placeOf(root, file)), { recursive: true });
 }
 
-export function callIn(world: World, folder: string, args: readonly string[]): Promise<string> {
+function callIn(world: World, folder: string, args: readonly string[]): Promise<string> {
   const [program, ...first] = world.self;
   const options = { cwd: folder, env: { ...world.env, GANTRY_HOME: `${folder}-work` }, maxBuffer: Infinity };
   return new Promise((resolve) => {

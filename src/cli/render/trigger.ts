@@ -8,7 +8,7 @@ import { openRepo } from "../../git/repo.ts";
 import type { Harness, TurnFiles } from "../../ports/harness.ts";
 import type { Job } from "../../ports/runner.ts";
 import { programCalled } from "../../render/agents/all.ts";
-import { fill } from "../../render/inputs.ts";
+import { fill } from "../../render/template.ts";
 import { newTurnFiles } from "../../steps/turn/files.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
 import { pickEnv } from "../../system/env.ts";

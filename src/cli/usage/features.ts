@@ -39,7 +39,7 @@ export function featureCommands({ group, command, family }: Usage): void {
     "put your own design, spec or plan in a feature",
     async () => (await documents()).submit,
   );
-  command("board", "every feature's phase", async () => (await import("../feature/board.ts")).board)
+  command("board", "every feature's phase", async () => (await import("../feature/show-board.ts")).board)
     .option("--offline", "do not ask the forge")
     .option("--json", JSON_HELP);
   command(

@@ -61,7 +61,7 @@ const agents = z
     tester: role("Writes the tests and proofs, and tries the result."),
     developer: role("Writes the change."),
     reviewer: role("Reviews the change."),
-    planner: role("For planning steps in a pipeline of your own."),
+    planner: role("Writes a feature's design, spec and plan."),
     shaper: role("Proposes criteria for a ticket that has none."),
   })
   .transform((given, context): Agents => {

@@ -1,5 +1,5 @@
-import { fill } from "../inputs.ts";
 import { file } from "../output.ts";
+import { fill } from "../template.ts";
 import { HOOK, hookCommand, withFrontMatter, type Layout } from "./layout.ts";
 
 export const opencode: Layout = {

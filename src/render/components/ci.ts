@@ -3,9 +3,10 @@ import path from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { CI_SYSTEMS, type CiSystem } from "../../config/sections/render.ts";
 import { listFolder } from "../../system/files.ts";
-import { fill, type Inputs } from "../inputs.ts";
+import type { Inputs } from "../inputs.ts";
 import type { Manifest } from "../manifest.ts";
 import { file, type Output } from "../output.ts";
+import { fill } from "../template.ts";
 import type { Local } from "./local.ts";
 
 const PLACES: Record<CiSystem, { workflow: string; template: string; then?: string }> = {

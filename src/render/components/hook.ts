@@ -1,6 +1,7 @@
 import { HOOK, HOOK_SCRIPT, type Layout } from "../agents/layout.ts";
-import { fill, type Inputs } from "../inputs.ts";
+import type { Inputs } from "../inputs.ts";
 import { file, type Output } from "../output.ts";
+import { fill } from "../template.ts";
 
 export function hookOutputs(inputs: Inputs, layouts: readonly Layout[]): Output[] {
   if (layouts.length === 0) return [];

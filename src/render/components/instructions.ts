@@ -4,10 +4,11 @@ import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Layout } from "../agents/layout.ts";
-import { fill, type Inputs } from "../inputs.ts";
+import type { Inputs } from "../inputs.ts";
 import type { Output } from "../output.ts";
 import { MARKER, withoutBlocks } from "../ownership/block.ts";
 import { placeOf, readExactly } from "../places.ts";
+import { fill } from "../template.ts";
 import type { Local } from "./local.ts";
 
 const NAMES = /^(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$/;

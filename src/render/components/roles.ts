@@ -4,9 +4,10 @@ import * as z from "zod";
 import { describeIssues, ONCE } from "../../config/document.ts";
 import { errorText, UserError } from "../../system/errors.ts";
 import { ROLE_PREFIX, type Layout, type RoleText } from "../agents/layout.ts";
-import { fill, type Inputs } from "../inputs.ts";
+import type { Inputs } from "../inputs.ts";
 import { file, type Output } from "../output.ts";
 import { scopesOf } from "../scopes.ts";
+import { fill } from "../template.ts";
 import { code } from "./instructions.ts";
 import type { Local } from "./local.ts";
 

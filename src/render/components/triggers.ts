@@ -5,8 +5,9 @@ import { isAgentStep, type AgentStep, type Pipeline } from "../../engine/pipelin
 import { UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { LAYOUTS, programCalled } from "../agents/all.ts";
-import { fill, type Inputs } from "../inputs.ts";
+import type { Inputs } from "../inputs.ts";
 import { file, type Output } from "../output.ts";
+import { fill } from "../template.ts";
 import { ciSystemOf, runnerOf } from "./ci.ts";
 import type { Local } from "./local.ts";
 
@@ -25,7 +26,7 @@ const anyOf = (field: string, values: string[]): string =>
   values.map((value) => `${field} == '${value.replaceAll("'", "''")}'`).join(" || ");
 
 /** A link that is relative to the prompt's own file would lead nowhere in the job. */
-export const withoutRelativeLinks = (text: string): string =>
+const withoutRelativeLinks = (text: string): string =>
   text
     .replace(/!?\[([^\]\n]*)\]\((?!<?[a-z][a-z\d+.-]*:)(?:[^()\n]|\([^()\n]*\))*\)/gi, "$1")
     .replace(/^ {0,3}\[[^\]\n]+\]:[ \t]*(?![ \t]|<?[a-z][a-z\d+.-]*:).*\n?/gim, "");

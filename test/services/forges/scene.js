@@ -9,7 +9,7 @@ export const ISSUE = TICKET.replace("# Division\n\n", "");
 export const QUICK_CI = { window: "0.4s", poll: "0.15s", timeout: "60s" };
 
 /** `finished` is the test's own `onTestFinished`, which a concurrent test has to pass on. */
-export function hostedProject(stage, { config = {}, env, finished = onTestFinished, ...rest } = {}) {
+function hostedProject(stage, { config = {}, env, finished = onTestFinished, ...rest } = {}) {
   const all = {
     ci: QUICK_CI,
     ...stage.config,

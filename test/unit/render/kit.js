@@ -5,7 +5,7 @@ import { call } from "../catalog/branch.js";
 
 export const ALL = ["claude", "codex", "copilot", "gemini", "opencode", "pi"];
 /** 2026-01-01. */
-export const EPOCH = 1767225600;
+const EPOCH = 1767225600;
 
 /** A repository whose gantry commands run in this process, on a fixed day. */
 export function repository(config = {}, files = {}) {
@@ -20,7 +20,7 @@ export function repository(config = {}, files = {}) {
   return p;
 }
 
-export function treeOf(root, folder = "") {
+function treeOf(root, folder = "") {
   const entries = fs.readdirSync(path.join(root, folder), { withFileTypes: true }).flatMap((each) => {
     const name = path.join(folder, each.name);
     if (name === ".git" || each.isSymbolicLink()) return [];
