@@ -12,8 +12,22 @@ const LAYERS = {
   catalog: ["render", "system", "engine", "git", "config", "checks", "tickets", "planning"],
   run: ["system", "engine", "git", "ports", "config", "checks"],
   steps: ["system", "engine", "git", "ports", "config", "checks", "tickets", "planning", "catalog", "run"],
+  remote: ["system", "engine", "git", "ports", "config", "run", "steps"],
   adapters: ["system", "engine", "ports", "tickets"],
-  cli: ["render", "system", "engine", "git", "ports", "config", "tickets", "planning", "catalog", "run", "steps"],
+  cli: [
+    "render",
+    "system",
+    "engine",
+    "git",
+    "ports",
+    "config",
+    "tickets",
+    "planning",
+    "catalog",
+    "run",
+    "steps",
+    "remote",
+  ],
 };
 
 module.exports = {

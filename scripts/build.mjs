@@ -13,7 +13,7 @@ const { version, dependencies = {} } = manifest(root);
 const options = {
   cwd: root,
   platform: "node",
-  external: Object.keys(dependencies),
+  external: [...Object.keys(dependencies), /^@temporalio\//],
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20", define: { GANTRY_VERSION: JSON.stringify(version) } },
   write: false,
@@ -21,7 +21,11 @@ const options = {
   output: { format: "cjs", dynamicImportInCjs: false, minify: { mangle: false } },
 };
 // Apart, so that what the two share is not split into further files for `status` to load.
-const programs = [{ gantry: "src/bin.ts" }, { "acp-bridge": "src/acp-bridge.ts" }];
+const programs = [
+  { gantry: "src/bin.ts" },
+  { "acp-bridge": "src/acp-bridge.ts" },
+  { "temporal-workflow": "src/adapters/temporal/workflow.ts" },
+];
 const [siteLibraries, ...builds] = await Promise.all([
   buildSite(root, version),
   ...programs.map((input) => build({ ...options, input })),

@@ -20,7 +20,10 @@ if (process.platform === "win32") {
 
 const nextToThis = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
+const self = fileURLToPath(import.meta.url);
+
 const ports: Ports = {
+  version: GANTRY_VERSION,
   tracker: ticketFiles,
   harness: async (name) =>
     (await import("./adapters/agents/all.ts")).loadHarness(name, [process.execPath, nextToThis("acp-bridge.js")]),
@@ -29,6 +32,14 @@ const ports: Ports = {
       ? (await import("./adapters/seatbelt/sandbox.ts")).findSeatbelt(env)
       : (await import("./adapters/bubblewrap/sandbox.ts")).findBubblewrap(env),
   runner: async () => (await import("./adapters/local/runner.ts")).localRunner,
+  async remoteRunner(config, setting) {
+    if (config.type === "temporal")
+      return (await import("./adapters/temporal/runner.ts")).temporalRunner(config, setting, self);
+    return config.type === "ssh"
+      ? (await import("./adapters/ssh/runner.ts")).sshRunner(config, setting, GANTRY_VERSION)
+      : (await import("./adapters/coder/runner.ts")).coderRunner(config, setting, GANTRY_VERSION);
+  },
+  serveJobs: async (setting, host) => (await import("./adapters/temporal/worker.ts")).serveJobs(setting, host, self),
   hosting: async () => (await import("./adapters/hosting/hosting.ts")).hosting,
   telemetry: async () => (await import("./adapters/otel/telemetry.ts")).openTelemetry(GANTRY_VERSION),
   browse: async (url) => (await import("./adapters/desktop/browse.ts")).browse(process.platform, process.env, url),
@@ -46,7 +57,7 @@ void main(process.argv.slice(2), GANTRY_VERSION, {
   ports,
   assets: nextToThis("../assets"),
   site: nextToThis("site"),
-  self: [process.execPath, fileURLToPath(import.meta.url)],
+  self: [process.execPath, self],
   onInterrupt(handler) {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => handler(signal));
   },

@@ -5,6 +5,7 @@ import type { Handler, Usage } from "./usage/define.ts";
 import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
 import { explain } from "./usage/help.ts";
+import { runnerCommands } from "./usage/runners.ts";
 import { runCommands } from "./usage/runs.ts";
 import { shellCommands } from "./usage/shell.ts";
 import { viewCommands } from "./usage/view.ts";
@@ -28,7 +29,7 @@ export function programOf(version: string, call: (handler: Handler, args: never[
         });
   const usage: Usage = {
     command: under(program),
-    family: (name, description) => under(program.command(name).description(description)),
+    family: (name, description, hidden = false) => under(program.command(name, { hidden }).description(description)),
     group: (heading) => void program.commandsGroup(heading),
   };
   runCommands(usage);
@@ -37,6 +38,7 @@ export function programOf(version: string, call: (handler: Handler, args: never[
   checkCommands(usage);
   viewCommands(usage);
   agentCommands(usage);
+  runnerCommands(usage);
   shellCommands(usage);
   return explain(program.helpCommand("help [command]", "the same as --help"));
 }

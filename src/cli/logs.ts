@@ -3,6 +3,7 @@ import type { Recorded, TurnStarted } from "../engine/events.ts";
 import { seatOf } from "../engine/pipeline.ts";
 import { openRepo } from "../git/repo.ts";
 import type { Activity } from "../ports/harness.ts";
+import { reconnect } from "../run/away.ts";
 import { findRun, repoOfRun, type RunFiles } from "../run/layout.ts";
 import { holderOf } from "../run/lock.ts";
 import { learnCopiedSecrets } from "../run/own.ts";
@@ -73,6 +74,7 @@ class Transcript {
 export async function logs(world: World, name: string, { follow }: { follow?: boolean }): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const files = findRun(repo, name);
+  await reconnect(world, repo, [files]);
   // A turn's log is masked on disk only when the turn has ended.
   const secrets = new Secrets(world.env);
   await learnCopiedSecrets({ repo: repoOfRun(repo, files), state: readRecord(files.record).state, secrets });

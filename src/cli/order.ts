@@ -9,6 +9,7 @@ import { agentStepOf, isAgentStep, writesCode, type Pipeline } from "../engine/p
 import { agentFor } from "../engine/state.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
+import { remoteOfConfig } from "../remote/placement.ts";
 import type { Workshop } from "../run/context.ts";
 import type { Order } from "../run/create.ts";
 import { checkForge, detectForge, hasForge, withForge } from "../run/hosting.ts";
@@ -71,6 +72,7 @@ export async function checkAgents(
   pipeline: Pipeline,
   starts: string[],
 ): Promise<void> {
+  if (remoteOfConfig(config) && pipeline.delivers !== "feature") return;
   const roles = stepsAmong(pipeline, reach(pipeline, starts), isAgentStep).map(
     (name) => agentStepOf(pipeline, name).role,
   );
@@ -78,6 +80,12 @@ export async function checkAgents(
     const agent = agentFor({ agents: {}, config }, role);
     findProgram(workshop, await workshop.ports.harness(agent.harness), agent, role);
   }
+}
+
+async function checkRunner({ terminal }: World, workshop: Workshop, config: Config): Promise<void> {
+  const runner = remoteOfConfig(config);
+  const { warning } = runner ? await (await import("../remote/probe.ts")).probeRunner(workshop, runner) : {};
+  if (warning) terminal.note(["yellow", `note: ${warning.what}; ${warning.fix}`]);
 }
 
 function checkFit(pipeline: Pipeline, branch: string | undefined): void {
@@ -163,6 +171,7 @@ export async function readOrder(
     pipeline,
     unshaped && pipeline.shape !== null ? [pipeline.shape] : [pipeline.start],
   );
+  await checkRunner(world, workshop, config);
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, world.cwd, given));
   return { config, pipeline, tickets, allowedPaths, fresh: options.fresh ?? false, branch, pull };
 }

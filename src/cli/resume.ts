@@ -5,6 +5,8 @@ import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { remoteOfConfig } from "../remote/placement.ts";
+import { readAway, reconnect } from "../run/away.ts";
 import { withForge } from "../run/hosting.ts";
 import { lookUpRun, noSuchRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
@@ -41,6 +43,8 @@ async function foreignPipeline({ assets }: World, { root }: Repo, { pipeline }: 
 async function catchUp(world: World, repo: Repo, name: string, options: Options): Promise<RunFiles> {
   const known = lookUpRun(repo, name);
   const files = known ?? runFiles(repo, toRunName(name));
+  await reconnect(world, repo, [files]);
+  if (readAway(repo, files)) return files;
   const pinned = known && readRecord(known.record).state.config;
   if (holderOf(files.owner) || pinned?.remote.record === false) return files;
 
@@ -87,7 +91,8 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
   const loaded = loadConfig(repo.root);
   // A forge that was found from the remote is not in the file.
   const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
-  await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
+  if (!remoteOfConfig(config))
+    await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
   // A run keeps the mode that it was started in.
   const mode = state.pipeline.unattended ? "unattended" : "attended";
   const sources = { root: repo.root, assets: world.assets };

@@ -1,9 +1,12 @@
-import { openRepo } from "../git/repo.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openRepo, type Repo } from "../git/repo.ts";
+import { movesToWorker } from "../remote/placement.ts";
+import { readAway } from "../run/away.ts";
 import { openWorkshop, type Workshop } from "../run/context.ts";
 import { createRuns } from "../run/create.ts";
 import { handOver } from "../run/detach.ts";
 import type { RunFiles } from "../run/layout.ts";
-import { tryLock } from "../run/lock.ts";
+import { holderOf, tryLock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { UserError } from "../system/errors.ts";
 import { readOrder, showTickets, type OrderOptions } from "./order.ts";
@@ -62,11 +65,19 @@ export function verify(world: World, ticket: string, options: OrderOptions): Pro
   return isPull ? run(world, [], { ...options, pr: ticket }) : run(world, [ticket], options);
 }
 
+/** So that a machine may be switched off as soon as `start` has returned, where a worker is to supervise. */
+async function untilHandedOver(repo: Repo, runs: readonly RunFiles[]): Promise<void> {
+  // One command's runs have one configuration.
+  if (!runs[0] || !movesToWorker(readRecord(runs[0].record).state)) return;
+  for (const files of runs) while (holderOf(files.owner) && !readAway(repo, files)?.isHandedOver) await sleep(50);
+}
+
 export async function start(world: World, references: string[], options: OrderOptions): Promise<number> {
   const progress = new Progress(world.terminal);
   const { workshop, runs } = await create(world, progress, references, options);
   progress.close();
   handOver(world, workshop.repo, runs);
+  await untilHandedOver(workshop.repo, runs);
 
   const list = runs.length !== 1;
   if (options.json) report(world.terminal, await statusesOf(world, workshop.repo, runs, list), { json: true, list });

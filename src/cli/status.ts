@@ -1,4 +1,5 @@
 import { openRepo, type Repo } from "../git/repo.ts";
+import { reconnect } from "../run/away.ts";
 import { findRun, runFiles, runNames, type RunFiles } from "../run/layout.ts";
 import { observe, type Observation } from "../run/observe.ts";
 import { isHosted } from "../run/sighting.ts";
@@ -48,6 +49,8 @@ export async function statusesOf(
 export async function status(world: World, names: string[], { json }: { json?: boolean }): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const list = names.length !== 1;
-  report(world.terminal, await statusesOf(world, repo, selectRuns(repo, names), list), { json, list });
+  const runs = selectRuns(repo, names);
+  await reconnect(world, repo, runs);
+  report(world.terminal, await statusesOf(world, repo, runs, list), { json, list });
   return EXIT.done;
 }

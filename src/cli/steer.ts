@@ -4,6 +4,7 @@ import { gateChoices, wakes } from "../engine/messages.ts";
 import type { Role } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { reconnect } from "../run/away.ts";
 import { findRun } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 import { Secrets } from "../run/secrets.ts";
@@ -19,6 +20,7 @@ type Compose = (state: State, repo: Repo) => Message | Promise<Message>;
 export async function tell(world: World, name: string, done: string, compose: Compose): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const files = findRun(repo, name);
+  await reconnect(world, repo, [files]);
   const message = new Secrets(world.env).maskProse(await compose(readRecord(files.record).state, repo));
   if (!(await send(world, repo, files, message))) {
     world.terminal.note(`The supervisor of ${files.name} is busy. Your message is stored, and it will be applied.`);

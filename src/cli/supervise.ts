@@ -1,13 +1,12 @@
 import fs from "node:fs";
 import v8 from "node:v8";
 import { openRepo } from "../git/repo.ts";
+import { own } from "../remote/own.ts";
 import { openWorkshop, type Workshop } from "../run/context.ts";
 import { startDetached } from "../run/detach.ts";
 import { findRun, type RunFiles } from "../run/layout.ts";
 import { holdsLock, tryLock } from "../run/lock.ts";
-import { own } from "../run/own.ts";
 import { listeningTime } from "../run/sighting.ts";
-import { perform, show } from "../steps/perform.ts";
 import { showError } from "./show-error.ts";
 import { startTracing } from "./traces/start.ts";
 import { EXIT, type World } from "./world.ts";
@@ -22,7 +21,7 @@ export async function superviseAll(
   // A supervisor mostly waits. Left alone, V8 doubles its heap with garbage, and each fork then costs more too.
   v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const superviseOne = async (files: RunFiles): Promise<void> => {
-    const state = await own(workshop, files, { perform, show }, interrupt);
+    const state = await own(workshop, files, interrupt);
     if (state.parent ?? state.feature)
       await (await import("./feature/family.ts")).tellFamily(world, workshop.repo, state);
     if (listeningTime(state) > 0) startDetached(world, workshop.repo, ["listen", "--", files.name]).stdin?.end();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { reconnect } from "../run/away.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { holderOf } from "../run/lock.ts";
 import { pendingMessages } from "../run/inbox.ts";
@@ -38,6 +39,7 @@ export async function conclude(
 export async function wait(world: World, names: string[], { json }: { json?: boolean }): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const runs = selectRuns(repo, names);
+  await reconnect(world, repo, runs);
   for (const files of runs) await untilAtRest(files);
   return conclude(world, repo, runs, { json, list: names.length !== 1 });
 }

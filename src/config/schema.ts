@@ -4,6 +4,7 @@ import { checkKeys, refineWarningPeriods } from "./sections/checks.ts";
 import { forgeKeys } from "./sections/forge.ts";
 import { profileKeys } from "./sections/profiles.ts";
 import { renderKeys } from "./sections/render.ts";
+import { runnerKeys } from "./sections/runner.ts";
 import { telemetryKeys } from "./sections/telemetry.ts";
 import { command, count, globs, time, variables } from "./sections/values.ts";
 
@@ -43,6 +44,7 @@ const keys = z.strictObject({
   ...profileKeys,
   ...agentKeys,
   ...checkKeys,
+  ...runnerKeys,
   ...telemetryKeys,
   judge: z
     .strictObject({

@@ -1,6 +1,8 @@
 import type { Agent } from "../config/schema.ts";
+import type { ServeJobs } from "./fleet.ts";
 import type { Harness } from "./harness.ts";
 import type { Hosting } from "./hosting.ts";
+import type { OpenRemoteRunner } from "./remote-runner.ts";
 import type { Runner } from "./runner.ts";
 import type { FindSandbox } from "./sandbox.ts";
 import type { Telemetry } from "./telemetry.ts";
@@ -8,9 +10,13 @@ import type { TicketFiles } from "./ticket-files.ts";
 
 /** Adapters load on first use, so that a command pays only for what it needs. */
 export interface Ports {
+  /** gantry's own, which a runner's machine must have too. */
+  version: string;
   tracker: TicketFiles;
   harness(name: Agent["harness"]): Promise<Harness>;
   runner(): Promise<Runner>;
+  remoteRunner: OpenRemoteRunner;
+  serveJobs: ServeJobs;
   sandbox: FindSandbox;
   hosting(): Promise<Hosting>;
   telemetry(): Promise<Telemetry>;

@@ -10,6 +10,7 @@ import { resolveCommit } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { readAway } from "./away.ts";
 import { remoteOf, type Workshop } from "./context.ts";
 import { clearForFreshRun } from "./fresh.ts";
 import { pushRemoteOf } from "./hosting.ts";
@@ -52,7 +53,7 @@ function checkFree(
 ): void {
   const { run: name, branch } = started;
   const files = runFiles(workshop.repo, name);
-  if (holderOf(files.owner)) throw atWork(name);
+  if (holderOf(files.owner) ?? readAway(workshop.repo, files)) throw atWork(name);
   const remoteBranches = [...(base.remoteRefs?.commits.keys() ?? [])].map((ref) => ref.replace(/^refs\/heads\//, ""));
   const inTheWay = [...branches.keys(), ...remoteBranches].find(
     (other) => branch.startsWith(`${other}/`) || other.startsWith(`${branch}/`),

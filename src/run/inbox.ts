@@ -29,6 +29,29 @@ export function pendingMessages(files: RunFiles): string[] {
     .sort();
 }
 
+const readMessage = (files: RunFiles, id: string): Message | undefined =>
+  parseJson(readIfThere(messageFile(files, id)) ?? "") as Message | undefined;
+
+export function readMessages(files: RunFiles): Record<string, Message> {
+  return Object.fromEntries(
+    pendingMessages(files).flatMap((id) => {
+      const message = readMessage(files, id);
+      return message ? [[id, message]] : [];
+    }),
+  );
+}
+
+/** For the run's owner, once a message is in the record or has been turned down. */
+export function settleMessage(files: RunFiles, id: string, refused?: string): void {
+  if (refused !== undefined) writeWhole(refusalFile(files, id), refused);
+  fs.rmSync(messageFile(files, id), { force: true });
+}
+
+export function readRefusals(files: RunFiles): Record<string, string> {
+  const ids = listFolder(files.inbox).flatMap((file) => /^(.+)\.refused$/.exec(file)?.[1] ?? []);
+  return Object.fromEntries(ids.map((id) => [id, readIfThere(refusalFile(files, id)) ?? ""]));
+}
+
 export const isPending = (files: RunFiles, id: string): boolean => fs.existsSync(messageFile(files, id));
 
 /** Why the owner turned this message down, if it did. It can be asked once. */
@@ -43,18 +66,14 @@ export function drain(files: RunFiles, record: RecordWriter): { events: Recorded
   const events: Recorded[] = [];
   let wake = false;
   for (const id of pendingMessages(files)) {
-    const message = parseJson(readIfThere(messageFile(files, id)) ?? "") as Message | undefined;
-    if (message && !record.state.messages.has(id)) {
-      const reason = refusal(record.state, message);
-      if (reason === undefined) {
-        events.push(record.append({ ...message, message: id }));
-        record.flush();
-        wake ||= wakes(message);
-      } else {
-        writeWhole(refusalFile(files, id), reason);
-      }
+    const message = record.state.messages.has(id) ? undefined : readMessage(files, id);
+    const reason = message && refusal(record.state, message);
+    if (message && reason === undefined) {
+      events.push(record.append({ ...message, message: id }));
+      record.flush();
+      wake ||= wakes(message);
     }
-    fs.rmSync(messageFile(files, id), { force: true });
+    settleMessage(files, id, reason);
   }
   return { events, wake };
 }

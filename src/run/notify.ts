@@ -8,18 +8,17 @@ import { statusOf } from "./status.ts";
 
 const PATIENCE = 30_000;
 
+export async function notifyDesktop(ports: Run["ports"], state: Run["state"]): Promise<void> {
+  if (!state.config.notify.desktop) return;
+  const { run, status, reason, next_step } = statusOf(state, { supervisor: null });
+  await ports.notify(`gantry: ${run} is ${status.replace("_", " ")}`, oneLine(reason ?? next_step, 300));
+}
+
 /** Tells the user that a run has ended or needs them. */
 export async function notify(run: Run): Promise<void> {
-  const { command: line, desktop } = run.state.config.notify;
+  const line = run.state.config.notify.command;
+  if (line === undefined) return notifyDesktop(run.ports, run.state);
   const status = statusOf(run.state, { supervisor: null });
-  if (line === undefined) {
-    if (desktop)
-      await run.ports.notify(
-        `gantry: ${status.run} is ${status.status.replace("_", " ")}`,
-        oneLine(status.reason ?? status.next_step, 300),
-      );
-    return;
-  }
   const input = path.join(run.files.folder, "status.json");
   writeWhole(input, `${JSON.stringify(status)}\n`);
   // The user's own command, with the user's own environment. The run's words reach it as data.

@@ -3,6 +3,7 @@ import type { State } from "../engine/state.ts";
 import type { Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
+import { readAway } from "./away.ts";
 import { gantryFolder, hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
@@ -70,5 +71,5 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
     isReady && isStacked(state)
       ? await sinceStacked(state, { ...since, ...sighting }, look)
       : { ...since, ...sighting };
-  return { state, status: statusOf(state, { supervisor, queued, ...outside }) };
+  return { state, status: statusOf(state, { supervisor, queued, away: readAway(repo, files), ...outside }) };
 }

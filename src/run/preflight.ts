@@ -12,7 +12,9 @@ const OLDEST_GIT = [2, 38] as const;
 
 export async function checkMachine(workshop: Workshop, config: Config, warn: (text: string) => void): Promise<void> {
   repoHome(workshop);
-  await Promise.all([checkGit(workshop.repo.git), chooseSandbox(workshop, config, warn)]);
+  // A runner's machine sees to its own sandbox.
+  const isLocal = (config.runner?.type ?? "local") === "local";
+  await Promise.all([checkGit(workshop.repo.git), isLocal && chooseSandbox(workshop, config, warn)]);
 }
 
 /** Gives git's version. */

@@ -51,6 +51,14 @@ export class Secrets {
     return masked(text, this.#values);
   }
 
+  /** Blanks secrets as `maskLogs` does, so that each byte keeps its place. */
+  blank(bytes: Buffer): Buffer {
+    for (const needle of this.#values.map((value) => Buffer.from(value)))
+      for (let at = bytes.indexOf(needle); at !== -1; at = bytes.indexOf(needle, at + needle.length))
+        bytes.fill("*", at, at + needle.length);
+    return bytes;
+  }
+
   /** A copy of an event or a message with its free text masked. */
   maskProse<T>(value: T, isProse = false): T {
     if (typeof value === "string") return (isProse ? this.mask(value) : value) as T;

@@ -3,6 +3,7 @@ import type { Message } from "../engine/events.ts";
 import { refusal } from "../engine/messages.ts";
 import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
+import { readAway, reconnect } from "./away.ts";
 import { handOver, type Launcher } from "./detach.ts";
 import { drain, isPending, post, takeRefusal } from "./inbox.ts";
 import type { RunFiles } from "./layout.ts";
@@ -29,12 +30,15 @@ export async function send(
       fix: `see what it needs: gantry status ${files.name}`,
     });
   };
+  await reconnect(launcher, repo, [files]);
   refuse(refusal(readRecord(files.record).state, message));
 
   const id = post(files, message, known);
   for (let waited = 0; isPending(files, id); waited += 20) {
     if (tryLock(files.owner)) {
       try {
+        // Its relay has given up, and only the worker may add to the record.
+        if (readAway(repo, files)) return false;
         if (drain(files, new RecordWriter(files.record)).wake) handOver(launcher, repo, [files]);
       } finally {
         unlock(files.owner);

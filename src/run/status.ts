@@ -5,6 +5,7 @@ import { isAgentStep, isDelivery, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import { shellWord } from "../system/text.ts";
+import type { Away } from "./away.ts";
 
 export type StatusName =
   "running" | "ready" | "merged" | "awaiting_human" | "paused" | "blocked" | "interrupted" | "failed" | "cancelled";
@@ -13,6 +14,8 @@ export type StatusName =
 export interface Outside {
   supervisor: number | null;
   queued?: boolean;
+  /** A worker supervises it. */
+  away?: Away;
   merged?: boolean;
   /** Why a run that ended ready no longer is. */
   voided?: string;
@@ -98,6 +101,17 @@ function nextStepAtStop(state: State, run: string): string {
   }
 }
 
+function awayStanding(run: string, { isHandedOver, isQueued, heard }: Away, hasRelay: boolean): Standing {
+  const news = heard === undefined ? "" : `; last heard of at ${heard}`;
+  if (!hasRelay) {
+    const reason = `it is the fleet's, which cannot be reached from here (see .git/gantry/supervisor.log)${news}`;
+    return { status: "interrupted", reason, next_step: `gantry doctor, then: gantry wait ${run}` };
+  }
+  const place = isQueued ? "queued for a worker that takes supervisors" : "supervised by a worker";
+  const reason = isHandedOver ? place + news : "being handed over to a worker";
+  return { status: "running", reason, next_step: `gantry wait ${run}` };
+}
+
 function standingOf(state: State, outside: Outside): Standing {
   const run = shellWord(state.run);
   const resume = `gantry resume ${run}`;
@@ -126,6 +140,7 @@ function standingOf(state: State, outside: Outside): Standing {
   if (state.paused) return { status: "paused", reason: "a person paused it", next_step: resume };
   if (state.stop)
     return { status: state.stop.status, reason: state.stop.reason, next_step: nextStepAtStop(state, run) };
+  if (outside.away) return awayStanding(run, outside.away, outside.supervisor !== null);
   if (outside.supervisor === null)
     return {
       status: "interrupted",

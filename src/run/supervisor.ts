@@ -14,6 +14,8 @@ export interface Steps {
   perform(run: Run, work: Work, signal: AbortSignal): Promise<Event>;
   /** Lets the forge and the tracker show how the run stands, or will once `stop` is recorded. */
   show(run: Run, signal: AbortSignal, stop?: Stop): Promise<void>;
+  /** Gives up what the run's steps hold on other machines. */
+  rest?(run: Run, hasEnded: boolean): Promise<void>;
 }
 
 interface Task {

@@ -33,7 +33,7 @@ export function sizeOf(file: string): number {
 }
 
 /** A reader sees the old content or the new, never a part. */
-export function writeWhole(file: string, content: string): void {
+export function writeWhole(file: string, content: string | Buffer): void {
   const draft = `${file}.${Math.random().toString(36).slice(2)}.tmp`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {

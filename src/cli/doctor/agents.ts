@@ -1,6 +1,7 @@
 import type { Agent, Config } from "../../config/schema.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
+import { remoteOfConfig } from "../../remote/placement.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
 import { pickEnv } from "../../system/env.ts";
 import { tryProgram } from "../../system/try-program.ts";
@@ -62,6 +63,8 @@ async function examine({ world, repo }: Patient, name: string, { agent, roles }:
 /** The configured agents, or with no configuration, those that are installed. No model is called. */
 export const probeAgents: Probe = async (patient) => {
   const { world, config } = patient;
+  if (config && remoteOfConfig(config))
+    return [{ name: "agents", status: "skipped", detail: "they run on the runner; call `gantry doctor` there" }];
   const uses = config
     ? usesIn(config)
     : installedAgents(world.env).map((harness) => ({ agent: { harness }, roles: [] }));

@@ -9,6 +9,7 @@ import { probeBase } from "./base.ts";
 import { probeForge } from "./forge.ts";
 import { diagnose, type Diagnosis, type Patient, type Probe } from "./probe.ts";
 import { probeConfiguration, probeGit } from "./repository.ts";
+import { probeRemoteRunner } from "./runner.ts";
 import { probeSandbox } from "./sandbox.ts";
 
 /** In this order, the slowest last. The name is for a probe that throws. */
@@ -17,6 +18,7 @@ const PROBES: Record<string, Probe> = {
   configuration: probeConfiguration,
   agents: probeAgents,
   forge: probeForge,
+  runner: probeRemoteRunner,
   sandbox: probeSandbox,
   base: probeBase,
 };

@@ -1,3 +1,4 @@
+import { remoteOfConfig } from "../../remote/placement.ts";
 import { findSandbox } from "../../run/sandbox/choose.ts";
 import type { Probe } from "./probe.ts";
 
@@ -14,6 +15,7 @@ export const probeSandbox: Probe = async ({ world, config }) => {
         fix: "set `sandbox: auto` in .gantry/config.yaml",
       },
     ];
+  if (config && remoteOfConfig(config)) return [{ name, status: "skipped", detail: "runs use the runner's" }];
   const sandbox = await findSandbox(world);
   if ("confine" in sandbox)
     return [{ name, status: "ok", detail: `${sandbox.name} confines turns, checks and proofs` }];

@@ -10,7 +10,7 @@ export interface Usage {
   group: (heading: string) => void;
   command: Define;
   /** A command that has commands of its own. */
-  family: (name: string, description: string) => Define;
+  family: (name: string, description: string, hidden?: boolean) => Define;
 }
 
 export const JSON_HELP = "print one JSON value on standard output";

@@ -92,6 +92,11 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   review: { "gantry review --all": "every component's id and date" },
   eval: { "gantry eval instruction.commands tickets/discount.md --repeat 4": "" },
   refresh: { "gantry refresh claude": "after you update Claude Code" },
+
+  worker: {
+    "gantry worker --slots 8": "turns, checks and proofs",
+    "gantry worker --slots 0 --supervisors 50": "supervisors, on a machine with the forge's token",
+  },
 };
 
 export function exampleLines(name: string): string[] {

@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { getCookie, setCookie } from "hono/cookie";
 import { openRepo } from "../../git/repo.ts";
+import { reconnect, runsAway } from "../../run/away.ts";
 import { findRun } from "../../run/layout.ts";
 import type { World } from "../world.ts";
 import type { Problem } from "./api.ts";
@@ -9,6 +10,7 @@ import { serve, type ServeOptions } from "./serve.ts";
 import { fileReply, siteOf } from "./server.ts";
 
 const USUAL_PORT = 7426;
+const RECONNECT_EVERY = 10_000;
 const NO_TOKEN: Problem = {
   what: "this page has no valid token",
   why: "`gantry view` makes a new one each time that it starts",
@@ -27,6 +29,10 @@ export async function view(world: World, run: string | undefined, options: Serve
   const place = run === undefined ? "" : `#/runs/${encodeURIComponent(findRun(repo, run).name)}`;
   // A browser sends a cookie to every port of a host. So the cookie opens only the empty page, and never the API.
   const [token, pass] = [newSecret(), newSecret()];
+
+  const followFleet = (): Promise<void> => reconnect(world, repo, runsAway(repo));
+  await followFleet();
+  setInterval(() => void followFleet().catch(() => undefined), RECONNECT_EVERY).unref();
 
   const app = siteOf(world.site);
   app.get("/", (c) => {

@@ -103,7 +103,7 @@ export function setupEnv(run: Run, copy: Copy, cwd = copy.folder): Record<string
   return { CI: "true", ...env, ...noReplays(env) };
 }
 
-const withoutForgeTokens = (env: Record<string, string>): Record<string, string> =>
+export const withoutForgeTokens = (env: Record<string, string>): Record<string, string> =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !FORGE_TOKEN.test(name)));
 
 /** For checks and proofs: an agent's rights, less its model keys. */

@@ -87,6 +87,7 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
     ),
     ...(config.sandbox === "required" ? [] : ["run without a sandbox where there is none"]),
     ...(config.sandbox === "off" ? ["run without a sandbox"] : []),
+    ...((config.runner?.type ?? "local") === "local" ? [] : [`send the code to: ${JSON.stringify(config.runner)}`]),
     ...read.map((place) => `open for reading: ${place}`),
     ...[...write, ...agents.flatMap((agent) => agent.folders ?? [])].map((place) => `open for writing: ${place}`),
     ...[config.remote.name, config.remote.push ?? []].flat().map((name) => `push to the remote: ${name}`),

@@ -1,0 +1,52 @@
+// What a job is called. Its name follows from the run's record, so every supervisor arrives at the same one.
+import { createHash } from "node:crypto";
+import type { Work } from "../engine/decide.ts";
+import type { Event, TurnStarted } from "../engine/events.ts";
+import type { State } from "../engine/state.ts";
+import type { RemoteJob } from "../ports/remote-runner.ts";
+import type { RunFiles } from "../run/layout.ts";
+import { readRecord } from "../run/record.ts";
+
+export type RemoteWork = Extract<Work, { type: "turn" | "program" }>;
+
+export const JOB_ID = /^[a-z\d][a-z\d-]*\/(turn|checks|supervisor)-[a-z\d-]+$/;
+export const JOB_REFS = "refs/gantry-jobs";
+
+export const digest = (text: string, length = 8): string =>
+  createHash("sha256").update(text).digest("hex").slice(0, length);
+
+export const slug = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, "-")
+    .slice(0, 16)
+    .replace(/^-|-$/g, "") || "run";
+
+/** Tells a run from every other, also from one of the same name that another person started. */
+export const keyOf = ({ run, id }: Pick<State, "run" | "id">): string => `${slug(run)}-${digest(id)}`;
+
+export const keyIn = (id: string): string => id.slice(0, id.indexOf("/"));
+export const isSupervisor = (id: string): boolean => id.includes("/supervisor-");
+
+/** `state` and `mail` are a supervisor's. */
+export const jobRef = (id: string, part: "order" | "result" | "state" | "mail"): string => `${JOB_REFS}/${id}/${part}`;
+
+export function turnJob(state: State, { turn, step, focus, head, role }: TurnStarted): RemoteJob {
+  return { id: `${keyOf(state)}/turn-${turn}-${digest(JSON.stringify([step, focus, head]), 6)}`, purpose: role };
+}
+
+/** These change nothing that a check looks at, so the checks that were started before them still count. */
+const BESIDE_THE_POINT: readonly Event["type"][] = ["resumed", "paused", "cancelled", "steered", "synced", "agent-set"];
+
+export function checksJob(state: State, files: RunFiles): RemoteJob {
+  let since = 0;
+  readRecord(files.record, ({ type, seq }) => {
+    if (!BESIDE_THE_POINT.includes(type)) since = seq;
+  });
+  return { id: `${keyOf(state)}/checks-${since}-${digest(state.base + state.head, 6)}`, purpose: "checks" };
+}
+
+export const supervisorJob = (state: State, seq: number): RemoteJob => ({
+  id: `${keyOf(state)}/supervisor-${seq}`,
+  purpose: "supervisor",
+});

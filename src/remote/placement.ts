@@ -1,0 +1,27 @@
+// Which of a run's work leaves this machine.
+import type { Config } from "../config/schema.ts";
+import type { RemoteConfig } from "../config/sections/runner.ts";
+import type { Work } from "../engine/decide.ts";
+import type { State } from "../engine/state.ts";
+import type { Run } from "../run/context.ts";
+
+export const remoteOfConfig = ({ runner }: Config): RemoteConfig | undefined =>
+  runner?.type === "local" ? undefined : runner;
+
+/** A feature is planned here, in a conversation and in files that a person edits. Its increments are not. */
+export const runnerOf = ({ config, feature }: State): RemoteConfig | undefined =>
+  feature ? undefined : remoteOfConfig(config);
+
+/** All that runs the project's code or an agent. What talks to the forge stays with the supervisor. */
+export function isRemote({ state, runner, files }: Run, work: Work): boolean {
+  if (!runnerOf(state)) return false;
+  if (work.type === "program") return work.program === "check" || work.program === "try-proofs";
+  // The configuration may have been reloaded while a turn was at work here.
+  return (work.type === "turn" || work.type === "abort-turn") && !runner.hasStarted(files.turn(work.turn.turn));
+}
+
+/** An increment and its feature talk through this clone, and a verified branch may exist only here. */
+export function movesToWorker(state: State): boolean {
+  const runner = runnerOf(state);
+  return runner?.type === "temporal" && runner.supervisor === "worker" && !state.parent && !state.follows;
+}
