@@ -10,14 +10,27 @@ export function time([program, ...args], { cwd, env }) {
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** The medians of two measurements that take turns, so that a machine's changing load falls on both alike. */
-export function compare(times, subject, baseline) {
-  const pairs = Array.from({ length: times }, () => [subject(), baseline()]);
-  const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-  return {
-    value: ours / theirs,
-    detail: `${Math.round(ours)} ms against ${Math.round(theirs)} ms, medians of ${times}`,
-  };
+/** The medians of measurements that take turns, so that a machine's changing load falls on all alike. */
+export function medians(times, ...sides) {
+  const rounds = Array.from({ length: times }, () => sides.map((side) => side()));
+  return sides.map((_, side) => median(rounds.map((round) => round[side])));
 }
+
+export const ratio = (times, ours, theirs) => ({
+  value: ours / theirs,
+  detail: `${Math.round(ours)} ms against ${Math.round(theirs)} ms, medians of ${times}`,
+});
+
+export const compare = (times, subject, baseline) => ratio(times, ...medians(times, subject, baseline));
+
+/** A function that makes a place, lends it to its argument, and removes it. */
+export const lending = (make) => (use) => {
+  const place = make();
+  try {
+    return use(place);
+  } finally {
+    place.remove();
+  }
+};
 
 export const emptyNode = (place) => () => time([process.execPath, "-e", "0"], place);

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { install } from "./install.mjs";
 import { compare, time } from "./measure.mjs";
 
 const here = (file) => fileURLToPath(new URL(`../${file}`, import.meta.url));
@@ -13,16 +14,6 @@ const FOLDER = here(".services/render-peers");
 const ROLES = ["tester", "developer", "reviewer", "shaper"];
 const SKILLS = ["gantry", "gantry-setup"];
 const RULES = "## Checks and roles\n\n- unit: `npm test`\n";
-
-function installPeers() {
-  if (fs.existsSync(path.join(FOLDER, "node_modules/.package-lock.json"))) return;
-  console.error(`Installing ${Object.keys(PEERS).join(" and ")} into .services/`);
-  fs.mkdirSync(FOLDER, { recursive: true });
-  fs.writeFileSync(path.join(FOLDER, "package.json"), JSON.stringify({ dependencies: PEERS }));
-  execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts", `--prefix=${FOLDER}`], {
-    stdio: ["ignore", 2, 2],
-  });
-}
 
 function sources(roles, skills) {
   const asset = (file) => fs.readFileSync(here(`assets/${file}`), "utf8");
@@ -85,7 +76,7 @@ function measure(top, name) {
 }
 
 export function render() {
-  installPeers();
+  install(FOLDER, PEERS);
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-bench-"));
   try {
     const ours = measure(top, "gantry");

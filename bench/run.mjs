@@ -2,12 +2,14 @@
 import { parseArgs } from "node:util";
 import { checks } from "./checks.mjs";
 import { feature } from "./feature.mjs";
+import { large } from "./large.mjs";
+import { peer } from "./peer.mjs";
 import { render } from "./render.mjs";
 import { many, output, record } from "./scale.mjs";
 import { status, ticket } from "./ticket.mjs";
 import { viewer } from "./viewer.mjs";
 
-const BENCHMARKS = { ticket, feature, status, record, output, many, checks, render, viewer };
+const BENCHMARKS = { peer, ticket, large, feature, status, record, output, many, checks, render, viewer };
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown !== undefined) {

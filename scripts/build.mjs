@@ -10,19 +10,28 @@ const dist = path.join(root, "dist");
 const manifest = (folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
 const { version, dependencies = {} } = manifest(root);
 
+/** For each import of a Node module, the bundler would copy all of its exports, in each file anew. */
+const sharedBuiltIns = {
+  name: "shared-built-ins",
+  renderChunk: (code) =>
+    code.replace(/^(node_\w+) = [\w$.]*__toESM\(\1, 1\);$/gm, "$1 = { __proto__: $1, default: $1 };"),
+};
+
 const options = {
   cwd: root,
   platform: "node",
   external: [...Object.keys(dependencies), /^@temporalio\//],
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20", define: { GANTRY_VERSION: JSON.stringify(version) } },
+  plugins: [sharedBuiltIns],
   write: false,
   // CommonJS, since Node's loader for ES modules alone would take half of the time that `status` has.
   output: { format: "cjs", dynamicImportInCjs: false, minify: { mangle: false } },
 };
 // Apart, so that what the two share is not split into further files for `status` to load.
 const programs = [
-  { gantry: "src/bin.ts" },
+  { gantry: "src/launcher.ts" },
+  { main: "src/bin.ts" },
   { "acp-bridge": "src/acp-bridge.ts" },
   { "temporal-workflow": "src/adapters/temporal/workflow.ts" },
 ];
@@ -48,6 +57,7 @@ function notices() {
 
 const files = new Map(output.map((chunk) => [chunk.fileName, chunk.code]));
 files.set("package.json", '{ "type": "commonjs" }\n');
+files.set(".npmignore", "/compiled\n");
 files.set("THIRD-PARTY-NOTICES.txt", notices().join(`\n${"-".repeat(80)}\n`));
 
 // Unchanged files are left alone, so that a build does not disturb a gantry that is running from this one.
@@ -57,5 +67,10 @@ for (const [name, text] of files) {
   if (fs.existsSync(file) && fs.readFileSync(file, "utf8") === text) continue;
   fs.writeFileSync(file, text, { mode: name === "gantry.js" ? 0o755 : 0o644 });
 }
-for (const name of fs.readdirSync(dist))
-  if (name !== "site" && !files.has(name)) fs.rmSync(path.join(dist, name), { recursive: true });
+// The launcher keeps a folder of compiled code for each Node, with the same names in it.
+const compiled = path.join(dist, "compiled");
+const caches = fs.existsSync(compiled) ? fs.readdirSync(compiled).map((name) => path.join(compiled, name)) : [];
+for (const folder of [dist, ...caches]) {
+  const stale = fs.readdirSync(folder).filter((name) => !["site", "compiled"].includes(name) && !files.has(name));
+  for (const name of stale) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+}

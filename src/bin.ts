@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { writeSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { ticketFiles } from "./adapters/local/ticket-files.ts";
@@ -20,7 +19,7 @@ if (process.platform === "win32") {
 
 const nextToThis = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
-const self = fileURLToPath(import.meta.url);
+const self = nextToThis("gantry.js");
 
 const ports: Ports = {
   version: GANTRY_VERSION,

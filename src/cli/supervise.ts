@@ -19,7 +19,10 @@ export async function superviseAll(
   interrupt: AbortSignal,
 ): Promise<boolean> {
   // A supervisor mostly waits. Left alone, V8 doubles its heap with garbage, and each fork then costs more too.
-  v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
+  // Compiled code is cached for V8's usual flags, so one run first has time to load it.
+  const saveMemory = (): void => v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
+  if (runs.length > 1) saveMemory();
+  else setTimeout(saveMemory, 2000).unref();
   const superviseOne = async (files: RunFiles): Promise<void> => {
     const state = await own(workshop, files, interrupt);
     if (state.parent ?? state.feature)

@@ -38,6 +38,8 @@ const SETTINGS = [
   "core.packedRefsTimeout=10000",
   // A commit that the record names must outlive a power cut as the record does.
   "core.fsync=committed",
+  // One for each core, from 100 files on.
+  "checkout.workers=0",
   "submodule.recurse=false",
   "gc.auto=0",
   "maintenance.auto=false",

@@ -140,6 +140,12 @@ async function localBranches({ repo }: Workshop): Promise<Map<string, string>> {
   );
 }
 
+async function canBeginBranch({ repo }: Workshop, prefix: string): Promise<boolean> {
+  if (/^\w+\/$/.test(prefix)) return true;
+  const { code } = await repo.git.attempt(["check-ref-format", `refs/heads/${prefix}name`]);
+  return code === 0 && !prefix.startsWith("-");
+}
+
 /** Checks everything for every ticket, and only then creates the runs. This process then owns them. */
 export async function createRuns(workshop: Workshop, order: Order, warn: (text: string) => void): Promise<RunFiles[]> {
   const { repo } = workshop;
@@ -154,10 +160,10 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   const [base, branches, wellFormed] = await Promise.all([
     findBase(workshop, { config, remote, refs, isWork, warn }),
     localBranches(workshop),
-    repo.git.attempt(["check-ref-format", `refs/heads/${prefix}name`]),
+    canBeginBranch(workshop, prefix),
     checkMachine(workshop, config, warn),
   ]);
-  if (wellFormed.code !== 0 || prefix.startsWith("-")) {
+  if (!wellFormed) {
     throw new UserError(`branchPrefix "${prefix}" cannot begin a branch's name`, {
       fix: "use one such as gantry/ in .gantry/config.yaml",
     });

@@ -10,7 +10,7 @@ import { Change } from "./judge/change.ts";
 import { runChecks } from "./judge/checks.ts";
 import { hintsOf, weakeningsOf } from "./judge/concerns.ts";
 import { hiddenFailures } from "./judge/hidden.ts";
-import { Judge } from "./judge/judge.ts";
+import { inJudgingTurn, Judge } from "./judge/judge.ts";
 import { proveAll, tryOnBase } from "./judge/proofs.ts";
 import { objection, type Ending } from "./program.ts";
 
@@ -49,7 +49,7 @@ function baseHasTheFix(state: State): Ending["problem"] {
   };
 }
 
-export async function tryProofs(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
+async function tryAll(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
   // Half of a merge is no tree to judge. The check after the developer's turn does it.
   if (state.conflict) return { outcome: "useful" };
@@ -81,7 +81,7 @@ function failedProof({ ac, command, head, base, flaky }: ProofVerdict): NewFindi
   };
 }
 
-export async function check(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
+async function checkAll(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
   const { base, head } = state;
   if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
@@ -145,3 +145,9 @@ export async function check(run: Run, step: string, signal: AbortSignal): Promis
     ? { outcome: "passed", verdict }
     : { ...objection(state, step, "failed", findings), verdict };
 }
+
+export const tryProofs = (run: Run, step: string, signal: AbortSignal): Promise<Ending> =>
+  inJudgingTurn(run, signal, () => tryAll(run, step, signal));
+
+export const check = (run: Run, step: string, signal: AbortSignal): Promise<Ending> =>
+  inJudgingTurn(run, signal, () => checkAll(run, step, signal));

@@ -6,9 +6,6 @@ import type { Run } from "../run/context.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { isHosted } from "../run/sighting.ts";
 import { sleepUntil } from "../system/time.ts";
-import { check, tryProofs } from "./check.ts";
-import { deliver, publish } from "./deliver.ts";
-import { inJudgingTurn } from "./judge/judge.ts";
 import type { Ending } from "./program.ts";
 import { sync } from "./sync.ts";
 import { abortTurn, performTurn } from "./turn/turn.ts";
@@ -17,10 +14,10 @@ const PROGRAMS: Record<
   Exclude<Program, "execute">,
   (run: Run, step: string, signal: AbortSignal) => Promise<Ending>
 > = {
-  "try-proofs": (run, step, signal) => inJudgingTurn(run, signal, () => tryProofs(run, step, signal)),
-  check: (run, step, signal) => inJudgingTurn(run, signal, () => check(run, step, signal)),
-  publish,
-  deliver,
+  "try-proofs": async (...args) => (await import("./check.ts")).tryProofs(...args),
+  check: async (...args) => (await import("./check.ts")).check(...args),
+  publish: async (...args) => (await import("./deliver.ts")).publish(...args),
+  deliver: async (...args) => (await import("./deliver.ts")).deliver(...args),
   "check-document": async (run, step) => (await import("./feature/documents.ts")).checkDocument(run, step),
   propose: async (...args) => (await import("./feature/propose.ts")).propose(...args),
 };

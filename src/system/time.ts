@@ -21,14 +21,14 @@ export async function sleepUntil(moment: number, signal: AbortSignal): Promise<v
 
 /** Counts only time that this process was awake to see. Read it several times a second. */
 export class AwakeClock {
-  #last = performance.now();
+  #last = Date.now();
   #total = 0;
 
   read(): number {
-    const now = performance.now();
+    const now = Date.now();
     const gap = now - this.#last;
-    // A longer gap between two readings means that the machine slept or the process was stopped.
-    this.#total += gap > 2000 ? 0 : gap;
+    // A longer gap between two readings means that the machine slept, the process was stopped or the clock was set.
+    this.#total += gap > 2000 || gap < 0 ? 0 : gap;
     this.#last = now;
     return this.#total;
   }

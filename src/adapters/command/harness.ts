@@ -26,7 +26,7 @@ const looksLikeAnswer = (value: unknown): boolean => typeof value === "object" &
 function finish(files: TurnFiles, code: number | null): Report {
   const size = sizeOf(files.answer);
   const value = size > 0 ? writtenAnswer(files) : lastJsonBlock(readEnd(files.stdout, MAX_ANSWER));
-  const { usage, retryAfter } = extras.safeParse(value).data ?? {};
+  const { usage, retryAfter } = extras.safeParse(value, { jitless: true }).data ?? {};
   const crash = (reason: string): Report => ({ kind: "crash", reason, usage });
 
   if (code === RATE_LIMITED) {

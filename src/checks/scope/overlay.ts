@@ -26,7 +26,7 @@ export async function overlay(change: {
   rules: Rules;
   read: (paths: string[]) => Promise<FileChange[]>;
 }): Promise<Overlay> {
-  const rules = new PathRules(change.rules);
+  const rules = PathRules.of(change.rules);
   // On a branch that somebody else wrote, a rigged runner must act on both sides alike.
   const whole = (path: string): boolean =>
     rules.isTest(path) || isTestRequirements(path) || decidesTestRuns(rules.protection(path));

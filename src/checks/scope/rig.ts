@@ -60,7 +60,7 @@ export async function rigChanges(change: {
   rules: Rules;
   read: (paths: string[]) => Promise<FileChange[]>;
 }): Promise<RigChange[]> {
-  const rules = new PathRules(change.rules);
+  const rules = PathRules.of(change.rules);
   const paths = change.paths.filter((path) => !rules.isAllowed(path));
   const settings = paths.filter((path) => decidesTestRuns(rules.protection(path)) || isScript(path));
   const others = paths.filter((path) => !settings.includes(path) && (rules.isTest(path) || sharedFile(path)));

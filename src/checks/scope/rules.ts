@@ -53,16 +53,16 @@ export class PathRules {
   readonly protectedKeys: (path: string) => string[];
   readonly #isListed: (path: string) => boolean;
 
-  static readonly #compiled = new WeakMap<Rules, PathRules>();
+  static #last: { key: string; compiled: PathRules } | undefined;
 
-  /** Compiling the globs costs more than judging a commit, so a branch's commits share the work. */
+  /** Compiling the globs costs more than judging a commit, so a branch's commits and a run's steps share the work. */
   static of(rules: Rules): PathRules {
-    const compiled = PathRules.#compiled.get(rules) ?? new PathRules(rules);
-    PathRules.#compiled.set(rules, compiled);
-    return compiled;
+    const key = JSON.stringify(rules);
+    if (PathRules.#last?.key !== key) PathRules.#last = { key, compiled: new PathRules(rules) };
+    return PathRules.#last.compiled;
   }
 
-  constructor(private readonly rules: Rules) {
+  private constructor(private readonly rules: Rules) {
     this.isTest = matcher(rules.tests);
     this.isAllowed = matcher(wholeFiles(rules.allowed));
     this.allowedKeys = keysBy(rules.allowed);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { describeIssues } from "../../config/document.ts";
+import { describeIssues, ONCE } from "../../config/document.ts";
 import { compileHandoff } from "../../config/handoff-schema.ts";
 import type { Account } from "../../engine/events.ts";
 import {
@@ -60,7 +60,7 @@ export function answerSchema(step: AgentStep): JsonSchema {
 }
 
 function parse<T>(schema: z.ZodType<T>, value: unknown, ...path: string[]): T {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, ONCE);
   if (parsed.success) return parsed.data;
   throw new Malformed(describeIssues(parsed.error.issues, undefined, path).slice(0, 10).join("; "));
 }

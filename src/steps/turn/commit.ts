@@ -57,6 +57,7 @@ export async function conflictsLeft(
   tree: string,
 ): Promise<{ own: string[]; others: string[] }> {
   const paths = run.state.conflict?.paths ?? [];
+  if (paths.length === 0) return { own: [], others: [] };
   const kindOf = pathKind(rulesOf(run));
   const owns = (file: string): boolean =>
     isWriter(step) && (kindOf(file) === "test" ? writesTests(step) : writesCode(step));

@@ -80,18 +80,17 @@ export async function violationsOf(
   const paths = changes.map(({ path }) => path);
   const resolved = paths.filter((path) => conflict?.paths.includes(path));
   const unallowed = changes.filter(({ path }) => !isAllowed(run.state, path));
-  const secrets = await secretsAdded(run, head, tree, paths);
+  const unconflicted = paths.filter((path) => !resolved.includes(path));
+  const [secrets, namingHome, outside] = await Promise.all([
+    secretsAdded(run, head, tree, paths),
+    filesNaming(run.repo.git, head, tree, run.home),
+    judge(run, step, head, tree, unconflicted),
+  ]);
   return [
-    ...(await judge(
-      run,
-      step,
-      head,
-      tree,
-      paths.filter((path) => !resolved.includes(path)),
-    )),
+    ...outside,
     ...(await judgeResolved(run, step, tree, resolved)),
     ...(await escapingLinks(run, tree, unallowed)),
-    ...(await filesNaming(run.repo.git, head, tree, run.home)).map((path) => ({
+    ...namingHome.map((path) => ({
       path,
       why: "it names the work tree by its absolute path, which exists on no other machine",
       protected: false,
