@@ -1,4 +1,4 @@
-// The README, docs/ and the generated references as the files of a site.
+// The README, the pages beside it, docs/ and the generated references as the files of a site.
 import fs from "node:fs";
 import path from "node:path";
 import Slugger from "github-slugger";
@@ -6,6 +6,9 @@ import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
 import Mustache from "mustache";
 import { referencesOf } from "./references.mjs";
+
+const BESIDE_README = ["ARCHITECTURE.md", "CONTRIBUTING.md"];
+const nameOf = (file) => (file === "README.md" ? "index" : path.parse(file).name.toLowerCase());
 
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
 // The HTML here is micromark's own, in which every `<` and `"` of the text is escaped.
@@ -23,10 +26,7 @@ function pageOf(name, markdown) {
       /<h(\d)>(.*?)<\/h\1>/g,
       (_, level, inner) => `<h${level} id="${slugger.slug(textOf(inner))}">${inner}</h${level}>`,
     )
-    .replace(
-      / href="(?:\.\.\/|docs\/)?([\w-]+)\.md(?=[#"])/g,
-      (_, page) => ` href="${page === "README" ? "index" : page}.html`,
-    )
+    .replace(/ href="(?:\.\.\/|docs\/)?([\w-]+\.md)(?=[#"])/g, (_, file) => ` href="${nameOf(file)}.html`)
     .replace(/ src="docs\//g, ' src="')
     // The repository's other files are not in the package.
     .replace(/<a href="(?!https?:|#|[\w-]+\.html)[^"]*">(.*?)<\/a>/gs, "$1")
@@ -51,12 +51,10 @@ export async function manualOf(root, version) {
   const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
   const readme = read("README.md");
   // In the order of the README's table, which is the last place that names each.
-  const rank = (name) => readme.lastIndexOf(`(docs/${name})`) + 1 || Infinity;
-  const names = fs
-    .readdirSync(path.join(root, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .sort((one, other) => rank(one) - rank(other) || 0);
-  const guides = [pageOf("index", readme), ...names.map((name) => pageOf(path.parse(name).name, read(`docs/${name}`)))];
+  const rank = (file) => readme.lastIndexOf(`(${file})`) + 1 || Infinity;
+  const docs = fs.readdirSync(path.join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+  const sources = [...docs, ...BESIDE_README].sort((one, other) => rank(one) - rank(other) || 0);
+  const guides = ["README.md", ...sources].map((file) => pageOf(nameOf(file), read(file)));
   const references = [...(await referencesOf(root, version))].map(([name, text]) => pageOf(name, text));
 
   const template = read("viewer/manual/page.html");

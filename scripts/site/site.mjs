@@ -4,7 +4,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
 
-const SOURCES = ["viewer", "docs", "src", "scripts", "README.md", "package.json", "package-lock.json"];
+const SOURCES = [
+  "viewer",
+  "docs",
+  "src",
+  "scripts",
+  "README.md",
+  "ARCHITECTURE.md",
+  "CONTRIBUTING.md",
+  "package.json",
+  "package-lock.json",
+];
 
 function filesIn(place) {
   if (!fs.statSync(place, { throwIfNoEntry: false })?.isDirectory()) return fs.existsSync(place) ? [place] : [];

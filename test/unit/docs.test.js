@@ -27,7 +27,7 @@ test("every configuration key has help in the schema and a row in the manual", (
 });
 
 test("every link in the manual leads to a page and a heading", () => {
-  const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
+  const pages = ["README.md", "ARCHITECTURE.md", "CONTRIBUTING.md", ...docs.map((name) => `docs/${name}`)];
   const anchors = (page) =>
     [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, text]) =>
       text

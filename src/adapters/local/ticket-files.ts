@@ -34,8 +34,8 @@ function missing(reference: string, cwd: string): UserError {
   if (near !== undefined) return new UserError(what, { fix: `did you mean ${shellWord(near)}?` });
   if (ON_A_TRACKER.test(reference)) {
     return new UserError(what, {
-      why: "it is no file, and names nothing on this repository's tracker, if there is one",
-      fix: "set forge.type, or tracker.type for Jira, in .gantry/config.yaml; or give the path of a Markdown file",
+      why: "it is no file, and gantry knows of no tracker here that could have it",
+      fix: "give the path of a Markdown file; for issues, set forge.type, or tracker.type for Jira, in .gantry/config.yaml",
     });
   }
   return new UserError(what, {
