@@ -53,7 +53,7 @@ export async function glance(world: World, repo: Repo, files: RunFiles, state: S
     await lookBack(desk);
     for (const child of stackOf(repo, state)) await lookBack(await deskFor(world, repo, child, { wait: 1000, signal }));
   } catch (error) {
-    if (signal.aborted || !desk) world.terminal.note(["yellow", `note: ${what}`]);
+    if (signal.aborted || !desk) world.terminal.advise(what);
     else orNotice(desk, what)(error);
   }
 }

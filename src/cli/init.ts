@@ -111,7 +111,7 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     ...(await adviceFor(detection, world)),
     ...remoteAdvice(gitSettings, type),
   ];
-  for (const each of advice) terminal.note(["yellow", "note:"], ` ${each}`);
+  for (const each of advice) terminal.advise(each);
   terminal.out(NEXT);
   return EXIT.done;
 }

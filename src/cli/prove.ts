@@ -51,7 +51,7 @@ export async function prove(world: World, name: string, options: { json?: boolea
 
   const progress = new Progress(terminal);
   const workshop = await openWorkshop(world, repoOfRun(repo, runFiles(repo, state.run)), progress);
-  await chooseSandbox(world, state.config, (text) => terminal.note(["yellow", `note: ${text}`]));
+  await chooseSandbox(world, state.config, (text) => terminal.advise(text));
   const interrupt = new AbortController();
   world.onInterrupt(() => interrupt.abort(new UserError("the proofs were interrupted", { fix: "run them again" })));
   const { head, base, proofs } = await inThrowawayCopies(workshop, state, (run) =>

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { loadConfig } from "../config/load.ts";
+import { CONFIG_FILE, loadConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
@@ -17,6 +17,7 @@ import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { send } from "../run/send.ts";
 import { inFull, UserError } from "../system/errors.ts";
+import { shellWord } from "../system/text.ts";
 import { confirmCommands, localConfig, newerOnRemote } from "./from-remote.ts";
 import { observeNow } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
@@ -28,13 +29,16 @@ interface Options {
   json?: boolean;
 }
 
+/** As a record would hold it, with no key whose value is undefined. */
+const asRecorded = (value: object): Record<string, unknown> =>
+  JSON.parse(JSON.stringify(value)) as Record<string, unknown>;
+
 /** A prompt is a command too, to an agent that has a shell. */
 async function foreignPipeline({ assets }: World, { root }: Repo, { pipeline }: State): Promise<string[]> {
   const own = await loadPipeline({ root, assets }, pipeline.name).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
   });
-  // As a record would hold it, with no key whose value is undefined.
-  return isDeepStrictEqual(JSON.parse(JSON.stringify(own ?? null)), pipeline)
+  return own && isDeepStrictEqual(asRecorded(own), pipeline)
     ? []
     : [`the pipeline ${pipeline.name}, with other steps or prompts than yours`];
 }
@@ -50,7 +54,7 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
 
   const retrieved = await newerOnRemote(repo, pinned ?? localConfig(repo), files.name).catch((error: unknown) => {
     if (!known || !(error instanceof UserError)) throw error;
-    world.terminal.note(["yellow", `note: going on from the record here, since ${inFull(error)}`]);
+    world.terminal.advise(`going on from the record here, since ${inFull(error)}`);
     return undefined;
   });
   if (!retrieved) {
@@ -91,8 +95,7 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
   const loaded = loadConfig(repo.root);
   // A forge that was found from the remote is not in the file.
   const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
-  if (!remoteOfConfig(config))
-    await chooseSandbox(world, config, (text) => world.terminal.note(["yellow", `note: ${text}`]));
+  if (!remoteOfConfig(config)) await chooseSandbox(world, config, (text) => world.terminal.advise(text));
   // A run keeps the mode that it was started in.
   const mode = state.pipeline.unattended ? "unattended" : "attended";
   const sources = { root: repo.root, assets: world.assets };
@@ -100,11 +103,32 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
   // The record says where the run is in terms of its steps, so only their prompts can change under it.
   const isSameGraph = withoutPrompts(pipeline) === withoutPrompts(state.pipeline);
   if (!isSameGraph)
-    world.terminal.note([
-      "yellow",
-      "note: the pipeline's steps have changed; this run keeps those that it started with",
-    ]);
+    world.terminal.advise("the pipeline's steps have changed; this run keeps those that it started with");
   return { type: "config-reloaded", config, pipeline: isSameGraph ? pipeline : state.pipeline };
+}
+
+/** A flag or the remote may have decided these, and `profile` only picks the pipeline of a new run. */
+const SET_AT_START = ["forge", "baseBranch", "mode", "profile"];
+
+/** Whoever mends a blocked run's configuration expects `resume` to use it. */
+function adviseOfEdits({ terminal }: World, { root }: Repo, { run, config }: State): void {
+  let now: Record<string, unknown>;
+  try {
+    now = asRecorded(loadConfig(root));
+  } catch (error) {
+    // The run needs only what it has pinned.
+    if (error instanceof UserError) return;
+    throw error;
+  }
+  const pinned = asRecorded(config);
+  const edited = Object.keys({ ...pinned, ...now }).filter(
+    (key) => !SET_AT_START.includes(key) && !isDeepStrictEqual(now[key], pinned[key]),
+  );
+  if (edited.length === 0) return;
+  const fix = `gantry resume ${shellWord(run)} --reload-config`;
+  terminal.advise(
+    `${CONFIG_FILE} now differs in ${edited.join(", ")}, and the run keeps what it had. To use it: ${fix}`,
+  );
 }
 
 export async function resume(world: World, name: string, options: Options): Promise<number> {
@@ -115,6 +139,7 @@ export async function resume(world: World, name: string, options: Options): Prom
 
   const isReady = status.status === "ready" && status.reason === null && !isStacked(state);
   const needless = (isReady || ["running", "merged"].includes(status.status)) && !options.reloadConfig;
+  if (!options.reloadConfig && status.status !== "merged") adviseOfEdits(world, repo, state);
   if (!needless)
     await send(world, repo, files, options.reloadConfig ? await reloaded(world, repo, state) : { type: "resumed" });
   if (options.json) terminal.json((await observe(repo, ports.tracker, files)).status);

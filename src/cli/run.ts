@@ -25,7 +25,7 @@ async function create(
 ): Promise<{ workshop: Workshop; runs: RunFiles[] }> {
   const workshop = await openWorkshop(world, await openRepo(world.cwd, world.env), progress);
   const order = await readOrder(world, workshop, references, options);
-  const runs = await createRuns(workshop, order, (text) => world.terminal.note(["yellow", `note: ${text}`]));
+  const runs = await createRuns(workshop, order, (text) => world.terminal.advise(text));
   showTickets(world.terminal, order.tickets, !order.pipeline.delivers && !order.pipeline.unattended);
   return { workshop, runs };
 }

@@ -1,5 +1,6 @@
 import type { Status, StatusName } from "../run/status.ts";
 import { oneLine, plural } from "../system/text.ts";
+import { dollars } from "./stats/format.ts";
 import type { Span, Terminal, Tone } from "./terminal.ts";
 import { EXIT } from "./world.ts";
 
@@ -20,7 +21,7 @@ export function exitCodeOf(statuses: readonly StatusName[]): number {
   return statuses.every((status) => status === "ready" || status === "merged") ? EXIT.done : EXIT.needsPerson;
 }
 
-const dollars = ({ cost }: Status): string => (cost.usd === null ? "" : `$${cost.usd.toFixed(2)}`);
+const costOf = ({ cost }: Status): string => (cost.usd === null ? "" : dollars(cost.usd));
 
 export function showCriteria(terminal: Terminal, criteria: Status["criteria"]): void {
   const width = Math.max(0, ...criteria.map(({ id }) => id.length));
@@ -36,7 +37,7 @@ function showStatus(terminal: Terminal, status: Status): void {
     status.step && `at ${status.step}`,
     `round ${status.round} of ${status.max_rounds}`,
     plural(status.cost.turns, "turn"),
-    dollars(status),
+    costOf(status),
     status.cost.premium_requests > 0 && plural(status.cost.premium_requests, "premium request"),
     status.sandbox === "off" ? "no sandbox" : status.sandbox === "partly" && "partly without a sandbox",
   ];
@@ -79,7 +80,7 @@ function showTable(terminal: Terminal, statuses: readonly (Status | Unreadable)[
       each.step ?? "",
       `${each.round}/${each.max_rounds}`,
       proven,
-      dollars(each),
+      costOf(each),
       oneLine(next),
     ];
   };

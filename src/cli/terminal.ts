@@ -39,6 +39,11 @@ export class Terminal {
     this.#line(this.streams.stderr, spans);
   }
 
+  /** Something that the user should know, and that stops nothing. */
+  advise(text: string): void {
+    this.note(["yellow", "note:"], ` ${text}`);
+  }
+
   json(value: unknown): void {
     this.live([]);
     this.streams.stdout.write(`${JSON.stringify(value, null, 2)}\n`);

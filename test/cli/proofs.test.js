@@ -94,7 +94,7 @@ test("the configuration is pinned when the run starts", async () => {
   const p = project({ config: { checks: { lint: "exit 4" } } });
   ends(await p.run(), "blocked");
   p.configure({ checks: { lint: "true" } });
-  await p.ok("resume", "divide");
+  expect((await p.gantry("resume", "divide")).stderr).toMatch(/differs in checks, and .* --reload-config\n$/);
   ends(await p.wait(), "blocked");
 });
 

@@ -56,7 +56,7 @@ async function rulebookFor(
   const onBase = await rulebookAt(range.branch.git, range.target, assets, asked);
   if (onBase.isConfigured || !hasConfig(root)) return onBase;
   if (!isCi(env) && !pullRequestIn(env)) return local();
-  terminal.note(["yellow", "note:"], " the base branch has no configuration yet, so the default rules apply");
+  terminal.advise("the base branch has no configuration yet, so the default rules apply");
   return onBase;
 }
 
@@ -93,7 +93,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
   if (asked !== undefined && !book.profile) {
     const what = `"${asked}" is no profile that this repository uses`;
     if (options.profile !== undefined) throw new UserError(what, { fix: "see gantry pipeline, and rules.profiles" });
-    terminal.note(["yellow", "note:"], ` ${what}, so the strictest limits apply`);
+    terminal.advise(`${what}, so the strictest limits apply`);
   }
 
   const tickets: Ticket[] = [];

@@ -43,8 +43,6 @@ export async function build(
     const head = await commitFiles(workshop, commit, given, "Add a person's documents", "planner");
     return { head, feature: { paths, delivery: options.deliver, mirror: options.mirror } };
   };
-  const runs = await createRuns(workshop, { ...order, begin }, (text) =>
-    world.terminal.note(["yellow", `note: ${text}`]),
-  );
+  const runs = await createRuns(workshop, { ...order, begin }, (text) => world.terminal.advise(text));
   return converse(world, workshop, progress, runs, options);
 }

@@ -4,14 +4,12 @@ import { gateChoices, shownAtGate } from "../../engine/messages.ts";
 import { openQuestions, type State } from "../../engine/state.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import type { Workshop } from "../../run/context.ts";
-import { handOver } from "../../run/detach.ts";
 import { post } from "../../run/inbox.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { tryLock } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";
+import { inBackground } from "../background.ts";
 import type { Progress } from "../progress.ts";
-import { report } from "../show-status.ts";
-import { statusesOf } from "../status.ts";
 import { superviseAll } from "../supervise.ts";
 import { conclude, untilAtRest } from "../wait.ts";
 import { EXIT, type World } from "../world.ts";
@@ -50,10 +48,7 @@ export async function converse(
   const { repo } = workshop;
   if (detach) {
     progress.close();
-    handOver(world, repo, runs);
-    if (json) report(terminal, await statusesOf(world, repo, runs, false), { json, list: false });
-    else for (const { name } of runs) terminal.out(`Started ${name}. Follow it with: gantry wait ${name}`);
-    return EXIT.done;
+    return inBackground(world, repo, runs, json);
   }
 
   const interrupt = new AbortController();

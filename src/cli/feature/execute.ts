@@ -108,8 +108,6 @@ export async function execute(world: World, reference: string, options: FeatureO
     return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title } };
   };
   // A run that has handed its plan off gives way, and its branch stays.
-  const runs = await createRuns(workshop, { ...order, fresh: true, begin }, (text) =>
-    world.terminal.note(["yellow", `note: ${text}`]),
-  );
+  const runs = await createRuns(workshop, { ...order, fresh: true, begin }, (text) => world.terminal.advise(text));
   return converse(world, workshop, progress, runs, options);
 }

@@ -9,6 +9,7 @@ import { outputsOf } from "../../render/render.ts";
 import { UserError } from "../../system/errors.ts";
 import { listFolder } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
+import { dollars, percent } from "../stats/format.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
 import { makeSide, runOnce } from "./eval-clone.ts";
@@ -39,11 +40,10 @@ function ticketsFor({ cwd }: World, root: string, given: readonly string[]): str
 }
 
 function show(terminal: Terminal, id: string, result: Comparison): void {
-  const percent = (rate: number): string => `${Math.round(rate * 100)}%`;
   const range = ([low, high]: Interval): string => `(95%: ${percent(low)} to ${percent(high)})`;
   for (const side of SIDES) {
     const { passed, runs, rate, interval, usd, turns } = result[side];
-    const price = usd === null ? "price unknown" : `$${usd.toFixed(2)}`;
+    const price = usd === null ? "price unknown" : dollars(usd);
     terminal.out(
       `${side.padEnd(11)}${passed} of ${runs} passed, ${percent(rate)} ${range(interval)}; a run: ${turns.toFixed(1)} turns, ${price}`,
     );
@@ -76,10 +76,7 @@ export async function evaluate(
   if (delivers)
     throw new UserError(`the profile ${profile} has no proofs to judge by`, { fix: "name another with --profile" });
   if (/^(?:role|hook)\./.test(id))
-    terminal.note(
-      ["yellow", "note:"],
-      " only a `command` agent can load roles and hooks in a run; the others run without them",
-    );
+    terminal.advise("only a `command` agent can load roles and hooks in a run; the others run without them");
   const size = plural(tickets.length * options.repeat * 2, "run");
   if (terminal.canAsk && !options.yes && !(await terminal.confirm(`Pay for ${size} of ${profile}?`)))
     return EXIT.failed;

@@ -82,7 +82,7 @@ export async function render(world: World, options: Options): Promise<number> {
 
   const count = (result: Result): number => files.filter((each) => each.result === result).length;
   const [changed, drift] = [count("wrote") + count("removed"), count("drift")];
-  for (const note of notes) terminal.note(["yellow", "note:"], ` ${note}`);
+  for (const note of notes) terminal.advise(note);
   if (drift > 0) {
     terminal.note(
       "To keep an edit, move it to .gantry/local/, or list its component under render.skip. To drop it: gantry render --force",

@@ -35,7 +35,7 @@ export async function stats(world: World, { json }: { json?: boolean }): Promise
       facts.push(readFacts(runFiles(repo, name).record).facts);
     } catch (error) {
       damaged.push(name);
-      terminal.note(["yellow", `note: ${name} is left out: ${errorText(error)}`]);
+      terminal.advise(`${name} is left out: ${errorText(error)}`);
     }
   }
   const result = tally(facts, damaged);

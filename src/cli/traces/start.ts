@@ -18,6 +18,6 @@ export async function startTracing(world: World, repo: Repo, runs: readonly RunF
     startDetached(world, repo, ["traces", "--follow", "--", ...runs.map(({ name }) => name)]).stdin?.end();
   } catch (error) {
     const why = error instanceof UserError ? `${inFull(error)}; ${error.fix}` : errorText(error);
-    world.terminal.note(["yellow", `note: no traces are sent: ${why}`]);
+    world.terminal.advise(`no traces are sent: ${why}`);
   }
 }
