@@ -9,7 +9,7 @@ const PUSH = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=n
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune"];
 
 /** Stays when a run's refs go, so that the next run sends only what is new. */
-const BASE = "refs/gantry-base";
+const BASE = "refs/gantry-base/last";
 /** Not under refs/tags, where a forge would start its release workflows. */
 const TAGS = "refs/gantry-tags";
 

@@ -1,21 +1,13 @@
 // A real Gitea on loopback, and what people do there, under the names that the stand-ins' Hub uses.
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
-import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { until } from "../../kit/scratch.js";
+import { freePort } from "../port.js";
 import { GITEA } from "./install.mjs";
 
 const STATES = { passed: "success", failed: "failure", pending: "pending" };
-
-async function freePort() {
-  const server = net.createServer();
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 export async function startGitea() {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-gitea-"));
