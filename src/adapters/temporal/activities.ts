@@ -2,9 +2,9 @@ import type * as ActivitySdk from "@temporalio/activity";
 import pRetry from "p-retry";
 import type { Assignment, JobHost } from "../../ports/fleet.ts";
 import type { Ending } from "../../ports/remote-runner.ts";
-import { LEAVING, type Activities, type Beat } from "./terms.ts";
+import { LEAVING, paceAt, type Activities, type Beat } from "./terms.ts";
 
-const BEAT_EVERY = 500;
+const TICK = 100;
 
 /** Awaited, unlike other heartbeats: the workflow must know where a job is before the job exists. */
 async function announce({ client, info }: ActivitySdk.Context, beat: Beat): Promise<void> {
@@ -30,8 +30,14 @@ export function activitiesOf(sdk: typeof ActivitySdk, host: JobHost, home: strin
     const isSupervisor = job.id.includes("/supervisor-");
     const letGo = new AbortController();
     let isCancelling = false;
+    const began = Date.now();
+    let due = began;
     const timer = setInterval(() => {
-      context.heartbeat(beat);
+      const now = Date.now();
+      if (now >= due) {
+        context.heartbeat(beat);
+        due = now + Math.min(paceAt(now - began), job.patience / 8);
+      }
       const { cancelRequested, timedOut, notFound } = context.cancellationDetails ?? {};
       // The job goes on, and the workflow offers it to this worker again.
       if (timedOut || notFound) letGo.abort();
@@ -39,11 +45,14 @@ export function activitiesOf(sdk: typeof ActivitySdk, host: JobHost, home: strin
       if (isCancelling || !(cancelRequested || (isSupervisor && drain.aborted))) return;
       isCancelling = true;
       host.cancel(job).catch(() => (isCancelling = false));
-    }, BEAT_EVERY);
+    }, TICK);
     try {
       const ending = await host.attend(job, {
         signal: letGo.signal,
-        progress: ({ activity, parcel }) => context.heartbeat((beat = { home, activity, parcel })),
+        progress({ activity, parcel }) {
+          if (parcel !== beat.parcel) due = 0;
+          beat = { home, activity, parcel };
+        },
       });
       if (ending.isUnfinished && !context.cancellationDetails?.cancelRequested)
         throw sdk.ApplicationFailure.create({ type: LEAVING, message: "the worker has given the supervisor up" });

@@ -6,9 +6,9 @@ import { errorText, UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { patiently, Unreachable } from "../../system/patience.ts";
 import { load, serverOf, START_SERVER } from "./sdk.ts";
-import { NUDGE, supervisorsOf, WORKFLOW, type Beat, type Input } from "./terms.ts";
+import { NUDGE, paceAt, supervisorsOf, WORKFLOW, type Beat, type Input } from "./terms.ts";
 
-const LOOK_EVERY = 1000;
+const WITHDRAWN = "cancelled before any worker had it";
 const ACTIVITY_QUEUE = 2;
 
 /** All the runs of a process share it. */
@@ -42,15 +42,22 @@ export function temporalRunner(
 
   /** Undefined if there is no such workflow, or it has ended. */
   async function call<T>(request: () => Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+    signal?.throwIfAborted();
+    // The SDK never takes its listener off a signal, so each request gets one of its own.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    signal?.addEventListener("abort", abort);
     try {
-      return await (signal ? client.withAbortSignal(signal, request) : request());
+      return await client.withAbortSignal(own.signal, request);
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof sdk.WorkflowNotFoundError) return undefined;
-      const details = { why: errorText(rootCause(error)), cause: error };
+      const details = { why: errorText(rootCause(error)).replace(/ Resolution note: $/, ""), cause: error };
       if (error instanceof sdk.WorkflowFailedError)
         throw new UserError("a job's workflow has failed", { ...details, fix: "see its history in Temporal" });
       throw new Unreachable(`Temporal cannot be used at ${options.address}`, { ...details, fix: START_SERVER });
+    } finally {
+      signal?.removeEventListener("abort", abort);
     }
   }
 
@@ -68,7 +75,8 @@ export function temporalRunner(
     const done = new AbortController();
     const either = AbortSignal.any([signal, done.signal]);
     const watch = async (): Promise<never> => {
-      for (let pause = job.purpose === "supervisor" ? 0 : LOOK_EVERY; ; pause = LOOK_EVERY) {
+      const began = Date.now();
+      for (let pause = job.purpose === "supervisor" ? 0 : paceAt(0); ; pause = paceAt(Date.now() - began)) {
         await sleep(pause, undefined, { signal: either });
         progress((await patiently(() => beatOf(job, either), { ...setting, signal: either })) ?? { isQueued: true });
       }
@@ -79,7 +87,8 @@ export function temporalRunner(
     } catch (error) {
       // Cancelled before any worker had it, or while its worker was away.
       const failure = error instanceof UserError ? error.cause : undefined;
-      if (failure instanceof sdk.WorkflowFailedError && failure.cause instanceof sdk.CancelledFailure) return {};
+      const cause = failure instanceof sdk.WorkflowFailedError ? failure.cause : undefined;
+      if (cause instanceof sdk.CancelledFailure || cause?.message === WITHDRAWN) return {};
       throw error;
     } finally {
       done.abort();
@@ -135,7 +144,10 @@ export function temporalRunner(
       if (found?.status.name !== "RUNNING") return;
       // Only a worker can act on a cancellation, and this job has never had one.
       const isUnseen = found.historyLength <= 2;
-      await patiently(() => call<unknown>(() => (isUnseen ? handle.terminate() : handle.cancel()), signal), waiting);
+      await patiently(
+        () => call<unknown>(() => (isUnseen ? handle.terminate(WITHDRAWN) : handle.cancel()), signal),
+        waiting,
+      );
       if (!isUnseen) await follow(job, { signal, progress: () => undefined });
     },
     async nudge(job) {

@@ -26,3 +26,6 @@ export interface Activities {
 
 /** Supervisors have slots of their own, or they could take up all that their turns need. */
 export const supervisorsOf = (queue: string): string => `${queue}.supervisors`;
+
+/** Milliseconds between two heartbeats, or two looks, at a job of this age. Temporal Cloud bills each heartbeat. */
+export const paceAt = (age: number): number => Math.min(5000, 1000 + age / 15);

@@ -8,7 +8,13 @@ const [folder, command, ...args] = process.argv.slice(2);
 const [flag, text] = [{ type: "boolean" }, { type: "string" }];
 const FLAGS = {
   list: { search: text, output: text },
-  create: { template: text, org: text, parameter: { ...text, multiple: true }, "use-parameter-defaults": flag, yes: flag },
+  create: {
+    template: text,
+    org: text,
+    parameter: { ...text, multiple: true },
+    "use-parameter-defaults": flag,
+    yes: flag,
+  },
   start: { yes: flag },
   stop: { yes: flag },
   ssh: { stdio: flag, wait: text },

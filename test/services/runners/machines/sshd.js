@@ -55,7 +55,11 @@ export async function startSshd(top) {
   let server;
   const machine = {
     home,
-    config: { type: "ssh", host: "127.0.0.1", sshArgs: [...login, "-p", `${port}`, "-o", `UserKnownHostsFile=${known}`] },
+    config: {
+      type: "ssh",
+      host: "127.0.0.1",
+      sshArgs: [...login, "-p", `${port}`, "-o", `UserKnownHostsFile=${known}`],
+    },
     async start() {
       server = spawn(sshd[0], [...sshd.slice(1), "-D", "-p", `${port}`], { stdio: "ignore" });
       await until("sshd", () => isListening(port));

@@ -48,7 +48,7 @@ class Worker {
   /** With its jobs and their agents, as when the machine loses power. */
   async unplug() {
     await this.kill();
-    for (let left; (left = processes().filter(({ pid }) => isIn(this.home, pid))).length > 0; )
+    for (let left; (left = processes().filter(({ pid }) => isIn(this.home, pid))).length > 0;)
       spawnSync("kill", ["-KILL", ...left.map(({ pid }) => `${pid}`)], { stdio: "ignore" });
   }
 }
