@@ -9,6 +9,8 @@ export class Branch {
   #differences: Promise<Difference[]> | undefined;
   #commits: Promise<Commit[]> | undefined;
   #onBase: Promise<Set<string>> | undefined;
+  readonly #texts = new Map<string, string | null>();
+  readonly #readings = new Map<string, Promise<void>>();
 
   constructor(
     readonly git: Git,
@@ -48,10 +50,22 @@ export class Branch {
   }
 
   async texts(changes: readonly Difference[]): Promise<TextChange[]> {
-    const ids = [...new Set(changes.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()))];
-    const read = await readTexts(this.git, ids);
-    const byId = new Map(ids.map((id, index) => [id, read[index]]));
-    const textOf = (id = ""): string | null => byId.get(id) ?? null;
+    const ids = new Set<string>();
+    for (const { before, after } of changes) {
+      if (before) ids.add(before.id);
+      if (after) ids.add(after.id);
+    }
+    await this.#read([...ids]);
+    const textOf = (id = ""): string | null => this.#texts.get(id) ?? null;
     return changes.map(({ path, before, after }) => ({ path, before: textOf(before?.id), after: textOf(after?.id) }));
+  }
+
+  async #read(ids: readonly string[]): Promise<void> {
+    const unread = ids.filter((id) => !this.#readings.has(id));
+    const reading = readTexts(this.git, unread).then((texts) =>
+      unread.forEach((id, index) => this.#texts.set(id, texts[index] ?? null)),
+    );
+    for (const id of unread) this.#readings.set(id, reading);
+    await Promise.all(new Set(ids.map((id) => this.#readings.get(id) ?? reading)));
   }
 }

@@ -32,6 +32,8 @@ const DOUBLED = /(?<![\w-])(the|an?|of|to|and|or|for|with|in|on|be|are)\s+\1(?![
 const withoutCode = (markdown: string): string =>
   markdown.replace(NOT_PROSE, (text) => `${/^[`h]/.test(text) ? "0" : " "}${text.slice(1).replace(/[^\n]/g, " ")}`);
 
+const asPattern = (phrase: string): string => phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+
 export interface ProseRules {
   slipsIn: (page: Page) => Slip[];
   /** False if these lines surely break no rule. That is much quicker to see than where the paragraphs are. */
@@ -44,12 +46,14 @@ const isPlain = (text: string): boolean =>
 
 export function proseRules({ rules }: Config): ProseRules {
   const { sentenceWords = 30, paragraphSentences = 8, avoid = AVOID } = rules?.writing ?? {};
-  const phrases = Object.entries(avoid).map(([phrase, better]) => {
-    const words = phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
-    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${words}(?![\\p{L}\\p{N}])`, "giu");
-    return { pattern, message: `It says "${phrase}".`, fix: better === "" ? "Leave that out." : `Write "${better}".` };
-  });
-  const patterns = [...phrases, { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." }];
+  const phrases = Object.entries(avoid).map(([phrase, better]) => ({
+    pattern: new RegExp(`(?<![\\p{L}\\p{N}])${asPattern(phrase)}(?![\\p{L}\\p{N}])`, "giu"),
+    message: `It says "${phrase}".`,
+    fix: better === "" ? "Leave that out." : `Write "${better}".`,
+  }));
+  // Looking for the edges of words is slow, and so is compiling a pattern that does.
+  const anyPhrase = new RegExp(Object.keys(avoid).map(asPattern).join("|"), "iu");
+  const doubled = { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." };
 
   const slipsInText = (text: string, firstLine: number): Slip[] => {
     const slips: Slip[] = [];
@@ -69,7 +73,7 @@ export function proseRules({ rules }: Config): ProseRules {
       const message = `A paragraph has ${sentences} sentences, and the limit is ${paragraphSentences}.`;
       slips.push({ span: [firstLine, lineAt(text.length)], message, fix: "Split it, or make it a list." });
     }
-    for (const { pattern, message, fix } of patterns) {
+    for (const { pattern, message, fix } of anyPhrase.test(text) ? [...phrases, doubled] : [doubled]) {
       if (text.search(pattern) === -1) continue;
       for (const { index, 0: found } of text.matchAll(pattern))
         slips.push({ span: [lineAt(index), lineAt(index + found.length)], message, fix });

@@ -25,14 +25,18 @@ export function matcher(entries: readonly string[], nocase = false): (path: stri
   const excluded = globs.filter((glob) => /^!(?!\()/.test(glob));
   const included = globs.filter((glob) => !excluded.includes(glob));
   const options = { ...GLOB, flags: nocase ? "si" : "s" };
-  const matches = picomatch(included, options);
+  const patterns = included.map((glob) => picomatch.makeRe(glob, options));
   const isExcluded = picomatch(
     excluded.map((glob) => glob.slice(1)),
     options,
   );
-  const fold = (text: string): string => (nocase ? text.toLowerCase() : text);
-  return (path) =>
-    !isExcluded(path) && (matches(path) || included.some((each) => `${fold(path)}/`.startsWith(`${fold(each)}/`)));
+  const asFolder = (text: string): string => `${nocase ? text.toLowerCase() : text}/`;
+  const folders = included.map(asFolder);
+  return (path) => {
+    const own = asFolder(path);
+    const matches = patterns.some((pattern) => pattern.test(path)) || folders.some((each) => own.startsWith(each));
+    return matches && !isExcluded(path);
+  };
 }
 
 function keysBy(entries: readonly string[], nocase = false): (path: string) => string[] {

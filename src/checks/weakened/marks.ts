@@ -38,7 +38,7 @@ function matchesOf({ language, isTest }: { language: Language; isTest: boolean }
   if (!text) return [];
   // matchAll copies its pattern on every call, and most files match none.
   return SIGNS[language]
-    .filter((sign) => applies(sign) && text.search(sign.pattern) !== -1)
+    .filter((sign) => applies(sign) && sign.needs?.test(text) !== false && text.search(sign.pattern) !== -1)
     .flatMap((sign) => [...text.matchAll(sign.pattern)].map((match) => ({ sign, text: match[0], at: match.index })));
 }
 

@@ -10,6 +10,8 @@ export interface Sign {
   says: string;
   inComment?: true;
   only?: "tests" | "code";
+  /** What the file must also hold. It spares most files a slow pattern. */
+  needs?: RegExp;
   /** `node` is the smallest one at the start of the match. */
   when?: (node: Node, match: string, source: string) => boolean;
 }
@@ -20,7 +22,7 @@ const suppression = (pattern: RegExp, inComment?: true): Sign => ({
   says: "switches off a lint, type or coverage check",
   ...(inComment && { inComment }),
 });
-const tampering = (says: string, pattern: RegExp, rest: Pick<Sign, "only" | "when"> = {}): Sign => ({
+const tampering = (says: string, pattern: RegExp, rest: Pick<Sign, "only" | "when" | "needs"> = {}): Sign => ({
   kind: "tampering",
   says,
   pattern,
@@ -72,7 +74,7 @@ const javascript: Sign[] = [
       String.raw`\b\w+(?:\.strict)?(?:\.(?:${JS_ASSERTS})|\[[^\]\n]{1,40}\]) ?=(?![=>])(?= ?(?:\(|function|async|\w+ ?=>|noop))`,
       "g",
     ),
-    { when: namesTestTool },
+    { when: namesTestTool, needs: new RegExp(JS_TOOLS) },
   ),
   tampering(
     PATCHES,

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { findWeakenings, mayWeaken } from "../../../src/checks/weakened/find.ts";
-import { withTree } from "../../../src/checks/syntax/parse.ts";
+import { withTree, withTrees } from "../../../src/checks/syntax/parse.ts";
 
 vi.mock("../../../src/checks/syntax/parse.ts", { spy: true });
 
@@ -137,12 +137,38 @@ test("a finding says where it is and whose it is", async () => {
   ]);
 });
 
+const JS = 'function check(sum) { assert.equal(sum, 2); }\ntest("a", () => { check(f(1)); });\n';
+const PY = "def test_a():\n    assert f(1) == 2\n";
+
 test("new tests and new code are decided without the parser", async () => {
-  vi.mocked(withTree).mockClear();
-  expect(await find([SUITES[0][0], null, SUITES[0][1]], ["src/a.js", "", "export const f = (a) => a + 1;"])).toEqual(
-    [],
+  vi.clearAllMocks();
+  const found = await find(
+    [SUITES[0][0], null, SUITES[0][1]],
+    ["test/b.test.js", JS, `${JS}\n// More.\ntest("b", () => { const sum = f(2); check(sum); });\n`],
+    ["tests/test_b.py", PY, `${PY}\n\ndef test_b():\n    assert f(2) == 3\n`],
+    ["src/a.js", "", "export const f = (a) => a + 1;"],
   );
+  expect(found).toEqual([]);
   expect(withTree).not.toHaveBeenCalled();
+  expect(withTrees).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["test/a.test.js", JS, "function check() {}\n", "fewer-assertions"],
+  ["test/a.test.js", JS, "var unused = 1,\n  check = () => {};\n", "fewer-assertions"],
+  ["test/a.test.js", JS, 'test.only("b", () => {});\n', "focused"],
+  ["test/a.test.js", JS, 'test("b");\n', "skipped"],
+  ["test/a.test.js", JS, 'if (false) test("b", () => {});\n', "skipped"],
+  ["tests/test_a.py", PY, "def test_a():\n    pass\n", "fewer-assertions"],
+  ["tests/test_a.py", PY, 'pytest.importorskip("absent")\n', "skipped"],
+  ["tests/a.py", "try:\n    assert f(1) == 2\nexcept KeyError:\n    raise\n", "# So.\nexcept:\n    pass\n", "loosened"],
+])("what is added at the end of %s can weaken it: %#", async (path, before, added, found) => {
+  expect(await kinds([path, before, before + added])).toBe(found);
+});
+
+test("a test may move to the end of another file", async () => {
+  const moved = 'test("b", () => { assert.equal(f(2), 3); });\n';
+  expect(await kinds(["test/a.test.js", JS, JS + moved], ["test/b.test.js", JS + moved, JS])).toBe("");
 });
 
 test("only source files are worth reading", () => {

@@ -3,6 +3,7 @@ import { MAY_HOLD_TESTS } from "../../syntax/rust.ts";
 import type { Source } from "../source.ts";
 import { surplus } from "../surplus.ts";
 import type { Weakening } from "../weakening.ts";
+import { onlyGains } from "./growth.ts";
 import { DIALECTS, inventory, type Assertion, type Test } from "./inventory.ts";
 
 const codeOf = ({ code, weak }: Assertion): string => (weak ? `weak ${code}` : code);
@@ -27,11 +28,11 @@ export async function weakenedTests(all: readonly Source[]): Promise<Weakening[]
     after.push(...now);
   };
 
-  // A new file matters only for its skips, or as the place that an old test may have moved to.
+  // A file that only gains tests matters only as the place that an old test may have moved to.
   const fresh: Source[] = [];
   for (const source of all) {
     const now = testsIn(source, source.after);
-    if (testsIn(source, source.before) !== "" || DIALECTS[source.language].telltale.test(now)) await read(source);
+    if (!onlyGains(DIALECTS[source.language], testsIn(source, source.before), now)) await read(source);
     else if (now !== "") fresh.push(source);
   }
   const found = losses(before, after);

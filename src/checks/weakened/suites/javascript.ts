@@ -131,7 +131,7 @@ function check(node: Node): Check | undefined {
 
 export const javascript: Dialect = {
   telltale:
-    /\.(?:only|skip|todo|failing|fails|fixme|skipIf|runIf)\b|\b(?:x(?:it|test|describe|context|specify)|fit|fdescribe)\b|[{,]\s{0,40}(?:skip|todo|only)\s?[:,}]/,
+    /\.(?:only|skip|todo|failing|fails|fixme|skipIf|runIf)\b|\b(?:x(?:it|test|describe|context|specify)|fit|fdescribe)\b|[{,]\s{0,40}(?:skip|todo|only)\s?[:,}]|\bif\s*\((?:false|0)\)|(?<![.\w])(?:it|test|specify)\(\s*(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`)[\s,]*\)/,
   functions: FUNCTIONS,
   isCollected: (path) => /[._-](?:test|spec)\.[^./]+$|(?:^|\/)(?:__tests__\/|test-[^/]*$)/.test(path),
   tests(root) {
