@@ -3,17 +3,13 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fields, type GitOptions, type GitResult } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { editTree, SUBMODULE_MODE, type Entry } from "../../git/trees.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
 import { writeGitDir, type View } from "./git-dir.ts";
-import { isPlaceholder } from "./placeholders.ts";
 import { resolved } from "./places.ts";
 import { removeTree, unlockFolders } from "./remove.ts";
-import { findSubmodules, hasCommit, storeFile, type Submodule } from "./submodules.ts";
-
-export { removeTree };
+import { findSubmodules, type Submodule } from "./submodules.ts";
 
 /** What gantry remembers about a copy, outside it. */
 export interface Memo {
@@ -39,15 +35,6 @@ export interface Memo {
 export interface Target extends View {
   /** The files to hold. Default: the commit's. */
   tree?: string;
-}
-
-export interface Snapshot {
-  /** A tree, or the commit that was checked out if nothing has changed. */
-  tree: string;
-  /** Repositories that somebody made inside the copy. No commit can hold their files. */
-  nested: string[];
-  /** Submodules whose files were changed. In `tree` each is a folder of just those files, to be kept and never committed. */
-  editedSubmodules: string[];
 }
 
 // What tools leave behind is nobody's work, also in a project that has not told git to ignore it.
@@ -136,7 +123,7 @@ export class Copy {
     const tree = target.tree ?? target.commit;
     const isNew = !this.exists;
     if (isNew) this.#create();
-    const { changed, untracked } = isNew ? { changed: [], untracked: [] } : await this.#look(wipe);
+    const { changed, untracked } = isNew ? { changed: [], untracked: [] } : await this.look(wipe);
     // Behind a link that has taken their folder's place, files look unchanged.
     const links = untracked.map((file) => path.join(this.folder, file)).filter(isLink);
     for (const link of links) fs.unlinkSync(link);
@@ -153,44 +140,25 @@ export class Copy {
     writeGitDir(this.folder, this.repo, target, this.#index, this.#memo.made.map(asPattern));
   }
 
-  /** Tracked files that differ from what was checked out, also in submodules. */
-  async changedFiles(): Promise<string[]> {
-    const files = new Set(fields(await this.git(["ls-files", "-z", "--modified"])));
-    for (const [each, copy] of this.#presentSubmodules()) {
-      for (const file of await copy.changedFiles()) files.add(`${each.path}/${file}`);
-    }
-    return [...files];
+  /** What differs from gantry's index, less what setup made. */
+  async look(withIgnored: boolean): Promise<{ changed: string[]; untracked: string[] }> {
+    const others = withIgnored
+      ? ["--directory"]
+      : ["--exclude-standard", ...LITTER.map((pattern) => `--exclude=${pattern}`)];
+    const rows = fields(
+      await this.git(["ls-files", "-z", "-t", "--modified", "--others", ...others, ...this.#excludeMade()]),
+    );
+    return {
+      changed: rows.flatMap((row) => (row.startsWith("?") ? [] : [row.slice(2)])),
+      untracked: rows.flatMap((row) => (row.startsWith("?") ? [row.slice(2)] : [])),
+    };
   }
 
-  /** Stores what is in the copy now, less what git ignores and what setup made. */
-  async snapshot(): Promise<Snapshot> {
-    const { changed, untracked } = await this.#look(false);
-    const added = untracked.filter((file) => !file.endsWith("/") && !isPlaceholder(this.folder, file));
-    const nested = untracked.filter((file) => file.endsWith("/"));
-    const { at, submodules = [] } = this.#memo;
-    if (changed.length + added.length + submodules.length === 0 && at !== null)
-      return { tree: at, nested, editedSubmodules: [] };
-
-    this.remember({ at: null });
-    if (changed.length > 0) await this.git(["add", "--update"]);
-    if (added.length > 0) {
-      await this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-        input: `${added.join("\0")}\0`,
-      });
-    }
-    const written = await this.git(["write-tree"]);
-    const edited = await this.#submoduleEdits();
-    const edits: { path: string; entry: Entry | null }[] = [];
-    for (const [submodule, files] of edited) {
-      edits.push({ path: submodule, entry: null });
-      for (const file of files) {
-        const entry = await storeFile(this.repo, path.join(this.folder, file));
-        if (entry) edits.push({ path: file, entry });
-      }
-    }
-    const tree = edits.length === 0 ? written : await editTree(this.repo, written, edits);
-    this.remember({ at: tree });
-    return { tree, nested, editedSubmodules: [...edited.keys()] };
+  /** Less those that were deleted or replaced, which shows as a change of this copy's own. */
+  presentSubmodules(): [Submodule, Copy][] {
+    return (this.#memo.submodules ?? [])
+      .map((each): [Submodule, Copy] => [each, this.#copyOf(each)])
+      .filter(([, copy]) => copy.#identity() !== undefined && resolved(copy.folder) === copy.folder);
   }
 
   /** Removes the folder. Links in it are removed, never followed. */
@@ -226,59 +194,16 @@ export class Copy {
     return new Copy(repo, path.join(this.folder, where), path.join(this.meta, "submodules", encodeURIComponent(where)));
   }
 
-  /** Less those that were deleted or replaced, which shows as a change of this copy's own. */
-  #presentSubmodules(): [Submodule, Copy][] {
-    return (this.#memo.submodules ?? [])
-      .map((each): [Submodule, Copy] => [each, this.#copyOf(each)])
-      .filter(([, copy]) => copy.#identity() !== undefined && resolved(copy.folder) === copy.folder);
-  }
-
   async #listSubmodules(tree: string): Promise<void> {
     const submodules = await findSubmodules(this.repo, this.folder, tree);
-    const gone = this.#presentSubmodules().filter(([old]) => !submodules.some((each) => each.path === old.path));
+    const gone = this.presentSubmodules().filter(([old]) => !submodules.some((each) => each.path === old.path));
     // Git leaves a former submodule's files, and may have written the tree's own among them.
     for (const [, copy] of gone) copy.remove();
     if (gone.length > 0) await this.git(["read-tree", "--reset", "-u", tree]);
     if (submodules.length > 0 || this.#memo.submodules) this.remember({ submodules });
   }
 
-  /** The changed and new files of each submodule that differs from the commit which the index has for it. */
-  async #submoduleEdits(): Promise<Map<string, string[]>> {
-    const edits = new Map<string, string[]>();
-    for (const [{ path: where, commit, gitDir }, copy] of this.#presentSubmodules()) {
-      const [mode, now = ""] = (await this.git(["ls-files", "--stage", "--", `:(literal)${where}`])).split(" ");
-      if (mode !== SUBMODULE_MODE) continue;
-      // A move to a commit that the user's clone has is no edit. One that was made here exists nowhere else.
-      const isKnown = now === commit || (await hasCommit(this.repo, gitDir, now));
-      if (isKnown && now !== copy.#memo.at) {
-        copy.remember({ at: null });
-        await copy.git(["read-tree", now]);
-      }
-      const { changed, untracked } = await copy.#look(false);
-      const files = [...changed, ...untracked, ...[...(await copy.#submoduleEdits()).values()].flat()];
-      if (files.length > 0 || !isKnown)
-        edits.set(
-          where,
-          [...new Set(files)].map((file) => path.join(where, file)),
-        );
-    }
-    return edits;
-  }
-
   #excludeMade(): string[] {
     return this.#memo.made.map((file) => `--exclude=${asPattern(file)}`);
-  }
-
-  async #look(withIgnored: boolean): Promise<{ changed: string[]; untracked: string[] }> {
-    const others = withIgnored
-      ? ["--directory"]
-      : ["--exclude-standard", ...LITTER.map((pattern) => `--exclude=${pattern}`)];
-    const rows = fields(
-      await this.git(["ls-files", "-z", "-t", "--modified", "--others", ...others, ...this.#excludeMade()]),
-    );
-    return {
-      changed: rows.flatMap((row) => (row.startsWith("?") ? [] : [row.slice(2)])),
-      untracked: rows.flatMap((row) => (row.startsWith("?") ? [row.slice(2)] : [])),
-    };
   }
 }

@@ -8,6 +8,7 @@ import { Copy, type Target } from "./copy.ts";
 import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
 import { setUp } from "./setup.ts";
+import { takeSnapshot } from "./snapshot.ts";
 
 /** The copy in which every writing turn of a run works. */
 export const WORK = "work";
@@ -57,7 +58,7 @@ export async function provide(run: Run, copy: Copy, target: Target, needs: Needs
 export async function unsavedTree(copy: Copy): Promise<string | undefined> {
   const { saved } = copy.memo;
   if (saved === null || !copy.exists) return undefined;
-  const { tree } = await copy.snapshot();
+  const { tree } = await takeSnapshot(copy);
   return (await compare(copy.repo.git, saved, tree)).length > 0 ? tree : undefined;
 }
 

@@ -15,8 +15,6 @@ import { buildsSource, untrackedPaths } from "./made.ts";
 import { adoptVirtualEnvs, refuseSharedInstall } from "./python.ts";
 import { removeTree } from "./remove.ts";
 
-export { filesToCopy } from "./copied.ts";
-
 const MANIFESTS = [
   "**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock,bun.lock,.npmrc}",
   "**/{pyproject.toml,setup.py,setup.cfg,uv.lock,poetry.lock,Pipfile,Pipfile.lock,*requirements*.txt,requirements/*}",

@@ -6,10 +6,11 @@ import { isReport, readOutput, reportEnv } from "../../checks/output/read.ts";
 import type { Proof, Showing } from "../../engine/verdict.ts";
 import { describeEnd, runCommand, type Ran } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
-import { removeTree, type Copy, type Target } from "../../run/copies/copy.ts";
+import type { Copy, Target } from "../../run/copies/copy.ts";
 import { judgeEnv } from "../../run/copies/environment.ts";
 import { copyOf, provide } from "../../run/copies/provide.ts";
 import { untrackedPaths } from "../../run/copies/made.ts";
+import { removeTree } from "../../run/copies/remove.ts";
 import { listFolder } from "../../system/files.ts";
 import { failureExcerpt, passingExcerpt } from "./excerpt.ts";
 

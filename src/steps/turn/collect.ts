@@ -5,6 +5,7 @@ import { compare } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import type { Copy } from "../../run/copies/copy.ts";
 import { setAside } from "../../run/copies/provide.ts";
+import { modifiedFiles, takeSnapshot } from "../../run/copies/snapshot.ts";
 import { isInside } from "../../system/files.ts";
 import { commitTurn, conflictsLeft, formatted } from "./commit.ts";
 import { violationsOf, type Violation } from "./scope.ts";
@@ -25,13 +26,13 @@ const listed = (paths: readonly string[]): string =>
 /** Keeps under a ref what a writing turn did that will not reach the branch. */
 export async function keepWork({ run, turn, copy }: TurnAtWork, label: string): Promise<string | undefined> {
   if (!copy.exists) return undefined;
-  const { tree } = await copy.snapshot();
+  const { tree } = await takeSnapshot(copy);
   const changed = (await compare(run.repo.git, turn.head, tree)).length > 0;
   return changed ? setAside(run, `turn-${turn.turn}-${label}`, `${tree}^{tree}`) : undefined;
 }
 
 export async function collectReading({ copy }: TurnAtWork, concluded: Concluded): Promise<TurnResult> {
-  const changed = await copy.changedFiles();
+  const changed = await modifiedFiles(copy);
   if (changed.length === 0) return concluded;
   return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
 }
@@ -57,7 +58,7 @@ function rejection(step: AgentStep, violations: Violation[], kept: string): Turn
 
 export async function collectWriting(at: TurnAtWork, concluded: Concluded, signal: AbortSignal): Promise<TurnResult> {
   const { run, step, turn, copy } = at;
-  const snapshot = await copy.snapshot();
+  const snapshot = await takeSnapshot(copy);
   const changes = await compare(run.repo.git, turn.head, snapshot.tree);
   const conflicts = await conflictsLeft(run, step, snapshot.tree);
   const isDone = concluded.kind === "answered";

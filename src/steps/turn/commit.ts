@@ -7,6 +7,7 @@ import { describeEnd, runCommand, succeeded } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
 import type { Copy } from "../../run/copies/copy.ts";
 import { judgeEnv } from "../../run/copies/environment.ts";
+import { takeSnapshot } from "../../run/copies/snapshot.ts";
 import { maskAllSecrets, pushesAnything } from "../../run/publishing/scan.ts";
 import { oneLine } from "../../system/text.ts";
 import { rulesOf } from "../rules.ts";
@@ -39,7 +40,7 @@ export async function formatted(
       if (!succeeded(ran)) run.observer.notice(run.state.run, `worktree.format ${describeEnd(run, ran.end)}`);
     });
   }
-  const after = (await copy.snapshot()).tree;
+  const after = (await takeSnapshot(copy)).tree;
   const edits = await compare(run.repo.git, tree, after);
   const own = edits.filter(({ path }) => files.includes(path));
   if (own.length === edits.length) return after;
