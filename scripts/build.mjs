@@ -1,4 +1,5 @@
 // Bundles the source into dist/, split so that a command loads only what it uses.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -56,6 +57,11 @@ function notices() {
 }
 
 const files = new Map(output.map((chunk) => [chunk.fileName, chunk.code]));
+// The program's own file stands for the build, as in the viewer's index, so it must change with any other.
+const digest = createHash("sha256")
+  .update([...files.values()].join(""))
+  .digest("hex");
+files.set("gantry.js", `${files.get("gantry.js")}\n// ${digest}\n`);
 files.set("package.json", '{ "type": "commonjs" }\n');
 files.set(".npmignore", "/compiled\n");
 files.set("THIRD-PARTY-NOTICES.txt", notices().join(`\n${"-".repeat(80)}\n`));

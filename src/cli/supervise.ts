@@ -22,7 +22,7 @@ export async function superviseAll(
   // Compiled code is cached for V8's usual flags, so one run first has time to load it.
   const saveMemory = (): void => v8.setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   if (runs.length > 1) saveMemory();
-  else setTimeout(saveMemory, 2000).unref();
+  else setTimeout(saveMemory, 10_000).unref();
   const superviseOne = async (files: RunFiles): Promise<void> => {
     const state = await own(workshop, files, interrupt);
     if (state.parent ?? state.feature)

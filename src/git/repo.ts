@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { gitIn, type Git } from "./git.ts";
@@ -48,6 +50,15 @@ export async function readBranch(git: Git, name: string): Promise<Branch | undef
       .map((row) => row.split("\0"))
       .find(([found]) => found === ref) ?? [];
   return commit === undefined ? undefined : { commit, checkedOutIn };
+}
+
+/** Answers without a process, from the file that a branch has until git packs it. False says nothing. */
+export function isSurelyAt({ gitDir }: Repo, branch: string, commit: string): boolean {
+  try {
+    return fs.readFileSync(path.join(gitDir, "refs/heads", branch), "latin1") === `${commit}\n`;
+  } catch {
+    return false;
+  }
 }
 
 /** Every setting, with keys in lower case as git lists them. The last value of a key wins. */

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Event } from "../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../git/commits.ts";
 import { gitFailure } from "../git/git.ts";
-import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
+import { isAncestor, isSurelyAt, readBranch, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
 import type { Run } from "../run/context.ts";
 import { isTextOf, pinTicket } from "../run/pinned-ticket.ts";
@@ -103,8 +103,9 @@ async function syncBranch(run: Run): Promise<Event> {
     return { type: "synced", tip: null };
 
   const wanted = state.conflict?.parents[0] ?? state.head;
-  for (let attempt = 0; ; attempt += 1) {
-    const branch = await readBranch(git, state.branch);
+  for (let attempt = 0; !isSurelyAt(run.repo, state.branch, wanted); attempt += 1) {
+    // A run's first branch is simply created, which fails if it exists.
+    const branch = attempt === 0 && state.tip === null ? undefined : await readBranch(git, state.branch);
     if (branch && branch.commit !== state.tip && branch.commit !== wanted) return takeTheirs(run, branch.commit);
     if (branch?.commit === wanted) break;
     if (branch?.checkedOutIn) {
@@ -121,7 +122,7 @@ async function syncBranch(run: Run): Promise<Event> {
     const args = ["update-ref", "-m", "gantry", `refs/heads/${state.branch}`, wanted, branch?.commit ?? ""];
     const result = await git.attempt(args);
     if (result.code === 0) break;
-    if (attempt === 2) throw gitFailure(args, result);
+    if (attempt === 3) throw gitFailure(args, result);
   }
   return (await followed(run, wanted)) ?? (await newerBase(run, wanted)) ?? { type: "synced", tip: wanted };
 }

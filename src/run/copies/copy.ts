@@ -129,7 +129,7 @@ export class Copy {
     for (const link of links) fs.unlinkSync(link);
 
     if (changed.length + links.length > 0 || this.#memo.at !== tree) {
-      this.remember({ at: null });
+      if (!isNew) this.remember({ at: null });
       await this.git(["read-tree", "--reset", "-u", tree]);
       await this.#listSubmodules(tree);
     }
