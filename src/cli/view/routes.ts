@@ -53,6 +53,8 @@ const offset = (text: string | undefined): number | undefined =>
 export function apiOf(world: World, repo: Repo): Hono {
   const { tracker } = world.ports;
   const summaries = new Summaries(repo, stampOf(world.self.at(-1) ?? ""));
+  // What goes wrong here goes wrong again for the first request, which reports it.
+  summaries.readAhead().catch(() => undefined);
   const rows = new RunRows(repo, tracker, summaries);
   const ofFeatures = (): string[] =>
     summaries.read().summaries.flatMap(({ row, ofFeature }) => (ofFeature ? row.run : []));

@@ -1,5 +1,6 @@
 // What each record says by itself. It is kept on disk, so that a start reads only the records that have changed.
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
 import { gantryFolder, runFiles, type RunFiles } from "../../run/layout.ts";
@@ -12,6 +13,8 @@ import type { Row } from "./api.ts";
 
 /** Fewer records than this are read again faster than the file is written. */
 const WORTH_SAVING = 50;
+/** For so many milliseconds at a time, reading ahead keeps a request waiting. */
+const SLICE = 10;
 
 /** What a record's `ready` rests on. */
 interface Basis {
@@ -82,6 +85,8 @@ export class Summaries {
   readonly #file: string;
   readonly #folder: string;
   #known: Map<string, Summary> | undefined;
+  /** The records that are still to be read, the newest last. */
+  #changed: { name: string; stamp: string; at: number }[] = [];
   #unsaved = 0;
 
   /** `build` names this gantry, since another may summarise in another way. */
@@ -95,26 +100,44 @@ export class Summaries {
 
   /** Reads changed records, the newest first, for about `patience` milliseconds. `unread` counts the rest. */
   read(patience = Infinity): { summaries: Summary[]; unread: number } {
+    const known = this.#scan();
+    this.#catchUp(patience);
+    if (this.#changed.length === 0 && this.#unsaved >= WORTH_SAVING) this.#save(known);
+    return { summaries: [...known.values()], unread: this.#changed.length };
+  }
+
+  /** Uses the time that a browser takes to start and to draw, and lets its requests through. */
+  async readAhead(): Promise<void> {
+    const pause = (): Promise<void> => sleep(0, undefined, { ref: false });
+    await pause();
+    if (!this.#known) this.#scan();
+    while (this.#changed.length > 0) {
+      await pause();
+      this.#catchUp(SLICE);
+    }
+  }
+
+  #scan(): Map<string, Summary> {
     const before = this.#known ?? this.#load();
     const known = (this.#known = new Map<string, Summary>());
-    const changed: [string, string][] = [];
+    this.#changed = [];
     for (const name of listFolder(this.#folder)) {
       const [old, stamp] = [before.get(name), stampOf(`${this.#folder}/${name}/record.jsonl`)];
       if (old?.stamp === stamp) known.set(name, old);
-      else if (stamp !== "") changed.push([name, stamp]);
+      else if (stamp !== "") this.#changed.push({ name, stamp, at: parseFloat(stamp) });
     }
-    changed.sort(([, one], [, other]) => parseFloat(other) - parseFloat(one));
+    this.#changed.sort((one, other) => one.at - other.at);
+    return known;
+  }
 
-    let unread = changed.length;
+  #catchUp(patience: number): void {
     const deadline = Date.now() + patience;
-    for (const [name, stamp] of changed) {
-      if (Date.now() > deadline) break;
-      known.set(name, summarise(runFiles(this.repo, name), stamp));
-      unread -= 1;
+    while (Date.now() <= deadline) {
+      const next = this.#changed.pop();
+      if (!next) return;
+      this.#known?.set(next.name, summarise(runFiles(this.repo, next.name), next.stamp));
       this.#unsaved += 1;
     }
-    if (unread === 0 && this.#unsaved >= WORTH_SAVING) this.#save(known);
-    return { summaries: [...known.values()], unread };
   }
 
   #load(): Map<string, Summary> {
