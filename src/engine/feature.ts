@@ -61,7 +61,7 @@ export interface Parent {
   paths: string[];
 }
 
-export const GO = "go";
+const GO = "go";
 
 export function startFeature(order: FeatureOrder): FeatureState {
   const approved = order.go === undefined ? {} : { plan: { digest: order.go, choice: GO } };

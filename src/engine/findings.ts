@@ -7,6 +7,10 @@ const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: 
 
 export const sendsBack = (finding: NewFinding): boolean => finding.severity !== "minor";
 
+/** `file:line`, or as much of it as is known. */
+export const placeOf = ({ file, line }: Pick<NewFinding, "file" | "line">): string =>
+  [file, line].filter(Boolean).join(":");
+
 export function raise(
   state: State,
   found: readonly NewFinding[],

@@ -35,6 +35,12 @@ export async function isAncestor(git: Git, older: string, newer: string): Promis
   return older === newer || (await git.attempt(["merge-base", "--is-ancestor", older, newer])).code === 0;
 }
 
+/** The object that each of these refs, or each ref below them, names. */
+export async function listRefs(git: Git, ...patterns: string[]): Promise<Record<string, string>> {
+  const rows = await git(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
+  return Object.fromEntries(rows === "" ? [] : rows.split("\n").map((row) => row.split(" ") as [string, string]));
+}
+
 export interface Branch {
   commit: string;
   /** The checkout that has this branch as its HEAD, or "". */

@@ -1,6 +1,7 @@
 // A parcel is a commit whose tree holds data and files, and whose parents are the commits that go along with them.
 import type { Git } from "../git/git.ts";
 import { readBlobs } from "../git/trees.ts";
+import { listRefs } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 
 export interface Contents<Data> {
@@ -48,10 +49,7 @@ export async function unpack<Data>(git: Git, ref: string): Promise<Parcel<Data> 
 /** Commits by the full name of their ref. */
 export type Refs = Record<string, string>;
 
-export async function listRefs(git: Git, ...patterns: string[]): Promise<Refs> {
-  const rows = await git(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
-  return Object.fromEntries(rows.split("\n").flatMap((row) => (row ? [row.split(" ") as [string, string]] : [])));
-}
+export { listRefs };
 
 /** A null deletes the ref. */
 export async function writeRefs(git: Git, refs: readonly (readonly [string, string | null])[]): Promise<void> {

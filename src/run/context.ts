@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
 import type { Recorded } from "../engine/events.ts";
@@ -9,7 +8,7 @@ import { Remote } from "../git/remote.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Ports } from "../ports/index.ts";
 import type { Runner } from "../ports/runner.ts";
-import type { Env } from "../system/env.ts";
+import { inXdg, type Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside, readIfThere, writeWhole } from "../system/files.ts";
 import { gantryFolder, repoOfRun, toRunName, type RunFiles } from "./layout.ts";
@@ -72,8 +71,7 @@ export function remoteOf(
 
 /** Where this repository's work trees go. */
 export function repoHome({ repo, env }: Pick<Workshop, "repo" | "env">): string {
-  const states = env.XDG_STATE_HOME || path.join(env.HOME || os.homedir(), ".local", "state");
-  const home = path.resolve(env.GANTRY_HOME || path.join(states, "gantry"));
+  const home = path.resolve(env.GANTRY_HOME || inXdg(env, "STATE", "gantry"));
   if (isInside(repo.root, home)) {
     throw new UserError(`work trees would go to ${home}, inside the repository`, {
       why: "test runners would find them there, and they would find your checkout's dependencies",

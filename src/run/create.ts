@@ -5,8 +5,6 @@ import type { Pipeline } from "../engine/pipeline.ts";
 import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import { fields } from "../git/git.ts";
-import type { Remote } from "../git/remote.ts";
-import { resolveCommit } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
@@ -19,6 +17,7 @@ import { holderOf, tryLock, unlock } from "./lock.ts";
 import { checkMachine, checkSigning, findBase, type Base } from "./preflight.ts";
 import { recordRef } from "./publishing/published.ts";
 import { createRecord } from "./record.ts";
+import { startOnTheirs } from "./their-branch.ts";
 
 export interface Order {
   config: Config;
@@ -86,51 +85,6 @@ function checkFree(
   }
 }
 
-/** Returns a local ref that has the PR's head. */
-async function fetchPull({ repo }: Workshop, remote: Remote | undefined, { ref, number, url }: Pull): Promise<string> {
-  const commit = await remote?.fetch(ref);
-  if (commit === undefined)
-    throw new UserError(`the remote has no ${ref}`, { fix: `check that it is the repository of ${url}` });
-  await repo.git(["update-ref", `refs/gantry-pulls/${number}`, commit]);
-  return `refs/gantry-pulls/${number}`;
-}
-
-/** The commits from which a run on somebody else's branch starts. */
-async function verified(
-  workshop: Workshop,
-  order: Order,
-  base: Base,
-  branch: string,
-): Promise<Pick<Started, "base" | "head" | "follows" | "pr">> {
-  const { git } = workshop.repo;
-  const remote = remoteOf(workshop, order.config);
-  const { pull } = order;
-  const candidates = pull
-    ? [await fetchPull(workshop, remote, pull)]
-    : [`refs/heads/${branch}`, `refs/remotes/${branch}`, `refs/tags/${branch}`];
-  const commits = await Promise.all(candidates.map((ref) => resolveCommit(git, ref)));
-  const follows = candidates.find((_, index) => commits[index] !== undefined);
-  const onRemote = async (): Promise<string | undefined> =>
-    base.remoteRefs ? remote?.fetch(`refs/heads/${branch}`) : undefined;
-  const head = commits.find(Boolean) ?? (await onRemote()) ?? (await resolveCommit(git, branch));
-  if (head === undefined)
-    throw new UserError(`there is no branch ${branch}`, { fix: "check its name with: git branch --all" });
-
-  const found = await git.attempt(["merge-base", head, base.commit]);
-  if (found.code !== 0) {
-    throw new UserError(`${branch} and ${base.branch} have no commit in common here`, {
-      fix: "in a shallow clone, run: git fetch --unshallow",
-    });
-  }
-  const mergeBase = found.stdout.toString().trim();
-  if (mergeBase === head) {
-    throw new UserError(`${branch} has no commit that the base branch ${base.branch} lacks`, {
-      fix: "name the branch that it is to be merged into, with --base",
-    });
-  }
-  return { base: mergeBase, head, follows, pr: pull && { number: pull.number, url: pull.url } };
-}
-
 async function localBranches({ repo }: Workshop): Promise<Map<string, string>> {
   const rows = fields(
     await repo.git(["for-each-ref", "--format=%(refname:lstrip=2) %(worktreepath)%00", "refs/heads"]),
@@ -174,7 +128,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   const commits =
     order.branch === undefined
       ? { base: base.commit, head: base.commit }
-      : await verified(workshop, order, base, order.branch);
+      : await startOnTheirs(workshop, order, base, order.branch);
 
   const planned: Started[] = [];
   for (const { name, ticket } of order.tickets) {

@@ -43,7 +43,7 @@ async function urlsOf({ gitSettings, repo }: Host, name: string): Promise<string
   return isRewritten ? [url, await repo.git(["remote", "get-url", "--", name])] : [url];
 }
 
-export async function siteOf(host: Host, config: Config): Promise<Site> {
+async function siteOf(host: Host, config: Config): Promise<Site> {
   const push = pushRemoteName(host, config);
   const fork = push === config.remote.name ? [] : await urlsOf(host, push);
   return { config, env: host.env, remote: await urlsOf(host, config.remote.name), fork };

@@ -1,3 +1,4 @@
+import { placeOf } from "../engine/findings.ts";
 import { isJudge, writesCode } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
 import { accountsOf, sandboxUse, type Finding, type State } from "../engine/state.ts";
@@ -184,11 +185,7 @@ export function prText(assets: string, state: State, doubt?: string): string {
       .filter(({ by }) => by !== "gantry")
       .map((finding) => ({
         id: finding.id,
-        summary: cell(
-          [finding.file && code([finding.file, finding.line].filter(Boolean).join(":")), plain(finding.summary, 600)]
-            .filter(Boolean)
-            .join(" "),
-        ),
+        summary: cell([finding.file && code(placeOf(finding)), plain(finding.summary, 600)].filter(Boolean).join(" ")),
         severity: finding.severity,
         from: finding.judge ?? finding.by,
         fate: cell(fateOf(finding)),

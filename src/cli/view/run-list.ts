@@ -1,6 +1,6 @@
 // Every run as a row: its summary, with what only the world can say.
 import path from "node:path";
-import type { Repo } from "../../git/repo.ts";
+import { listRefs, type Repo } from "../../git/repo.ts";
 import type { TicketFiles } from "../../ports/ticket-files.ts";
 import { repoOfRun, runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
@@ -63,13 +63,7 @@ export class RunRows {
   async #confirm(summaries: readonly Summary[]): Promise<Map<Summary, Row>> {
     const rows = new Map<Summary, Row>();
     if (!summaries.some(({ basis }) => basis)) return rows;
-    const all = await this.repo.git([
-      "for-each-ref",
-      "--format=%(refname) %(objectname)",
-      "refs/heads",
-      "refs/remotes",
-    ]);
-    const refs = new Map(all.split("\n").map((line) => line.split(" ") as [string, string]));
+    const refs = await listRefs(this.repo.git, "refs/heads", "refs/remotes");
 
     const now = Date.now();
     type Due = Omit<Look, "row"> & { summary: Summary };
@@ -78,7 +72,7 @@ export class RunRows {
       const [{ basis }, look] = [summary, this.#looks.get(summary)];
       if (!basis || (!look && unknown.length >= LOOKS)) continue;
       const paths = look?.paths ?? this.#pathsOf(summary.row.run, basis.ticket);
-      const seen = [...basis.refs.map((ref) => refs.get(ref)), ...paths.map(stampOf)].join();
+      const seen = [...basis.refs.map((ref) => refs[ref]), ...paths.map(stampOf)].join();
       const due = { summary, paths, seen, at: look?.at ?? 0 };
       if (look?.row.status === "ready" && basis.open) always.push(due);
       else if (!look || (look.row.status === "ready" && look.seen !== seen)) unknown.push(due);

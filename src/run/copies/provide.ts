@@ -1,5 +1,6 @@
 import path from "node:path";
 import { keep, writeCommit } from "../../git/commits.ts";
+import { listRefs } from "../../git/repo.ts";
 import { compare } from "../../git/trees.ts";
 import { listFolder } from "../../system/files.ts";
 import type { Run } from "../context.ts";
@@ -23,16 +24,7 @@ const tagsByRepo = new WeakMap<object, Promise<Record<string, string>>>();
 
 /** Build tools take a project's version from its tags. */
 function tagsOf({ repo }: Run): Promise<Record<string, string>> {
-  const tags =
-    tagsByRepo.get(repo) ??
-    repo.git(["for-each-ref", "--format=%(refname) %(objectname)", "refs/tags"]).then((rows) =>
-      Object.fromEntries(
-        rows
-          .split("\n")
-          .filter(Boolean)
-          .map((row) => row.split(" ") as [string, string]),
-      ),
-    );
+  const tags = tagsByRepo.get(repo) ?? listRefs(repo.git, "refs/tags");
   tagsByRepo.set(repo, tags);
   return tags;
 }

@@ -4,6 +4,7 @@ import { loadPipeline, profileNames } from "../../config/pipelines.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event } from "../../engine/events.ts";
 import { DOCUMENTS, type DocumentKind, type FeatureState } from "../../engine/feature.ts";
+import { placeOf } from "../../engine/findings.ts";
 import { isAgentStep, stepOf, writesCode, type Pipeline } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { checkPlan, specCriteria, type Fault } from "../../planning/check-plan.ts";
@@ -109,8 +110,7 @@ export async function faultsIn(judging: Judging, kind: DocumentKind): Promise<Fi
   return faults.map((fault) => ({ file, ...fault }));
 }
 
-export const placedFault = ({ file, line, message }: FileFault): string =>
-  `${[file, line].filter(Boolean).join(":")}: ${message}`;
+export const placedFault = (fault: FileFault): string => `${placeOf(fault)}: ${fault.message}`;
 
 export async function checkDocument(run: Run, name: string): Promise<Ending> {
   const { state } = run;

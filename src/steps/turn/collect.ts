@@ -7,7 +7,8 @@ import type { Copy } from "../../run/copies/copy.ts";
 import { setAside } from "../../run/copies/provide.ts";
 import { modifiedFiles, takeSnapshot } from "../../run/copies/snapshot.ts";
 import { isInside } from "../../system/files.ts";
-import { commitTurn, conflictsLeft, formatted } from "./commit.ts";
+import { commitTurn, conflictsLeft } from "./commit.ts";
+import { formatted } from "./format.ts";
 import { violationsOf, type Violation } from "./scope.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */

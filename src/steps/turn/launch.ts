@@ -13,9 +13,10 @@ import { chooseSandbox } from "../../run/sandbox/choose.ts";
 import { confine } from "../../run/sandbox/confine.ts";
 import { UserError } from "../../system/errors.ts";
 import { answerSchema } from "./answer.ts";
-import { promptFor, requestFor } from "./briefing.ts";
+import { promptFor } from "./prompt.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { markSandboxed, newTurnFiles } from "./files.ts";
+import { requestFor } from "./request.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
 export function findProgram(

@@ -1,7 +1,8 @@
-// What an agent is told: the prompt, and the same facts as data.
+// What an agent is told, in words.
 import fs from "node:fs";
 import path from "node:path";
 import type { TurnStarted } from "../../engine/events.ts";
+import { placeOf } from "../../engine/findings.ts";
 import { givesProofs, isJudge, isWriter, type AgentStep, type JsonSchema, type Scope } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
 import { patch } from "../../git/trees.ts";
@@ -12,48 +13,12 @@ import { code } from "../markdown.ts";
 import { rulesOf } from "../rules.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
+import { answersSoFar, directivesFor, givenFindings } from "./request.ts";
 
 const MAX_DIFF = 150_000;
 const MEMORY_HOMES = [".gantry", ".woostack"];
 
 const indent = (text: string): string => text.replaceAll("\n", "\n  ");
-export const placeOf = ({ file, line }: Pick<Finding, "file" | "line">): string =>
-  [file, line].filter((part) => part !== undefined).join(":");
-
-function givenFindings(state: State, turn: TurnStarted): Finding[] {
-  return state.unsettled.filter(({ id }) => turn.findings.includes(id));
-}
-
-const directivesFor = (state: State, turn: TurnStarted): string[] =>
-  state.directives.flatMap(({ role, text }) => (role === turn.role ? [text] : []));
-
-const answersSoFar = (state: State): { id: string; question: string; answer: string }[] =>
-  state.questions.flatMap(({ id, question, answer }) => (answer === undefined ? [] : [{ id, question, answer }]));
-
-export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: JsonSchema): object {
-  const { id, title, body, criteria } = state.ticket;
-  const { step, role, focus, attempt, head } = turn;
-  return {
-    ...{ run: state.run, step, role, focus, round: state.round, attempt },
-    ticket: { id, title, body, criteria },
-    ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
-    effort: turn.agent.effort ?? null,
-    proofs: state.proofs,
-    documents: state.feature?.paths,
-    findings: givenFindings(state, turn).map(({ id, severity, summary, file, line, detail, by, response }) => ({
-      ...{ id, severity, summary, file, line, detail, by },
-      ...(response && {
-        response: response.response,
-        contested: response.contested ?? false,
-        evidence: response.evidence,
-      }),
-    })),
-    directives: directivesFor(state, turn),
-    answers: answersSoFar(state),
-    comments: state.comments,
-    answerSchema,
-  };
-}
 
 function scopeInWords(run: Run, step: AgentStep): string {
   const tests = `test files (${rulesOf(run).tests.map(code).join(", ")})`;
