@@ -114,6 +114,7 @@ test.each([
   ["no-tests", "mvn test -DskipTests", 0, undefined, "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS\n"],
   ["failed", "go test", 0, undefined, "--- FAIL: TestA (0.00s)\n    a_test.go:5: got 1\nFAIL\nok  \tshop\t0.004s\n", "a_test.go:5: got 1"],
   ["failed", "pytest", 1, undefined, "E   assert 1 == 2\n1 failed in 0.02s\n", "assert 1 == 2"],
+  ["failed", "tape a.js", 1, undefined, "TAP version 13\nnot ok 1 same\n  ---\n    expected: |-\n      [ 1 ]\n    actual: |-\n      [ 2 ]\n  ...\n1..1\n", "same, expected [ 1 ], actual [ 2 ]"],
   ["failed", "grep -q x y", 1, undefined, "", "exit code 1"],
   ["load-error", "jest", 1, "a", "  ● Test suite failed to run\n\n    Cannot find module './b'\n\nTests:       0 total\n", "Cannot find module './b'"],
   ["load-error", "vitest run", 1, "a", "⎯⎯ Failed Suites 1 ⎯⎯\nTypeError: b is not a function\n      Tests  no tests\n", "b is not a function"],

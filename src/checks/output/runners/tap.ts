@@ -45,6 +45,9 @@ export function tap(tally: Tally, files: TestFiles): (line: string) => void {
     if (line === block.end) {
       if (block.failed !== undefined && !hasSubtests) tally.failure.start([block.failed, ...block.details].join(", "));
       yaml = undefined;
+    } else if (block.details.at(-1)?.endsWith(" |-")) {
+      // tape puts a long value on the line after its key.
+      block.details.push((block.details.pop() ?? "").slice(0, -2) + line.trim());
     } else if (key === "error" && block.failed !== undefined && value !== "'test failed'") {
       tally.failure.start(
         value.startsWith("|") ? "" : value.replace(/^['"`]|['"`]$/g, ""),
