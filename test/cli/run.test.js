@@ -210,13 +210,20 @@ test("quick takes three turns, and its developer may add tests but not change th
 });
 
 test("agents get an allow-listed environment, and proofs get no agent's keys", async () => {
-  const env = { GITHUB_TOKEN: "forge", OTHER: "other", REGION: "north", MODEL_KEY: "model" };
+  const env = {
+    GITHUB_TOKEN: "forge",
+    GL_TOKEN: "forge",
+    AZURE_DEVOPS_TOKEN: "forge",
+    OTHER: "other",
+    REGION: "north",
+    MODEL_KEY: "model",
+  };
   const p = project({ env });
   const seen = `${p.top}/seen`;
   const { command } = JSON.parse(p.read(".gantry/config.yaml")).agents.default;
   p.configure({
     agents: { default: { harness: "command", command, env: ["MODEL_KEY"] } },
-    worktree: { env: ["REGION", "GITHUB_TOKEN"] },
+    worktree: { env: ["REGION", "GITHUB_TOKEN", "GL_TOKEN", "AZURE_*"] },
     checks: { unit: `echo "$GITHUB_TOKEN|$OTHER|$REGION|$MODEL_KEY|$CI|$GANTRY_BASE" > ${seen}` },
   });
   ends(await p.run(), "ready");
