@@ -23,7 +23,13 @@ function Side({ title, commit, showing }: { title: string; commit: string; showi
         </span>
         <Badge of={showing?.kind ?? "not run"} />
       </div>
-      {showing && <Output text={showing.output || showing.why} />}
+      {showing && <Output text={showing.why} />}
+      {showing?.output && (
+        <details>
+          <summary class="muted">Output</summary>
+          <Output text={showing.output} />
+        </details>
+      )}
     </div>
   );
 }
