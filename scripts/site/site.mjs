@@ -26,7 +26,11 @@ function filesIn(place) {
 
 async function bundle(root, input) {
   const { output } = await build({
-    ...{ cwd: root, input, platform: "browser", write: false, tsconfig: "viewer/tsconfig.json" },
+    cwd: root,
+    input,
+    platform: "browser",
+    write: false,
+    tsconfig: "viewer/tsconfig.json",
     transform: { target: "es2023" },
     output: { format: "iife", minify: true },
   });

@@ -5,6 +5,7 @@ import type { Handler, Usage } from "./usage/define.ts";
 import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
 import { explain } from "./usage/help.ts";
+import { renderCommands } from "./usage/render.ts";
 import { runnerCommands } from "./usage/runners.ts";
 import { runCommands } from "./usage/runs.ts";
 import { shellCommands } from "./usage/shell.ts";
@@ -38,6 +39,7 @@ export function programOf(version: string, call: (handler: Handler, args: never[
   checkCommands(usage);
   viewCommands(usage);
   agentCommands(usage);
+  renderCommands(usage);
   runnerCommands(usage);
   shellCommands(usage);
   return explain(program.helpCommand("help [command]", "the same as --help"));

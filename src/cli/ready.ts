@@ -18,7 +18,11 @@ export async function checkTickets(
   const shaped = { ...profile, ticketFields: (profile.ticketFields ?? []).filter((name) => name !== CRITERIA) };
   for (const { name, ticket } of order.tickets) {
     const results = await judgeStage("start", {
-      ...{ config, tickets: [ticket], pr: { labels: [] }, inRun: true, today: today() },
+      config,
+      tickets: [ticket],
+      pr: { labels: [] },
+      inRun: true,
+      today: today(),
       selected: [ticket.criteria.length > 0 ? profile : shaped],
       paths: { tests: [], protected: [], allowed: [], ticket: null },
     });

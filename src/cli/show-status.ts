@@ -5,9 +5,21 @@ import type { Span, Terminal, Tone } from "./terminal.ts";
 import { EXIT } from "./world.ts";
 
 const TONES: Partial<Record<string, Tone>> = {
-  ...{ ready: "green", merged: "green", proven: "green", placed: "green", passed: "green" },
-  ...{ failed: "red", damaged: "red", cancelled: "dim", pending: "dim", skipped: "dim" },
-  ...{ blocked: "yellow", awaiting_human: "yellow", interrupted: "yellow", paused: "yellow", flaky: "yellow" },
+  ready: "green",
+  merged: "green",
+  proven: "green",
+  placed: "green",
+  passed: "green",
+  failed: "red",
+  damaged: "red",
+  cancelled: "dim",
+  pending: "dim",
+  skipped: "dim",
+  blocked: "yellow",
+  awaiting_human: "yellow",
+  interrupted: "yellow",
+  paused: "yellow",
+  flaky: "yellow",
 };
 
 function toned(word: string, width = 0): Span {

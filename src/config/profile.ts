@@ -22,7 +22,13 @@ export function profileOf({ delivers, steps, ...shape }: Shape): Profile {
     role === "developer" && delivers !== "report" ? [...writes, ...paths] : [],
   );
   return {
-    ...{ name, requireProven, checks, baseline, size, ticketFields, waivers },
+    name,
+    requireProven,
+    checks,
+    baseline,
+    size,
+    ticketFields,
+    waivers,
     scopes: ["code", ...written.filter(isScope)],
     globs: written.filter((word) => !isScope(word)),
   };

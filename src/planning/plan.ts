@@ -123,7 +123,13 @@ function readIncrement(page: Page, section: Section, previous: string | undefine
   const criteria = criteriaLine === undefined ? [] : parseTicket(text, { id, source: null }).ticket.criteria;
   const [needs, size] = [field("needs"), field("size")];
   return {
-    ...{ id, title: title || `Increment ${id}`, line: section.line, lastLine, text, criteria, openBoxes },
+    id,
+    title: title || `Increment ${id}`,
+    line: section.line,
+    lastLine,
+    text,
+    criteria,
+    openBoxes,
     done: boxes.length > 0 && openBoxes.length === 0,
     // To say nothing is to follow the one before, which is always safe.
     needs: needs === undefined ? [previous ?? []].flat() : idsIn(needs, /\b(increments?|prs?)\s*|#/gi),
@@ -165,7 +171,9 @@ export function parsePlan(text: string, name: string): Plan {
   return {
     title: (heading ? bare(page.inline(heading)) : "").replace(/^plan\s*:\s*/i, "") || name,
     source: /[^\s[\]()]+\.md\b/.exec(field("source") ?? "")?.[0].replace(/^\.\//, ""),
-    ...{ delivery, increments, page },
+    delivery,
+    increments,
+    page,
   };
 }
 

@@ -36,7 +36,10 @@ function sideOf(trials: readonly Trial[]): Side {
   const centre = (passed + Z ** 2 / 2) / (runs + Z ** 2);
   const half = (Z * Math.sqrt((passed * (runs - passed)) / runs + Z ** 2 / 4)) / (runs + Z ** 2);
   return {
-    ...{ runs, passed, rate: passed / runs, interval: [Math.max(0, centre - half), Math.min(1, centre + half)] },
+    runs,
+    passed,
+    rate: passed / runs,
+    interval: [Math.max(0, centre - half), Math.min(1, centre + half)],
     usd: trials.some(({ usd }) => usd === null) ? null : mean(({ usd }) => usd ?? 0),
     turns: mean(({ turns }) => turns),
   };

@@ -10,8 +10,16 @@ import { needingYou } from "./inbox.tsx";
 
 const COLUMNS = ["Spec", "Plan", "Executing", "In review", "Closed"] as const;
 const COLUMN_OF: Record<Card["phase"], (typeof COLUMNS)[number]> = {
-  ...{ designing: "Spec", draft: "Spec", hardened: "Spec", approved: "Plan", planning: "Plan", planned: "Plan" },
-  ...{ executing: "Executing", "in-review": "In review", done: "Closed", abandoned: "Closed" },
+  designing: "Spec",
+  draft: "Spec",
+  hardened: "Spec",
+  approved: "Plan",
+  planning: "Plan",
+  planned: "Plan",
+  executing: "Executing",
+  "in-review": "In review",
+  done: "Closed",
+  abandoned: "Closed",
 } as const;
 
 function FeatureCard({ card, needy }: { card: Card; needy: Row[] }): VNode {

@@ -5,8 +5,15 @@ import { webAddress } from "../lib/route.ts";
 import { Output } from "./layout.tsx";
 
 const TAGS: Partial<Record<Nodes["type"], string>> = {
-  ...{ paragraph: "p", blockquote: "blockquote", emphasis: "em", strong: "strong", delete: "del" },
-  ...{ break: "br", thematicBreak: "hr", tableRow: "tr", tableCell: "td" },
+  paragraph: "p",
+  blockquote: "blockquote",
+  emphasis: "em",
+  strong: "strong",
+  delete: "del",
+  break: "br",
+  thematicBreak: "hr",
+  tableRow: "tr",
+  tableCell: "td",
 };
 
 function draw(node: Nodes): ComponentChildren {

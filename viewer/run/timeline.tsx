@@ -29,8 +29,13 @@ function itemsOf({ stays, status, graph }: RunDetail): Item[] {
   return stays.flatMap(({ step, round, start, end, worked, outcome, turns }): Item[] => {
     if (turns.length > 0)
       return turns.map((turn) => ({
-        ...{ start: turn.start, end: turn.end, round, name: seat(turn), who: `${turn.role} · ${agent(turn)}` },
-        ...{ outcome: turn.outcome ?? "running", href: link("runs", status.run, "turns", turn.turn) },
+        start: turn.start,
+        end: turn.end,
+        round,
+        name: seat(turn),
+        who: `${turn.role} · ${agent(turn)}`,
+        outcome: turn.outcome ?? "running",
+        href: link("runs", status.run, "turns", turn.turn),
       }));
     const who = graph.steps.find(({ name }) => name === step)?.who ?? "";
     const isAtWork = !end && !worked && status.status === "running";

@@ -10,13 +10,24 @@ const BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241";
 const STATUS_POLICY = "cbdc66da-9728-4af8-aada-9a5a32e4a226";
 
 const STATES: Record<string, Check["state"]> = {
-  ...{ succeeded: "passed", approved: "passed", notApplicable: "skipped", partiallySucceeded: "skipped" },
-  ...{ failed: "failed", error: "failed", rejected: "failed", broken: "failed", canceled: "cancelled" },
+  succeeded: "passed",
+  approved: "passed",
+  notApplicable: "skipped",
+  partiallySucceeded: "skipped",
+  failed: "failed",
+  error: "failed",
+  rejected: "failed",
+  broken: "failed",
+  canceled: "cancelled",
 };
 
 export const repository = z.object({ id: z.string(), project: z.object({ id: z.string() }) });
 const status = z.object({
-  ...{ id: z.number(), state: text, description: text, targetUrl: text, iterationId: z.number().optional() },
+  id: z.number(),
+  state: text,
+  description: text,
+  targetUrl: text,
+  iterationId: z.number().optional(),
   context: z.object({ name: z.string(), genre: text }),
 });
 const evaluation = z.object({
@@ -117,7 +128,10 @@ export async function checksOf(azure: Azure, commit: string, pull?: Pull): Promi
   const statuses = [onCommit, onPull]
     .flatMap((list) => newestBy(list, ({ context }) => nameOf(context.genre, context.name)))
     .map(({ id, state, context, description, targetUrl }): Check => ({
-      ...{ id: `status ${id}`, name: nameOf(context.genre, context.name), url: targetUrl, summary: description },
+      id: `status ${id}`,
+      name: nameOf(context.genre, context.name),
+      url: targetUrl,
+      summary: description,
       state: stateFrom(STATES, state),
     }));
   const policies = (pull ? await policiesOf(azure, pull) : []).filter((each) => each.status !== "notApplicable");

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Person } from "../../ports/thread.ts";
 import { UserError } from "../../system/errors.ts";
-import { inPath, placeOf } from "../hosting/address.ts";
+import { configuredApi, inPath, placeOf } from "../hosting/address.ts";
 import { ask, basic, bearer, fromEnv } from "../hosting/ask.ts";
 import { Api, unless } from "../http/api.ts";
 import { text, under } from "../http/shapes.ts";
@@ -66,7 +66,7 @@ export function connect(site: Site, patience: Patience): Azure {
   const api = new Api(
     {
       name: "Azure DevOps",
-      root: site.config.forge.api?.replace(/\/+$/, "") ?? url,
+      root: configuredApi(site) ?? url,
       query: { "api-version": "7.1" },
       headers: { "x-tfs-fedauthredirect": "Suppress" },
       loginFix:

@@ -10,15 +10,25 @@ import { checksOf, policiesOf, repository } from "./checks.ts";
 import { connect, person, repositoryPath, skipping } from "./client.ts";
 
 const pullRequest = z.object({
-  ...{ pullRequestId: z.number(), title: z.string(), description: text, status: z.string(), mergeStatus: text },
-  ...{ isDraft: z.boolean().default(false), sourceRefName: z.string(), targetRefName: z.string() },
+  pullRequestId: z.number(),
+  title: z.string(),
+  description: text,
+  status: z.string(),
+  mergeStatus: text,
+  isDraft: z.boolean().default(false),
+  sourceRefName: z.string(),
+  targetRefName: z.string(),
   lastMergeSourceCommit: z.object({ commitId: z.string() }).optional(),
   forkSource: z.object({ repository: z.object({ id: z.string() }) }).nullish(),
   reviewers: listOf(z.object({ id: z.string(), vote: z.number() })),
 });
 
 const comment = z.object({
-  ...{ id: z.number(), author: person, publishedDate: moment, content: text, commentType: text },
+  id: z.number(),
+  author: person,
+  publishedDate: moment,
+  content: text,
+  commentType: text,
   isDeleted: z.boolean().optional(),
 });
 const thread = z.object({
@@ -65,8 +75,10 @@ function remarksIn(discussions: Discussion[], voters: string[], me: Person): Rem
     ...requests,
     ...open.flatMap((each) =>
       commentsIn(each, me).map((one) => ({
-        ...{ ...one, discussion: String(each.id) },
-        ...{ file: each.threadContext?.filePath.replace(/^\//, ""), line: each.threadContext?.rightFileStart?.line },
+        ...one,
+        discussion: String(each.id),
+        file: each.threadContext?.filePath.replace(/^\//, ""),
+        line: each.threadContext?.rightFileStart?.line,
       })),
     ),
   ];
@@ -88,7 +100,12 @@ export function azureForge(site: Site, patience: Patience): Forge {
   function toPull(found: z.output<typeof pullRequest>): Pull {
     const { pullRequestId: number, title, description: body, isDraft: draft, sourceRefName, status } = found;
     return {
-      ...{ number, title, body, draft, branch: branchOf(sourceRefName), baseBranch: branchOf(found.targetRefName) },
+      number,
+      title,
+      body,
+      draft,
+      branch: branchOf(sourceRefName),
+      baseBranch: branchOf(found.targetRefName),
       url: `${azure.url}${azure.project}/_git/${inPath(azure.name)}/pullrequest/${number}`,
       state: status === "completed" ? "merged" : status === "abandoned" ? "closed" : "open",
       head: found.lastMergeSourceCommit?.commitId ?? "",
@@ -120,13 +137,11 @@ export function azureForge(site: Site, patience: Patience): Forge {
     async openPull({ branch, baseBranch, title, body, issue }) {
       const fork = await forkId();
       const fields = {
-        ...{
-          sourceRefName: heads(branch),
-          targetRefName: heads(baseBranch),
-          title: clip(title, 400),
-          description: body,
-          isDraft: true,
-        },
+        sourceRefName: heads(branch),
+        targetRefName: heads(baseBranch),
+        title: clip(title, 400),
+        description: body,
+        isDraft: true,
         forkSource: fork === undefined ? undefined : { repository: { id: fork } },
         workItemRefs: issue === undefined ? undefined : [{ id: issue }],
       };

@@ -17,9 +17,15 @@ const JSON_PATCH = { type: "application/json-patch+json" };
 const workItem = z.object({
   id: z.number(),
   fields: z.object({
-    ...{ "System.Title": z.string(), "System.State": z.string(), "System.WorkItemType": z.string() },
-    ...{ "System.TeamProject": z.string(), "System.Tags": text, "System.CreatedBy": person },
-    ...{ [DESCRIPTION]: text, [STEPS]: text, [CRITERIA]: text },
+    "System.Title": z.string(),
+    "System.State": z.string(),
+    "System.WorkItemType": z.string(),
+    "System.TeamProject": z.string(),
+    "System.Tags": text,
+    "System.CreatedBy": person,
+    [DESCRIPTION]: text,
+    [STEPS]: text,
+    [CRITERIA]: text,
   }),
   multilineFieldsFormat: z.record(z.string(), z.string()).optional(),
   relations: listOf(z.object({ rel: z.string(), url: z.string() })),
@@ -112,9 +118,15 @@ export function azureTracker(site: Site, patience: Patience): Tracker {
       const item = await read(id);
       const { fields } = item;
       return {
-        ...{ id, name: id, mention: `Work item #${id}`, url: `${azure.url}${project}/_workitems/edit/${id}` },
-        ...{ title: fields["System.Title"], text: textOf(item), open: await isOpen(item) },
-        ...{ labels: tagsIn(fields["System.Tags"]), author: fields["System.CreatedBy"] },
+        id,
+        name: id,
+        mention: `Work item #${id}`,
+        url: `${azure.url}${project}/_workitems/edit/${id}`,
+        title: fields["System.Title"],
+        text: textOf(item),
+        open: await isOpen(item),
+        labels: tagsIn(fields["System.Tags"]),
+        author: fields["System.CreatedBy"],
       };
     },
 

@@ -2,6 +2,7 @@ import type { Usage } from "../../engine/events.ts";
 import type { Ending } from "../../ports/harness.ts";
 import { findLastJsonBlock } from "../../system/fenced.ts";
 import { oneLine } from "../../system/text.ts";
+import { sum } from "../agents/fields.ts";
 import { failureOf } from "./activity.ts";
 import type { Result } from "./events.ts";
 
@@ -33,12 +34,8 @@ export function answerOf(result: Result): unknown {
 
 export function usageOf({ total_cost_usd: usd, usage }: Result): Usage {
   if (!usage) return { usd };
-  const input = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
-  return {
-    usd,
-    inputTokens: input.reduce((sum: number, tokens) => sum + (tokens ?? 0), 0),
-    outputTokens: usage.output_tokens,
-  };
+  const inputTokens = sum(usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens);
+  return { usd, inputTokens, outputTokens: usage.output_tokens };
 }
 
 export function endingOf({ answer, result, refusal, resetsAt }: Seen, code: number | null, stderr: string): Ending {

@@ -5,7 +5,7 @@ import type { Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 import { yamlValue } from "../../tickets/yaml.ts";
 import type { IssueHost } from "../github/issue-thread.ts";
-import { placeOf, type Place } from "../hosting/address.ts";
+import { configuredApi, placeOf, type Place } from "../hosting/address.ts";
 import { fromEnv } from "../hosting/ask.ts";
 import { Api, unless } from "../http/api.ts";
 import { listOf } from "../http/shapes.ts";
@@ -48,7 +48,7 @@ export function connect(site: Site, patience: Patience): Gitea {
   const api = new Api(
     {
       name: "Gitea",
-      root: site.config.forge.api?.replace(/\/+$/, "") ?? `${place.url}/api/v1`,
+      root: configuredApi(site) ?? `${place.url}/api/v1`,
       pageSize: { limit: 50 },
       loginFix: "run tea login add, or set GITEA_TOKEN to a token that can write repository and issue, and read user",
       login() {

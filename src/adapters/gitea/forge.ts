@@ -66,7 +66,10 @@ async function checksOf({ api, place }: Gitea, commit: string): Promise<Check[]>
   return newestBy(statuses, ({ context }) => context).map(({ id, context, status, description, target_url: url }) => {
     const isAction = /\/actions\/runs\/\d+\/jobs\/\d+$/.test(url);
     return {
-      ...{ id: String(id), name: context, url: URL.parse(url, place.url)?.href, summary: description },
+      id: String(id),
+      name: context,
+      url: URL.parse(url, place.url)?.href,
+      summary: description,
       state:
         isAction && Object.hasOwn(DESCRIBED, description)
           ? stateFrom(DESCRIBED, description)

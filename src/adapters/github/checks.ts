@@ -6,9 +6,17 @@ import { text, under } from "../http/shapes.ts";
 import type { GitHub } from "./client.ts";
 
 const STATES: Record<string, Check["state"]> = {
-  ...{ success: "passed", neutral: "skipped", skipped: "skipped", cancelled: "cancelled", stale: "cancelled" },
-  ...{ failure: "failed", error: "failed", timed_out: "failed", startup_failure: "failed" },
-  ...{ action_required: "approval", waiting: "approval" },
+  success: "passed",
+  neutral: "skipped",
+  skipped: "skipped",
+  cancelled: "cancelled",
+  stale: "cancelled",
+  failure: "failed",
+  error: "failed",
+  timed_out: "failed",
+  startup_failure: "failed",
+  action_required: "approval",
+  waiting: "approval",
 };
 
 const progress = { id: z.number(), name: text, status: text, conclusion: text, html_url: text };
@@ -78,11 +86,17 @@ export async function checksOf({ api, place }: GitHub, commit: string): Promise<
     .filter((run) => !current.some((job) => suiteOf(job) === run.check_suite_id && stateOf(job) === stateOf(run)))
     .filter((run) => stateOf(run) !== "passed")
     .map((run): Check => ({
-      ...{ id: `run ${run.id}`, name: run.name, url: run.html_url, state: stateOf(run) },
+      id: `run ${run.id}`,
+      name: run.name,
+      url: run.html_url,
+      state: stateOf(run),
       rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun`),
     }));
   const fromStatuses = statuses.map(({ id, context, state, description, target_url }): Check => ({
-    ...{ id: `status ${id}`, name: context, url: target_url, summary: description },
+    id: `status ${id}`,
+    name: context,
+    url: target_url,
+    summary: description,
     state: stateFrom(STATES, state),
   }));
   return [...fromJobs, ...fromRuns, ...fromStatuses];

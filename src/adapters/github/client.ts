@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
 import type { Person } from "../../ports/thread.ts";
-import { placeOf, type Place } from "../hosting/address.ts";
+import { configuredApi, placeOf, type Place } from "../hosting/address.ts";
 import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { Api, unless } from "../http/api.ts";
 import type { IssueHost } from "./issue-thread.ts";
@@ -20,7 +20,7 @@ export function connect(site: Site, patience: Patience): GitHub {
   const { env } = site;
   const place = placeOf(site);
   const { host } = new URL(place.url);
-  const root = site.config.forge.api?.replace(/\/+$/, "") ?? rootOf(place);
+  const root = configuredApi(site) ?? rootOf(place);
   const usual = (): string | undefined => fromEnv(env, "GH_TOKEN", "GITHUB_TOKEN");
   const cli = (): Promise<string | undefined> => ask(env, "gh", "auth", "token", "--hostname", host);
   // For a server of one's own, the usual variables may hold a token for github.com, so they come last.
@@ -31,7 +31,10 @@ export function connect(site: Site, patience: Patience): GitHub {
   const loginFix = `run gh auth login --hostname ${host}, or set GH_TOKEN to a token that can write contents, pull requests, issues, statuses and actions`;
   const api = new Api(
     {
-      ...{ name: "GitHub", root, loginFix, pageSize: { per_page: 100 } },
+      name: "GitHub",
+      root,
+      loginFix,
+      pageSize: { per_page: 100 },
       headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
       login: async () => bearer(await token()),
     },

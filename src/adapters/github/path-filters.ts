@@ -6,8 +6,12 @@ import { yamlValue } from "../../tickets/yaml.ts";
 
 const patterns = z.union([z.string().transform((one) => [one]), z.array(z.string())]).optional();
 const filter = z.object({
-  ...{ paths: patterns, "paths-ignore": patterns, branches: patterns, "branches-ignore": patterns },
-  ...{ tags: patterns, types: patterns },
+  paths: patterns,
+  "paths-ignore": patterns,
+  branches: patterns,
+  "branches-ignore": patterns,
+  tags: patterns,
+  types: patterns,
 });
 type Filter = z.output<typeof filter>;
 const unfiltered = (events: string[]): Record<string, null> => Object.fromEntries(events.map((event) => [event, null]));

@@ -72,7 +72,9 @@ export async function remarksOf(github: GitHub, number: number): Promise<Remark[
   const resolved = comments.length > 0 ? await resolvedDiscussions(github, number) : [];
   const inDiscussions = comments.map((each): Remark => ({
     ...toComment(each, me, "line-"),
-    ...{ file: each.path, line: each.line ?? undefined, discussion: String(each.in_reply_to_id ?? each.id) },
+    file: each.path,
+    line: each.line ?? undefined,
+    discussion: String(each.in_reply_to_id ?? each.id),
   }));
   return [
     ...reviewRemarks(reviews, me),

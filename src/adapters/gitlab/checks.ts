@@ -13,8 +13,13 @@ const STATES: Record<string, Check["state"]> = {
 };
 
 const pipeline = z.object({
-  ...{ id: z.number(), project_id: z.number().optional(), sha: z.string(), ref: z.string() },
-  ...{ status: z.string(), source: text, web_url: text },
+  id: z.number(),
+  project_id: z.number().optional(),
+  sha: z.string(),
+  ref: z.string(),
+  status: z.string(),
+  source: text,
+  web_url: text,
 });
 type Pipeline = z.output<typeof pipeline>;
 const job = z.object({ id: z.number(), name: z.string(), status: z.string(), allow_failure: z.boolean().nullish() });
@@ -41,7 +46,11 @@ async function jobsOf({ api, project: own }: GitLab, each: Pipeline): Promise<Ch
   const jobs = await api.list(`${project}/pipelines/${each.id}/jobs`, listed);
   const bridges = await api.list(`${project}/pipelines/${each.id}/bridges`, listed);
   const checks = [...jobs, ...bridges].map((one): Check => ({
-    ...{ id: String(one.id), name: one.name, state: stateOf(one), url: one.web_url, summary: one.failure_reason },
+    id: String(one.id),
+    name: one.name,
+    state: stateOf(one),
+    url: one.web_url,
+    summary: one.failure_reason,
     log: jobs.includes(one) ? () => api.log(`${project}/jobs/${one.id}/trace`) : undefined,
     rerun: () => api.write("POST", `${project}/jobs/${one.id}/retry`),
   }));

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Comment, Person, Thread } from "../../ports/thread.ts";
-import { placeOf, type Place } from "../hosting/address.ts";
+import { configuredApi, placeOf, type Place } from "../hosting/address.ts";
 import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { readMark, withHiddenMark } from "../hosting/marks.ts";
 import { Api, unless } from "../http/api.ts";
@@ -68,7 +68,7 @@ export function connect(site: Site, patience: Patience): GitLab {
   const api = new Api(
     {
       name: "GitLab",
-      root: site.config.forge.api?.replace(/\/+$/, "") ?? `${place.url}/api/v4`,
+      root: configuredApi(site) ?? `${place.url}/api/v4`,
       pageSize: { per_page: 100 },
       loginFix: `run glab auth login --hostname ${host}, or set GITLAB_TOKEN to a token with the api scope`,
       login: async () =>
@@ -82,7 +82,9 @@ export function connect(site: Site, patience: Patience): GitLab {
   );
   const member = z.object({ access_level: z.number() });
   return {
-    ...{ api, place, project },
+    api,
+    place,
+    project,
     me: () => api.remember("me", () => api.get("/user", person)),
     canWrite: ({ id }) =>
       api.remember(`write ${id}`, async () => {

@@ -13,23 +13,31 @@ import { pipelineLeavesOut } from "./path-filters.ts";
 const DRAFT = /^\s*(?:(?:draft:|\[draft\]|\(draft\))\s*)+/i;
 
 const mergeRequest = z.object({
-  ...{
-    iid: z.number(),
-    web_url: z.string(),
-    title: z.string(),
-    description: text,
-    state: z.string(),
-    draft: z.boolean(),
-  },
-  ...{ sha: text, source_branch: z.string(), target_branch: z.string(), source_project_id: z.number().nullable() },
+  iid: z.number(),
+  web_url: z.string(),
+  title: z.string(),
+  description: text,
+  state: z.string(),
+  draft: z.boolean(),
+  sha: text,
+  source_branch: z.string(),
+  target_branch: z.string(),
+  source_project_id: z.number().nullable(),
   detailed_merge_status: text,
 });
 
 function toPull(found: z.output<typeof mergeRequest>): Pull {
   const { iid: number, web_url: url, description: body, draft, sha: head } = found;
   return {
-    ...{ number, url, body, draft, head, title: found.title.replace(DRAFT, "") },
-    ...{ branch: found.source_branch, baseBranch: found.target_branch, ref: `refs/merge-requests/${number}/head` },
+    number,
+    url,
+    body,
+    draft,
+    head,
+    title: found.title.replace(DRAFT, ""),
+    branch: found.source_branch,
+    baseBranch: found.target_branch,
+    ref: `refs/merge-requests/${number}/head`,
     state: found.state === "merged" || found.state === "closed" ? found.state : "open",
     needsBase: ["conflict", "need_rebase"].includes(found.detailed_merge_status),
   };
@@ -72,7 +80,9 @@ async function remarksOf(gitlab: GitLab, path: string): Promise<Remark[]> {
       .filter(({ resolvable, resolved, internal }) => resolvable && !resolved && !internal)
       .map((each): Remark => ({
         ...toComment(each, me),
-        ...{ discussion: id, file: each.position?.new_path, line: each.position?.new_line ?? undefined },
+        discussion: id,
+        file: each.position?.new_path,
+        line: each.position?.new_line ?? undefined,
       })),
   );
   return [...requests, ...open];

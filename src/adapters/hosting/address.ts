@@ -62,4 +62,6 @@ export function placeOf({ config: { forge }, remote, fork, env }: Site): Place {
   return { url, repo, fork: forked?.toLowerCase() === repo.toLowerCase() ? undefined : forked };
 }
 
+export const configuredApi = ({ config }: Site): string | undefined => config.forge.api?.replace(/\/+$/, "");
+
 export const inPath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");

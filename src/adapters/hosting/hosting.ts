@@ -13,7 +13,11 @@ import { readIssue } from "./ticket.ts";
 
 const FORGES = { local: undefined, github: githubForge, gitlab: gitlabForge, gitea: giteaForge, azure: azureForge };
 const TRACKERS = {
-  ...{ local: undefined, github: githubTracker, gitlab: gitlabTracker, gitea: giteaTracker, azure: azureTracker },
+  local: undefined,
+  github: githubTracker,
+  gitlab: gitlabTracker,
+  gitea: giteaTracker,
+  azure: azureTracker,
   jira: jiraTracker,
 };
 

@@ -127,7 +127,9 @@ export class Api {
     const kept = method === "GET" ? session.replies.get(url.href) : undefined;
     const body = options.body === undefined ? undefined : JSON.stringify(options.body);
     const headers = {
-      ...{ accept: options.isLog ? "*/*" : "application/json", "user-agent": "gantry", ...service.headers },
+      accept: options.isLog ? "*/*" : "application/json",
+      "user-agent": "gantry",
+      ...service.headers,
       ...(body !== undefined && { "content-type": options.type ?? "application/json" }),
       ...(kept && { "if-none-match": kept.headers.get("etag") ?? "" }),
       authorization,
@@ -186,7 +188,9 @@ export class Api {
           ? `check the name, and that the token can see it: ${loginFix}`
           : `mend what ${name} reports, and check that ${root} is its API`;
     return new ServiceError(`${name} ${passing ? "did not answer" : "refused"} ${path}`, {
-      ...{ status, passing, fix },
+      status,
+      passing,
+      fix,
       why: said === "" ? what : `${what}: ${said}`,
     });
   }

@@ -89,7 +89,10 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
   let reply: Reply;
   try {
     const response = await fetch(url, {
-      ...{ method, headers, body, dispatcher: dispatcherFor(env) },
+      method,
+      headers,
+      body,
+      dispatcher: dispatcherFor(env),
       // A 301 would turn a write into a read that seems to have worked.
       redirect: method === "GET" ? "follow" : "manual",
       signal: signal ? AbortSignal.any([signal, limit]) : limit,

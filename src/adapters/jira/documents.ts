@@ -21,10 +21,25 @@ const node: z.ZodType<Node> = z.object({
 });
 
 const TAGS: Partial<Record<string, string>> = {
-  ...{ paragraph: "p", blockquote: "blockquote", bulletList: "ul", orderedList: "ol", listItem: "li" },
-  ...{ taskList: "ul", taskItem: "li", decisionList: "ul", decisionItem: "li" },
-  ...{ table: "table", tableRow: "tr", tableHeader: "th", tableCell: "td", panel: "div", expand: "div" },
-  ...{ strong: "strong", em: "em", code: "code", strike: "del" },
+  paragraph: "p",
+  blockquote: "blockquote",
+  bulletList: "ul",
+  orderedList: "ol",
+  listItem: "li",
+  taskList: "ul",
+  taskItem: "li",
+  decisionList: "ul",
+  decisionItem: "li",
+  table: "table",
+  tableRow: "tr",
+  tableHeader: "th",
+  tableCell: "td",
+  panel: "div",
+  expand: "div",
+  strong: "strong",
+  em: "em",
+  code: "code",
+  strike: "del",
 };
 
 const escape = (text: unknown): string =>

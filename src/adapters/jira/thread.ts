@@ -7,8 +7,12 @@ import { counted, person, type Jira } from "./client.ts";
 import { toMarkdown } from "./documents.ts";
 
 const comment = z.object({
-  ...{ id: z.string(), author: person, created: moment, body: z.unknown() },
-  ...{ renderedBody: z.unknown().optional(), visibility: z.unknown().optional() },
+  id: z.string(),
+  author: person,
+  created: moment,
+  body: z.unknown(),
+  renderedBody: z.unknown().optional(),
+  visibility: z.unknown().optional(),
 });
 
 export function threadOf({ api, edition }: Jira, key: string): Thread {

@@ -111,19 +111,15 @@ export function jiraTracker(site: Site, patience: Patience): Tracker {
       const { key, fields, renderedFields } = await read(id, ["description", ...criteria]);
       const markdown = (name: string): string => toMarkdown(fields[name], renderedFields?.[name]);
       return {
-        ...{
-          id: key,
-          name: key,
-          titlePrefix: key,
-          url: `${url}/browse/${key}`,
-          mention: `Ticket: [${key}](${url}/browse/${key})`,
-        },
-        ...{
-          title: fields.summary,
-          open: fields.status.statusCategory.key !== "done",
-          labels: fields.labels,
-          author: fields.reporter,
-        },
+        id: key,
+        name: key,
+        titlePrefix: key,
+        url: `${url}/browse/${key}`,
+        mention: `Ticket: [${key}](${url}/browse/${key})`,
+        title: fields.summary,
+        open: fields.status.statusCategory.key !== "done",
+        labels: fields.labels,
+        author: fields.reporter,
         text: withCriteria(markdown("description"), criteria.map(markdown).filter(Boolean).join("\n\n")),
       };
     },

@@ -4,7 +4,9 @@ import { amount, lenient, sum, toolInput, words } from "../agents/fields.ts";
 import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 const tokens = z.object({
-  ...{ input: amount, output: amount, reasoning: amount },
+  input: amount,
+  output: amount,
+  reasoning: amount,
   cache: lenient(z.object({ read: amount, write: amount })),
 });
 

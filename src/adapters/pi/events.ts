@@ -18,7 +18,10 @@ const message = z.object({
   errorMessage: words,
   usage: lenient(
     z.object({
-      ...{ input: amount, output: amount, cacheRead: amount, cacheWrite: amount },
+      input: amount,
+      output: amount,
+      cacheRead: amount,
+      cacheWrite: amount,
       cost: lenient(z.object({ total: amount })),
     }),
   ),

@@ -106,17 +106,18 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
   }
   const { paths } = book.config;
   const subject: Subject = {
-    ...{
-      ...book,
-      config: withLeniency(book.config, options),
-      tickets,
-      branch: range?.branch,
-      inRun: false,
-      today: today(),
-    },
+    ...book,
+    config: withLeniency(book.config, options),
+    tickets,
+    branch: range?.branch,
+    inRun: false,
+    today: today(),
     paths: { tests: paths.tests ?? DEFAULT_TEST_PATHS, protected: paths.protected, allowed: [], ticket: null },
     pr: {
-      ...{ ...range?.names, body, author: options.author ?? ci?.author, byBot: ci?.byBot },
+      ...range?.names,
+      body,
+      author: options.author ?? ci?.author,
+      byBot: ci?.byBot,
       unfinished: options.draft ?? (options.lenient && ci?.draft),
       headBranch: options.headBranch ?? range?.names.headBranch,
       labels: [...(ci?.labels ?? []), ...(options.label ?? [])],

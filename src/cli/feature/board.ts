@@ -151,13 +151,12 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   const spec = texts.get(specFile ?? "");
   const status = spec === undefined ? undefined : statusIn(spec);
   const phase = phaseOf({
-    ...{
-      status,
-      hasSpec: spec !== undefined,
-      hasPlan: planFile !== undefined,
-      increments: increments.map(({ progress }) => progress),
-    },
-    ...{ isPlanning: state !== undefined && isPlanning(state), cancelled: state?.cancelled ?? false },
+    status,
+    hasSpec: spec !== undefined,
+    hasPlan: planFile !== undefined,
+    increments: increments.map(({ progress }) => progress),
+    isPlanning: state !== undefined && isPlanning(state),
+    cancelled: state?.cancelled ?? false,
   });
   const title = oneLine(plan?.title ?? /^# +(.+)/m.exec(spec ?? "")?.[1] ?? state?.ticket.title ?? name);
   const stale = status !== undefined && status !== phase && !(status === "planning" && phase === "planned");

@@ -37,12 +37,10 @@ export async function visualize(world: World, reference: string, { output }: { o
   const by = (id: string): string =>
     increments.flatMap((each) => (each.covers.includes(idKey(id)) ? [each.id] : [])).join(", ") || "none";
   const page = fillTemplate(world.assets, "picture.html", {
-    ...{
-      title: escapeHtml(title),
-      facts: facts.map(escapeHtml),
-      body: toHtml(text),
-      graph: isPlan && graphSvg(increments),
-    },
+    title: escapeHtml(title),
+    facts: facts.map(escapeHtml),
+    body: toHtml(text),
+    graph: isPlan && graphSvg(increments),
     coverage: (isPlan ? criteria : []).map(({ id, text: words }) => ({
       id: escapeHtml(id),
       text: escapeHtml(words),

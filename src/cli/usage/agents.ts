@@ -1,8 +1,6 @@
 import { JSON_HELP, type Usage } from "./define.ts";
-import { renderCommands } from "./render.ts";
 
-export function agentCommands(usage: Usage): void {
-  const { group, command } = usage;
+export function agentCommands({ group, command }: Usage): void {
   group("Set up:");
   command(
     "doctor",
@@ -24,5 +22,4 @@ export function agentCommands(usage: Usage): void {
     "offer the same to an MCP client, on standard input and output",
     async () => (await import("../mcp/server.ts")).mcp,
   );
-  renderCommands(usage);
 }

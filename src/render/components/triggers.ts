@@ -84,7 +84,11 @@ function workflow(inputs: Inputs, pipeline: Pipeline, type: string, local: Local
   });
   const condition = conditionOf(inputs, pipeline, type);
   const text = fill(inputs, "ci/trigger.yml.txt", {
-    ...{ ...common, ...agentOf(config, pipeline, first), minutes, turns, runner: runnerOf(config) },
+    ...common,
+    ...agentOf(config, pipeline, first),
+    minutes,
+    turns,
+    runner: runnerOf(config),
     condition: condition && JSON.stringify(condition),
     crons: valuesOf(pipeline, "schedule").map((when) => CRONS.get(when) ?? when),
     subject: type === "schedule" ? "" : type === "dependency-pr" ? "pull_request" : "issue",

@@ -46,7 +46,9 @@ export async function refusals({ git, cwd, writes, role: named, ...sources }: At
   const paths = [...inside.keys()];
   if (!scope?.writes) return paths.map((file) => `the ${role} may not write ${file}: this role only reads`);
   const violations = await outOfScope({
-    ...{ paths, scopes: scope.scopes, globs: scope.globs },
+    paths,
+    scopes: scope.scopes,
+    globs: scope.globs,
     rules: {
       tests: config.paths.tests ?? DEFAULT_TEST_PATHS,
       protected: config.paths.protected,

@@ -28,7 +28,7 @@ export function findProgram(
   const program = harness.program(agent, repo.root);
   const found = which.sync(program, { path: env.PATH ?? "", nothrow: true });
   if (found !== null) return path.resolve(found);
-  throw new UserError(`the ${role}'s agent program, ${program}, was not found`, {
+  throw new UserError(`the ${role === "default" ? "" : `${role}'s `}agent program, ${program}, was not found`, {
     why: program.includes("/") ? "there is no executable file at that path" : "it is not on your PATH",
     fix: harness.install,
   });
