@@ -39,6 +39,7 @@ test.each([
   ["tickets/dicsount.md", /no ticket tickets\/dicsount.md.*did you mean tickets\/discount.md/],
   ["discount", /did you mean tickets\/discount.md/],
   ["42", /did you mean tickets\/42.md/],
+  ["fix the bug", /give it as --text 'fix the bug'/],
   ["43", /knows of no tracker here/],
   ["SHOP-7", /knows of no tracker here/],
   ["https://example.com/shop/issues/7", /knows of no tracker here/],

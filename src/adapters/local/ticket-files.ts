@@ -38,6 +38,9 @@ function missing(reference: string, cwd: string): UserError {
       fix: "give the path of a Markdown file; for issues, set forge.type, or tracker.type for Jira, in .gantry/config.yaml",
     });
   }
+  const isSentence = reference.includes(" ") && !/\/|\.\w+$/.test(reference);
+  if (isSentence)
+    return new UserError(what, { fix: `to start from a sentence, give it as --text ${shellWord(reference)}` });
   return new UserError(what, {
     why: `${path.resolve(cwd, reference)} does not exist`,
     fix: "give the path of a Markdown file that has a list under an `Acceptance criteria` heading",
