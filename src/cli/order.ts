@@ -85,7 +85,7 @@ export async function checkAgents(
 async function checkRunner({ terminal }: World, workshop: Workshop, config: Config): Promise<void> {
   const runner = remoteOfConfig(config);
   const { warning } = runner ? await (await import("../remote/probe.ts")).probeRunner(workshop, runner) : {};
-  if (warning) terminal.note(["yellow", `note: ${warning.what}; ${warning.fix}`]);
+  if (warning) terminal.advise(`${warning.what}; ${warning.fix}`);
 }
 
 function checkFit(pipeline: Pipeline, branch: string | undefined): void {

@@ -40,7 +40,9 @@ export async function serveJobs(setting: WorkerSetting, host: JobHost, self: str
 
   const { namespace, options } = serverOf(setting.env);
   const refuse = (cause: unknown): never => {
-    const details = { why: errorText(cause), fix: START_SERVER, cause };
+    // The SDK's core gives a dump of its error.
+    const why = /message: "([^"]+)"/.exec(errorText(cause))?.[1] ?? errorText(cause);
+    const details = { why, fix: START_SERVER, cause };
     throw new UserError(`Temporal cannot be used at ${options.address}`, details);
   };
   const connection = await sdk.NativeConnection.connect(options).catch(refuse);
