@@ -4,7 +4,8 @@ import { today } from "../catalog/judge.ts";
 import { placed } from "../catalog/report/report.ts";
 import { profileOf } from "../config/profile.ts";
 import type { Order } from "../run/create.ts";
-import { judgeStage, refusalOf } from "../steps/judge/catalog.ts";
+import { judgeStage } from "../steps/judge/catalog.ts";
+import { refusalOf } from "../steps/judge/refusal.ts";
 import { UserError } from "../system/errors.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -43,19 +43,26 @@ export async function listRefs(git: Git, ...patterns: string[]): Promise<Record<
 
 export interface Branch {
   commit: string;
+  isCurrent: boolean;
   /** The checkout that has this branch as its HEAD, or "". */
   checkedOutIn: string;
 }
 
+/** By name: the local branches, or those at and below one name. */
+export async function readBranches(git: Git, below = ""): Promise<Map<string, Branch>> {
+  // A checkout's path may hold a line end.
+  const format = "--format=%(refname:lstrip=2)%00%(objectname)%00%(HEAD)%00%(worktreepath)%00";
+  const rows = `${await git(["for-each-ref", format, `refs/heads/${below}`])}\n`.split("\0\n").slice(0, -1);
+  return new Map(
+    rows.map((row) => {
+      const [name = "", commit = "", mark, checkedOutIn = ""] = row.split("\0");
+      return [name, { commit, isCurrent: mark === "*", checkedOutIn }];
+    }),
+  );
+}
+
 export async function readBranch(git: Git, name: string): Promise<Branch | undefined> {
-  const ref = `refs/heads/${name}`;
-  const rows = await git(["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)", ref]);
-  const [, commit, checkedOutIn = ""] =
-    rows
-      .split("\n")
-      .map((row) => row.split("\0"))
-      .find(([found]) => found === ref) ?? [];
-  return commit === undefined ? undefined : { commit, checkedOutIn };
+  return (await readBranches(git, name)).get(name);
 }
 
 /** Answers without a process, from the file that a branch has until git packs it. False says nothing. */

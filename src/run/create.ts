@@ -4,7 +4,6 @@ import { RECORD_VERSION, type Started } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
-import { fields } from "../git/git.ts";
 import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
@@ -43,14 +42,9 @@ function atWork(name: string): UserError {
   });
 }
 
-function checkFree(
-  workshop: Workshop,
-  order: Order,
-  base: Base,
-  started: Started,
-  branches: ReadonlyMap<string, string>,
-): void {
+function checkFree(workshop: Workshop, order: Order, base: Base, started: Started): void {
   const { run: name, branch } = started;
+  const branches = base.localBranches;
   const files = runFiles(workshop.repo, name);
   if (holderOf(files.owner) ?? readAway(workshop.repo, files)) throw atWork(name);
   const remoteBranches = [...(base.remoteRefs?.commits.keys() ?? [])].map((ref) => ref.replace(/^refs\/heads\//, ""));
@@ -66,7 +60,7 @@ function checkFree(
     );
   }
   if (order.fresh) {
-    const checkedOutIn = branches.get(branch);
+    const checkedOutIn = branches.get(branch)?.checkedOutIn;
     // A feature's branch is taken up as it is.
     if (checkedOutIn && started.feature?.go === undefined)
       throw new UserError(`${branch} is checked out in ${checkedOutIn}`, { fix: "switch to another branch there" });
@@ -83,15 +77,6 @@ function checkFree(
       fix: `prove it as it is with gantry verify <ticket> --branch ${branch}, or ${FRESH}`,
     });
   }
-}
-
-async function localBranches({ repo }: Workshop): Promise<Map<string, string>> {
-  const rows = fields(
-    await repo.git(["for-each-ref", "--format=%(refname:lstrip=2) %(worktreepath)%00", "refs/heads"]),
-  );
-  return new Map(
-    rows.map((row) => row.trimStart()).map((row) => [row.slice(0, row.indexOf(" ")), row.slice(row.indexOf(" ") + 1)]),
-  );
 }
 
 async function canBeginBranch({ repo }: Workshop, prefix: string): Promise<boolean> {
@@ -111,9 +96,8 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     branch === order.branch || order.tickets.some(({ name }) => branch === prefix + name);
   const refs = ["refs/gantry/*", `refs/heads/${prefix}*`];
   const pushRemote = pushRemoteOf(workshop, config);
-  const [base, branches, wellFormed] = await Promise.all([
+  const [base, wellFormed] = await Promise.all([
     findBase(workshop, { config, remote, refs, isWork, warn }),
-    localBranches(workshop),
     canBeginBranch(workshop, prefix),
     checkMachine(workshop, config, warn),
   ]);
@@ -146,7 +130,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
       ...own,
     });
   }
-  for (const started of planned) checkFree(workshop, order, base, started, branches);
+  for (const started of planned) checkFree(workshop, order, base, started);
 
   const owned: RunFiles[] = [];
   try {

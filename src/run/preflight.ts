@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import type { Remote, RemoteRefs } from "../git/remote.ts";
-import { resolveCommit } from "../git/repo.ts";
+import { readBranches, resolveCommit, type Branch } from "../git/repo.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { repoHome, type Workshop } from "./context.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
@@ -45,6 +45,7 @@ export interface Base {
   commit: string;
   /** What the remote has, if it could be reached. */
   remoteRefs: RemoteRefs | undefined;
+  localBranches: ReadonlyMap<string, Branch>;
 }
 
 interface Search {
@@ -60,7 +61,7 @@ interface Search {
 async function baseBranchName(
   { repo }: Workshop,
   { remote, isWork }: Search,
-  refs: RemoteRefs | undefined,
+  { remoteRefs: refs, localBranches }: Pick<Base, "remoteRefs" | "localBranches">,
 ): Promise<string> {
   if (refs?.defaultBranch !== undefined && refs.commits.has("HEAD")) return refs.defaultBranch;
   const target = async (ref: string, prefix: string): Promise<string | undefined> => {
@@ -68,10 +69,12 @@ async function baseBranchName(
     return code === 0 ? stdout.toString().trim().slice(prefix.length) : undefined;
   };
   const lastSeen = remote && (await target(`refs/remotes/${remote.name}/HEAD`, `refs/remotes/${remote.name}/`));
-  const branch = lastSeen ?? (await target("HEAD", "refs/heads/"));
+  const current = [...localBranches].find(([, { isCurrent }]) => isCurrent)?.[0];
+  // A branch with no commit yet is in no list.
+  const branch = lastSeen ?? current ?? (await target("HEAD", "refs/heads/"));
   if (branch !== undefined && !isWork(branch)) return branch;
   for (const usual of branch === undefined ? [] : ["main", "master", "trunk"]) {
-    if (!isWork(usual) && (await resolveCommit(repo.git, `refs/heads/${usual}`))) return usual;
+    if (!isWork(usual) && localBranches.has(usual)) return usual;
   }
   throw new UserError("gantry cannot tell which branch is the base", {
     why: branch === undefined ? "HEAD is detached" : `you are on ${branch}, which holds the work`,
@@ -84,13 +87,14 @@ export async function findBase(workshop: Workshop, search: Search): Promise<Base
   const { config, remote, refs, warn } = search;
   const { git } = workshop.repo;
   const wanted = config.baseBranch === undefined ? "refs/heads/*" : `refs/heads/${config.baseBranch}`;
-  const remoteRefs = await remote?.list(["HEAD", wanted, ...refs]).catch((error: unknown) => {
+  const listing = remote?.list(["HEAD", wanted, ...refs]).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     warn(`${remote.name} cannot be reached, so the base may be out of date: ${inFull(error)}`);
     return undefined;
   });
-  const branch = config.baseBranch ?? (await baseBranchName(workshop, search, remoteRefs));
-  const local = await resolveCommit(git, `refs/heads/${branch}`);
+  const [remoteRefs, localBranches] = await Promise.all([listing, readBranches(git)]);
+  const branch = config.baseBranch ?? (await baseBranchName(workshop, search, { remoteRefs, localBranches }));
+  const local = localBranches.get(branch)?.commit ?? (await resolveCommit(git, `refs/heads/${branch}`));
   const fetched = remoteRefs?.commits.get(`refs/heads/${branch}`);
   if (fetched !== undefined) await remote?.obtain(`refs/heads/${branch}`, fetched);
   const lastFetched =
@@ -108,5 +112,5 @@ export async function findBase(workshop: Workshop, search: Search): Promise<Base
   if (local !== undefined && local !== commit && (await git(["rev-list", "--count", `${commit}..${local}`])) !== "0") {
     warn(`your ${branch} has commits that ${remote?.name ?? ""} does not; the run starts without them`);
   }
-  return { branch, commit, remoteRefs };
+  return { branch, commit, remoteRefs, localBranches };
 }

@@ -16,6 +16,8 @@ interface Row {
 }
 
 const hasProc = process.platform === "linux";
+/** The place of the start time among the fields of `statOf`. */
+const START = 19;
 let bootId: string | undefined;
 
 function readProc(file: string): string {
@@ -49,7 +51,7 @@ export function findProcess(pid: number): ProcessRef | undefined {
   const stat = statOf(pid);
   if (stat.length === 0 || stat[0] === "Z") return undefined;
   bootId ??= readProc("sys/kernel/random/boot_id").slice(0, 8);
-  return { pid, stamp: `${bootId}-${stat[19] ?? ""}` };
+  return { pid, stamp: `${bootId}-${stat[START] ?? ""}` };
 }
 
 export function thisProcess(): ProcessRef {
@@ -64,25 +66,26 @@ export function isAlive({ pid, stamp }: ProcessRef): boolean {
 
 const allPids = (): number[] => fs.readdirSync("/proc").map(Number).filter(Number.isInteger);
 
-/** When each process was last seen to lack a variable. A process inherits its environment, so it will not gain it. */
-const lacking = new Map<string, number>();
+/** When each process started, in ticks since the boot, and when that was read. */
+const starts = new Map<number, { tick: number; seen: number }>();
 /** Far less than it takes the system to hand an id out again. */
 const TRUST = 10_000;
 
-function hasEntry(pid: number, entry: string): boolean {
-  const name = entry.slice(0, entry.indexOf("=") + 1);
-  if (lacking.has(`${pid} ${name}`)) return false;
-  const environment = readProc(`${pid}/environ`);
-  // In the middle of an exec, the environment reads as empty. A kernel thread's always does.
-  const isKnown = environment !== "" || statOf(pid)[2] === "0";
-  if (isKnown && !environment.includes(name)) lacking.set(`${pid} ${name}`, Date.now());
-  return environment.includes(`${entry}\0`);
+function startOf(pid: number): number {
+  const start = starts.get(pid) ?? { tick: Number(statOf(pid)[START] ?? Infinity), seen: Date.now() };
+  starts.set(pid, start);
+  return start.tick;
 }
 
-function withVariable(entry: string): number[] {
-  for (const [key, seen] of lacking) if (Date.now() - seen > TRUST) lacking.delete(key);
-  if (hasProc) return allPids().filter((pid) => hasEntry(pid, entry));
-  return ps("-axwwE", "-o", "pid=,command=").flatMap((line) => (line.includes(entry) ? [Number.parseInt(line)] : []));
+/** A process inherits its environment, so none that is older than the leader has the leader's marker. */
+function withMarker(leader: ProcessRef, marker: string): number[] {
+  if (!hasProc)
+    return ps("-axwwE", "-o", "pid=,command=").flatMap((line) =>
+      line.includes(marker) ? [Number.parseInt(line)] : [],
+    );
+  for (const [pid, { seen }] of starts) if (Math.abs(Date.now() - seen) > TRUST) starts.delete(pid);
+  const since = Number(leader.stamp.split("-")[1]);
+  return allPids().filter((pid) => !(startOf(pid) < since) && readProc(`${pid}/environ`).includes(`${marker}\0`));
 }
 
 function allRows(): Row[] {
@@ -93,9 +96,9 @@ function allRows(): Row[] {
 }
 
 /** The leader's group, all that carry the marker (a daemon leaves the group, but keeps its environment), and their offspring. */
-function family(leader: ProcessRef | undefined, marker: string): ProcessRef[] {
-  const group = leader && isAlive(leader) ? leader.pid : undefined;
-  const found = new Set(withVariable(marker));
+function family(leader: ProcessRef, marker: string): ProcessRef[] {
+  const group = isAlive(leader) ? leader.pid : undefined;
+  const found = new Set(withMarker(leader, marker));
   if (group === undefined && found.size === 0) return [];
   const rows = allRows();
   for (const row of rows) if (row.group === group) found.add(row.pid);
@@ -115,7 +118,7 @@ function signalAll(processes: ProcessRef[], signal: NodeJS.Signals): void {
 }
 
 /** Asks a whole process tree to end, then kills what is left. `marker` is a `NAME=value` in its environment. */
-export async function endFamily(leader: ProcessRef | undefined, marker: string): Promise<void> {
+export async function endFamily(leader: ProcessRef, marker: string): Promise<void> {
   let members = family(leader, marker);
   // Again after each kill, since one of them may have forked meanwhile.
   for (let pass = 0; members.length > 0 && pass < 20; pass += 1) {

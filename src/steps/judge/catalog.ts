@@ -4,7 +4,6 @@ import { BUILT_IN } from "../../catalog/catalog.ts";
 import type { Check, Result, Subject } from "../../catalog/check.ts";
 import { matchingSpecialists } from "../../catalog/checks/specialists.ts";
 import { applies, judgeAll, today } from "../../catalog/judge.ts";
-import { placed } from "../../catalog/report/report.ts";
 import { Page } from "../../tickets/page.ts";
 import { profileOf } from "../../config/profile.ts";
 import type { NewFinding } from "../../engine/events.ts";
@@ -13,8 +12,7 @@ import type { Run } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Ending } from "../program.ts";
 import { rulesOf } from "../rules.ts";
-
-const MOST_SHOWN = 20;
+import { inWords, MOST_SHOWN, refusalOf } from "./refusal.ts";
 
 export function subjectOf(run: Run): Subject {
   const { config, pipeline, ticket, base, head, branch, baseBranch, follows } = run.state;
@@ -31,19 +29,6 @@ export function judgeStage(stage: Check["stage"], subject: Subject): Promise<Res
     BUILT_IN.filter((check) => check.stage === stage && applies(check, subject)),
     subject,
   );
-}
-
-export function inWords({ problems }: Pick<Result, "problems">): string {
-  const more = problems.length > MOST_SHOWN ? [`And ${problems.length - MOST_SHOWN} more.`] : [];
-  return [...problems.slice(0, MOST_SHOWN).map(placed), ...more].join("\n");
-}
-
-/** For failures that only a person can mend. */
-export function refusalOf(failed: readonly Result[]): Ending["problem"] {
-  if (failed.length === 0) return undefined;
-  const fixes = new Set(failed.flatMap(({ problems }) => problems.map(({ fix }) => fix)));
-  const reason = failed.map((each) => `the check ${each.id} (${each.title}) fails: ${inWords(each)}`).join("\n");
-  return { reason, fix: [...fixes].join(" ").replace(/\.$/, "") };
 }
 
 export interface Ruling {

@@ -6,10 +6,10 @@ import type { NewFinding } from "../../engine/events.ts";
 import type { CheckVerdict, Showing } from "../../engine/verdict.ts";
 import { describeEnd, succeeded } from "../../run/commands.ts";
 import { readEnd } from "../../system/files.ts";
-import { inWords } from "./catalog.ts";
 import type { Change } from "./change.ts";
 import { failureExcerpt } from "./excerpt.ts";
 import type { Judge, Side } from "./judge.ts";
+import { inWords } from "./refusal.ts";
 
 export interface Checked {
   verdict: CheckVerdict;
