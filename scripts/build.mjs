@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { chunksOf } from "./chunks.mjs";
 import { buildSite } from "./site/site.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -31,14 +32,18 @@ const options = {
 };
 // Apart, so that what the two share is not split into further files for `status` to load.
 const programs = [
-  { gantry: "src/launcher.ts" },
-  { main: "src/bin.ts" },
-  { "acp-bridge": "src/acp-bridge.ts" },
-  { "temporal-workflow": "src/adapters/temporal/workflow.ts" },
+  { input: { gantry: "src/launcher.ts" } },
+  {
+    input: { main: "src/bin.ts" },
+    preserveEntrySignatures: false,
+    output: { ...options.output, codeSplitting: chunksOf(root) },
+  },
+  { input: { "acp-bridge": "src/acp-bridge.ts" } },
+  { input: { "temporal-workflow": "src/adapters/temporal/workflow.ts" } },
 ];
 const [siteLibraries, ...builds] = await Promise.all([
   buildSite(root, version),
-  ...programs.map((input) => build({ ...options, input })),
+  ...programs.map((program) => build({ ...options, ...program })),
 ]);
 const output = builds.flatMap((each) => each.output);
 
@@ -73,7 +78,7 @@ for (const [name, text] of files) {
   if (fs.existsSync(file) && fs.readFileSync(file, "utf8") === text) continue;
   fs.writeFileSync(file, text, { mode: name === "gantry.js" ? 0o755 : 0o644 });
 }
-// The launcher keeps a folder of compiled code for each Node, with the same names in it.
+// The launcher keeps a folder of compiled code for each Node and kind of command, with the same names in it.
 const compiled = path.join(dist, "compiled");
 const caches = fs.existsSync(compiled) ? fs.readdirSync(compiled).map((name) => path.join(compiled, name)) : [];
 for (const folder of [dist, ...caches]) {

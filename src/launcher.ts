@@ -19,11 +19,15 @@ const loaded = new Map<string, Loaded>();
 
 /** What was compiled from its source, and has yet to be stored. */
 const uncached: { name: string; source: Buffer; script: Script }[] = [];
-/** A cache holds only the functions that have run, so it is made after this long, or at the end if that is sooner. */
+
+// A cache holds only the functions that have run. So each of these commands has its own, and one is made after a
+// while, or at the end if that comes sooner and without an error.
+const command = ["run", "status", "check", "render", "hook"].find((each) => each === process.argv[2]) ?? "other";
 const WARM_UP = 1000;
 
 // The tag covers V8's version, its flags and the processor's features.
-const entryOf = (name: string): string => path.join(CACHE, `${process.version}-${v8.cachedDataVersionTag()}`, name);
+const entryOf = (name: string): string =>
+  path.join(CACHE, `${command}-${process.version}-${v8.cachedDataVersionTag()}`, name);
 
 /** V8 holds cached code only against its source's length, so an entry begins with the source itself. */
 function cachedFor(name: string, source: Buffer): Buffer | undefined {
@@ -84,5 +88,7 @@ function load(name: string): unknown {
   return module.exports;
 }
 
-process.on("exit", store);
+process.on("exit", (code) => {
+  if (code !== 1) store();
+});
 load("./main.js");
