@@ -17,6 +17,7 @@ import { promptFor } from "./prompt.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { markSandboxed, newTurnFiles } from "./files.ts";
 import { requestFor } from "./request.ts";
+import { prepareToJudge } from "./scope.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
 export function findProgram(
@@ -47,6 +48,8 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
 
   const prompt = await promptFor(run, step, turn, answerSchema(step), copy.folder);
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
+  // Whatever goes wrong here goes wrong again when the turn is judged.
+  if (writes) prepareToJudge(run).catch(() => undefined);
 }
 
 export interface Call {

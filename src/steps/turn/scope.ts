@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { outOfScope } from "../../checks/scope/judge.ts";
+import { pathKind } from "../../checks/scope/rules.ts";
+import { findSecrets } from "../../checks/secrets.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
 import { filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE, type Difference } from "../../git/trees.ts";
 import { isAllowed } from "../../run/allowed.ts";
@@ -67,6 +69,13 @@ async function escapingLinks(run: Run, tree: string, changes: Difference[]): Pro
     const escapes = posix.isAbsolute(target) || posix.join(posix.dirname(path), target).split("/")[0] === "..";
     return escapes ? [{ path, why: "it is a link that leads out of the repository", protected: true }] : [];
   });
+}
+
+/** Loads and compiles what `violationsOf` uses, which is most of its time, while the agent is still at work. */
+export async function prepareToJudge(run: Run): Promise<void> {
+  // V8 compiles a pattern at its first use, and again at its second.
+  for (const path of ["a", "b"]) pathKind(rulesOf(run))(path);
+  await findSecrets("", "text");
 }
 
 /** What a writing turn changed and may not, judged by comparing the trees before and after it. */
