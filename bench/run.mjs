@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { checks } from "./checks.mjs";
 import { feature } from "./feature.mjs";
+import { fleet } from "./fleet.mjs";
 import { large } from "./large.mjs";
 import { peer } from "./peer.mjs";
 import { render } from "./render.mjs";
@@ -9,7 +10,7 @@ import { many, output, record } from "./scale.mjs";
 import { status, ticket } from "./ticket.mjs";
 import { viewer } from "./viewer.mjs";
 
-const BENCHMARKS = { peer, ticket, large, feature, status, record, output, many, checks, render, viewer };
+const BENCHMARKS = { peer, ticket, large, feature, status, record, output, many, checks, render, viewer, fleet };
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown !== undefined) {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as Sdk from "@temporalio/client";
 import type { RemoteConfig } from "../../config/sections/runner.ts";
@@ -45,6 +46,7 @@ export function temporalRunner(
     signal?.throwIfAborted();
     // The SDK never takes its listener off a signal, so each request gets one of its own.
     const own = new AbortController();
+    setMaxListeners(0, own.signal);
     const abort = (): void => own.abort();
     signal?.addEventListener("abort", abort);
     try {

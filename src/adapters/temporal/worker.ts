@@ -12,26 +12,29 @@ import { supervisorsOf } from "./terms.ts";
 
 /** The workflow must be bundled with the SDK that is installed. That takes seconds, so the bundle is kept. */
 async function bundleOf(sdk: typeof Sdk, self: string, folder: string): Promise<{ code: string }> {
-  const workflowsPath = path.join(path.dirname(self), "temporal-workflow.js");
-  const library = locate("workflow", self);
-  const hash = createHash("sha256").update(library);
-  for (const file of [workflowsPath, path.join(library, "../../package.json")]) hash.update(fs.readFileSync(file));
+  const source = fs.readFileSync(path.join(path.dirname(self), "temporal-workflow.js"));
+  const library = path.join(locate("workflow", self), "../..");
+  const hash = createHash("sha256").update(library).update(source);
+  hash.update(fs.readFileSync(path.join(library, "package.json")));
   const kept = path.join(folder, `workflow-${hash.digest("hex").slice(0, 12)}.js`);
   const known = readIfThere(kept);
   if (known !== undefined) return { code: known };
+  // The bundler writes beside its input, and gantry's own folder may be read-only.
+  const workflowsPath = path.join(folder, "workflow", "index.js");
+  writeWhole(workflowsPath, source);
   const { code } = await sdk.bundleWorkflowCode({
     workflowsPath,
     logger: sdk.Runtime.instance().logger,
-    webpackConfigHook: (config) => ({
+    webpackConfigHook: ({ resolve = {}, ...config }) => ({
       ...config,
-      resolve: { ...config.resolve, alias: { ...(config.resolve?.alias as object), "@temporalio/workflow$": library } },
+      resolve: { ...resolve, modules: [path.join(library, "../.."), ...(resolve.modules ?? [])] },
     }),
   });
   writeWhole(kept, code);
   return { code };
 }
 
-export async function serveJobs(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
+async function serve(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
   const { name, queue, slots, supervisors, drain } = setting;
   const sdk = load("worker", self) as typeof Sdk;
   const logger = new sdk.DefaultLogger("ERROR", ({ message }) => setting.log(`Temporal: ${message}`));
@@ -45,8 +48,8 @@ export async function serveJobs(setting: WorkerSetting, host: JobHost, self: str
     const details = { why, fix: START_SERVER, cause };
     throw new UserError(`Temporal cannot be used at ${options.address}`, details);
   };
-  const connection = await sdk.NativeConnection.connect(options).catch(refuse);
   const workflowBundle = await bundleOf(sdk, self, setting.folder);
+  const connection = await sdk.NativeConnection.connect(options).catch(refuse);
   const home = `gantry-worker.${name}`;
   const activities = activitiesOf(load("activity", self) as typeof ActivitySdk, host, home, drain);
   const create = (taskQueue: string, most: number): Promise<Sdk.Worker> =>
@@ -72,9 +75,14 @@ export async function serveJobs(setting: WorkerSetting, host: JobHost, self: str
   if (drain.aborted) leave();
   drain.addEventListener("abort", leave);
   setting.onReady(options.address);
-  await Promise.all(running).catch((cause: unknown) => {
-    [own, ...open].forEach(stop);
-    refuse(cause);
-  });
+  await Promise.all(running).catch(refuse);
   await connection.close();
+}
+
+export async function serveJobs(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
+  await serve(setting, host, self).catch((error: unknown) => {
+    // The SDK's core would keep a failed worker alive, where nothing restarts it. Its jobs are detached.
+    setTimeout(() => process.exit(1), 500).unref();
+    throw error;
+  });
 }

@@ -58,12 +58,11 @@ class Relay {
       signal: AbortSignal.any([signal, done.signal]),
       progress: (progress) => (this.#progress = progress),
     });
-    const settled = attending.then(
-      () => true,
-      () => true,
-    );
+    const ended = { isSo: false };
+    const end = (): boolean => (ended.isSo = true);
+    attending.then(end, end);
     try {
-      while (!(await Promise.race([settled, sleep(100, false)]))) await this.#look(signal);
+      for (; !ended.isSo; await sleep(100)) await this.#look(signal);
       const { problem } = await attending;
       await mirror.pull(post);
       return problem;

@@ -1,13 +1,13 @@
 // What goes wrong on the way to a runner, and Coder's workspaces. The agent is scripted, and Coder's CLI is a stand-in.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { ends, project } from "../../kit/project.js";
-import { BIN, isAlive, until } from "../../kit/scratch.js";
+import { isAlive, until } from "../../kit/scratch.js";
 import { asks } from "../../kit/script.js";
 import { freePort } from "../port.js";
 import { inCoder, overSsh, projectOn } from "./machines/stages.js";
+import { installCopy } from "./machines/temporal.js";
 
 async function refusal(p) {
   const { code, stderr } = await p.gantry("start", p.sample.ticket);
@@ -72,10 +72,7 @@ test("doctor says how to get Temporal's SDK, and that its server is away", async
     fix: expect.stringContaining("TEMPORAL_ADDRESS"),
   });
 
-  // A copy of the package, with nothing installed beside it.
-  for (const name of ["dist", "assets", "package.json"])
-    fs.cpSync(path.join(BIN, "../..", name), path.join(p.top, "bare", name), { recursive: true });
-  const bare = path.join(p.top, "bare/dist", path.basename(BIN));
+  const bare = installCopy(p.top);
   const { stdout } = spawnSync(process.execPath, [bare, "doctor", "--no-checks", "--json"], p);
   expect(runnerIn(JSON.parse(stdout)).fix).toContain("npm install -g @temporalio/client");
 

@@ -90,3 +90,8 @@ test("queues choose the worker, a restarted worker adopts its turn, and output s
   const { execution } = fleet.temporal("workflow", "list").find((each) => /turn-2/.test(each.execution.workflowId));
   expect(JSON.stringify(fleet.temporal("workflow", "show", "-w", execution.workflowId)).length).toBeLessThan(30_000);
 });
+
+test("a worker that cannot serve says why and ends", async () => {
+  const fleet = await newFleet();
+  await expect(fleet.addWorker([], { TEMPORAL_NAMESPACE: "nowhere" })).rejects.toThrow(/nowhere[^]*TEMPORAL_NAMESPACE/);
+});

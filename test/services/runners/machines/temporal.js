@@ -20,18 +20,30 @@ function isIn(folder, pid) {
   }
 }
 
+/** A copy of the package, as `npm install -g` lays it out beside these packages, whose own are out of its sight. */
+export function installCopy(top, ...beside) {
+  const [source, modules] = [path.join(BIN, "../.."), path.join(top, "lib/node_modules")];
+  for (const name of ["dist", "assets", "package.json"])
+    fs.cpSync(path.join(source, name), path.join(modules, "gantry", name), { recursive: true });
+  for (const name of ["@vscode/tree-sitter-wasm", ...beside]) {
+    fs.mkdirSync(path.join(modules, name, ".."), { recursive: true });
+    fs.symlinkSync(path.join(source, "node_modules", name), path.join(modules, name));
+  }
+  return path.join(modules, "gantry/dist", path.basename(BIN));
+}
+
 class Worker {
   log = "";
 
-  constructor(home, flags, env) {
-    Object.assign(this, { home, flags, env: { PATH: process.env.PATH, HOME: home, MACHINE: "far", ...env } });
+  constructor(home, args, env) {
+    Object.assign(this, { home, args, env: { PATH: process.env.PATH, HOME: home, MACHINE: "far", ...env } });
     fs.mkdirSync(home);
   }
 
   async start() {
     const from = this.log.length;
     const { home, env } = this;
-    this.child = spawn(process.execPath, [BIN, "worker", ...this.flags], { cwd: home, env, stdio: "pipe" });
+    this.child = spawn(process.execPath, this.args, { cwd: home, env, stdio: "pipe" });
     this.child.stderr.on("data", (text) => (this.log += text));
     await until("a worker", () => {
       if (this.child.exitCode !== null) throw new Error(`The worker has ended:\n${this.log}`);
@@ -58,6 +70,7 @@ export async function startFleet() {
   const port = await freePort();
   const env = { TEMPORAL_ADDRESS: `127.0.0.1:${port}` };
   const options = { env: { ...env, HOME: top }, encoding: "utf8", maxBuffer: Infinity };
+  const bin = installCopy(top, "@temporalio/worker");
   const workers = [];
   let server;
   const fleet = {
@@ -70,7 +83,10 @@ export async function startFleet() {
       return { type: "temporal", exchange, ...more };
     },
     addWorker(flags = [], more = {}) {
-      const worker = new Worker(path.join(top, `worker-${workers.length + 1}`), flags, { ...env, ...more });
+      const worker = new Worker(path.join(top, `worker-${workers.length + 1}`), [bin, "worker", ...flags], {
+        ...env,
+        ...more,
+      });
       workers.push(worker);
       return worker.start();
     },
