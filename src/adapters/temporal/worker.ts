@@ -27,7 +27,8 @@ async function bundleOf(sdk: typeof Sdk, self: string, folder: string): Promise<
     logger: sdk.Runtime.instance().logger,
     webpackConfigHook: ({ resolve = {}, ...config }) => ({
       ...config,
-      resolve: { ...resolve, modules: [path.join(library, "../.."), ...(resolve.modules ?? [])] },
+      // Last, so that each of the SDK's packages keeps its own version of a dependency.
+      resolve: { ...resolve, modules: [...(resolve.modules ?? ["node_modules"]), path.join(library, "../..")] },
     }),
   });
   writeWhole(kept, code);
