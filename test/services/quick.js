@@ -17,4 +17,8 @@ export const LEFT_OUT = [
   /^Prettier leaves the rendered files/,
   /^the bug that qs/,
   /^killed \d+ thousandths into the run, alone/,
+  /^on coder, a (turn|question)/,
+  /^a ticket's traffic/,
+  /^queues choose the worker/,
+  /^another worker takes over/,
 ];
