@@ -5,8 +5,10 @@ import { Scratch } from "../test/kit/scratch.js";
 import { installTemporal } from "../test/services/runners/install.mjs";
 import { startFleet } from "../test/services/runners/machines/temporal.js";
 
-const TICKETS = Array.from({ length: 8 }, (_, index) => `tickets/t${index}.md`);
-const script = Object.fromEntries(Object.keys(calcSample.honest).map((step) => [step, [{ sh: "sleep 3" }]]));
+const { FLEET_TICKETS = 4, FLEET_TURN_SECONDS = 8 } = process.env;
+const TICKETS = Array.from({ length: Number(FLEET_TICKETS) }, (_, index) => `tickets/t${index}.md`);
+const turn = { sh: `sleep ${Number(FLEET_TURN_SECONDS)}` };
+const script = Object.fromEntries(Object.keys(calcSample.honest).map((step) => [step, [turn]]));
 
 async function secondsWith(workers) {
   const fleet = await startFleet();
