@@ -38,7 +38,14 @@ const ports: Ports = {
       ? (await import("./adapters/ssh/runner.ts")).sshRunner(config, setting, GANTRY_VERSION)
       : (await import("./adapters/coder/runner.ts")).coderRunner(config, setting, GANTRY_VERSION);
   },
-  serveJobs: async (setting, host) => (await import("./adapters/temporal/worker.ts")).serveJobs(setting, host, self),
+  async serveJobs(setting, host) {
+    const { serveJobs } = await import("./adapters/temporal/worker.ts");
+    await serveJobs(setting, host, self).catch((error: unknown) => {
+      // The SDK's core would keep a failed worker alive, where nothing restarts it. Its jobs are detached.
+      setTimeout(() => process.exit(1), 500).unref();
+      throw error;
+    });
+  },
   hosting: async () => (await import("./adapters/hosting/hosting.ts")).hosting,
   telemetry: async () => (await import("./adapters/otel/telemetry.ts")).openTelemetry(GANTRY_VERSION),
   browse: async (url) => (await import("./adapters/desktop/browse.ts")).browse(process.platform, process.env, url),

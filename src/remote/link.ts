@@ -19,7 +19,7 @@ import { refuseWhatCannotTravel } from "./travel.ts";
 type Machine = Pick<Workshop, "repo" | "env" | "ports">;
 type Linked = Machine & Pick<Workshop, "observer" | "gitSettings"> & { state: State };
 
-export const patienceOf = ({ patience = "5m" }: RemoteConfig): number => milliseconds(patience);
+const patienceOf = ({ patience = "5m" }: RemoteConfig): number => milliseconds(patience);
 
 export function openRunner(
   { repo, env, ports }: Machine,

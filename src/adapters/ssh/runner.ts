@@ -52,7 +52,9 @@ export function sshRunner(config: SshConfig, setting: RunnerSetting, version: st
       });
     },
     attend: ({ id }, attendance) => attend([id], attendance),
-    cancel: async ({ id }, signal) => void (await attend([id, "--cancel"], { signal, progress: () => undefined })),
+    async cancel({ id }, signal) {
+      await attend([id, "--cancel"], { signal, progress: () => undefined });
+    },
     async rest(hasEnded) {
       if (hasEnded) await callJob(to, ["release", project, key], undefined, () => undefined);
     },

@@ -10,7 +10,6 @@ import { load, serverOf, START_SERVER } from "./sdk.ts";
 import { NUDGE, paceAt, supervisorsOf, WORKFLOW, type Beat, type Input } from "./terms.ts";
 
 const WITHDRAWN = "cancelled before any worker had it";
-const ACTIVITY_QUEUE = 2;
 
 /** All the runs of a process share it. */
 let shared: Sdk.Client | undefined;
@@ -97,8 +96,9 @@ export function temporalRunner(
     }
   }
 
+  /** It asks about workflow tasks, for which a worker polls also while its slots are full. */
   async function isServed(name: string): Promise<boolean> {
-    const request = { namespace, taskQueue: { name }, taskQueueType: ACTIVITY_QUEUE };
+    const request = { namespace, taskQueue: { name } };
     const ask = (): ReturnType<typeof client.workflowService.describeTaskQueue> =>
       client.withDeadline(Date.now() + 10_000, () => client.workflowService.describeTaskQueue(request));
     return Boolean((await call(ask))?.pollers.length);
@@ -113,7 +113,7 @@ export function temporalRunner(
         `gantry worker --queue ${queue.replace(/\.supervisors$/, " --supervisors 20")}`;
       const warning = idle.length > 0 && {
         what: `no worker has lately asked for work on ${idle.join(", ")}`,
-        fix: `unless they are all busy, start one: ${idle.map(start).join("; ")}`,
+        fix: `start one: ${idle.map(start).join("; ")}`,
       };
       return { detail: `Temporal answers at ${options.address}`, warning: warning || undefined };
     },

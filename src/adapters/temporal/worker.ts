@@ -35,7 +35,7 @@ async function bundleOf(sdk: typeof Sdk, self: string, folder: string): Promise<
   return { code };
 }
 
-async function serve(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
+export async function serveJobs(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
   const { name, queue, slots, supervisors, drain } = setting;
   const sdk = load("worker", self) as typeof Sdk;
   const logger = new sdk.DefaultLogger("ERROR", ({ message }) => setting.log(`Temporal: ${message}`));
@@ -55,7 +55,11 @@ async function serve(setting: WorkerSetting, host: JobHost, self: string): Promi
   const activities = activitiesOf(load("activity", self) as typeof ActivitySdk, host, home, drain);
   const create = (taskQueue: string, most: number): Promise<Sdk.Worker> =>
     sdk.Worker.create({
-      ...{ connection, namespace, taskQueue, activities, identity: name },
+      connection,
+      namespace,
+      taskQueue,
+      activities,
+      identity: name,
       ...(taskQueue === home ? {} : { workflowBundle }),
       maxConcurrentActivityTaskExecutions: most,
       // A history is a few events long, and a cached one would wait for a worker that has died.
@@ -70,7 +74,9 @@ async function serve(setting: WorkerSetting, host: JobHost, self: string): Promi
     ...(slots > 0 ? [create(queue, slots)] : []),
     ...(supervisors > 0 ? [create(supervisorsOf(queue), supervisors)] : []),
   ]);
-  const stop = (worker: Sdk.Worker): void => void (worker.getState() === "RUNNING" && worker.shutdown());
+  const stop = (worker: Sdk.Worker): void => {
+    if (worker.getState() === "RUNNING") worker.shutdown();
+  };
   const running = [own.run(), Promise.all(open.map((worker) => worker.run())).finally(() => stop(own))];
   const leave = (): void => open.forEach(stop);
   if (drain.aborted) leave();
@@ -78,12 +84,4 @@ async function serve(setting: WorkerSetting, host: JobHost, self: string): Promi
   setting.onReady(options.address);
   await Promise.all(running).catch(refuse);
   await connection.close();
-}
-
-export async function serveJobs(setting: WorkerSetting, host: JobHost, self: string): Promise<void> {
-  await serve(setting, host, self).catch((error: unknown) => {
-    // The SDK's core would keep a failed worker alive, where nothing restarts it. Its jobs are detached.
-    setTimeout(() => process.exit(1), 500).unref();
-    throw error;
-  });
 }

@@ -28,7 +28,7 @@ const runner = z.discriminatedUnion("type", [
     template: word.describe("The template that workspaces are made from."),
     organization: word.optional().describe("The template's organization, where there are several."),
     parameters: z
-      .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+      .record(z.string(), z.union([z.string(), z.number().describe("Sent as text."), z.boolean()]))
       .optional()
       .describe("The template's parameters. Others take their defaults."),
     ...overSsh,

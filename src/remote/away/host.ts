@@ -54,8 +54,10 @@ async function followPublished(workshop: Workshop, { run, config }: State, clone
 /** Puts each message of the newest mail into the inbox, now and after each nudge. One that was applied is ignored. */
 async function takeMail(job: JobAtWork, files: RunFiles, seen: Set<string>): Promise<void> {
   const mail = await unpack<Mail>(job.repo.git, jobRef(job.id, "mail"));
-  for (const [id, message] of Object.entries(mail?.data ?? {}))
-    if (/^\w[\w-]*$/.test(id) && !seen.has(id) && seen.add(id)) deliver(files, message, id);
+  for (const [id, message] of Object.entries(mail?.data ?? {})) {
+    if (/^\w[\w-]*$/.test(id) && !seen.has(id)) deliver(files, message, id);
+    seen.add(id);
+  }
 }
 
 /** Supervises a run from where the last worker, or else the user's machine, left it. False if it is not at rest. */

@@ -62,7 +62,10 @@ class Relay {
     const end = (): boolean => (ended.isSo = true);
     attending.then(end, end);
     try {
-      for (; !ended.isSo; await sleep(100)) await this.#look(signal);
+      while (!ended.isSo) {
+        await this.#look(signal);
+        await sleep(100);
+      }
       const { problem } = await attending;
       await mirror.pull(post);
       return problem;

@@ -52,8 +52,14 @@ export function jobFiles(repo: Repo, id: string): JobFiles {
   const folder = gantryFolder(repo, "jobs", id);
   const file = (name: string): string => path.join(folder, name);
   return {
-    ...{ folder, lock: file("lock"), terms: file("terms.json"), progress: file("progress.json") },
-    ...{ attended: file("attended"), cancel: file("cancel"), nudge: file("nudge"), ending: file("ending.json") },
+    folder,
+    lock: file("lock"),
+    terms: file("terms.json"),
+    progress: file("progress.json"),
+    attended: file("attended"),
+    cancel: file("cancel"),
+    nudge: file("nudge"),
+    ending: file("ending.json"),
   };
 }
 

@@ -73,7 +73,9 @@ test("a question brings the run back, and cancel reaches the agent", async () =>
 
 test("a run that no worker has taken says so, and can be cancelled", async () => {
   const p = awayProject({}, { queues: { supervisor: "nobody" } });
-  expect((await p.gantry("start", p.sample.ticket)).stderr).toContain("gantry worker --queue nobody --supervisors");
+  expect((await p.gantry("start", p.sample.ticket)).stderr).toContain(
+    "start one: gantry worker --queue nobody --supervisors",
+  );
   expect((await p.json("status", p.name)).reason).toContain("queued for a worker");
   await p.ok("cancel", p.name);
   ends(await p.wait(), "cancelled");
