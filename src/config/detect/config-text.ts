@@ -48,6 +48,8 @@ export function configText(
 
 export function schemaText(): string {
   // A strict validator refuses a whole schema for one format that it has not been taught.
-  const override = ({ jsonSchema }: { jsonSchema: { format?: string } }): void => void delete jsonSchema.format;
+  const override = ({ jsonSchema }: { jsonSchema: { format?: string } }): void => {
+    delete jsonSchema.format;
+  };
   return `${JSON.stringify(z.toJSONSchema(configSchema, { io: "input", target: "draft-7", override }), null, 2)}\n`;
 }
