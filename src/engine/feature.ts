@@ -1,6 +1,6 @@
 // A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
 import { DOCUMENTS, type DocumentKind, type Pipeline, type Step } from "./pipeline.ts";
-import type { ProofVerdict } from "./verdict.ts";
+import type { Concern, ProofVerdict } from "./verdict.ts";
 
 export { DOCUMENTS, type DocumentKind };
 export type Digests = Partial<Record<DocumentKind, string>>;
@@ -29,10 +29,21 @@ export interface Child {
   mention?: string;
 }
 
+/** What was decided in the increments' runs, and has to be said again in a PR that has them all. */
+export interface Decided {
+  profile?: string;
+  allowedPaths: string[];
+  concerns: Concern[];
+  /** Those that have approved every increment which they match. */
+  specialists: { name: string; increments: string[] }[];
+}
+
 /** What ran on the commit that has every increment. */
 export interface Top {
   head: string;
   proofs: (ProofVerdict & { increment: string; text: string })[];
+  /** Only for a feature that is delivered as one branch. */
+  decided?: Decided;
 }
 
 export interface FeatureState extends FeatureOrder {

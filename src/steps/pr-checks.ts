@@ -2,7 +2,7 @@
 import { fitsCell } from "../catalog/text/proof-table.ts";
 import { approvingSeat } from "../engine/specialists.ts";
 import type { State } from "../engine/state.ts";
-import type { Proof } from "../engine/verdict.ts";
+import type { Concern, Proof } from "../engine/verdict.ts";
 import { lacksWaiver } from "../engine/waiver.ts";
 import { fence } from "../system/fenced.ts";
 import { printable } from "../system/text.ts";
@@ -16,7 +16,7 @@ export function commandCell(proof: Proof | undefined): string {
   return cell(code(proof.command) + (proof.expect === undefined ? "" : `, expecting ${code(proof.expect)}`));
 }
 
-function longCommands({ proofs }: State): object[] {
+export function longCommands(proofs: readonly Proof[]): object[] {
   return proofs
     .filter((proof) => proof.command !== null && !fits(proof))
     .flatMap(({ ac, command, expect }) => [
@@ -24,6 +24,9 @@ function longCommands({ proofs }: State): object[] {
       ...(expect === undefined ? [] : [{ label: `${plain(ac)} expects`, block: fence(printable(expect), "text") }]),
     ]);
 }
+
+export const concernLine = ({ summary, explained }: Concern): string =>
+  plain(`${summary} ${explained ?? "Nobody has explained it."}`);
 
 /** An approval has no finding that sends work back, so what is left of a specialist's is of low severity. */
 function reports(state: State): object[] {
@@ -44,13 +47,14 @@ export function checkedParts(state: State): object {
   return {
     ticket: code(ticket.id),
     profile: code(pipeline.name),
-    longCommands: longCommands(state),
+    longCommands: longCommands(state.proofs),
     passedRules: passed.join(", "),
     otherRules: rules
       .filter(({ result }) => result !== "passed")
       .map(({ id, title, result, why = "" }) => plain(`${id} (${title}) ${result}: ${why}`)),
     waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
     allowedPaths: [...state.allowedPaths].map(code),
+    concerns: (verdict?.concerns ?? []).map(concernLine),
     specialists: reports(state),
   };
 }

@@ -166,9 +166,6 @@ export function prText(assets: string, state: State, doubt?: string): string {
     ci: ciLine(state),
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
-    concerns: (verdict?.concerns ?? []).map(({ summary, explained }) =>
-      plain(`${summary} ${explained ?? "Nobody has explained it."}`),
-    ),
     decisions: decisions(state),
     reviews: accounts
       .filter(({ step }) => isJudge(step))

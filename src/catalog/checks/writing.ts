@@ -11,7 +11,8 @@ import { proseRules } from "../text/prose.ts";
 
 const PATHS = ["**/*.{md,markdown,mdx}", "!**/{changelog,changes,history,license,licence}*"];
 /** The part of a PR's text that a run wrote. It quotes tickets and agents, and nobody can reword it. */
-const FROM_A_RUN = /^(?:# .*\n+)?\*\*(?:Ready\*\* at|Not ready:)[^]*?^A proof is only as good as its test\..*/m;
+const FROM_A_RUN =
+  /^(?:# .*\n+)?(?:\*\*(?:Ready\*\* at|Not ready:)|The (?:whole|documents of a) feature, )[^]*?^A proof is only as good as its test\..*/m;
 
 interface Document {
   file: string;

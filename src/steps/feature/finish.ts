@@ -3,9 +3,7 @@ import type { Event, Merged } from "../../engine/events.ts";
 import type { Top } from "../../engine/feature.ts";
 import { ownsPull } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
-import { hasRecord, runFiles } from "../../run/layout.ts";
 import { pushBranch } from "../../run/publishing/branch.ts";
-import { readRecord } from "../../run/record.ts";
 import { UserError } from "../../system/errors.ts";
 import { mergeBase } from "../base.ts";
 import { handIn } from "../forge/hand-in.ts";
@@ -16,17 +14,7 @@ import { inJudgingTurn, Judge } from "../judge/judge.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
 import { registerStack } from "./graphite.ts";
-
-function proofsOf({ repo, state }: Run): Top["proofs"] {
-  return featureOf(state).children.flatMap(({ id: increment, run }) => {
-    const files = run === null ? undefined : runFiles(repo, run);
-    const { verdict, ticket } = files && hasRecord(files) ? readRecord(files.record).state : {};
-    return (verdict?.proofs ?? []).map(({ ac, command, expect, result }) => ({
-      ...{ increment, ac, command, expect, result },
-      text: ticket?.criteria.find(({ id }) => id === ac)?.text ?? "",
-    }));
-  });
-}
+import { builtIncrements, decidedIn, proofsOf } from "./increments.ts";
 
 /** Returns what fails, in words. */
 async function judgeTop(
@@ -38,7 +26,9 @@ async function judgeTop(
   const { state } = run;
   const judge = new Judge(run, step, signal);
   const change = await Change.between(run, state.base, head);
-  const all = proofsOf(run);
+  const isBranch = featureOf(state).delivery === "branch";
+  const built = builtIncrements(run);
+  const all = proofsOf(built);
   const shown = await judge.show(
     change.headSide,
     all.map((proof, index) => ({ ...proof, ac: String(index) })),
@@ -48,7 +38,7 @@ async function judgeTop(
     return showing && showing.kind !== "passed" ? { ...proof, result: "failed" as const, note: showing.why } : proof;
   });
   // A stack's top has had its checks in its own run. A branch has since taken in the base.
-  const checks = featureOf(state).delivery === "branch" ? await runChecks(judge, change, subjectOf(run), true) : [];
+  const checks = isBranch ? await runChecks(judge, change, subjectOf(run), true) : [];
   const failures = [
     ...proofs
       .filter(({ result }) => result === "failed")
@@ -60,7 +50,7 @@ async function judgeTop(
       .filter(({ verdict }) => verdict.result === "failed")
       .map(({ verdict }) => `the check ${verdict.name} ${verdict.why ?? "fails"}`),
   ];
-  return { top: { head, proofs }, failures };
+  return { top: { head, proofs, decided: isBranch ? decidedIn(built) : undefined }, failures };
 }
 
 function takeBase({ state }: Run, merged: Merged): Event {

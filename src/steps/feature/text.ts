@@ -4,6 +4,7 @@ import { readinessGaps } from "../../engine/readiness.ts";
 import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";
 import { cell, code, plain } from "../markdown.ts";
+import { commandCell, concernLine, longCommands } from "../pr-checks.ts";
 import { fillTemplate } from "../template.ts";
 
 const OUTCOMES = { started: "at work", restacking: "being moved to the top", placed: "ready", merged: "merged" };
@@ -20,6 +21,26 @@ function headline(state: State, feature: FeatureState, doubt: string | undefined
     : `${what} **The feature is ready:** its increments' proofs pass together at ${code(feature.top?.head.slice(0, 10) ?? "")}.`;
 }
 
+/** What `gantry check` reads again, in the one PR that has all the code. */
+function checkedParts({ run }: State, { delivery, top }: FeatureState): object {
+  if (delivery !== "branch" || !top) return {};
+  const proofs = top.proofs.map((proof, index) => ({ ...proof, ac: `AC-${index + 1}` }));
+  const { profile, allowedPaths = [], concerns = [], specialists = [] } = top.decided ?? {};
+  return {
+    isWhole: true,
+    ticket: code(run),
+    profile: profile && code(profile),
+    proofs: proofs.map((proof) => ({ ...proof, text: cell(plain(proof.text, 600)), command: commandCell(proof) })),
+    longCommands: longCommands(proofs),
+    allowedPaths: allowedPaths.map(code),
+    concerns: concerns.map(concernLine),
+    specialists: specialists.map(({ name, increments }) => ({
+      name: plain(name),
+      increments: plain(`${increments.length === 1 ? "increment" : "increments"} ${increments.join(", ")}`),
+    })),
+  };
+}
+
 export function featureText(
   assets: string,
   state: State,
@@ -27,15 +48,15 @@ export function featureText(
   doubt: string | undefined,
   ci: string,
 ): string {
-  const { children, top, paths, documents, delivery } = feature;
-  const proofs = top?.proofs ?? [];
-  const unproven = proofs
+  const { children, top, paths, documents } = feature;
+  const unproven = (top?.proofs ?? [])
     .filter(({ result }) => result !== "proven")
     .map(({ increment, ac, result }) => `${ac} of increment ${increment}: ${result}.`);
   const unrun = children
     .filter(({ run }) => run === null)
     .map(({ id }) => `Increment ${id} was delivered earlier, so its proofs did not run here.`);
   return fillTemplate(assets, "feature.md", {
+    ...checkedParts(state, feature),
     ci,
     title: plain(state.ticket.title, 200),
     headline: headline(state, feature, doubt),
@@ -48,11 +69,6 @@ export function featureText(
       title: cell(plain(title, 200)),
       outcome: OUTCOMES[outcome],
       where: pr ?? (outcome === "placed" ? mention : undefined) ?? (run === null ? "" : code(run)),
-    })),
-    // The table is for a PR that has the code, since `gantry check` runs it again.
-    proofs: (delivery === "branch" ? proofs : []).map(({ increment, text, result, command, expect }, index) => ({
-      ...{ id: `AC-${index + 1}`, increment, result, text: cell(plain(text, 600)) },
-      command: command ? cell(code(command) + (expect === undefined ? "" : `, expecting ${code(expect)}`)) : "none",
     })),
     decisions: state.questions.flatMap(({ question, answer }) =>
       answer === undefined ? [] : [`${plain(question)} A person answered: ${plain(answer)}`],

@@ -42,7 +42,7 @@ const talk = {
 scene(
   "an idea passes three gates, each bound to its text, and becomes a stack that leaves a note",
   ["none", "1"],
-  { script: talk, config: { limits: { parallel: 1 } } },
+  { script: talk, config: { limits: { parallel: 1, size: 10 } } },
   async (p) => {
     expect(ends(await p.json("build", "ops"), "awaiting_human").questions).toMatchObject([
       { role: "planner", question: "For whom?" },
@@ -82,6 +82,7 @@ scene(
     );
     expect(p.calls("write-tests").map(({ prompt }) => prompt.includes("bash arrays"))).toEqual([false, true]);
     expect([p.git("log", "--format=%s", "main"), p.git("status", "--short")]).toEqual(["Start", ""]);
+    expect(await checked(p)).toMatchObject({ K7: "passed", K14: "passed", proof: "skipped" });
   },
 );
 
@@ -178,6 +179,54 @@ test.concurrent(
       ["Add op1", 1],
       ["Add op2", 1],
     ]);
+  },
+);
+
+/** By id: what `gantry check` makes of the feature's own PR. */
+async function checked(p) {
+  p.write({ "../body.md": await p.ok("pr", "ops") });
+  p.git("checkout", "--force", "feat/ops");
+  const { checks } = await p.json("check", "--base", "main", "--body", "../body.md");
+  return Object.fromEntries(checks.map(({ id, result }) => [id, result]));
+}
+
+const second = { proofs: [{ ac: "AC-1", command: "sh test/op2.sh |\n  grep 'good\\|nice'" }] };
+const excused = { explanations: [{ file: "test/old.test.js", ac: "AC-1", reason: "In order to add op1, it goes." }] };
+const mixed = {
+  "write-tests": [
+    {
+      write: { "test/old.test.js": null, "test/op1.sh": "sh ops/1.sh | grep 1\n" },
+      sh: undefined,
+      after: undefined,
+      answer: done({ ...excused, proofs: [{ ac: "AC-1", command: "sh test/op1.sh" }] }),
+    },
+  ],
+  implement: [
+    { write: { ".github/workflows/ci.yml": "" } },
+    { write: { ".github/workflows/ci.yml": "" } },
+    { write: { "test/op2.sh": "sh ops/2.sh | grep 2 && echo good\n" }, answer: done(second) },
+  ],
+};
+scene(
+  "the one PR of a feature passes gantry check, with all that was decided for its increments",
+  ["none", "1"],
+  {
+    files: { "test/old.test.js": 'test("old", () => assert.equal(op(), 0));\n' },
+    config: {
+      limits: { size: 10, rounds: 0 },
+      specialists: { shell: { paths: ["ops/**"], blocks: true } },
+      rules: { block: ["K17"] },
+    },
+    script: mixed,
+  },
+  async (p) => {
+    p.write(planned(["none", "1"], { more: (id) => (id === 2 ? "- Profile: quick\n" : "") }));
+    ends(await p.json("execute", PATHS.plan, "--deliver", "branch"), "blocked");
+    await p.ok("allow-path", "ops-1", ".github/workflows/ci.yml");
+    await settled(p, "ready");
+    const passed = ["K6", "K7", "K14", "K17", "K20", "proof", "weakened"].map((id) => [id, "passed"]);
+    expect(await checked(p)).toMatchObject(Object.fromEntries(passed));
+    expect(p.read("../body.md")).toMatch(/## Specialist: shell\n\n.*increments 1, 2/);
   },
 );
 
