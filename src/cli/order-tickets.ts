@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
+import { hasForge } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
-import { BRIEF, detectForge, forgeOf, hasForge, trackerOf, type Host } from "../run/hosting.ts";
+import { BRIEF, detectForge, forgeOf, trackerOf, type Host } from "../run/hosting.ts";
 import { toRunName } from "../run/layout.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";

@@ -3,7 +3,7 @@ import type { ProofVerdict } from "../engine/verdict.ts";
 import { openRepo, readBranch, type Repo } from "../git/repo.ts";
 import { openWorkshop, type Run } from "../run/context.ts";
 import { lookUpRun, noSuchRun, repoOfRun, runFiles, toRunName } from "../run/layout.ts";
-import { proofCommands } from "../run/publishing/retrieve.ts";
+import { proofCommands } from "../run/publishing/foreign.ts";
 import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { inThrowawayCopies } from "../run/throwaway.ts";

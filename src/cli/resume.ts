@@ -12,7 +12,8 @@ import { lookUpRun, noSuchRun, runFiles, toRunName, type RunFiles } from "../run
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
 import { observe } from "../run/observe.ts";
 import { isStacked } from "../run/observe-stack.ts";
-import { foreignCommands, install } from "../run/publishing/retrieve.ts";
+import { foreignCommands } from "../run/publishing/foreign.ts";
+import { install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { send } from "../run/send.ts";

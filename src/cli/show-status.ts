@@ -1,4 +1,5 @@
-import type { Status, StatusName } from "../run/status.ts";
+import type { StatusName } from "../run/standing.ts";
+import type { Status } from "../run/status.ts";
 import { oneLine, plural } from "../system/text.ts";
 import { dollars } from "./stats/format.ts";
 import type { Span, Terminal, Tone } from "./terminal.ts";

@@ -210,9 +210,11 @@ export function initialState(started: Started): State {
   };
 }
 
+export const hasForge = ({ forge }: Config): boolean => (forge.type ?? "local") !== "local";
+
 /** A run that verifies somebody else's branch opens no PR, nor does an increment that goes into its feature's branch. */
 export const ownsPull = ({ config, follows, parent }: State): boolean =>
-  (config.forge.type ?? "local") !== "local" && !follows && parent?.pull !== false;
+  hasForge(config) && !follows && parent?.pull !== false;
 
 export const maxRounds = (state: State): number => state.config.limits.rounds + state.extraRounds;
 

@@ -1,5 +1,5 @@
 // A branch's commits, each with what it changed by itself.
-import { inPool } from "../system/pool.ts";
+import pMap from "p-map";
 import { fields, type Git } from "./git.ts";
 import { compare, fromRaw, type Difference } from "./trees.ts";
 
@@ -61,6 +61,6 @@ export async function readHistory(git: Git, base: string, head: string): Promise
     commits.push({ id, parents, author: author.split("\n"), message, ...trailers, changes: [], conflicts: [] });
   }
   const merges = commits.filter(({ parents }) => parents.length > 1);
-  await inPool(merges, 4, (commit) => readMerge(git, commit));
+  await pMap(merges, (commit) => readMerge(git, commit), { concurrency: 4 });
   return commits.reverse();
 }

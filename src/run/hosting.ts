@@ -1,6 +1,6 @@
 // The way from a repository and its configuration to its forge and its tracker.
 import type { Config } from "../config/schema.ts";
-import type { State } from "../engine/state.ts";
+import { hasForge, type State } from "../engine/state.ts";
 import { Remote } from "../git/remote.ts";
 import type { Forge } from "../ports/forge.ts";
 import type { Patience, Site } from "../ports/hosting.ts";
@@ -21,8 +21,6 @@ export interface Talk extends Host, Pick<Workshop, "secrets" | "observer" | "ass
 export const PATIENT: Patience = { wait: 65 * 60_000 };
 /** For what can be done later, and for a command that a person waits for. */
 export const BRIEF: Patience = { wait: 20_000 };
-
-export const hasForge = ({ forge }: Config): boolean => (forge.type ?? "local") !== "local";
 
 function pushRemoteName({ gitSettings }: Pick<Host, "gitSettings">, config: Config): string {
   return (

@@ -1,5 +1,6 @@
 import type { State } from "../engine/state.ts";
-import type { Outside, Status } from "./status.ts";
+import type { Outside } from "./standing.ts";
+import type { Status } from "./status.ts";
 
 export const isStacked = ({ feature }: State): boolean => feature?.delivery === "stack" && feature.children.length > 0;
 

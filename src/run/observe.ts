@@ -11,7 +11,8 @@ import { isTextOf } from "./pinned-ticket.ts";
 import { readRecord } from "./record.ts";
 import { isHosted, lastSighting } from "./sighting.ts";
 import { slotHolders } from "./slots.ts";
-import { statusOf, type Outside, type Status } from "./status.ts";
+import type { Outside } from "./standing.ts";
+import { statusOf, type Status } from "./status.ts";
 
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */
 async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promise<Pick<Outside, "merged" | "voided">> {

@@ -1,9 +1,7 @@
-import path from "node:path";
 import { decide } from "../engine/decide.ts";
 import type { State } from "../engine/state.ts";
-import { readIfThere } from "../system/files.ts";
-import { openRun, type Run, type Workshop } from "./context.ts";
-import { filesToCopy } from "./copies/copied.ts";
+import { openRun, type Workshop } from "./context.ts";
+import { learnCopiedSecrets } from "./copies/copied.ts";
 import { copiesOf } from "./copies/provide.ts";
 import { tearDown } from "./copies/setup.ts";
 import { pendingMessages } from "./inbox.ts";
@@ -11,13 +9,6 @@ import type { RunFiles } from "./layout.ts";
 import { notify } from "./notify.ts";
 import { RecordWriter } from "./record.ts";
 import { Supervisor, type Steps } from "./supervisor.ts";
-
-export async function learnCopiedSecrets(run: Pick<Run, "repo" | "state" | "secrets">): Promise<void> {
-  for (const file of await filesToCopy(run)) {
-    if (/(^|\.)env(\.|$)/.test(path.basename(file)))
-      run.secrets.learnFromEnvFile(readIfThere(path.join(run.repo.root, file)) ?? "");
-  }
-}
 
 export const hasEnded = ({ cancelled, stop }: State): boolean =>
   cancelled || stop?.status === "ready" || stop?.status === "failed";

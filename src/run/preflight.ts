@@ -2,9 +2,7 @@
 import type { Config } from "../config/schema.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
-import type { Remote, RemoteRefs } from "../git/remote.ts";
-import { readBranches, resolveCommit, type Branch } from "../git/repo.ts";
-import { inFull, UserError } from "../system/errors.ts";
+import { UserError } from "../system/errors.ts";
 import { repoHome, type Workshop } from "./context.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 
@@ -38,79 +36,4 @@ export async function checkGit(git: Git): Promise<string> {
 export async function checkSigning({ repo, gitSettings }: Workshop, commit: string): Promise<void> {
   if (wantsSigning(gitSettings))
     await writeCommit(repo.git, { tree: `${commit}^{tree}`, parents: [], message: "Signing test\n" }, true);
-}
-
-export interface Base {
-  branch: string;
-  commit: string;
-  /** What the remote has, if it could be reached. */
-  remoteRefs: RemoteRefs | undefined;
-  localBranches: ReadonlyMap<string, Branch>;
-}
-
-interface Search {
-  config: Config;
-  remote: Remote | undefined;
-  /** Further refs to ask the remote about, in the same call. */
-  refs: string[];
-  /** Whether a branch holds the work itself, and so cannot be its base. */
-  isWork: (branch: string) => boolean;
-  warn: (text: string) => void;
-}
-
-async function baseBranchName(
-  { repo }: Workshop,
-  { remote, isWork }: Search,
-  { remoteRefs: refs, localBranches }: Pick<Base, "remoteRefs" | "localBranches">,
-): Promise<string> {
-  if (refs?.defaultBranch !== undefined && refs.commits.has("HEAD")) return refs.defaultBranch;
-  const target = async (ref: string, prefix: string): Promise<string | undefined> => {
-    const { code, stdout } = await repo.git.attempt(["symbolic-ref", "-q", ref]);
-    return code === 0 ? stdout.toString().trim().slice(prefix.length) : undefined;
-  };
-  const lastSeen = remote && (await target(`refs/remotes/${remote.name}/HEAD`, `refs/remotes/${remote.name}/`));
-  const current = [...localBranches].find(([, { isCurrent }]) => isCurrent)?.[0];
-  // A branch with no commit yet is in no list.
-  const branch = lastSeen ?? current ?? (await target("HEAD", "refs/heads/"));
-  if (branch !== undefined && !isWork(branch)) return branch;
-  for (const usual of branch === undefined ? [] : ["main", "master", "trunk"]) {
-    if (!isWork(usual) && localBranches.has(usual)) return usual;
-  }
-  throw new UserError("gantry cannot tell which branch is the base", {
-    why: branch === undefined ? "HEAD is detached" : `you are on ${branch}, which holds the work`,
-    fix: "name it with --base, or set baseBranch in .gantry/config.yaml",
-  });
-}
-
-/** The base branch, freshly fetched. */
-export async function findBase(workshop: Workshop, search: Search): Promise<Base> {
-  const { config, remote, refs, warn } = search;
-  const { git } = workshop.repo;
-  const wanted = config.baseBranch === undefined ? "refs/heads/*" : `refs/heads/${config.baseBranch}`;
-  const listing = remote?.list(["HEAD", wanted, ...refs]).catch((error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-    warn(`${remote.name} cannot be reached, so the base may be out of date: ${inFull(error)}`);
-    return undefined;
-  });
-  const [remoteRefs, localBranches] = await Promise.all([listing, readBranches(git)]);
-  const branch = config.baseBranch ?? (await baseBranchName(workshop, search, { remoteRefs, localBranches }));
-  const local = localBranches.get(branch)?.commit ?? (await resolveCommit(git, `refs/heads/${branch}`));
-  const fetched = remoteRefs?.commits.get(`refs/heads/${branch}`);
-  if (fetched !== undefined) await remote?.obtain(`refs/heads/${branch}`, fetched);
-  const lastFetched =
-    remote && !remoteRefs ? await resolveCommit(git, `refs/remotes/${remote.name}/${branch}`) : undefined;
-  const commit = fetched ?? lastFetched ?? local;
-
-  if (commit === undefined) {
-    throw (await resolveCommit(git, "HEAD")) === undefined
-      ? new UserError("this repository has no commit yet", {
-          why: "a run starts from committed files",
-          fix: 'run: git add -A && git commit -m "Start"',
-        })
-      : new UserError(`the base branch ${branch} does not exist`, { fix: "correct baseBranch in .gantry/config.yaml" });
-  }
-  if (local !== undefined && local !== commit && (await git(["rev-list", "--count", `${commit}..${local}`])) !== "0") {
-    warn(`your ${branch} has commits that ${remote?.name ?? ""} does not; the run starts without them`);
-  }
-  return { branch, commit, remoteRefs, localBranches };
 }

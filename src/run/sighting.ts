@@ -1,6 +1,6 @@
 // What the forge last said of a ready run, so that a list of runs needs no network.
 import path from "node:path";
-import type { State } from "../engine/state.ts";
+import { hasForge, type State } from "../engine/state.ts";
 import { parseJson } from "../system/fenced.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
 import { milliseconds } from "../system/time.ts";
@@ -20,8 +20,7 @@ export interface Sighting {
 export const sightingFile = ({ folder }: RunFiles): string => path.join(folder, "sighting.json");
 const momentOf = ({ head, resumes, lastTurn }: State): string => `${head} ${resumes} ${lastTurn}`;
 
-export const isHosted = ({ config, ticket }: State): boolean =>
-  (config.forge.type ?? "local") !== "local" || ticket.issue !== undefined;
+export const isHosted = ({ config, ticket }: State): boolean => hasForge(config) || ticket.issue !== undefined;
 
 export function saveSighting(files: RunFiles, state: State, sighting: Sighting): void {
   writeWhole(sightingFile(files), JSON.stringify({ [momentOf(state)]: sighting }));

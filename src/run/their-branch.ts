@@ -4,8 +4,8 @@ import type { Remote } from "../git/remote.ts";
 import { resolveCommit } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
+import type { Base } from "./base.ts";
 import { remoteOf, type Workshop } from "./context.ts";
-import type { Base } from "./preflight.ts";
 
 /** Returns a local ref that has the PR's head. */
 async function fetchPull({ repo }: Workshop, remote: Remote | undefined, { ref, number, url }: Pull): Promise<string> {

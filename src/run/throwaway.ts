@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import type { State } from "../engine/state.ts";
 import { repoHome, type Run, type Workshop } from "./context.ts";
+import { learnCopiedSecrets } from "./copies/copied.ts";
 import { removeCopies } from "./fresh.ts";
 import { runFiles } from "./layout.ts";
-import { learnCopiedSecrets } from "./own.ts";
 
 /** Does `work` in copies of its own, so that it neither disturbs a run at work nor trusts what one left behind. */
 export async function inThrowawayCopies<T>(

@@ -10,7 +10,7 @@ import { seatbeltCommand } from "../../src/adapters/seatbelt/sandbox.ts";
 import { configSchema } from "../../src/config/schema.ts";
 import { AGENT_PROGRAMS } from "../../src/config/sections/agents.ts";
 import { addUsage } from "../../src/ports/usage.ts";
-import { foreignCommands } from "../../src/run/publishing/retrieve.ts";
+import { foreignCommands } from "../../src/run/publishing/foreign.ts";
 import { answerSchema, parseAnswer } from "../../src/steps/turn/answer.ts";
 import { newTurnFiles } from "../../src/steps/turn/files.ts";
 import { HANDOFF_SCHEMAS } from "../../src/steps/turn/handoffs.ts";

@@ -3,7 +3,7 @@ import { matcher } from "../../checks/scope/rules.ts";
 import { findSecrets } from "../../checks/secrets.ts";
 import type { Commit } from "../../git/history.ts";
 import { isBinary, MAX_TEXT, readBlobs } from "../../git/trees.ts";
-import { inBatches } from "../../system/pool.ts";
+import { inBatches } from "../../system/batches.ts";
 import { plural } from "../../system/text.ts";
 import type { Branch } from "../branch.ts";
 import { onBranch, type Check, type Note, type Problem } from "../check.ts";

@@ -1,7 +1,8 @@
 // K7: the change fits its profile's size limit, or has a waiver.
 import { PathRules } from "../../checks/scope/rules.ts";
 import { surplus } from "../../checks/weakened/surplus.ts";
-import { withAttribute, type ChangedFile } from "../../git/changes.ts";
+import { withAttribute } from "../../git/attributes.ts";
+import type { ChangedFile } from "../../git/changes.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import type { Branch } from "../branch.ts";
 import { onBranch, profilesOf, type Check } from "../check.ts";

@@ -1,3 +1,4 @@
+import type { Scope } from "../../engine/pipeline.ts";
 import { errorText } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import type { FileChange } from "./change.ts";
@@ -6,8 +7,6 @@ import { inNewPackages, type Trees } from "./new-packages.ts";
 import { matcher, PathRules, type Rules } from "./rules.ts";
 import { diffShared, isDependency, redirectsPytest, within, type KeyChange } from "./shared/diff.ts";
 import { formatOf, isTestRequirements, lockOf, locks, sharedFile, type SharedFile } from "./shared/files.ts";
-
-export type Scope = "tests" | "new-tests" | "code";
 
 export interface Turn {
   /** What the turn changed. */
@@ -30,6 +29,7 @@ export interface Violation {
   /** A path, or `path#key`. */
   path: string;
   why: string;
+  /** A person can lift it with `allow-path`. */
   protected: boolean;
 }
 

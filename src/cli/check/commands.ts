@@ -1,12 +1,12 @@
 // `gantry check`, and the commands that run one of its checks.
 import os from "node:os";
+import pMap from "p-map";
 import type { Check, Result, Subject } from "../../catalog/check.ts";
 import { judgeAll, judgeOne, type Demands } from "../../catalog/judge.ts";
 import { isOk } from "../../catalog/report/report.ts";
 import { toolsOf, type Tool } from "../../catalog/tools/tool.ts";
 import type { Repo } from "../../git/repo.ts";
 import { UserError } from "../../system/errors.ts";
-import { inPool } from "../../system/pool.ts";
 import { EXIT, type World } from "../world.ts";
 import { chooseChecks, isBuiltIn, namesIn, type RunTool } from "./choose.ts";
 import type { CheckOptions } from "./options.ts";
@@ -39,11 +39,11 @@ function prover(world: World, repo: Repo, { config, branch, pr }: Subject, signa
 async function judgeChosen(checks: Check[], subject: Subject, demands: Demands): Promise<Result[]> {
   const runs = checks.filter(({ id, name }) => name !== undefined || id === "proof");
   const [mutating, others] = [runs.filter(({ id }) => id === "K10"), runs.filter(({ id }) => id !== "K10")];
-  const width = subject.config.judge.oneAtATime ? 1 : Math.max(4, os.availableParallelism());
+  const concurrency = subject.config.judge.oneAtATime ? 1 : Math.max(4, os.availableParallelism());
   const judge = (check: Check): Promise<Result> => judgeOne(check, subject, demands);
   const reading = checks.filter((check) => !runs.includes(check));
-  const [ran, read] = await Promise.all([inPool(others, width, judge), judgeAll(reading, subject, demands)]);
-  const results = [...ran, ...read, ...(await inPool(mutating, 1, judge))];
+  const [ran, read] = await Promise.all([pMap(others, judge, { concurrency }), judgeAll(reading, subject, demands)]);
+  const results = [...ran, ...read, ...(await pMap(mutating, judge, { concurrency: 1 }))];
   const order = [...others, ...reading, ...mutating];
   return checks.flatMap((check) => results[order.indexOf(check)] ?? []);
 }

@@ -1,6 +1,7 @@
+import { hasForge } from "../../engine/state.ts";
 import { readSettings } from "../../git/repo.ts";
 import { remoteOf } from "../../run/context.ts";
-import { BRIEF, checkForge, detectForge, forgeOf, hasForge, trackerOf } from "../../run/hosting.ts";
+import { BRIEF, checkForge, detectForge, forgeOf, trackerOf } from "../../run/hosting.ts";
 import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
 
 export const probeForge: Probe = async ({ world: { env, ports }, repo, config: given }) => {

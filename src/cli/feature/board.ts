@@ -1,14 +1,14 @@
 // Every feature's phase, from its branches, its PRs and its records.
 import { posix } from "node:path";
 import { isHandedOff } from "../../engine/feature.ts";
-import type { State } from "../../engine/state.ts";
+import { hasForge, type State } from "../../engine/state.ts";
 import { readSettings, resolveCommit, type Repo } from "../../git/repo.ts";
 import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../../planning/documents.ts";
 import { phaseOf, type Phase, type Progress } from "../../planning/phase.ts";
 import { parsePlan, type Increment, type Plan } from "../../planning/plan.ts";
 import { checkoutStore, commitStore } from "../../planning/store.ts";
 import type { Forge } from "../../ports/forge.ts";
-import { BRIEF, detectForge, forgeOf, hasForge } from "../../run/hosting.ts";
+import { BRIEF, detectForge, forgeOf } from "../../run/hosting.ts";
 import { runFiles } from "../../run/layout.ts";
 import { observe, type Observation } from "../../run/observe.ts";
 import { childName } from "../../steps/feature/start-child.ts";

@@ -5,7 +5,8 @@ import type { Finding } from "../../engine/state.ts";
 import type { Verdict } from "../../engine/verdict.ts";
 import type { Activity } from "../../ports/harness.ts";
 import type { Stay } from "../../run/history.ts";
-import type { Status, StatusName } from "../../run/status.ts";
+import type { StatusName } from "../../run/standing.ts";
+import type { Status } from "../../run/status.ts";
 import type { Card } from "../feature/board.ts";
 
 export type { Card };

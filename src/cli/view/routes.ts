@@ -6,6 +6,7 @@ import { bodyLimit } from "hono/body-limit";
 import type { Agent } from "../../config/schema.ts";
 import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
+import { learnCopiedSecrets } from "../../run/copies/copied.ts";
 import { History, type Turn } from "../../run/history.ts";
 import { findRun, repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
@@ -78,7 +79,7 @@ export function apiOf(world: World, repo: Repo): Hono {
     const { state } = readRecord(files.record, history.take);
     // A turn's log is masked on disk only when the turn has ended.
     if (state.config.worktree.copy.length > 0)
-      await (await import("../../run/own.ts")).learnCopiedSecrets({ repo: repoOfRun(repo, files), state, secrets });
+      await learnCopiedSecrets({ repo: repoOfRun(repo, files), state, secrets });
     return { files, state, turns: history.turns };
   }
 

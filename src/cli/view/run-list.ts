@@ -1,12 +1,12 @@
 // Every run as a row: its summary, with what only the world can say.
 import path from "node:path";
+import pMap from "p-map";
 import { listRefs, type Repo } from "../../git/repo.ts";
 import type { TicketFiles } from "../../ports/ticket-files.ts";
 import { repoOfRun, runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
 import { observe } from "../../run/observe.ts";
 import { sightingFile } from "../../run/sighting.ts";
-import { inPool } from "../../system/pool.ts";
 import type { Row, RunList } from "./api.ts";
 import { damagedRow, rowOf, stampOf, type Summaries, type Summary } from "./summaries.ts";
 
@@ -83,11 +83,16 @@ export class RunRows {
       }
     }
     outdated.sort((one, other) => one.at - other.at);
-    await inPool([...always, ...[...unknown, ...outdated].slice(0, LOOKS)], 4, async ({ summary, paths, seen }) => {
-      const row = await this.#observe(summary);
-      this.#looks.set(summary, { row, paths, seen, at: now });
-      rows.set(summary, row);
-    });
+    const due = [...always, ...[...unknown, ...outdated].slice(0, LOOKS)];
+    await pMap(
+      due,
+      async ({ summary, paths, seen }) => {
+        const row = await this.#observe(summary);
+        this.#looks.set(summary, { row, paths, seen, at: now });
+        rows.set(summary, row);
+      },
+      { concurrency: 4 },
+    );
     return rows;
   }
 

@@ -1,9 +1,10 @@
 import { loadConfig } from "../../config/load.ts";
+import { hasForge } from "../../engine/state.ts";
 import { openRepo } from "../../git/repo.ts";
 import { openWorkshop, type Workshop } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
-import { checkForge, detectForge, hasForge, PATIENT, trackerOf } from "../../run/hosting.ts";
+import { checkForge, detectForge, PATIENT, trackerOf } from "../../run/hosting.ts";
 import { gantryFolder, runFiles, runNames } from "../../run/layout.ts";
 import { tryLock, unlock } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";

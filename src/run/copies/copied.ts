@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fields } from "../../git/git.ts";
 import { UserError } from "../../system/errors.ts";
-import { isInside } from "../../system/files.ts";
+import { isInside, readIfThere } from "../../system/files.ts";
 import type { Run } from "../context.ts";
 import type { Copy } from "./copy.ts";
 import { resolved } from "./places.ts";
@@ -16,7 +16,14 @@ export async function filesToCopy({ repo, state }: Pick<Run, "repo" | "state">):
   return fields(await repo.git(["ls-files", "-z", "--others", "--", ...pathspecs]));
 }
 
-/** Copies them, except where the tree has a file of its own. Returns those that it copied. */
+export async function learnCopiedSecrets(run: Pick<Run, "repo" | "state" | "secrets">): Promise<void> {
+  for (const file of await filesToCopy(run)) {
+    if (/(^|\.)env(\.|$)/.test(path.basename(file)))
+      run.secrets.learnFromEnvFile(readIfThere(path.join(run.repo.root, file)) ?? "");
+  }
+}
+
+/** Copies those files, except where the tree has a file of its own. Returns those that it copied. */
 export async function copyFiles(run: Run, copy: Copy): Promise<string[]> {
   const copied: string[] = [];
   for (const file of await filesToCopy(run)) {

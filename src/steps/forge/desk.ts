@@ -1,11 +1,12 @@
 // One run's forge and tracker, and the threads in which it is discussed.
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
+import { hasForge } from "../../engine/state.ts";
 import type { Forge } from "../../ports/forge.ts";
 import type { Patience } from "../../ports/hosting.ts";
 import type { Person, Thread } from "../../ports/thread.ts";
 import type { Tracker } from "../../ports/tracker.ts";
-import { forgeOf, hasForge, trackerOf, type Talk } from "../../run/hosting.ts";
+import { forgeOf, trackerOf, type Talk } from "../../run/hosting.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { milliseconds } from "../../system/time.ts";

@@ -1,4 +1,5 @@
 // From what an agent left behind to the turn's result.
+import type { Violation } from "../../checks/scope/judge.ts";
 import type { TurnResult, TurnStarted } from "../../engine/events.ts";
 import { writesCode, type AgentStep } from "../../engine/pipeline.ts";
 import { compare } from "../../git/trees.ts";
@@ -9,7 +10,7 @@ import { modifiedFiles, takeSnapshot } from "../../run/copies/snapshot.ts";
 import { isInside } from "../../system/files.ts";
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
-import { violationsOf, type Violation } from "./scope.ts";
+import { violationsOf } from "./scope.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;

@@ -4,7 +4,7 @@ import type { Run } from "../../run/context.ts";
 import type { Copy } from "../../run/copies/copy.ts";
 import { judgeEnv } from "../../run/copies/environment.ts";
 import { takeSnapshot } from "../../run/copies/snapshot.ts";
-import { inBatches } from "../../system/pool.ts";
+import { inBatches } from "../../system/batches.ts";
 
 const FILES_PER_CALL = 500;
 

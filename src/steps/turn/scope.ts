@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { outOfScope } from "../../checks/scope/judge.ts";
+import { outOfScope, type Violation } from "../../checks/scope/judge.ts";
 import { pathKind } from "../../checks/scope/rules.ts";
 import { findSecrets } from "../../checks/secrets.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
@@ -10,13 +10,6 @@ import type { Run } from "../../run/context.ts";
 import { secretsAdded } from "../../run/publishing/scan.ts";
 import { foldersIn } from "../judge/folders.ts";
 import { rulesOf } from "../rules.ts";
-
-export interface Violation {
-  path: string;
-  why: string;
-  /** A person can lift it with `allow-path`. */
-  protected: boolean;
-}
 
 export const hasConflictMarkers = (text: string | null | undefined): boolean => /^(<{7}|>{7}) /m.test(text ?? "");
 
