@@ -1,57 +1,16 @@
 // Every increment is in place: all their proofs run together on the top, and a feature's one PR is delivered.
 import type { Event, Merged } from "../../engine/events.ts";
-import type { Top } from "../../engine/feature.ts";
 import { ownsPull } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
 import { pushBranch } from "../../run/publishing/branch.ts";
 import { UserError } from "../../system/errors.ts";
 import { mergeBase } from "../base.ts";
 import { handIn } from "../forge/hand-in.ts";
-import { subjectOf } from "../judge/catalog.ts";
-import { Change } from "../judge/change.ts";
-import { runChecks } from "../judge/checks.ts";
-import { inJudgingTurn, Judge } from "../judge/judge.ts";
+import { inJudgingTurn } from "../judge/judge.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
 import { registerStack } from "./graphite.ts";
-import { builtIncrements, decidedIn, proofsOf } from "./increments.ts";
-
-/** Returns what fails, in words. */
-async function judgeTop(
-  run: Run,
-  step: string,
-  head: string,
-  signal: AbortSignal,
-): Promise<{ top: Top; failures: string[] }> {
-  const { state } = run;
-  const judge = new Judge(run, step, signal);
-  const change = await Change.between(run, state.base, head);
-  const isBranch = featureOf(state).delivery === "branch";
-  const built = builtIncrements(run);
-  const all = proofsOf(built);
-  const shown = await judge.show(
-    change.headSide,
-    all.map((proof, index) => ({ ...proof, ac: String(index) })),
-  );
-  const proofs = all.map((proof, index) => {
-    const showing = shown.get(String(index));
-    return showing && showing.kind !== "passed" ? { ...proof, result: "failed" as const, note: showing.why } : proof;
-  });
-  // A stack's top has had its checks in its own run. A branch has since taken in the base.
-  const checks = isBranch ? await runChecks(judge, change, subjectOf(run), true) : [];
-  const failures = [
-    ...proofs
-      .filter(({ result }) => result === "failed")
-      .map(
-        ({ ac, increment, command, note }) =>
-          `${ac} of increment ${increment} (${command ?? ""}) fails with all increments together: ${note ?? ""}`,
-      ),
-    ...checks
-      .filter(({ verdict }) => verdict.result === "failed")
-      .map(({ verdict }) => `the check ${verdict.name} ${verdict.why ?? "fails"}`),
-  ];
-  return { top: { head, proofs, decided: isBranch ? decidedIn(built) : undefined }, failures };
-}
+import { judgeTop } from "./top.ts";
 
 function takeBase({ state }: Run, merged: Merged): Event {
   if (!merged.conflicts) return { type: "base-merged", merged, tip: state.head };
