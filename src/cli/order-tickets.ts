@@ -9,6 +9,7 @@ import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import { BRIEF, detectForge, forgeOf, trackerOf, type Host } from "../run/hosting.ts";
 import { toRunName } from "../run/layout.ts";
+import { checkoutOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
@@ -41,7 +42,8 @@ async function readOne(world: World, host: Host, config: Config, reference: stri
   const file = path.join(fs.realpathSync(path.dirname(given)), path.basename(given));
   const { ticket, unread } = await world.ports.tracker.read(file);
   // From the repository's root, so that another clone finds its own copy.
-  return { ticket: { ...ticket, source: isInside(root, file) ? path.relative(root, file) : file }, unread };
+  const source = isInside(root, file) ? path.relative(root, file) : file;
+  return { ticket: { ...ticket, source, checkout: await checkoutOf(host.repo.git, file) }, unread };
 }
 
 /** For a command that starts no run. */

@@ -12,11 +12,23 @@ import {
   stepOf,
   writesCode,
   writesTests,
+  type AgentStep,
+  type Edge,
+  type GateStep,
+  type Program,
 } from "./pipeline.ts";
-import type { AgentStep, Edge, GateStep, Program } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
-import { agentFor, agentsFor, maxRounds, runningTurns, unacceptedDeferrals } from "./state.ts";
-import type { Seat, State, Visit } from "./state.ts";
+import { askToConfirm, unconfirmedRewrites } from "./rewritten.ts";
+import {
+  agentFor,
+  agentsFor,
+  maxRounds,
+  runningTurns,
+  unacceptedDeferrals,
+  type Seat,
+  type State,
+  type Visit,
+} from "./state.ts";
 import * as stops from "./stops.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
 import { askForWaiver, lacksWaiver } from "./waiver.ts";
@@ -80,7 +92,7 @@ function detourFor(state: State, visit: Visit): Action[] | undefined {
   if (upsets.size === 0) return undefined;
   if (upsets.has("ticket")) return begin(state, "the ticket changed");
   if (upsets.has("proofs")) {
-    return enter(firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a deferral was rejected");
+    return enter(firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
   }
   if (upsets.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
   if (upsets.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
@@ -182,7 +194,10 @@ function leave(state: State, visit: Visit, outcome: string): Action[] {
   }
   const deferred = givesProofs(stepOf(state.pipeline, visit.step)) ? unacceptedDeferrals(state) : [];
   if (deferred.length > 0) return stop(stops.deferring(state, deferred));
-  if (isCheck(stepOf(state.pipeline, visit.step)) && lacksWaiver(state)) return stop(askForWaiver(state));
+  if (isCheck(stepOf(state.pipeline, visit.step))) {
+    if (unconfirmedRewrites(state).length > 0) return stop(askToConfirm(state));
+    if (lacksWaiver(state)) return stop(askForWaiver(state));
+  }
   if (edge.to !== "ready") return enter(edge.to, state.round, outcome);
   const [check] = finalStretch(state.pipeline);
   if (!state.verdict && check !== undefined) return enter(check, state.round, "the verdict is void");

@@ -79,6 +79,7 @@ export interface Stop {
     | "gate"
     | "deferral"
     | "waiver"
+    | "rewritten"
     | "rounds"
     | "cost"
     | "crashes"

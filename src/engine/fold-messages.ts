@@ -1,7 +1,9 @@
-import type { Feedback, Message } from "./events.ts";
+import { configAmendments } from "./amendments.ts";
+import type { Feedback, Message, NewFinding, Stop } from "./events.ts";
 import { isExecution } from "./feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { isAgentStep, movesOn, stepOf, type Role } from "./pipeline.ts";
+import { confirmRewrites } from "./rewritten.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 
@@ -53,6 +55,7 @@ export function applyMessage(state: State, message: Message): void {
         state.trial = null;
         state.upsets.add("verdict");
       }
+      state.amendments.push(...configAmendments(state.config, message.config));
       Object.assign(state, { config: message.config, pipeline: message.pipeline, paused: false });
       state.resumes += 1;
       tryAgain(state);
@@ -148,6 +151,8 @@ function answer(state: State, id: string, text: string): void {
 function approve(state: State, choice: string): void {
   if (state.stop?.cause === "deferral") {
     for (const { text } of unacceptedDeferrals(state)) state.deferrals.add(text);
+  } else if (state.stop?.cause === "rewritten") {
+    confirmRewrites(state);
   } else if (state.stop?.cause === "waiver") {
     state.waivedLines = state.verdict?.oversize?.lines ?? null;
   } else {
@@ -163,14 +168,19 @@ function approve(state: State, choice: string): void {
   goOn(state);
 }
 
+/** For each stop that is no gate: what the person refuses, and who has to act on it. */
+const REFUSED: Partial<Record<Stop["cause"], { what: string; area: NewFinding["area"] }>> = {
+  deferral: { what: "the deferral", area: "tests" },
+  rewritten: { what: "the rewritten tests", area: "tests" },
+  waiver: { what: "a change of this size", area: "code" },
+};
+
 function reject(state: State, text: string): void {
-  const deferral = state.stop?.cause === "deferral";
-  const waiver = state.stop?.cause === "waiver";
-  const refused = deferral ? "the deferral" : "a change of this size";
-  const summary = deferral || waiver ? `A person does not accept ${refused}: ${text}` : text;
-  raise(state, [{ severity: "blocking", area: deferral ? "tests" : "code", summary }], "person", null);
-  if (deferral) state.upsets.add("proofs");
-  else currentVisit(state).outcome = waiver ? "failed" : "rejected";
+  const refused = state.stop ? REFUSED[state.stop.cause] : undefined;
+  const summary = refused ? `A person does not accept ${refused.what}: ${text}` : text;
+  raise(state, [{ severity: "blocking", area: refused?.area ?? "code", summary }], "person", null);
+  if (refused?.area === "tests") state.upsets.add("proofs");
+  else currentVisit(state).outcome = refused ? "failed" : "rejected";
   state.approvals.clear();
   goOn(state);
 }

@@ -1,9 +1,12 @@
+import { criteriaAmendments } from "./amendments.ts";
 import type { Event, Merged, ProgramEnded } from "./events.ts";
 import { readDocuments } from "./feature.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
+import { APPROVAL_CAUSES } from "./messages.ts";
 import { isAgentStep, movesOn, stepOf } from "./pipeline.ts";
+import { rememberProven } from "./rewritten.ts";
 import { focusesFor } from "./specialists.ts";
 import { initialState, type Seat, type State } from "./state.ts";
 import { currentVisit, seatAt, voidWork } from "./transitions.ts";
@@ -77,6 +80,7 @@ export function apply(state: State, event: Event): void {
       return;
     case "ticket-changed":
       voidWork(state);
+      state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null });
       state.upsets.add("ticket");
       return;
@@ -89,7 +93,7 @@ export function apply(state: State, event: Event): void {
     case "stopped": {
       const { status, cause, reason, fix, held } = event;
       state.stop = { status, cause, reason, fix, held };
-      if (cause === "gate" || cause === "deferral" || cause === "waiver") state.gates += 1;
+      if (APPROVAL_CAUSES.includes(cause)) state.gates += 1;
       return;
     }
     default:
@@ -133,6 +137,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   }
   if (event.verdict) {
     state.verdict = event.verdict;
+    rememberProven(state);
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
   if (event.commit) state.head = event.commit;

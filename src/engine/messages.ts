@@ -1,13 +1,16 @@
-import type { Message } from "./events.ts";
+import type { Message, Stop } from "./events.ts";
 import { firstStep } from "./graph.ts";
 import { edgesOf, stepOf, writesCode, type DocumentKind } from "./pipeline.ts";
 import { openQuestions, type State } from "./state.ts";
 
+/** The stops that a person ends with `approve` or `reject`. */
+export const APPROVAL_CAUSES: readonly Stop["cause"][] = ["gate", "deferral", "waiver", "rewritten"];
+
 /** What `approve` may choose, where the run waits at a gate. */
 export function gateChoices(state: State): string[] {
   if (state.cancelled || !state.visit) return [];
-  if (state.stop?.cause === "deferral" || state.stop?.cause === "waiver") return ["approved"];
-  if (state.stop?.cause !== "gate") return [];
+  if (!state.stop || !APPROVAL_CAUSES.includes(state.stop.cause)) return [];
+  if (state.stop.cause !== "gate") return ["approved"];
   const outcomes = edgesOf(stepOf(state.pipeline, state.visit.step)).map(({ outcome }) => outcome);
   return outcomes.filter((outcome) => outcome !== "rejected");
 }

@@ -2,6 +2,7 @@ import { featureGaps, type FeatureState } from "./feature.ts";
 import { finalStretch } from "./graph.ts";
 import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
 import { reportGaps } from "./report.ts";
+import { unconfirmedRewrites } from "./rewritten.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
 import { unacceptedDeferrals, type State } from "./state.ts";
 import { lacksWaiver } from "./waiver.ts";
@@ -43,6 +44,7 @@ export function readinessGaps(state: State): string[] {
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
     ...(proven || !pipeline.requireProven ? [] : ["no criterion is proven"]),
     ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),
+    ...unconfirmedRewrites(state).map(({ id }) => `nobody has confirmed ${id}, whose test was rewritten`),
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),
     ...(verdict.rules ?? []).filter(({ result }) => result === "failed").map(({ id }) => `the check ${id} fails`),
     ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),

@@ -1,4 +1,5 @@
 import type { Agent, Config } from "../config/schema.ts";
+import type { Amendment } from "./amendments.ts";
 import type {
   Account,
   Ci,
@@ -14,7 +15,7 @@ import type {
 import { startFeature, type FeatureState, type Parent } from "./feature.ts";
 import { focusesOf, isAgentStep, seatOf, type Pipeline, type Role, type Step } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
-import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
+import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
 export interface Finding extends NewFinding {
   id: string;
@@ -123,6 +124,11 @@ export interface State {
   approvals: Map<string, string>;
   /** Texts of the criteria whose deferral a person has accepted. */
   deferrals: Set<string>;
+  /** By a criterion's text: the test that last proved it. */
+  provenBy: Map<string, EarlierProof>;
+  /** By a criterion's text: a person has confirmed it, though its test of this commit fails now. */
+  confirmed: Map<string, string>;
+  amendments: Amendment[];
   /** The size at which a person waived the size limit. */
   waivedLines: number | null;
 
@@ -187,6 +193,9 @@ export function initialState(started: Started): State {
     verdict: null,
     approvals: new Map(),
     deferrals: new Set(),
+    provenBy: new Map(),
+    confirmed: new Map(),
+    amendments: [],
     waivedLines: null,
     findings: [],
     unsettled: [],

@@ -28,6 +28,8 @@ export interface Ticket {
   source: string | null;
   /** Of the text as it was read. It stands in for `body` once a secret has been masked there. */
   digest?: string;
+  /** Where HEAD stood in the checkout that holds the ticket's file, when that was read. */
+  checkout?: { commit: string; branch: string | null };
   /** For a ticket on a tracker, whose `source` is its URL. */
   issue?: Origin;
   /** It was started by a label, so an edit waits for a person. */

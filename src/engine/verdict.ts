@@ -76,8 +76,18 @@ export interface Verdict {
   rules?: RuleVerdict[];
   /** The change is over the size limit, which only a person can waive. */
   oversize?: { lines: number; limit: number };
+  /** Criteria whose test of the head `provenAt` fails here. Absent unless all else passed. */
+  rewritten?: { ac: string; provenAt: string; why: string }[];
   /** Those that the change matches. */
   specialists?: { name: string; blocks: boolean }[];
+}
+
+/** A proof, with the commits on which it was proven. */
+export interface EarlierProof {
+  head: string;
+  base: string;
+  command: string;
+  expect?: string;
 }
 
 export interface Explanation {

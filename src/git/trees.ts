@@ -90,12 +90,14 @@ export function writeBlob(git: Git, text: string): Promise<string> {
   return git(["hash-object", "-w", "--stdin"], { input: text });
 }
 
-/** `start` with these paths replaced, or removed where `entry` is null. */
-export async function editTree(
-  repo: Repo,
-  start: string,
-  edits: { path: string; entry: Entry | null }[],
-): Promise<string> {
+/** A path to replace, or to remove where `entry` is null. */
+export interface TreeEdit {
+  path: string;
+  entry: Entry | null;
+}
+
+/** `start` with these edits. */
+export async function editTree(repo: Repo, start: string, edits: readonly TreeEdit[]): Promise<string> {
   const index = path.join(repo.gitDir, "gantry", `index-${randomUUID()}`);
   const options = { env: { GIT_INDEX_FILE: index } };
   const gone: Entry = { mode: "0", id: "0".repeat(start.length) };

@@ -1,4 +1,3 @@
-import path from "node:path";
 import type { State } from "../engine/state.ts";
 import type { Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
@@ -7,12 +6,12 @@ import { readAway } from "./away.ts";
 import { gantryFolder, hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
-import { isTextOf } from "./pinned-ticket.ts";
 import { readRecord } from "./record.ts";
 import { isHosted, lastSighting } from "./sighting.ts";
 import { slotHolders } from "./slots.ts";
 import type { Outside } from "./standing.ts";
 import { statusOf, type Status } from "./status.ts";
+import { editOf } from "./ticket-edits.ts";
 
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */
 async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promise<Pick<Outside, "merged" | "voided">> {
@@ -37,15 +36,12 @@ async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promi
   if (follows && (theirs?.get(follows.ref) ?? follows.commit) !== follows.commit)
     return { voided: `${follows.ref} has moved` };
 
-  const unreadable = (error: unknown): string => {
-    if (error instanceof UserError) return "";
+  const edit = await editOf(repo, tracker, ticket).catch((error: unknown) => {
+    // A ticket that can no longer be read has been changed too.
+    if (error instanceof UserError) return true;
     throw error;
-  };
-  const text =
-    ticket.source === null || ticket.issue
-      ? undefined
-      : await tracker.text(path.resolve(repo.root, ticket.source)).catch(unreadable);
-  return text === undefined || (await isTextOf(ticket, text)) ? {} : { voided: "the ticket has been edited" };
+  });
+  return edit ? { voided: "the ticket has been edited" } : {};
 }
 
 export interface Observation {

@@ -41,6 +41,12 @@ function nextStepAtStop(state: State, run: string): string {
       const [read, seen] = shown ? [`read it with gantry show ${run}, then: `, ` --seen ${shown.digest}`] : ["", ""];
       return `${read}gantry approve ${run}${choices.length > 1 ? ` <${choices.join("|")}>` : ""}${seen}, or: gantry reject ${run} "<what to change>"`;
     }
+    case "rewritten": {
+      const { source, issue } = state.ticket;
+      const amend =
+        source === null ? "" : `correct them in ${issue ? source : shellWord(source)}, then: ${resume}; or `;
+      return `if the words still hold: gantry approve ${run}; otherwise ${amend}have the tests mended: gantry reject ${run} "<what to change>"`;
+    }
     case "rounds": {
       const path = state.visit?.rejected?.protectedPaths[0];
       return `gantry allow-round ${run}${path === undefined ? "" : `, or: gantry allow-path ${run} ${shellWord(path)}`}`;

@@ -2,7 +2,7 @@
 import { isRed } from "../checks/proof.ts";
 import type { NewFinding } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
-import type { ProofVerdict, Showing } from "../engine/verdict.ts";
+import type { ProofVerdict, Showing, Verdict } from "../engine/verdict.ts";
 import type { Run } from "../run/context.ts";
 import { conflictFindings } from "./deliver.ts";
 import { ruleOnHead, subjectOf } from "./judge/catalog.ts";
@@ -81,6 +81,23 @@ function failedProof({ ac, command, head, base, flaky }: ProofVerdict): NewFindi
   };
 }
 
+/** Runs the tests that once proved each criterion, where they have been rewritten since. */
+async function rewrittenProofs(judge: Judge, change: Change): Promise<Verdict["rewritten"]> {
+  const { ticket, provenBy, proofs } = judge.run.state;
+  const found: Verdict["rewritten"] = [];
+  for (const { id: ac, text } of ticket.criteria) {
+    const earlier = provenBy.get(text);
+    if (!earlier) continue;
+    const side = await change.withTestsOf(await Change.between(judge.run, earlier.base, earlier.head));
+    const now = proofs.find((proof) => proof.ac === ac);
+    if (!side && now?.command === earlier.command && now.expect === earlier.expect) continue;
+    const shown = (await judge.show(side ?? change.headSide, [{ ac, ...earlier }])).get(ac);
+    if (shown && shown.kind !== "passed" && !shown.expectedPassed)
+      found.push({ ac, provenAt: earlier.head, why: shown.why });
+  }
+  return found;
+}
+
 async function checkAll(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
   const { base, head } = state;
@@ -142,7 +159,7 @@ async function checkAll(run: Run, step: string, signal: AbortSignal): Promise<En
     findings.push({ severity: "blocking", area: "code", summary: "The branch changes nothing." });
   }
   return findings.length === 0
-    ? { outcome: "passed", verdict }
+    ? { outcome: "passed", verdict: { ...verdict, rewritten: await rewrittenProofs(judge, change) } }
     : { ...objection(state, step, "failed", findings), verdict };
 }
 

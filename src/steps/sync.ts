@@ -1,24 +1,23 @@
 // Between steps, gantry puts its newest commit on the branch and looks at what has changed outside.
-import path from "node:path";
 import type { Event } from "../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../git/commits.ts";
 import { gitFailure } from "../git/git.ts";
 import { isAncestor, isSurelyAt, readBranch, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
 import type { Run } from "../run/context.ts";
-import { isTextOf, pinTicket } from "../run/pinned-ticket.ts";
+import { pinTicket } from "../run/pinned-ticket.ts";
 import { isHosted } from "../run/sighting.ts";
+import { editOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { mergeBase, mergeBaseOf } from "./base.ts";
 
 async function editedTicket({ state, ports, repo, secrets }: Run): Promise<Event | undefined> {
-  const { source, id, issue } = state.ticket;
-  if (source === null || issue) return undefined;
-  const file = path.resolve(repo.root, source);
-  const text = await ports.tracker.text(file);
-  if (text === undefined || (await isTextOf(state.ticket, text))) return undefined;
-  const { ticket } = await ports.tracker.read(file);
-  return { type: "ticket-changed", ticket: await pinTicket({ ...ticket, id, source }, secrets) };
+  const { source, id } = state.ticket;
+  const edit = await editOf(repo, ports.tracker, state.ticket);
+  if (!edit || source === null) return undefined;
+  if (edit.text.trim() === "") throw new UserError(`the ticket ${source} is empty`, { fix: "put its text back" });
+  const { ticket } = (await import("../tickets/parse.ts")).parseTicket(edit.text, { id, source });
+  return { type: "ticket-changed", ticket: await pinTicket({ ...ticket, checkout: edit.checkout }, secrets) };
 }
 
 /** Our commit made again on top of theirs, with its message. Undefined if the two conflict. */

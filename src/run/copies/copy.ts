@@ -3,6 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fields, type GitOptions, type GitResult } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
+import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
@@ -21,8 +22,8 @@ export interface Memo {
   saved: string | null;
   /** Untracked paths that `worktree.copy` and `worktree.setup` made. A folder's ends in `/`. */
   made: string[];
-  /** `tree` is null until setup has succeeded. */
-  setup: { key: string; tree: string | null } | null;
+  /** `tree` is null until setup has succeeded. `rewritten` is what it changed in tracked files. */
+  setup: { key: string; tree: string | null; commit?: string; rewritten?: TreeEdit[] } | null;
   /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */
   links?: string[];
   port?: number;
@@ -118,9 +119,13 @@ export class Copy {
     return result.stdout.toString().replace(/\n$/, "");
   }
 
-  /** Makes the copy hold `target` and what setup made. Files that git ignores stay, unless `wipe` is set. */
-  async checkOut(target: Target, wipe: boolean): Promise<void> {
-    const tree = target.tree ?? target.commit;
+  /**
+   * Makes the copy hold `target` and what setup made. Files that git ignores stay, unless `wipe` is set.
+   * The copy's own git shows `uncommitted` as changes that are not staged.
+   */
+  async checkOut(target: Target, wipe: boolean, uncommitted: readonly TreeEdit[] = []): Promise<void> {
+    const staged = target.tree ?? target.commit;
+    const tree = uncommitted.length === 0 ? staged : await editTree(this.repo, staged, uncommitted);
     const isNew = !this.exists;
     if (isNew) this.#create();
     const { changed, untracked } = isNew ? { changed: [], untracked: [] } : await this.look(wipe);
@@ -137,7 +142,20 @@ export class Copy {
       await this.git(["clean", "-ffdq", ...(wipe ? ["-x"] : []), ...this.#excludeMade()]);
     for (const each of this.#memo.submodules ?? []) await this.#copyOf(each).checkOut({ commit: each.commit }, wipe);
     if (this.#memo.at !== tree || this.#memo.saved !== tree) this.remember({ at: tree, saved: tree });
-    writeGitDir(this.folder, this.repo, target, this.#index, this.#memo.made.map(asPattern));
+    const index = tree === staged ? this.#index : `${this.#index}-staged`;
+    if (tree !== staged) await this.git(["read-tree", "-m", `--index-output=${index}`, "-i", staged]);
+    writeGitDir(this.folder, this.repo, target, index, this.#memo.made.map(asPattern));
+  }
+
+  /** How the tracked files now differ from `tree`, which was checked out. Submodules are left out. */
+  async trackedEdits(tree: string): Promise<TreeEdit[]> {
+    if ((await this.git(["ls-files", "--modified"])) === "") return [];
+    this.remember({ at: null });
+    await this.git(["add", "--update"]);
+    const changes = await compare(this.repo.git, tree, await this.git(["write-tree"]));
+    return changes
+      .filter(({ before }) => before?.mode !== SUBMODULE_MODE)
+      .map(({ path, after }) => ({ path, entry: after }));
   }
 
   /** What differs from gantry's index, less what setup made. */

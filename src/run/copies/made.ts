@@ -4,8 +4,6 @@ import { fields } from "../../git/git.ts";
 import type { Copy } from "./copy.ts";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|__pycache__|[^/]+\.egg-info)\/$/;
-const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib|target|bin|gen|generated|\.next)\/|\.(so|dylib|node|class|jar|wasm)$/;
-const BUILD_COMMAND = /\b(build|compile|make|tsc|generate|codegen)\b/;
 const FEW_FILES = 100;
 
 /** The files of a small folder; undefined for a large one. */
@@ -30,9 +28,4 @@ export async function untrackedPaths(copy: Copy): Promise<string[]> {
   return entries.flatMap((entry) =>
     entry.endsWith("/") && !DEPENDENCIES.test(entry) ? (filesIn(copy.folder, entry) ?? [entry]) : [entry],
   );
-}
-
-/** Whether setup seems to compile the project, so that what it made goes stale when any source file changes. */
-export function buildsSource(command: string, made: readonly string[]): boolean {
-  return BUILD_COMMAND.test(command) || made.some((file) => !DEPENDENCIES.test(file) && BUILD_OUTPUT.test(file));
 }

@@ -8,7 +8,7 @@ import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
 import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
-import { setUp } from "./setup.ts";
+import { setUp, type Needs } from "./setup.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
 /** The copy in which every writing turn of a run works. */
@@ -29,20 +29,13 @@ function tagsOf({ repo }: Run): Promise<Record<string, string>> {
   return tags;
 }
 
-export interface Needs {
-  /** Remove ignored files too, other than those that setup made. */
-  wipe: boolean;
-  setup: boolean;
-}
-
 /** Makes a copy hold `target`, ready for use. */
 export async function provide(run: Run, copy: Copy, target: Target, needs: Needs, signal: AbortSignal): Promise<void> {
   const view = { ...target, refs: { ...(await tagsOf(run)), [`refs/heads/${run.state.baseBranch}`]: run.state.base } };
   await outwaitLastBuild(copy);
-  await copy.checkOut(view, needs.wipe);
   if (copy.memo.port === undefined) copy.remember({ port: await portFor(run, copy) });
-  if (!needs.setup) return;
-  await setUp(run, copy, view, signal);
+  if (!needs.setup) return copy.checkOut(view, needs.wipe);
+  await setUp(run, copy, view, needs, signal);
   await checkPython(run, copy, signal);
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
-import { compare, SUBMODULE_MODE, type Difference } from "../../git/trees.ts";
+import { compare, SUBMODULE_MODE, type Difference, type TreeEdit } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd } from "../../system/files.ts";
 import { printable } from "../../system/text.ts";
@@ -11,7 +11,7 @@ import { copyFiles } from "./copied.ts";
 import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { confineLinks, linksOut } from "./links.ts";
-import { buildsSource, untrackedPaths } from "./made.ts";
+import { untrackedPaths } from "./made.ts";
 import { adoptVirtualEnvs, refuseSharedInstall } from "./python.ts";
 import { removeTree } from "./remove.ts";
 
@@ -22,6 +22,14 @@ const MANIFESTS = [
   "patches/**",
 ];
 
+export interface Needs {
+  /** Remove ignored files too, other than those that setup made. */
+  wipe: boolean;
+  setup: boolean;
+  /** A verdict depends on this copy, so nothing in it may have been built from another tree. */
+  exact: boolean;
+}
+
 const setupJob = (copy: Copy): string => path.join(copy.meta, "setup");
 const keyOf = ({ state }: Run): string => JSON.stringify([state.config.worktree, state.resumes]);
 
@@ -31,21 +39,32 @@ const madeIn = (copy: Copy): string[] =>
     memo.made.map((file) => path.join(path.relative(copy.folder, folder), file)),
   );
 
-async function isCurrent(run: Run, copy: Copy, tree: string): Promise<boolean> {
+/**
+ * What setup changed in tracked files, if it need not run again for `target`. Setup may build anything from any file
+ * into any folder. So where a verdict depends on the copy, it counts only for the very tree and commit that it ran on,
+ * unless the user has listed its inputs.
+ */
+async function reusableSetup(run: Run, copy: Copy, target: Target, exact: boolean): Promise<TreeEdit[] | undefined> {
   const { setup } = copy.memo;
-  const made = madeIn(copy);
-  if (setup?.key !== keyOf(run) || setup.tree === null || !copy.memo.links) return false;
-  if (!made.every((file) => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false }))) return false;
-
+  if (setup?.key !== keyOf(run) || setup.tree === null || !copy.memo.links || !copy.exists) return undefined;
+  const isThere = (file: string): unknown => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false });
+  if (!madeIn(copy).every(isThere)) return undefined;
   const { setup: command, inputs } = run.state.config.worktree;
-  if (command === undefined) return true;
+  const { rewritten = [] } = setup;
+  const tree = target.tree ?? target.commit;
+  if (command === undefined || (setup.tree === tree && setup.commit === target.commit)) return rewritten;
+  if (exact && !inputs) return undefined;
+
   // A tree that git has pruned since cannot be compared.
   const changes = await compare(run.repo.git, setup.tree, tree).catch(() => undefined);
-  const isInput = picomatch(inputs ?? (buildsSource(command, made) ? ["**"] : MANIFESTS), { dot: true });
-  const isScript = (file: string): boolean => command.split(/[\s;&|]+/).some((word) => path.normalize(word) === file);
+  const isInput = picomatch(inputs ?? MANIFESTS, { dot: true });
+  const named = [
+    ...command.split(/[\s;&|]+/).map((word) => path.normalize(word)),
+    ...rewritten.map((each) => each.path),
+  ];
   const matters = ({ path: file, after }: Difference): boolean =>
-    isInput(file) || isScript(file) || after?.mode === SUBMODULE_MODE;
-  return changes !== undefined && !changes.some(matters);
+    isInput(file) || named.includes(file) || after?.mode === SUBMODULE_MODE;
+  return changes && !changes.some(matters) ? rewritten : undefined;
 }
 
 /** Runs `worktree.teardown` if the copy was set up, and ends what setup left running. */
@@ -63,32 +82,39 @@ export async function tearDown(run: Run, copy: Copy): Promise<void> {
   copy.remember({ setup: null });
 }
 
-/** Applies `worktree.copy` and `worktree.setup`, unless that is done and nothing it rests on has changed. */
-export async function setUp(run: Run, copy: Copy, target: Target, signal: AbortSignal): Promise<boolean> {
+/**
+ * Checks `target` out and applies `worktree.copy` and `worktree.setup`, unless that is already done. With `exact`, the
+ * copy ends up as a fresh clone would after setup, including any tracked file that setup rewrites.
+ */
+export async function setUp(run: Run, copy: Copy, target: Target, needs: Needs, signal: AbortSignal): Promise<void> {
   const { copy: globs, setup: line, teardown } = run.state.config.worktree;
-  const tree = target.tree ?? target.commit;
-  if ((globs.length === 0 && (line ?? teardown) === undefined) || (await isCurrent(run, copy, tree))) return false;
+  const isPlain = globs.length === 0 && (line ?? teardown) === undefined;
+  const reused = isPlain ? [] : await reusableSetup(run, copy, target, needs.exact);
+  await copy.checkOut(target, needs.wipe, reused);
+  if (reused) return;
 
   await tearDown(run, copy);
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
   copy.remember({ setup: { key: keyOf(run), tree: null }, pythonChecked: undefined });
   await copy.checkOut(target, true);
-
+  const tree = target.tree ?? target.commit;
+  let rewritten: TreeEdit[] = [];
   try {
     const copied = await copyFiles(run, copy);
     // Before setup, which would write through them.
     confineLinks(run, copy, copied);
     adoptVirtualEnvs(run, copy, copied);
     if (line !== undefined) await runSetup(run, copy, line, signal);
+    // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
+    if (line !== undefined && needs.exact) rewritten = await copy.trackedEdits(tree);
   } finally {
     for (const each of copy.withSubmodules) if (each.exists) each.remember({ made: await untrackedPaths(each) });
-    // Setup may have rewritten a tracked file, such as a lock file. That is nobody's work.
-    await copy.checkOut(target, false);
+    await copy.checkOut(target, false, rewritten);
   }
   if (line !== undefined) confineLinks(run, copy, madeIn(copy));
-  copy.remember({ setup: { key: keyOf(run), tree }, links: linksOut(copy, madeIn(copy)) });
-  return true;
+  const setup = { key: keyOf(run), tree, commit: target.commit, rewritten };
+  copy.remember({ setup, links: linksOut(copy, madeIn(copy)) });
 }
 
 async function runSetup(run: Run, copy: Copy, line: string, signal: AbortSignal): Promise<void> {

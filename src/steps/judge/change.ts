@@ -105,6 +105,17 @@ export class Change {
     return { copy: "base", label: "base", commit: this.base, tree: made.tree };
   }
 
+  /** The head with the branch's tests as they were at an earlier head. Undefined if they are the same. */
+  async withTestsOf(earlier: Change): Promise<Side | undefined> {
+    const { git } = this.run.repo;
+    // What only the base has changed since is none of the branch's doing.
+    const own = new Set([...this.paths, ...earlier.paths]);
+    const back = (await compare(git, this.head, earlier.head)).filter(({ path }) => own.has(path));
+    const { tree } = await new Change(this.run, this.head, earlier.head, back).baseSide();
+    const isSame = (await compare(git, this.head, tree)).length === 0;
+    return isSame ? undefined : { copy: "head", label: "head with its earlier tests", commit: this.head, tree };
+  }
+
   /** The head with the bodies of its added and changed functions replaced by a failure, if it has any. */
   async hollowSide(): Promise<Side | undefined> {
     const files = await hollow(await this.read(this.sources));

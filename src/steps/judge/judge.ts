@@ -48,7 +48,7 @@ export class Judge {
     const { run, signal } = this;
     const copy = copyOf(run, `judge-${side.copy}`);
     run.observer.activity(run.state.run, this.step, `${side.label}: ${command.line}`);
-    await provide(run, copy, side, { wipe: true, setup: true }, signal);
+    await provide(run, copy, side, { wipe: true, setup: true, exact: true }, signal);
 
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
     const began = fs.statSync(scratch).ctimeMs;

@@ -44,7 +44,13 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   if (writes) await rescue(run, copy);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
   const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
-  await provide(run, copy, { commit: turn.head, branch: run.state.branch }, { wipe, setup: step.runs }, signal);
+  await provide(
+    run,
+    copy,
+    { commit: turn.head, branch: run.state.branch },
+    { wipe, setup: step.runs, exact: !writes },
+    signal,
+  );
 
   const prompt = await promptFor(run, step, turn, answerSchema(step), copy.folder);
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
