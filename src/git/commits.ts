@@ -1,5 +1,6 @@
 import { UserError } from "../system/errors.ts";
 import { gitFailure, type Git } from "./git.ts";
+import { inert } from "./inert.ts";
 
 export interface NewCommit {
   tree: string;
@@ -13,10 +14,13 @@ export function wantsSigning(settings: ReadonlyMap<string, string>): boolean {
   return /^(true|yes|on|[1-9]\d*)$/i.test(settings.get("commit.gpgsign") ?? "");
 }
 
-/** Makes a commit object under the user's identity. No hook runs, and no ref moves. */
+/**
+ * Makes a commit object under the user's identity. No hook runs, and no ref moves.
+ * Messages quote tickets, agents and branch names, so none may tell a forge what to do.
+ */
 export async function writeCommit(git: Git, { tree, parents, message }: NewCommit, sign = false): Promise<string> {
   const args = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent]), sign ? "-S" : "--no-gpg-sign"];
-  const result = await git.attempt(args, { input: message, unattended: sign ? SIGNING_TIME : undefined });
+  const result = await git.attempt(args, { input: inert(message), unattended: sign ? SIGNING_TIME : undefined });
   if (result.code === 0) return result.stdout.toString().trim();
   if (!sign) throw gitFailure(args, result);
   throw new UserError("git cannot sign a commit without a terminal", {

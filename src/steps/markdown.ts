@@ -1,3 +1,4 @@
+import { inert, WORD_JOINER } from "../git/inert.ts";
 import { longestTicks } from "../system/fenced.ts";
 import { oneLine, printable } from "../system/text.ts";
 
@@ -11,17 +12,12 @@ export function code(text: string): string {
   return /^[` ]|[` ]$/.test(line) ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
-const JOINER = "&#8288;";
-
 function escape(text: string): string {
-  return (
-    text
-      .replace(/[\\`*[\]~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
-      .replace(/&(?=#?\w+;)/g, "&amp;")
-      .replaceAll("<", "&lt;")
-      // A forge would notify that name, or close that issue on the merge.
-      .replace(/@(?=\w)|(?<!&)#(?=\d)|\bGH-(?=\d)|\/(?=issues\/\d)/g, `$&${JOINER}`)
-  );
+  return inert(text)
+    .replace(/[\\`*[\]~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replace(/&(?=#?\w+;)/g, "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(WORD_JOINER, "&#8288;");
 }
 
 /** Somebody else's text as one line of Markdown that stays text. Its code spans are kept. */
