@@ -9,6 +9,7 @@ import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
 import { reportText } from "./report-text.ts";
+import { isOfUsableSize, shorten } from "./shorten.ts";
 import { fillTemplate } from "./template.ts";
 
 const short = (commit: string): string => code(commit.slice(0, 10));
@@ -145,6 +146,10 @@ export function doubtOf({ status, reason }: Status): string | undefined {
 
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */
 export function prText(assets: string, state: State, doubt?: string): string {
+  return shorten(fullText(assets, state, doubt), isOfUsableSize);
+}
+
+function fullText(assets: string, state: State, doubt: string | undefined): string {
   if (state.feature) return featureText(assets, state, state.feature, doubt, ciLine(state));
   if (state.pipeline.delivers === "report") return reportText(assets, state, doubt, decisions(state));
   const { verdict } = state;

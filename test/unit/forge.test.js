@@ -74,12 +74,12 @@ describe("a PR's body", () => {
     fc.assert(property, { seed: 5, numRuns: 200 });
   });
 
-  test("a body with no markers is a person's, and a limit cuts gantry's last sections and never their text", () => {
+  test("a body with no markers is a person's, and a limit cuts gantry's prose and never their text", () => {
     expect(put("Mine.", fresh)).toMatch(/^Mine\.\n\n<!-- gantry:begin/);
-    const long = `${fresh}\n## More\n\n${"x".repeat(500)}\n`;
+    const long = `${fresh}\n## More\n\n${"word ".repeat(100)}\n`;
     expect(bodyWith("Mine.", long, 300)).toEqual({
       whole: false,
-      text: expect.stringMatching(/^Mine\.[^]*\| a \| c \|[^]*## More\n\nThis is too long/),
+      text: expect.stringMatching(/^Mine\.[^]*\| a \| c \|[^]*## More\n\n(word )+…\n\nThis is too long/),
     });
     expect(bodyWith(put("m".repeat(290), old), long, 300)).toEqual({ whole: false, text: "m".repeat(290) });
   });

@@ -1,5 +1,6 @@
 // gantry's text in a PR's body, among what people have added.
 import { createHash } from "node:crypto";
+import { shorten } from "../shorten.ts";
 
 const BEGIN = "<!-- gantry:begin -->";
 const END = /^<!-- gantry:end ([\w]*) -->$/;
@@ -38,22 +39,18 @@ const joined = (parts: string[]): string =>
 
 export interface Body {
   text: string;
-  /** False where sections had to give way to the forge's limit. */
+  /** False where gantry's text had to be cut to the forge's limit. */
   whole: boolean;
 }
 
 /** `current` with gantry's part replaced by `text`. A person's lines inside that part move to just below it. */
 export function bodyWith(current: string, text: string, limit: number): Body {
   const { before, after } = partsOf(current);
-  const sections = text.split(/^(?=## )/m);
-  const assembled = (): string => joined([before, block(sections.join("")), after]);
-  let whole = true;
-  // The first sections say most, so the last go first.
-  for (let index = sections.length - 1; index >= 0 && assembled().length > limit; index -= 1) {
-    const section = sections[index] ?? "";
-    const shorter = `${section.slice(0, section.indexOf("\n"))}\n\n${MOVED}\n\n`;
-    if (shorter.length < section.length) sections[index] = shorter;
-    whole = false;
-  }
-  return assembled().length <= limit ? { text: assembled(), whole } : { text: joined([before, after]), whole: false };
+  const around = (own: string): string => joined([before, block(own), after]);
+  if (around(text).length <= limit) return { text: around(text), whole: true };
+  const noted = (own: string): string => around(`${own}\n${MOVED}`);
+  const short = noted(shorten(text, (own) => noted(own).length <= limit));
+  // The headline says whether the run is ready, and links the issue.
+  const headline = noted(`${text.split("\n", 1).join("")}\n`);
+  return { text: [short, headline].find(({ length }) => length <= limit) ?? joined([before, after]), whole: false };
 }

@@ -1,9 +1,11 @@
 // The run's own PR: opening it once, and keeping its text, its draft state and its commit status true.
 import type { State } from "../../engine/state.ts";
+import { inert } from "../../git/inert.ts";
 import type { Forge, ProofStatus, Pull } from "../../ports/forge.ts";
 import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
+import { isOfUsableSize, shorten } from "../shorten.ts";
 import { bodyWith } from "./body.ts";
 import { digest, keepComment } from "./comments.ts";
 import { orNotice, type Desk } from "./desk.ts";
@@ -27,15 +29,19 @@ export function requireOpen(pull: Pull, { run }: State): Pull {
 
 /** The forge shows the title by itself. */
 async function ownPart(desk: Desk, text: string): Promise<string> {
-  const rest = (await maskAllSecrets(desk, text)).replace(/^# .*\n+/, "");
+  // A mask can be longer than its secret.
+  const rest = shorten(await maskAllSecrets(desk, text), isOfUsableSize).replace(/^# .*\n+/, "");
   const mention = desk.state.ticket.issue?.mention;
   // On the headline's line, which no limit cuts off.
   return mention === undefined ? rest : rest.replace(/\n|$/, (end) => ` ${mention}${end}`);
 }
 
-function titleOf({ ticket }: State): string {
-  const prefix = ticket.issue?.titlePrefix;
-  return prefix === undefined || ticket.title.startsWith(`${prefix} `) ? ticket.title : `${prefix} ${ticket.title}`;
+/** A merge puts the title into a commit message. It is masked first, since a joiner would hide a secret from that. */
+async function titleOf(desk: Desk): Promise<string> {
+  const { title, issue } = desk.state.ticket;
+  const prefix = issue?.titlePrefix;
+  const whole = prefix === undefined || title.startsWith(`${prefix} `) ? title : `${prefix} ${title}`;
+  return inert(await maskAllSecrets(desk, whole));
 }
 
 export function findOwnPull({ forge, state }: AtForge): Promise<Pull | undefined> {
@@ -48,7 +54,8 @@ export async function openOwnPull(desk: AtForge, text: string): Promise<Pull> {
   const { branch, baseBranch, ticket, config } = state;
   const body = bodyWith("", await ownPart(desk, text), forge.bodyLimit).text;
   const issue = config.tracker?.type === "jira" ? undefined : ticket.issue?.id;
-  const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title: titleOf(state), body, issue });
+  const title = await titleOf(desk);
+  const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title, body, issue });
   const pull = requireOpen(await createOnce(desk, "pull", () => findOwnPull(desk), open), state);
   if (pull.baseBranch === baseBranch) return pull;
   // An earlier run's PR is taken over, and a stack's follows the one below. Any other change is a person's to explain.
