@@ -2,11 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
+import { listFolder, readIfThere } from "../system/files.ts";
 import { gitIn, type Git } from "./git.ts";
 
 export interface Repo {
   /** The top of the user's checkout. */
   root: string;
+  /** The folder that gantry was called in, from which a user's relative paths start. */
+  cwd: string;
   /** The git directory that all of the repository's linked work trees share. */
   gitDir: string;
   git: Git;
@@ -16,7 +19,7 @@ export async function openRepo(cwd: string, env: Env): Promise<Repo> {
   const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
   const { code, stdout, stderr } = await gitIn(cwd, env).attempt(args);
   const [root, gitDir] = stdout.toString().split("\n");
-  if (code === 0 && root && gitDir) return { root, gitDir, git: gitIn(root, env) };
+  if (code === 0 && root && gitDir) return { root, cwd, gitDir, git: gitIn(root, env) };
   throw stderr.includes("not a git repository")
     ? new UserError(`${cwd} is not in a git repository`, { fix: "go to your project's folder, or run: git init" })
     : new UserError(`git cannot work in ${cwd}`, {
@@ -44,18 +47,37 @@ export async function listRefs(git: Git, ...patterns: string[]): Promise<Record<
 export interface Branch {
   commit: string;
   isCurrent: boolean;
-  /** The checkout that has this branch as its HEAD, or "". */
+  /** The checkout that has this branch as its HEAD, or is rebasing or bisecting it; else "". */
   checkedOutIn: string;
+}
+
+/** While HEAD is detached for a rebase or a bisection, these name the branches that git will come back to. */
+const RETURNS_TO = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START"];
+
+/** By branch: the checkout that is in the middle of such work on it. No git command lists these. */
+async function branchesInUse(git: Git): Promise<Map<string, string>> {
+  const common = await git(["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+  const linked = listFolder(path.join(common, "worktrees")).map((name) => path.join(common, "worktrees", name));
+  const inUse = new Map<string, string>();
+  for (const gitDir of [common, ...linked]) {
+    const dotGit = path.resolve(gitDir, readIfThere(path.join(gitDir, "gitdir"))?.trim() ?? ".");
+    const checkout = path.basename(dotGit) === ".git" ? path.dirname(dotGit) : dotGit;
+    for (const line of RETURNS_TO.flatMap((file) => readIfThere(path.join(gitDir, file))?.split("\n") ?? []))
+      inUse.set(line.replace(/^refs\/heads\//, ""), checkout);
+  }
+  return inUse;
 }
 
 /** By name: the local branches, or those at and below one name. */
 export async function readBranches(git: Git, below = ""): Promise<Map<string, Branch>> {
   // A checkout's path may hold a line end.
   const format = "--format=%(refname:lstrip=2)%00%(objectname)%00%(HEAD)%00%(worktreepath)%00";
-  const rows = `${await git(["for-each-ref", format, `refs/heads/${below}`])}\n`.split("\0\n").slice(0, -1);
+  const [listed, inUse] = await Promise.all([git(["for-each-ref", format, `refs/heads/${below}`]), branchesInUse(git)]);
+  const rows = `${listed}\n`.split("\0\n").slice(0, -1);
   return new Map(
     rows.map((row) => {
-      const [name = "", commit = "", mark, checkedOutIn = ""] = row.split("\0");
+      const [name = "", commit = "", mark, checkout = ""] = row.split("\0");
+      const checkedOutIn = checkout || (inUse.get(name) ?? "");
       return [name, { commit, isCurrent: mark === "*", checkedOutIn }];
     }),
   );
