@@ -113,7 +113,7 @@ async function syncBranch(run: Run): Promise<Event> {
         `${state.branch} is checked out in ${branch.checkedOutIn}, and gantry has a commit to add to it`,
         {
           why: "gantry never changes your checkout",
-          fix: "switch to another branch there",
+          fix: "finish any rebase or bisection, and switch to another branch there",
         },
       );
     }
