@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { openRepo } from "../git/repo.ts";
 import { openRun, openWorkshop, type Workshop } from "../run/context.ts";
-import { copyOf, unsavedTree, WORK } from "../run/copies/provide.ts";
+import { keepOwnCommits } from "../run/copies/own-commits.ts";
+import { copiesOf, copyOf, unsavedTree, WORK } from "../run/copies/provide.ts";
 import { removeCopies } from "../run/fresh.ts";
 import { runFiles, runNames, type RunFiles } from "../run/layout.ts";
 import { tryLock, unlock } from "../run/lock.ts";
@@ -18,6 +19,7 @@ async function cleanOne(workshop: Workshop, files: RunFiles): Promise<string | u
   const work = copyOf(run, WORK);
   if ((await unsavedTree(work)) !== undefined)
     return `kept, since ${work.folder} has unsaved changes. Save or undo them there first`;
+  for (const copy of copiesOf(run)) await keepOwnCommits(run, copy);
   await removeCopies(run);
   return "removed its work trees";
 }
