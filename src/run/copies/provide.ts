@@ -6,6 +6,7 @@ import { listFolder } from "../../system/files.ts";
 import type { Run } from "../context.ts";
 import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
+import { keepOwnCommits } from "./own-commits.ts";
 import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
 import { setUp, type Needs } from "./setup.ts";
@@ -57,6 +58,7 @@ export async function setAside(run: Run, label: string, tree: string): Promise<s
 
 /** Before the work copy is reset or removed: keeps what a person, or a turn that was cut off, left in it. */
 export async function rescue(run: Run, copy: Copy): Promise<void> {
+  await keepOwnCommits(run, copy);
   const tree = await unsavedTree(copy);
   if (tree === undefined) return;
   const commit = await setAside(run, "unsaved", tree);
