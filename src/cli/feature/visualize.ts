@@ -7,11 +7,18 @@ import { escapeHtml, graphSvg, toHtml } from "../../planning/picture.ts";
 import { parsePlan } from "../../planning/plan.ts";
 import { checkoutStore, commitStore, textIn } from "../../planning/store.ts";
 import { fillTemplate } from "../../steps/template.ts";
+import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import { idKey } from "../../tickets/numbering.ts";
 import { EXIT, type World } from "../world.ts";
 import { readDocument } from "./given.ts";
+
+/** Also through a link, or in another letter case where the file system ignores that. */
+function isSameFile(one: string, other: string): boolean {
+  const [first, second] = [one, other].map((file) => fs.statSync(file, { bigint: true, throwIfNoEntry: false }));
+  return first && second ? first.dev === second.dev && first.ino === second.ino : one === other;
+}
 
 export async function visualize(world: World, reference: string, { output }: { output?: string }): Promise<number> {
   const { git, root } = await openRepo(world.cwd, world.env);
@@ -48,7 +55,15 @@ export async function visualize(world: World, reference: string, { output }: { o
     })),
   });
   const file = output ?? `${featureName(reference)}-${isPlan ? "plan" : "spec"}.html`;
-  writeWhole(path.resolve(world.cwd, file), page);
+  const target = path.resolve(fs.realpathSync(world.cwd), file);
+  const inputs = [given, ...(isPlan && source ? [path.resolve(root, source)] : [])];
+  if (inputs.some((input) => isSameFile(input, target))) {
+    throw new UserError(`the page would overwrite ${file}`, {
+      why: "it is made from that document",
+      fix: "name another file with -o, such as page.html",
+    });
+  }
+  writeWhole(target, page);
   world.terminal.out(`Wrote ${file}`);
   return EXIT.done;
 }
