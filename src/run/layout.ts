@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Started } from "../engine/events.ts";
 import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
+import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
 
 /** Where one run's files are, under the repository's git directory. */
@@ -67,10 +69,44 @@ export function toRunName(text: string): string {
   );
 }
 
-/** Takes a run's name, its ticket's path or its branch. */
+/** Only the record's first line, so that a run which is damaged further down can still be named. */
+function startOf({ record }: RunFiles): Partial<Started> {
+  return (parseJson(readIfThere(record)?.split("\n", 1)[0] ?? "") as Partial<Started> | null | undefined) ?? {};
+}
+
+/** With the links in its folders resolved, as a ticket's source is stored. */
+function realPath(file: string): string {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? path.join(fs.realpathSync(folder), path.basename(file)) : file;
+}
+
+/** Whether `reference` is the run's branch, its issue, its ticket's file or one of its feature's documents. */
+function isMeantBy(repo: Repo, files: RunFiles, reference: string): boolean {
+  const { branch, ticket, feature } = startOf(files);
+  if ([branch, ticket?.issue?.id, ticket?.issue && ticket.source].includes(reference)) return true;
+  const given = realPath(path.resolve(repo.cwd, reference));
+  const roots = [repo.root, repoOfRun(repo, files).root];
+  const sources = [ticket?.issue ? null : ticket?.source, ...Object.values(feature?.paths ?? {})];
+  return sources.some((source) => {
+    if (typeof source !== "string") return false;
+    if (roots.some((root) => path.resolve(root, source) === given)) return true;
+    // A file that is there means itself, and no other of the same name.
+    return !fs.existsSync(given) && [source, path.basename(source)].includes(path.normalize(reference));
+  });
+}
+
+/** Takes a run's name, its ticket or its branch. A likeness is never enough, since the command may end the run. */
 export function lookUpRun(repo: Repo, reference: string): RunFiles | undefined {
-  const { base, name } = path.parse(reference);
-  return [reference, base, name].map((each) => runFiles(repo, toRunName(each))).find(hasRecord);
+  const named = runFiles(repo, toRunName(reference));
+  if (!reference.includes("/") && hasRecord(named)) return named;
+
+  const meant = runNames(repo)
+    .map((name) => runFiles(repo, name))
+    .filter((files) => isMeantBy(repo, files, reference));
+  if (meant.length <= 1) return meant[0];
+  throw new UserError(`"${reference}" fits ${meant.length} runs`, {
+    fix: `name one of these: ${meant.map(({ name }) => name).join(", ")}`,
+  });
 }
 
 export function findRun(repo: Repo, reference: string): RunFiles {
