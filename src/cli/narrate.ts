@@ -129,9 +129,13 @@ export class Narrator {
       case "config-reloaded":
         return ["a person reloaded the configuration"];
       case "approved":
-      case "resumed":
-      case "paused":
+        return [event.unattended ? "no person saw the gate: this unattended run passed it" : "a person approved it"];
       case "cancelled":
+        return [event.because === undefined ? "a person cancelled it" : `cancelled: ${brief(event.because)}`];
+      // A feature also resumes its increments, and the record does not say who did.
+      case "resumed":
+        return ["it was resumed"];
+      case "paused":
       case "retried":
         return [`a person ${event.type} it`];
     }
