@@ -43,6 +43,47 @@ const status = z.object({
 const stateOf = ({ status, conclusion }: { status: string; conclusion: string }): Check["state"] =>
   stateFrom(STATES, status === "completed" ? conclusion : status);
 
+type WorkflowRun = z.output<typeof workflowRun>;
+type Job = z.output<typeof checkRun>;
+
+const suiteOf = (job: Job): number | undefined => job.check_suite?.id;
+const hasRun = (job: Job): boolean => job.conclusion !== "skipped";
+
+/** A matrix job that never started has only the stem of its name: `test` or `test (${{ matrix.os }})`. */
+function isSameJob(older: Job, newer: Job): boolean {
+  const [stem = ""] = older.name.split("${{");
+  const isUnexpanded = older.conclusion === "skipped" || older.conclusion === "cancelled";
+  const prefixes = stem === older.name ? [`${stem} (`, `${stem} / `] : [stem];
+  return older.name === newer.name || (isUnexpanded && prefixes.some((prefix) => newer.name.startsWith(prefix)));
+}
+
+/**
+ * Editing a PR or marking it ready runs a workflow again on the same commit, and that run may skip the tests.
+ * So a later run replaces an earlier one job by job, and a job that was skipped replaces none that ran.
+ */
+function stillStanding(runs: WorkflowRun[], allJobs: Job[]): { jobs: Job[]; runsWithoutJob: WorkflowRun[] } {
+  const jobs = newestBy(allJobs, (job) => `${suiteOf(job) ?? ""} ${job.name}`);
+  const jobsOf = (run: WorkflowRun): Job[] => jobs.filter((job) => suiteOf(job) === run.check_suite_id);
+  const repeatsOf = (run: WorkflowRun): WorkflowRun[] =>
+    runs.filter((other) => other !== run && other.workflow_id === run.workflow_id && other.event === run.event);
+
+  const isReplaced = (job: Job, run: WorkflowRun): boolean =>
+    repeatsOf(run).some((other) =>
+      jobsOf(other).some(
+        (rival) => isSameJob(job, rival) && (hasRun(rival) === hasRun(job) ? other.id > run.id : hasRun(rival)),
+      ),
+    );
+  const replaced = new Set(runs.flatMap((run) => jobsOf(run).filter((job) => isReplaced(job, run))));
+
+  // A workflow that is queued, awaits approval or cannot start has no job to show for it. Nobody knows which jobs
+  // it would have run, so only a run that skips none replaces it.
+  const isWhole = (run: WorkflowRun): boolean => stateOf(run) !== "skipped" && jobsOf(run).every(hasRun);
+  const runsWithoutJob = runs
+    .filter((run) => !["passed", "skipped", ...jobsOf(run).map(stateOf)].includes(stateOf(run)))
+    .filter((run) => !repeatsOf(run).some((other) => other.id > run.id && isWhole(other)));
+  return { jobs: jobs.filter((job) => !replaced.has(job)), runsWithoutJob };
+}
+
 export async function checksOf({ api, place }: GitHub, commit: string): Promise<Check[]> {
   const repo = `/repos/${place.repo}`;
   // Workflows first: one that has ended by now has all of its jobs in the next list.
@@ -53,18 +94,8 @@ export async function checksOf({ api, place }: GitHub, commit: string): Promise<
   const jobs = await api.list(`${repo}/commits/${commit}/check-runs`, under("check_runs", checkRun));
   const statuses = await api.list(`${repo}/commits/${commit}/status`, under("statuses", status));
 
-  // Marking a PR ready runs a workflow again on the same commit. A run that skipped all its jobs replaces none.
-  const ran = runs.filter((run) => stateOf(run) !== "skipped");
-  const newest = newestBy(ran, ({ workflow_id, event }) => `${workflow_id} ${event}`);
-  const replaced = runs.filter((run) =>
-    newest.some((other) => other.id > run.id && other.workflow_id === run.workflow_id && other.event === run.event),
-  );
-  const suiteOf = (job: z.output<typeof checkRun>): number | undefined => job.check_suite?.id;
-  const current = newestBy(jobs, (job) => `${suiteOf(job) ?? ""} ${job.name}`).filter(
-    (job) => !replaced.some((run) => run.check_suite_id === suiteOf(job)),
-  );
-
-  const fromJobs = current.map((job): Check => {
+  const standing = stillStanding(runs, jobs);
+  const fromJobs = standing.jobs.map((job): Check => {
     const { id, name, html_url: url, output } = job;
     const run = runs.find(({ check_suite_id }) => check_suite_id === suiteOf(job));
     const check = {
@@ -81,17 +112,13 @@ export async function checksOf({ api, place }: GitHub, commit: string): Promise<
       rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun-failed-jobs`),
     };
   });
-  // A workflow that is queued, awaits approval or cannot start has no job to show for it.
-  const fromRuns = newest
-    .filter((run) => !current.some((job) => suiteOf(job) === run.check_suite_id && stateOf(job) === stateOf(run)))
-    .filter((run) => stateOf(run) !== "passed")
-    .map((run): Check => ({
-      id: `run ${run.id}`,
-      name: run.name,
-      url: run.html_url,
-      state: stateOf(run),
-      rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun`),
-    }));
+  const fromRuns = standing.runsWithoutJob.map((run): Check => ({
+    id: `run ${run.id}`,
+    name: run.name,
+    url: run.html_url,
+    state: stateOf(run),
+    rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun`),
+  }));
   const fromStatuses = statuses.map(({ id, context, state, description, target_url }): Check => ({
     id: `status ${id}`,
     name: context,
