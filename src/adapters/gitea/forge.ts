@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Check, Forge, Pull, Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip, sameWord } from "../../system/text.ts";
-import { accessTo, postStatus, pullFields, toPull } from "../github/forge.ts";
+import { accessTo, headIn, sourceRepo, postStatus, pullFields, toPull } from "../github/forge.ts";
 import { comment, issueThread, toComment } from "../github/issue-thread.ts";
 import { workflowsLeaveOut } from "../github/path-filters.ts";
 import { review, reviewRemarks } from "../github/reviews.ts";
@@ -112,16 +112,15 @@ export function giteaForge(site: Site, patience: Patience): Forge {
 
     async findPull(branch) {
       const open = await api.list(pulls, listOf(pullReply), { state: "open", sort: "oldest" });
-      const found = open.find(
-        ({ head }) => head.label === branch && sameWord(head.repo?.full_name, place.fork ?? place.repo),
-      );
+      const source = await sourceRepo(gitea);
+      const found = open.find(({ head }) => head.label === branch && sameWord(head.repo?.full_name, source));
       return found && pullOf(found);
     },
 
     pull: async (number) => pullOf(await api.get(`${pulls}/${number}`, pullReply)),
 
     async openPull({ branch, baseBranch, title, body }) {
-      const head = place.fork === undefined ? branch : `${place.fork.split("/")[0] ?? ""}:${branch}`;
+      const head = place.fork === undefined ? branch : headIn(await sourceRepo(gitea), branch);
       return pullOf(await api.post(pulls, { head, base: baseBranch, title: titled(title, true), body }, pullReply));
     },
 

@@ -5,7 +5,7 @@ import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { listOf, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
-import { connect } from "./client.ts";
+import { connect, type GitHub } from "./client.ts";
 import { issueThread, type IssueHost } from "./issue-thread.ts";
 import { workflowsLeaveOut } from "./path-filters.ts";
 import { remarksOf } from "./reviews.ts";
@@ -34,6 +34,14 @@ export async function accessTo({ api, place, me }: IssueHost): ReturnType<Forge[
   return { user: await me(), canPush: (await api.get(`/repos/${place.repo}`, repository)).permissions?.push };
 }
 
+/** What the repository with the branches is called today. A path with its old name redirects, but a PR's `head` does not. */
+export async function sourceRepo({ api, place }: Pick<GitHub, "api" | "place">): Promise<string> {
+  const path = `/repos/${place.fork ?? place.repo}`;
+  return (await api.remember(path, () => api.get(path, z.object({ full_name: z.string() })))).full_name;
+}
+
+export const headIn = (repo: string, branch: string): string => `${repo.split("/")[0] ?? ""}:${branch}`;
+
 export function postStatus({ api, place }: IssueHost, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
   const state = { passed: "success", pending: "pending", failed: "failure" }[status.state];
   const body = { state, context: PROOF_STATUS, description: clip(status.summary, 140), target_url: pull.url };
@@ -52,16 +60,20 @@ export function githubForge(site: Site, patience: Patience): Forge {
   const github = connect(site, patience);
   const { api, place } = github;
   const pulls = `/repos/${place.repo}/pulls`;
-  const headOf = (branch: string): string => `${(place.fork ?? place.repo).split("/")[0] ?? ""}:${branch}`;
   return {
     bodyLimit: 65_536,
     access: () => accessTo(github),
-    findPull: async (branch) => (await api.list(pulls, listOf(pull), { head: headOf(branch), state: "open" }))[0],
+    async findPull(branch) {
+      const head = headIn(await sourceRepo(github), branch);
+      return (await api.list(pulls, listOf(pull), { head, state: "open" }))[0];
+    },
     pull: (number) => api.get(`${pulls}/${number}`, pull),
 
     async openPull({ branch, baseBranch, title, body }) {
+      const source = await sourceRepo(github);
       // A fork in the same organisation cannot be told by its owner.
-      const fields = { head: headOf(branch), head_repo: place.fork, base: baseBranch, title: clip(title, 256), body };
+      const head = { head: headIn(source, branch), head_repo: place.fork && source };
+      const fields = { ...head, base: baseBranch, title: clip(title, 256), body };
       try {
         return await api.post(pulls, { ...fields, draft: true }, pull);
       } catch (error) {

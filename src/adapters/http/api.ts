@@ -19,6 +19,8 @@ export interface Service {
   query?: Query;
   /** Asks for the largest page. */
   pageSize?: Query;
+  /** Another path to try, for a service that answers a write to a repository's old name with 405. */
+  pathAfterMove?: (api: Api, path: string) => Promise<string | undefined>;
 }
 
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -150,6 +152,8 @@ export class Api {
       if (!isSecond && (await session.login) !== authorization) return this.#request(method, path, options, true);
       throw this.#error(path, "it does not accept the token", { ...reply, status: 401 });
     }
+    const moved = reply.status === 405 ? await service.pathAfterMove?.(this, path) : undefined;
+    if (moved !== undefined) return this.#request(method, moved, options, isSecond);
     if (reply.status >= 300) throw this.#error(`${method} ${path}`, `HTTP ${reply.status}`, reply);
     if (method === "GET" && !isLog) this.#keep(url, reply);
     return reply;

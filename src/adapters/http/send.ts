@@ -37,6 +37,8 @@ export class Setback extends Error {
 }
 
 const RETRIES = 4;
+const MAX_REDIRECTS = 5;
+const REDIRECTS = [301, 302, 307, 308];
 const MAX_REPLY = 64 * 1024 * 1024;
 const MAX_LOG = 2 * 1024 * 1024;
 /** GitHub asks for a minute where it names no time. */
@@ -93,7 +95,7 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
       headers,
       body,
       dispatcher: dispatcherFor(env),
-      // A 301 would turn a write into a read that seems to have worked.
+      // After a 301, fetch would turn a write into a read that seems to have worked.
       redirect: method === "GET" ? "follow" : "manual",
       signal: signal ? AbortSignal.any([signal, limit]) : limit,
     });
@@ -109,10 +111,21 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
   return reply;
 }
 
+/** A repository that was renamed or transferred redirects. The same write goes there, but never to another host. */
+async function attemptWhereMoved(request: Request, env: Env, signal: AbortSignal | undefined): Promise<Reply> {
+  for (let [url, count] = [request.url, 0]; ; count += 1) {
+    const reply = await attempt({ ...request, url }, env, signal);
+    const location = REDIRECTS.includes(reply.status) ? reply.headers.get("location") : null;
+    const next = location === null ? null : URL.parse(location, url.href);
+    if (next?.origin !== url.origin || count === MAX_REDIRECTS) return reply;
+    url = next;
+  }
+}
+
 /** Throws a Setback once its patience is spent. */
 export function send(request: Request, env: Env, { signal, wait, pause = 500 }: Patience): Promise<Reply> {
   const end = Date.now() + wait;
-  return pRetry(() => attempt(request, env, signal), {
+  return pRetry(() => attemptWhereMoved(request, env, signal), {
     retries: RETRIES,
     minTimeout: pause,
     signal,

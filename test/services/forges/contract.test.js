@@ -62,6 +62,71 @@ async function threadContract(thread, say) {
 
 const statesOf = (checks) => Object.fromEntries(checks.map(({ name, state }) => [name, state]));
 
+// Azure DevOps keeps no old name, so git itself stops there.
+test.each(named([real, github, gitlab]))(
+  "a transferred repository works under its old name on %s",
+  async (_, service) => {
+    const { forge, tracker, hub } = await open(service);
+    const head = await hub.branch("ticket/1");
+    await hub.transfer("maintainer");
+
+    const pull = await forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Division", body: "One." });
+    await forge.editPull(pull, { body: "Two." });
+    await forge.setDraft(pull, false);
+    await forge.setStatus(pull, head, { state: "passed", summary: "Proven" });
+    await forge.thread(pull.number).add("summary.1", "First");
+    expect(await forge.findPull("ticket/1")).toMatchObject({ number: pull.number, body: "Two.", draft: false });
+    expect(await forge.thread(pull.number).list()).toMatchObject([{ text: "First" }]);
+    expect(statesOf(await forge.checks(head, pull))).toEqual({ "gantry/proof": "passed" });
+    expect((await tracker.issue(await tracker.create("Next", "Text."))).title).toBe("Next");
+  },
+);
+
+test("a write is not redirected to another server, which would get the token", async () => {
+  const [{ forge, faults, pull }, other] = [await withPull(github), await open(github)];
+  faults.push({ on: /^PATCH/, status: 307, headers: { location: `${other.url}/api/v3/repos/team/shop/pulls/1` } });
+  await expect(forge.editPull(pull, { body: "Two." })).rejects.toMatchObject({ status: 307 });
+  expect(other.requests).toEqual([]);
+});
+
+test.each([
+  ["a skipped job leaves a failure", { test: "failed" }, { title: "passed", test: "skipped" }, { test: "failed" }],
+  [
+    "a skipped job leaves a cancellation",
+    { test: "cancelled" },
+    { title: "passed", test: "skipped" },
+    { test: "cancelled" },
+  ],
+  ["a skipped job leaves one at work", { test: "pending" }, { title: "passed", test: "skipped" }, { test: "pending" }],
+  [
+    "a skipped job leaves a wait for approval",
+    { test: "approval" },
+    { title: "passed", test: "skipped" },
+    { test: "approval" },
+  ],
+  ["a missing job leaves a failure", { "test (a)": "failed" }, { title: "passed" }, { "test (a)": "failed" }],
+  [
+    "a run that skips all leaves all",
+    { title: "passed", test: "failed" },
+    { title: "skipped", test: "skipped" },
+    { test: "failed" },
+  ],
+  ["a job that ran replaces a failure", { test: "failed" }, { title: "passed", test: "passed" }, { test: "passed" }],
+  [
+    "a matrix replaces its cancelled stem",
+    { test: "cancelled" },
+    { title: "passed", "test (a)": "passed" },
+    { "test (a)": "passed" },
+  ],
+])("when a workflow runs again on GitHub, %s", async (_, first, second, standing) => {
+  const { forge, hub, head, pull } = await withPull(github);
+  for (const jobs of [first, second]) {
+    const run = hub.nextId();
+    for (const [name, state] of Object.entries(jobs)) hub.setCheck(head, name, state, { log: "", run, workflow: 0 });
+  }
+  expect(statesOf(await forge.checks(head, pull))).toEqual({ title: "passed", ...standing });
+});
+
 describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
   test("names the token's user, and says how to log in when there is no token or a wrong one", async () => {
     const { forge, connect, env } = await open(service);
@@ -205,18 +270,6 @@ describe.each(named(FORGES.slice(1)))("jobs and discussions on %s", (_, service)
     expect((await forge.remarks(pull.number)).map(({ text }) => text)).toEqual(["One", "Two"]);
     expect((await forge.pull(pull.number)).needsBase).toBe(true);
   });
-});
-
-test("on GitHub, a workflow's newer run replaces its older one, unless it skipped everything", async () => {
-  const { forge, hub, head } = await withPull(github);
-  const runs = [
-    ["old", "cancelled", 1],
-    ["new", "passed", 1],
-    ["real", "failed", 2],
-    ["idle", "skipped", 2],
-  ];
-  for (const [name, state, workflow] of runs) hub.setCheck(head, name, state, { workflow, log: "" });
-  expect(statesOf(await forge.checks(head))).toEqual({ new: "passed", real: "failed", idle: "skipped" });
 });
 
 test("on Azure DevOps, a change is left out when no build policy applies to it", async () => {

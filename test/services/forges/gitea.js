@@ -149,6 +149,11 @@ class Repository {
     await this.api("outsider", "PATCH", `/issues/${number}`, { body });
   }
 
+  /** gantry's settings keep the old name. */
+  transfer(owner) {
+    return this.api("team", "POST", "/transfer", { new_owner: owner });
+  }
+
   close(number) {
     return this.api("maintainer", "PATCH", `/issues/${number}`, { state: "closed" });
   }

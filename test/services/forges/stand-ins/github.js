@@ -15,6 +15,11 @@ const CONCLUSIONS = {
   approval: "action_required",
 };
 const STATES = { passed: "success", failed: "failure", pending: "pending" };
+/** A run in which some jobs pass and the others are skipped has passed. */
+const WORST_FIRST = ["approval", "pending", "failed", "cancelled", "passed", "skipped"];
+/** A job is a run of its own unless it names a `run`, and a workflow of its own unless it names a `workflow`. */
+const runOf = (job) => job.run ?? job.id;
+const byRun = (jobs) => [...new Set(jobs.map(runOf))].map((id) => [id, jobs.filter((job) => runOf(job) === id)]);
 const R = "/repos/{owner}/{repo}";
 
 let schema;
@@ -59,7 +64,10 @@ function routes(hub, url) {
 
   return {
     "GET /v3/user": () => ({ login: "bot" }),
-    [`GET /v3${R}`]: () => ({ permissions: { push: hub.canPush ?? true } }),
+    [`GET /v3${R}`]: ({ owner, repo }) => ({
+      full_name: `${owner}/${repo}`,
+      permissions: { push: hub.canPush ?? true },
+    }),
     [`GET /v3${R}/collaborators/{username}/permission`]: ({ username }) => ({
       permission: USERS[username].writes ? "write" : "read",
     }),
@@ -92,12 +100,14 @@ function routes(hub, url) {
       page(
         [...hub.pulls.values()]
           .filter(
-            ({ state, fork, branch }) => state === query.state && query.head === `${fork ? "bot" : "team"}:${branch}`,
+            ({ state, fork, branch }) =>
+              state === query.state && query.head === `${fork ? "bot" : hub.owner}:${branch}`,
           )
           .map(brief),
       ),
     [`POST /v3${R}/pulls`]: ({ body: { head, base, title, body, draft } }) => {
       const [owner, branch] = head.split(":");
+      if (owner !== "bot" && owner !== hub.owner) throw new Refusal(422, "Validation Failed: head is invalid");
       const opened = hub.openPull({ branch, fork: owner === "bot", base, title, body, draft });
       if (!opened) throw new Refusal(422, "A pull request already exists");
       return pull(opened);
@@ -130,17 +140,16 @@ function routes(hub, url) {
         added(found(pullAt(pull_number).discussions.find(({ id }) => id === Number(comment_id))).notes, body.body),
       ),
 
-    // Each job is a workflow of its own.
     [`GET /v3${R}/actions/runs`]: ({ query, page }) => ({
       workflow_runs: page(
-        hub.jobsOn(query.head_sha).map((job) => ({
-          id: job.id,
-          name: job.name,
-          workflow_id: job.workflow ?? job.id,
-          check_suite_id: job.id,
+        byRun(hub.jobsOn(query.head_sha)).map(([id, jobs]) => ({
+          id,
+          name: jobs[0].name,
+          workflow_id: jobs[0].workflow ?? id,
+          check_suite_id: id,
           event: "pull_request",
           html_url: web,
-          ...progress(job),
+          ...progress({ state: WORST_FIRST.find((state) => jobs.some((job) => job.state === state)) }),
         })),
       ),
     }),
@@ -154,7 +163,7 @@ function routes(hub, url) {
               id: job.id,
               name: job.name,
               html_url: web,
-              check_suite: { id: job.id },
+              check_suite: { id: runOf(job) },
               app: { slug: "github-actions" },
             },
             ...{ output: { title: null, summary: null }, ...progress(job) },
@@ -176,7 +185,10 @@ function routes(hub, url) {
       id: hub.setCheck(sha, body.context, keyOf(STATES, body.state), { summary: body.description }).id,
     }),
     [`GET /v3${R}/actions/jobs/{job_id}/logs`]: ({ job_id }) => found(hub.check(job_id)).log,
-    [`POST /v3${R}/actions/runs/{run_id}/rerun-failed-jobs`]: ({ run_id }) => (hub.rerun(found(hub.check(run_id))), {}),
+    [`POST /v3${R}/actions/runs/{run_id}/rerun-failed-jobs`]: ({ run_id }) => {
+      hub.rerun(found(hub.checks.find((job) => runOf(job) === Number(run_id))));
+      return {};
+    },
 
     "POST /graphql": ({ body }) =>
       execute(body, {
@@ -208,6 +220,13 @@ export const github = {
   prefix: "/api",
   authorization: `Bearer ${TOKEN}`,
   routes,
+  /** The old name redirects to the repository's id. */
+  afterTransfer(method, { pathname, search }, owner) {
+    const location = pathname.replace("/repos/team/shop", "/repositories/7") + search;
+    if (pathname.includes("/repos/team/shop"))
+      throw new Refusal(method === "GET" ? 301 : 307, "Moved Permanently", { location });
+    return pathname.replace("/repositories/7", `/repos/${owner}/shop`);
+  },
   error: (message) => ({ message, documentation_url: "https://docs.github.com/rest" }),
   misfits: (exchange) =>
     exchange.template === "/graphql"

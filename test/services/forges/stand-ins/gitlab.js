@@ -249,6 +249,12 @@ export const gitlab = {
   prefix: "/api/v4",
   authorization: `Bearer ${TOKEN}`,
   routes,
+  /** Under the old name, a read is redirected to the project's id and a write is refused. */
+  afterTransfer(method, { pathname, search }) {
+    if (!pathname.includes("/team%2Fshop")) return pathname.replace(/\/projects\/7\b/, "/projects/team%2Fshop");
+    if (method !== "GET") throw new Refusal(405, "Non GET methods are not allowed for moved projects");
+    throw new Refusal(301, "Moved", { location: pathname.replace("team%2Fshop", "7") + search });
+  },
   error: (message) => ({ message: [message] }),
   // The library takes paging and a status's state apart, and gives review notes and merge states in part only.
   misfits: typeMisfits(["@gitbeaker/core/dist/index.d.ts"], {

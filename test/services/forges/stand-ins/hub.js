@@ -12,6 +12,8 @@ export class Hub {
   pulls = new Map();
   checks = [];
   reruns = [];
+  /** Who has the repository now. It was made as team/shop. */
+  owner = "team";
   #last = 0;
   #time = 0;
 
@@ -61,6 +63,10 @@ export class Hub {
     (this.issues.get(number) ?? this.pulls.get(number)).comments.push(this.note(by, text));
   }
 
+  transfer(owner) {
+    this.owner = owner;
+  }
+
   label(by, number, label) {
     const issue = this.issues.get(number);
     issue.labels = [...new Set([...issue.labels, label])];
@@ -98,10 +104,11 @@ export class Hub {
     return [...new Map(pull.reviews.map((review) => [review.by, review])).values()];
   }
 
-  /** With a `log` it is a job of the forge's own CI, and otherwise a status from outside. */
+  /** With a `log` it is a job of the forge's own CI, and otherwise a status from outside. Jobs with one `run` ran together. */
   setCheck(sha, name, state, more = {}) {
     const check = { id: this.nextId(), sha, name, state, ...more };
-    this.checks = [...this.checks.filter((each) => each.sha !== sha || each.name !== name), check];
+    const isSame = (each) => each.sha === sha && each.name === name && each.run === check.run;
+    this.checks = [...this.checks.filter((each) => !isSame(each)), check];
     return check;
   }
 
@@ -119,7 +126,7 @@ export class Hub {
 
   rerun(check) {
     this.reruns.push(check.name);
-    this.onRerun(this.setCheck(check.sha, check.name, "pending", { log: "" }));
+    this.onRerun(this.setCheck(check.sha, check.name, "pending", { log: "", run: check.run }));
   }
 
   /** Any comment, by its id. */

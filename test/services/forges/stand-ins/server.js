@@ -9,9 +9,9 @@ export const TOKEN = "made-up-token-for-a-stand-in";
 const PAGE = 2;
 
 export class Refusal extends Error {
-  constructor(status, message) {
+  constructor(status, message, headers = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, headers });
   }
 }
 
@@ -43,7 +43,8 @@ export async function standIn(service) {
   async function answer(request, url, body, headers) {
     if (request.headers.authorization !== service.authorization)
       throw new Refusal(service.badToken ?? 401, "Bad credentials");
-    const hit = match(routes, request.method, url.pathname.slice(service.prefix.length));
+    const path = hub.owner === "team" ? url.pathname : service.afterTransfer(request.method, url, hub.owner);
+    const hit = match(routes, request.method, path.slice(service.prefix.length));
     if (!hit) self.misfits.push(`no such route: ${request.method} ${url.pathname}`);
     const { template, route, params } = found(hit);
     const query = Object.fromEntries(url.searchParams);
@@ -77,6 +78,7 @@ export async function standIn(service) {
         status ??= reply === undefined ? 204 : 200;
       } catch (error) {
         if (!(error instanceof Refusal)) self.misfits.push(error.stack);
+        Object.assign(headers, error.headers);
         [status, text] = [error.status ?? 418, JSON.stringify(service.error(error.message))];
       }
     }
