@@ -6,6 +6,7 @@ import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { readMark, withHiddenMark } from "../hosting/marks.ts";
 import { Api, unless } from "../http/api.ts";
 import { listOf, moment, text } from "../http/shapes.ts";
+import { pathByProjectId } from "./moved.ts";
 
 export interface GitLab {
   api: Api;
@@ -70,6 +71,7 @@ export function connect(site: Site, patience: Patience): GitLab {
       name: "GitLab",
       root: configuredApi(site) ?? `${place.url}/api/v4`,
       pageSize: { per_page: 100 },
+      pathAfterMove: pathByProjectId,
       loginFix: `run glab auth login --hostname ${host}, or set GITLAB_TOKEN to a token with the api scope`,
       login: async () =>
         bearer(
