@@ -1,6 +1,7 @@
 import { gitFailure, gitIn, type Git } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Exchange } from "../ports/remote-runner.ts";
+import { UserError } from "../system/errors.ts";
 import { patiently, Unreachable, type Waiting } from "../system/patience.ts";
 import { JOB_REFS } from "./jobs.ts";
 
@@ -70,6 +71,12 @@ export class Post {
       const result = await this.#git.attempt(args, NETWORK);
       const output = result.stdout.toString();
       if (result.code === 0 || isAnswer?.(output)) return output;
+      if (result.stderr.includes("hash algorithm")) {
+        throw new UserError(`${this.#url} uses another hash algorithm than this repository`, {
+          why: gitFailure(args, result).why,
+          fix: "make it again with: git init --bare --object-format=$(git rev-parse --show-object-format)",
+        });
+      }
       throw new Unreachable(`git cannot use ${this.#url}`, {
         why: gitFailure(args, result).why,
         fix: "make git fetch from it and push to it with no prompt",

@@ -25,6 +25,12 @@ export const slug = (text: string): string =>
 /** Tells a run from every other, also from one of the same name that another person started. */
 export const keyOf = ({ run, id }: Pick<State, "run" | "id">): string => `${slug(run)}-${digest(id)}`;
 
+/** Ends the name of a job and of a project whose repository uses SHA-256, since the machine has to make one that does. */
+export const SHA256 = "-sha256";
+
+const jobId = (state: State, name: string): string =>
+  `${keyOf(state)}/${name}${state.base.length === 64 ? SHA256 : ""}`;
+
 export const keyIn = (id: string): string => id.slice(0, id.indexOf("/"));
 export const isSupervisor = (id: string): boolean => id.includes("/supervisor-");
 
@@ -32,7 +38,7 @@ export const isSupervisor = (id: string): boolean => id.includes("/supervisor-")
 export const jobRef = (id: string, part: "order" | "result" | "state" | "mail"): string => `${JOB_REFS}/${id}/${part}`;
 
 export function turnJob(state: State, { turn, step, focus, head, role }: TurnStarted): RemoteJob {
-  return { id: `${keyOf(state)}/turn-${turn}-${digest(JSON.stringify([step, focus, head]), 6)}`, purpose: role };
+  return { id: jobId(state, `turn-${turn}-${digest(JSON.stringify([step, focus, head]), 6)}`), purpose: role };
 }
 
 /** These change nothing that a check looks at, so the checks that were started before them still count. */
@@ -43,10 +49,10 @@ export function checksJob(state: State, files: RunFiles): RemoteJob {
   readRecord(files.record, ({ type, seq }) => {
     if (!BESIDE_THE_POINT.includes(type)) since = seq;
   });
-  return { id: `${keyOf(state)}/checks-${since}-${digest(state.base + state.head, 6)}`, purpose: "checks" };
+  return { id: jobId(state, `checks-${since}-${digest(state.base + state.head, 6)}`), purpose: "checks" };
 }
 
 export const supervisorJob = (state: State, seq: number): RemoteJob => ({
-  id: `${keyOf(state)}/supervisor-${seq}`,
+  id: jobId(state, `supervisor-${seq}`),
   purpose: "supervisor",
 });

@@ -10,24 +10,25 @@ import { pickEnv } from "../system/env.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { milliseconds } from "../system/time.ts";
 import { Post } from "./exchange.ts";
-import { digest, JOB_REFS, keyOf, slug } from "./jobs.ts";
+import { digest, JOB_REFS, keyOf, SHA256, slug } from "./jobs.ts";
 import { identityOf, type Order } from "./orders.ts";
 import { deleteRefs, listRefs } from "./parcel.ts";
 import { runnerOf } from "./placement.ts";
 import { refuseWhatCannotTravel } from "./travel.ts";
 
-type Machine = Pick<Workshop, "repo" | "env" | "ports">;
-type Linked = Machine & Pick<Workshop, "observer" | "gitSettings"> & { state: State };
+type Machine = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings">;
+type Linked = Machine & Pick<Workshop, "observer"> & { state: State };
 
 const patienceOf = ({ patience = "5m" }: RemoteConfig): number => milliseconds(patience);
 
 export function openRunner(
-  { repo, env, ports }: Machine,
+  { repo, env, ports, gitSettings }: Machine,
   config: RemoteConfig,
   key: string,
   notice: (text: string) => void,
 ): Promise<RemoteRunner> {
-  const project = `${slug(path.basename(repo.root))}-${digest(cloneId(repo))}`;
+  const format = gitSettings.get("extensions.objectformat") === "sha256" ? SHA256 : "";
+  const project = `${slug(path.basename(repo.root))}-${digest(cloneId(repo))}${format}`;
   const bareEnv = withoutForgeTokens(pickEnv(env, ["*"]));
   return ports.remoteRunner(config, { env, bareEnv, project, key, patience: patienceOf(config), notice });
 }

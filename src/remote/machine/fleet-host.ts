@@ -7,7 +7,7 @@ import { gantryFolder } from "../../run/layout.ts";
 import { errorText } from "../../system/errors.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { Post } from "../exchange.ts";
-import { digest, isSupervisor, JOB_REFS, jobRef, keyIn, slug } from "../jobs.ts";
+import { digest, isSupervisor, JOB_REFS, jobRef, keyIn, SHA256, slug } from "../jobs.ts";
 import { toProblem } from "../orders.ts";
 import { attendJob } from "./attend.ts";
 import { askToCancel, jobFiles, openProject, projectsFolder, type Machine } from "./job.ts";
@@ -34,7 +34,7 @@ export class FleetHost implements JobHost {
       this.machine.log(`${id}: taken`);
       const ending = await attendJob(
         this.machine,
-        await this.#project(exchange),
+        await this.#project(exchange, id),
         id,
         { exchange, patience },
         attendance,
@@ -50,11 +50,11 @@ export class FleetHost implements JobHost {
   }
 
   async cancel({ id, exchange }: Assignment): Promise<void> {
-    askToCancel(await this.#project(exchange), id);
+    askToCancel(await this.#project(exchange, id), id);
   }
 
   async nudge({ id, exchange }: Assignment): Promise<void> {
-    const repo = await this.#project(exchange);
+    const repo = await this.#project(exchange, id);
     await this.#post(repo, exchange).fetch(jobRef(id, "mail"));
     writeWhole(jobFiles(repo, id).nudge, "");
   }
@@ -90,15 +90,16 @@ export class FleetHost implements JobHost {
     return new Post(repo, { url, env: this.machine.env }, { patience: 0 });
   }
 
-  #project(exchange: string): Promise<Repo> {
+  #project(exchange: string, id: string): Promise<Repo> {
+    const name = `${slug(path.basename(exchange, ".git"))}-${digest(exchange)}${id.endsWith(SHA256) ? SHA256 : ""}`;
     const open = async (): Promise<Repo> => {
-      const repo = await openProject(this.machine.env, `${slug(path.basename(exchange, ".git"))}-${digest(exchange)}`);
+      const repo = await openProject(this.machine.env, name);
       writeWhole(exchangeFile(repo), exchange);
       return repo;
     };
-    const repo = this.#projects.get(exchange) ?? open();
-    this.#projects.set(exchange, repo);
-    repo.catch(() => this.#projects.delete(exchange));
+    const repo = this.#projects.get(name) ?? open();
+    this.#projects.set(name, repo);
+    repo.catch(() => this.#projects.delete(name));
     return repo;
   }
 }

@@ -9,7 +9,7 @@ import { gantryFolder } from "../../run/layout.ts";
 import { inHome, type Env } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
-import { JOB_ID } from "../jobs.ts";
+import { JOB_ID, SHA256 } from "../jobs.ts";
 
 export interface Machine extends Pick<Workshop, "env" | "ports" | "assets" | "self"> {
   log: (text: string) => void;
@@ -79,7 +79,8 @@ export async function openProject(env: Env, name: string): Promise<Repo> {
     // Whole or not at all, since several jobs may arrive at once.
     fs.mkdirSync(root, { recursive: true, mode: 0o700 });
     const draft = fs.mkdtempSync(`${root}.`);
-    await gitIn(draft, env)(["init", "--quiet", "--template=", "--initial-branch=gantry-none"]);
+    const format = `--object-format=${name.endsWith(SHA256) ? "sha256" : "sha1"}`;
+    await gitIn(draft, env)(["init", "--quiet", "--template=", format, "--initial-branch=gantry-none"]);
     await fs.promises.rename(path.join(draft, ".git"), path.join(root, ".git")).catch((error: unknown) => {
       if (!fs.existsSync(path.join(root, ".git"))) throw error;
     });
