@@ -7,19 +7,24 @@ import { seatOf } from "../engine/pipeline.ts";
 import { keep } from "../git/commits.ts";
 import type { Progress, RemoteJob } from "../ports/remote-runner.ts";
 import type { Run } from "../run/context.ts";
+import type { TopJudge } from "../steps/feature/finish.ts";
 import { inFull, UserError } from "../system/errors.ts";
+import { readIfThere } from "../system/files.ts";
 import type { Post } from "./exchange.ts";
 import { checksJob, jobRef, turnJob, type RemoteWork } from "./jobs.ts";
 import { Link } from "./link.ts";
 import { writeLogs } from "./logs.ts";
-import { commitsOf, fromProblem, recordBytes, type Result, type WorkOrder } from "./orders.ts";
+import { commitsOf, fromProblem, recordBytes, type Outcome, type Result, type WorkOrder } from "./orders.ts";
 import { keptOf, listRefs, pack, RECORD, takeKept, unpack } from "./parcel.ts";
 import { signed } from "./sign.ts";
 
 /** A person waits for `cancel`. */
 const CANCEL_TIME = 60_000;
 
-async function takeResult({ repo: { git }, files, state, observer }: Run, job: RemoteJob): Promise<Event | undefined> {
+async function takeResult(
+  { repo: { git }, files, state, observer }: Run,
+  job: RemoteJob,
+): Promise<Outcome | undefined> {
   const parcel = await unpack<Result>(git, jobRef(job.id, "result"));
   if (!parcel) return undefined;
   const { event, kept, logs, notices } = parcel.data;
@@ -28,7 +33,7 @@ async function takeResult({ repo: { git }, files, state, observer }: Run, job: R
   return event;
 }
 
-async function fetchResult(run: Run, post: Post, job: RemoteJob): Promise<Event | undefined> {
+async function fetchResult(run: Run, post: Post, job: RemoteJob): Promise<Outcome | undefined> {
   await post.fetch(jobRef(job.id, "result"));
   return takeResult(run, job);
 }
@@ -49,8 +54,18 @@ function show({ observer, state, files }: Run, work: RemoteWork, { activity, log
   }
 }
 
+function incrementRecords({ state, files }: Run): WorkOrder["increments"] {
+  const names = (state.feature?.children ?? []).flatMap(({ run }) => run ?? []);
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const record = readIfThere(files.incrementRecord(name));
+      return record === undefined ? [] : [[name, record]];
+    }),
+  );
+}
+
 /** Undefined if the job was lost with its machine. */
-async function carryOut(run: Run, job: RemoteJob, work: RemoteWork, signal: AbortSignal): Promise<Event | undefined> {
+async function carryOut(run: Run, job: RemoteJob, work: RemoteWork, signal: AbortSignal): Promise<Outcome | undefined> {
   const { git } = run.repo;
   const known = await takeResult(run, job);
   if (known) return known;
@@ -59,9 +74,9 @@ async function carryOut(run: Run, job: RemoteJob, work: RemoteWork, signal: Abor
   const post = await link.post(signal);
   const [order, kept] = await Promise.all([link.order(post), listRefs(git, keptOf(run.state.run))]);
   await pack<WorkOrder>(git, jobRef(job.id, "order"), {
-    data: { ...order, work },
+    data: { ...order, work, increments: incrementRecords(run) },
     files: new Map([[RECORD, recordBytes(run.files)]]),
-    commits: commitsOf(run.state, kept),
+    commits: [...commitsOf(run.state, kept), work.type === "top" ? work.head : undefined],
   });
   await post.send(jobRef(job.id, "order"));
 
@@ -72,7 +87,7 @@ async function carryOut(run: Run, job: RemoteJob, work: RemoteWork, signal: Abor
 }
 
 /** Gives what the job handed in. A machine that cannot be reached must not keep a run from ending. */
-async function cancel(run: Run, job: RemoteJob): Promise<Event | undefined> {
+async function cancel(run: Run, job: RemoteJob): Promise<Outcome | undefined> {
   const signal = AbortSignal.timeout(CANCEL_TIME);
   try {
     const link = await Link.of(run);
@@ -96,9 +111,9 @@ async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
   return { type: "turn-ended", turn: turn.turn, result: { kind: "lost", kept }, usage };
 }
 
-async function judge(run: Run, work: RemoteWork, signal: AbortSignal): Promise<Event> {
+async function judge(run: Run, work: RemoteWork, signal: AbortSignal): Promise<Outcome> {
   const { state, files } = run;
-  const job = checksJob(state, files);
+  const job = checksJob(state, files, work.type === "top" ? work.head : state.head);
   try {
     for (let attempt = 0; attempt <= state.config.limits.crashes; attempt += 1) {
       const event = await carryOut(run, job, work, signal);
@@ -114,11 +129,22 @@ async function judge(run: Run, work: RemoteWork, signal: AbortSignal): Promise<E
   });
 }
 
+const lost = ({ turn }: TurnStarted): Event => ({ type: "turn-ended", turn, result: { kind: "lost" } });
+
 /** Does on the run's runner what `perform` does here. */
 export async function delegate(run: Run, work: Work, signal: AbortSignal): Promise<Event> {
   if (work.type === "abort-turn") return abortTurn(run, work.turn);
-  if (work.type === "program") return judge(run, work, signal);
-  if (work.type !== "turn") throw new Error(`${work.type} is no work for a runner`);
-  const event = await carryOut(run, turnJob(run.state, work.turn), work, signal);
-  return event ? signed(run, event) : { type: "turn-ended", turn: work.turn.turn, result: { kind: "lost" } };
+  if (work.type !== "program" && work.type !== "turn") throw new Error(`${work.type} is no work for a runner`);
+  const outcome =
+    work.type === "program"
+      ? await judge(run, work, signal)
+      : ((await carryOut(run, turnJob(run.state, work.turn), work, signal)) ?? lost(work.turn));
+  if (outcome.type === "top-judged") throw new Error(`the runner answered a ${work.type} with a feature's top`);
+  return signed(run, outcome);
 }
+
+export const delegateTop: TopJudge = async (run, step, head, signal) => {
+  const outcome = await judge(run, { type: "top", step, head }, signal);
+  if (outcome.type !== "top-judged") throw new Error(`the runner answered a feature's top with ${outcome.type}`);
+  return outcome.judged;
+};

@@ -7,7 +7,8 @@ import type { RemoteJob } from "../ports/remote-runner.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 
-export type RemoteWork = Extract<Work, { type: "turn" | "program" }>;
+/** `top`: judge the commit that has all of a feature's increments. */
+export type RemoteWork = Extract<Work, { type: "turn" | "program" }> | { type: "top"; step: string; head: string };
 
 export const JOB_ID = /^[a-z\d][a-z\d-]*\/(turn|checks|supervisor)-[a-z\d-]+$/;
 export const JOB_REFS = "refs/gantry-jobs";
@@ -44,12 +45,12 @@ export function turnJob(state: State, { turn, step, focus, head, role }: TurnSta
 /** These change nothing that a check looks at, so the checks that were started before them still count. */
 const BESIDE_THE_POINT: readonly Event["type"][] = ["resumed", "paused", "cancelled", "steered", "synced", "agent-set"];
 
-export function checksJob(state: State, files: RunFiles): RemoteJob {
+export function checksJob(state: State, files: RunFiles, head: string): RemoteJob {
   let since = 0;
   readRecord(files.record, ({ type, seq }) => {
     if (!BESIDE_THE_POINT.includes(type)) since = seq;
   });
-  return { id: jobId(state, `checks-${since}-${digest(state.base + state.head, 6)}`), purpose: "checks" };
+  return { id: jobId(state, `checks-${since}-${digest(state.base + head, 6)}`), purpose: "checks" };
 }
 
 export const supervisorJob = (state: State, seq: number): RemoteJob => ({

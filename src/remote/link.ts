@@ -13,7 +13,7 @@ import { Post } from "./exchange.ts";
 import { digest, JOB_REFS, keyOf, SHA256, slug } from "./jobs.ts";
 import { identityOf, type Order } from "./orders.ts";
 import { deleteRefs, listRefs } from "./parcel.ts";
-import { runnerOf } from "./placement.ts";
+import { remoteOfConfig } from "./placement.ts";
 import { refuseWhatCannotTravel } from "./travel.ts";
 
 type Machine = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings">;
@@ -47,7 +47,7 @@ export class Link {
   /** One for as long as the run's configuration stays the same. */
   static of(run: Linked): Promise<Link> {
     const { state, observer } = run;
-    const config = runnerOf(state);
+    const config = remoteOfConfig(state.config);
     if (!config) throw new Error(`run ${state.run} has no remote runner`);
     const link =
       Link.#open.get(config) ??

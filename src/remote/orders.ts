@@ -6,6 +6,7 @@ import { runningTurns } from "../engine/state.ts";
 import type { Git } from "../git/git.ts";
 import type { Problem } from "../ports/remote-runner.ts";
 import type { RunFiles } from "../run/layout.ts";
+import type { JudgedTop } from "../steps/feature/finish.ts";
 import { asUserError, errorText, UserError } from "../system/errors.ts";
 import type { RemoteWork } from "./jobs.ts";
 import type { Refs } from "./parcel.ts";
@@ -19,10 +20,14 @@ export interface Order {
 
 export interface WorkOrder extends Order {
   work: RemoteWork;
+  /** For a feature's top: its increments' records, by the names of their runs. */
+  increments?: Record<string, string>;
 }
 
+export type Outcome = Event | { type: "top-judged"; judged: JudgedTop };
+
 export interface Result {
-  event: Event;
+  event: Outcome;
   kept: Refs;
   logs: string[];
   notices: string[];

@@ -8,7 +8,7 @@ import type { Run } from "../run/context.ts";
 export const remoteOfConfig = ({ runner }: Config): RemoteConfig | undefined =>
   runner?.type === "local" ? undefined : runner;
 
-/** A feature is planned here, in a conversation and in files that a person edits. Its increments are not. */
+/** A feature is planned here, in a conversation and in files that a person edits. Its increments are not, and its top is judged on the runner too. */
 export const runnerOf = ({ config, feature }: State): RemoteConfig | undefined =>
   feature ? undefined : remoteOfConfig(config);
 

@@ -21,6 +21,8 @@ export interface RunFiles {
   /** Checks, proofs and setup commands. */
   commands: string;
   turn(number: number): string;
+  /** The record of one of a feature's increments, by the name of its run. */
+  incrementRecord(run: string): string;
 }
 
 export const gantryFolder = (repo: Repo, ...parts: string[]): string => path.join(repo.gitDir, "gantry", ...parts);
@@ -37,6 +39,7 @@ export function runFiles(repo: Repo, name: string): RunFiles {
     checkout: path.join(folder, "checkout"),
     commands: path.join(folder, "commands"),
     turn: (number) => path.join(folder, "turns", String(number)),
+    incrementRecord: (run) => runFiles(repo, run).record,
   };
 }
 

@@ -6,6 +6,7 @@ import type { Run } from "../run/context.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
 import { isHosted } from "../run/sighting.ts";
 import { sleepUntil } from "../system/time.ts";
+import type { TopJudge } from "./feature/finish.ts";
 import type { Ending } from "./program.ts";
 import { sync } from "./sync.ts";
 import { abortTurn, performTurn } from "./turn/turn.ts";
@@ -23,7 +24,7 @@ const PROGRAMS: Record<
 };
 
 /** Does one piece of work, and returns the event that says how it went. All of it is safe to repeat. */
-export async function perform(run: Run, work: Work, signal: AbortSignal): Promise<Event> {
+export async function perform(run: Run, work: Work, signal: AbortSignal, topJudge?: TopJudge): Promise<Event> {
   const { config } = run.state;
   switch (work.type) {
     case "sync":
@@ -36,7 +37,8 @@ export async function perform(run: Run, work: Work, signal: AbortSignal): Promis
       await sleepUntil(work.until, signal);
       return { type: "waited", focus: work.focus };
     case "program": {
-      if (work.program === "execute") return (await import("./feature/execute.ts")).execute(run, work.step, signal);
+      if (work.program === "execute")
+        return (await import("./feature/execute.ts")).execute(run, work.step, signal, topJudge);
       const ending = await PROGRAMS[work.program](run, work.step, signal);
       // The configuration may have been reloaded between two of its commands.
       const confines = async (each: Config): Promise<boolean> => (await chooseSandbox(run, each)) !== undefined;

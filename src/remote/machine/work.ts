@@ -1,14 +1,13 @@
 // A turn or the checks, done for a supervisor on another machine with the very code that would do them there.
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Event } from "../../engine/events.ts";
 import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { runningTurns, type State } from "../../engine/state.ts";
 import { endLeftoverCommands } from "../../run/commands.ts";
 import { openRun, openWorkshop, type Run } from "../../run/context.ts";
 import { filesToCopy, learnCopiedSecrets } from "../../run/copies/copied.ts";
 import { removeTree } from "../../run/copies/remove.ts";
-import { gantryFolder, runFiles } from "../../run/layout.ts";
+import { gantryFolder, runFiles, toRunName } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { replay } from "../../run/record.ts";
 import { chooseSandbox } from "../../run/sandbox/choose.ts";
@@ -18,13 +17,13 @@ import { listFolder, writeWhole } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
 import { jobRef, keyIn, type RemoteWork } from "../jobs.ts";
 import { logsOfTurn, readLogs } from "../logs.ts";
-import type { Result, WorkOrder } from "../orders.ts";
+import type { Outcome, Result, WorkOrder } from "../orders.ts";
 import { keptOf, listRefs, pack, type Parcel } from "../parcel.ts";
 import { askToCancel, type JobAtWork } from "./job.ts";
 
 /** Jobs in one lane use the same work trees. */
 function laneOf({ pipeline }: State, work: RemoteWork): string {
-  if (work.type === "program") return "judge";
+  if (work.type !== "turn") return "judge";
   return isWriter(agentStepOf(pipeline, work.turn.step)) ? "work" : `read-${seatOf(work.turn.step, work.turn.focus)}`;
 }
 
@@ -67,17 +66,19 @@ async function warnOfWhatIsMissing(run: Run): Promise<void> {
     warn(`worktree.copy finds nothing. Your files are not sent there; put its own in ${run.repo.root}`);
 }
 
-async function attempt(run: Run, work: RemoteWork, signal: AbortSignal): Promise<Event | undefined> {
+async function attempt(run: Run, work: RemoteWork, signal: AbortSignal): Promise<Outcome | undefined> {
   try {
     signal.throwIfAborted();
-    return await perform(run, work, signal);
+    if (work.type !== "top") return await perform(run, work, signal);
+    const { judgeTopHere } = await import("../../steps/feature/finish.ts");
+    return { type: "top-judged", judged: await judgeTopHere(run, work.step, work.head, signal) };
   } catch (error) {
     if (!signal.aborted) throw error;
     return work.type === "turn" ? perform(run, { type: "abort-turn", turn: work.turn }, signal) : undefined;
   }
 }
 
-async function packResult(run: Run, id: string, work: RemoteWork, event: Event, notices: string[]): Promise<void> {
+async function packResult(run: Run, id: string, work: RemoteWork, event: Outcome, notices: string[]): Promise<void> {
   const { git } = run.repo;
   const kept = await listRefs(git, keptOf(run.state.run));
   const logs = readLogs(run.files, work.type === "turn" ? logsOfTurn(run.files, work.turn.turn) : []);
@@ -95,7 +96,8 @@ async function packResult(run: Run, id: string, work: RemoteWork, event: Event, 
 }
 
 /** False if it was cancelled with nothing to hand in. */
-export async function doWork(job: JobAtWork, { data: { work }, record }: Parcel<WorkOrder>): Promise<boolean> {
+export async function doWork(job: JobAtWork, { data, record }: Parcel<WorkOrder>): Promise<boolean> {
+  const { work, increments = {} } = data;
   const { id, repo, machine } = job;
   const { state, last } = replay(record.toString().split("\n").slice(0, -1), id);
   const notices: string[] = [];
@@ -109,7 +111,9 @@ export async function doWork(job: JobAtWork, { data: { work }, record }: Parcel<
   });
   const lane = laneOf(state, work);
   const shared = runFiles(repo, keyIn(id));
-  const files = { ...shared, commands: path.join(shared.commands, lane) };
+  // Within the run's own folder, since another person's feature may have increments of the same names.
+  const incrementRecord = (name: string): string => path.join(shared.folder, "increments", toRunName(name));
+  const files = { ...shared, commands: path.join(shared.commands, lane), incrementRecord };
   // The supervisor signs, since the key is not here.
   const gitSettings = new Map([...workshop.gitSettings, ["commit.gpgsign", "false"]]);
   const run = openRun({ ...workshop, gitSettings }, files, state);
@@ -119,6 +123,7 @@ export async function doWork(job: JobAtWork, { data: { work }, record }: Parcel<
   try {
     // For the teardown, when the run is tidied away.
     writeWhole(files.record, record);
+    for (const [name, text] of Object.entries(increments)) writeWhole(incrementRecord(name), text);
     await Promise.all([endLeftoverCommands(run), endGivenUpTurns(run), checkOutBase(run, work)]);
     await learnCopiedSecrets(run);
     if (work.type === "turn" && work.turn.turn === 1) await warnOfWhatIsMissing(run);

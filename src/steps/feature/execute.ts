@@ -15,7 +15,7 @@ import { sizeOf } from "../../system/files.ts";
 import { latestBase } from "../base.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
-import { finish } from "./finish.ts";
+import { finish, judgeTopHere, type TopJudge } from "./finish.ts";
 import { startChild, writeTickets } from "./start-child.ts";
 import { askForge, planAt, seeChild, type Seen } from "./survey.ts";
 
@@ -171,7 +171,12 @@ async function make(
   return as("placed").sort((one, other) => rank(one) - rank(other));
 }
 
-export async function execute(run: Run, step: string, signal: AbortSignal): Promise<Event> {
+export async function execute(
+  run: Run,
+  step: string,
+  signal: AbortSignal,
+  judge: TopJudge = judgeTopHere,
+): Promise<Event> {
   const { state } = run;
   const feature = featureOf(state);
   const ended = (ending: Ending): Event => ({ type: "program-ended", step, ...ending });
@@ -193,7 +198,7 @@ export async function execute(run: Run, step: string, signal: AbortSignal): Prom
     if (!isDeepStrictEqual(children, feature.children))
       return { type: "children-changed", children, commit, delivery: isStack ? "stack" : "branch" };
     if (!first) return ended(heldUp(run, plan, children, seen));
-    if (first.kind === "finish") return finish(run, step, first.top.commit ?? ground.commit, signal);
+    if (first.kind === "finish") return finish(run, step, first.top.commit ?? ground.commit, signal, judge);
     if (first.kind === "wait") await untilChange(run, children, seen, signal);
   }
 }

@@ -12,6 +12,13 @@ import { featureOf } from "./documents.ts";
 import { registerStack } from "./graphite.ts";
 import { judgeTop } from "./top.ts";
 
+export type JudgedTop = Awaited<ReturnType<typeof judgeTop>>;
+/** Judges a feature's top wherever the run's checks are done. */
+export type TopJudge = (run: Run, step: string, head: string, signal: AbortSignal) => Promise<JudgedTop>;
+
+export const judgeTopHere: TopJudge = (run, step, head, signal) =>
+  inJudgingTurn(run, signal, () => judgeTop(run, step, head, signal));
+
 function takeBase({ state }: Run, merged: Merged): Event {
   if (!merged.conflicts) return { type: "base-merged", merged, tip: state.head };
   throw new UserError(`merging ${state.baseBranch} gives a conflict in ${merged.conflicts.join(", ")}`, {
@@ -19,7 +26,13 @@ function takeBase({ state }: Run, merged: Merged): Event {
   });
 }
 
-export async function finish(run: Run, step: string, head: string, signal: AbortSignal): Promise<Event> {
+export async function finish(
+  run: Run,
+  step: string,
+  head: string,
+  signal: AbortSignal,
+  judge: TopJudge,
+): Promise<Event> {
   const { state } = run;
   const { children, delivery, top: known } = featureOf(state);
   const ended = (ending: Ending): Event => ({ type: "program-ended", step, ...ending });
@@ -35,7 +48,7 @@ export async function finish(run: Run, step: string, head: string, signal: Abort
   const blocked = (reason: string, more: Partial<Ending> = {}): Event =>
     ended({ ...more, outcome: "blocked", problem: { reason, fix: mend, cause: "children" } });
   if (known?.head !== head) {
-    const { top, failures } = await inJudgingTurn(run, signal, () => judgeTop(run, step, head, signal));
+    const { top, failures } = await judge(run, step, head, signal);
     return failures.length > 0 ? blocked(failures.join("\n")) : { type: "children-changed", children, top };
   }
   if (isStack) await registerStack(run);

@@ -1,10 +1,10 @@
 // What the increments' own runs found and decided, as the feature's record keeps it.
+import fs from "node:fs";
 import { profileOf } from "../../config/profile.ts";
 import type { Decided, Top } from "../../engine/feature.ts";
 import { approvingSeat } from "../../engine/specialists.ts";
 import type { State } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
-import { hasRecord, runFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { featureOf } from "./documents.ts";
 
@@ -14,10 +14,10 @@ interface Built {
 }
 
 /** Less those that were delivered before this run. */
-export function builtIncrements({ repo, state }: Run): Built[] {
+export function builtIncrements({ files, state }: Run): Built[] {
   return featureOf(state).children.flatMap(({ id: increment, run }) => {
-    const files = run === null ? undefined : runFiles(repo, run);
-    return files && hasRecord(files) ? [{ increment, state: readRecord(files.record).state }] : [];
+    const record = run === null ? undefined : files.incrementRecord(run);
+    return record && fs.existsSync(record) ? [{ increment, state: readRecord(record).state }] : [];
   });
 }
 
