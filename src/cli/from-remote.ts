@@ -2,9 +2,10 @@ import { hasConfig, loadConfig } from "../config/load.ts";
 import { configSchema, type Config } from "../config/schema.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import { pushRemoteOf } from "../run/hosting.ts";
+import { noSuchRun } from "../run/layout.ts";
 import { fetchPublished, type Retrieved } from "../run/publishing/retrieve.ts";
 import { UserError } from "../system/errors.ts";
-import { oneLine } from "../system/text.ts";
+import { oneLine, shellWord } from "../system/text.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const localConfig = (repo: Repo): Config =>
@@ -14,6 +15,17 @@ export const localConfig = (repo: Repo): Config =>
 export async function newerOnRemote(repo: Repo, config: Config, name: string): Promise<Retrieved | undefined> {
   const remote = pushRemoteOf({ repo, gitSettings: await readSettings(repo.git) }, config);
   return remote && fetchPublished(repo, remote, name);
+}
+
+/** For a run that neither this clone nor the remote has. */
+export async function notFound(repo: Repo, config: Config, name: string): Promise<UserError> {
+  const error = noSuchRun(repo, name);
+  const remote = pushRemoteOf({ repo, gitSettings: await readSettings(repo.git) }, config);
+  if (!remote) return error;
+  return new UserError(error.message, {
+    why: `${remote.name} has no record of it either; a run's record is pushed only with remote.record: true`,
+    fix: `${error.fix}. If another clone has it, set \`remote: { record: true }\` there, and run there: gantry resume ${shellWord(name)} --reload-config`,
+  });
 }
 
 /** Throws unless the user says yes to these commands, here or with `--yes`. */

@@ -2,10 +2,10 @@
 import type { State } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Patience } from "../ports/hosting.ts";
+import { secretsOf } from "../run/copies/copied.ts";
 import { BRIEF } from "../run/hosting.ts";
-import { hasRecord, runFiles, type RunFiles } from "../run/layout.ts";
+import { hasRecord, repoOfRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
-import { Secrets } from "../run/secrets.ts";
 import { openDesk, orNotice, type Desk } from "../steps/forge/desk.ts";
 import { lookBack } from "../steps/forge/look-back.ts";
 import type { World } from "./world.ts";
@@ -25,11 +25,8 @@ export async function deskFor(
     notice: (name: string, text: string) => terminal.note(["dim", `[${name}] `], ["yellow", text]),
   };
   const gitSettings = await readSettings(repo.git);
-  return openDesk(
-    { repo, env, ports, assets, gitSettings, observer, secrets: new Secrets(env), ...run },
-    patience,
-    signal,
-  );
+  const secrets = await secretsOf(env, repoOfRun(repo, run.files), run.state);
+  return openDesk({ repo, env, ports, assets, gitSettings, observer, secrets, ...run }, patience, signal);
 }
 
 /** The ready runs of a feature's stack. */

@@ -49,14 +49,10 @@ async function adviceFor({ checks, notes }: Detection, { env, ports }: World): P
 }
 
 function remoteAdvice(settings: ReadonlyMap<string, string>, forge: string | undefined): string[] {
-  if (!settings.has("remote.origin.url")) return [];
-  if (forge === "local")
-    return [
-      "runs push their branch and their record to origin; to keep them local, add `remote: { branch: false, record: false }`",
-    ];
+  if (!settings.has("remote.origin.url") || forge === "local") return [];
   const fork = "if origin is a fork and PRs should go upstream, add `remote: { name: upstream, push: origin }`";
   return [
-    `runs push their branch and their record to origin, and open a pull request on ${forge ?? ""}; gantry doctor tries your token`,
+    `runs push their branch to origin, and open a pull request on ${forge ?? ""}; gantry doctor tries your token`,
     ...(settings.has("remote.upstream.url") ? [fork] : []),
   ];
 }

@@ -11,6 +11,7 @@ import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import { remoteOfConfig } from "../remote/placement.ts";
 import type { Workshop } from "../run/context.ts";
+import { learnCopiedSecrets } from "../run/copies/copied.ts";
 import type { Order } from "../run/create.ts";
 import { checkForge, detectForge, withForge } from "../run/hosting.ts";
 import { toRunName } from "../run/layout.ts";
@@ -144,6 +145,7 @@ export async function readOrder(
     text: options.text,
     watched: options.watched,
   });
+  await learnCopiedSecrets({ ...workshop, state: { config, base: "HEAD" } });
   const tickets = await Promise.all(
     readings.map(async ({ ticket, unread }) => ({
       name: toRunName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),

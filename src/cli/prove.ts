@@ -2,7 +2,7 @@ import type { State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import { openRepo, readBranch, type Repo } from "../git/repo.ts";
 import { openWorkshop, type Run } from "../run/context.ts";
-import { lookUpRun, noSuchRun, repoOfRun, runFiles, toRunName } from "../run/layout.ts";
+import { lookUpRun, repoOfRun, runFiles, toRunName } from "../run/layout.ts";
 import { proofCommands } from "../run/publishing/foreign.ts";
 import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
@@ -12,7 +12,7 @@ import { Change } from "../steps/judge/change.ts";
 import { inJudgingTurn, Judge } from "../steps/judge/judge.ts";
 import { proveAll } from "../steps/judge/proofs.ts";
 import { UserError } from "../system/errors.ts";
-import { confirmCommands, localConfig, newerOnRemote } from "./from-remote.ts";
+import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
 import { Progress } from "./progress.ts";
 import { showCriteria } from "./show-status.ts";
 import { EXIT, type World } from "./world.ts";
@@ -23,7 +23,7 @@ async function stateOf(world: World, repo: Repo, name: string, yes: boolean): Pr
   if (files) return readRecord(files.record).state;
   const config = localConfig(repo);
   const retrieved = await newerOnRemote(repo, config, toRunName(name));
-  if (!retrieved) throw noSuchRun(repo, name);
+  if (!retrieved) throw await notFound(repo, config, name);
   if (!yes) await confirmCommands(world.terminal, proofCommands(retrieved.state), `gantry prove ${name} --yes`);
   return { ...retrieved.state, config };
 }

@@ -4,22 +4,24 @@ import { loadPipeline } from "../config/pipelines.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
-import { openRepo, type Repo } from "../git/repo.ts";
+import { openRepo, resolveCommit, type Repo } from "../git/repo.ts";
 import { remoteOfConfig } from "../remote/placement.ts";
 import { readAway, reconnect } from "../run/away.ts";
 import { withForge } from "../run/hosting.ts";
-import { lookUpRun, noSuchRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
+import { lookUpRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
 import { observe } from "../run/observe.ts";
 import { isStacked } from "../run/observe-stack.ts";
 import { foreignCommands } from "../run/publishing/foreign.ts";
+import { recordRef } from "../run/publishing/published.ts";
 import { install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
 import { chooseSandbox } from "../run/sandbox/choose.ts";
+import { Secrets } from "../run/secrets.ts";
 import { send } from "../run/send.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { shellWord } from "../system/text.ts";
-import { confirmCommands, localConfig, newerOnRemote } from "./from-remote.ts";
+import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
 import { observeNow } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -51,7 +53,8 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
   await reconnect(world, repo, [files]);
   if (readAway(repo, files)) return files;
   const pinned = known && readRecord(known.record).state.config;
-  if (holderOf(files.owner) || pinned?.remote.record === false) return files;
+  const wasPublished = (await resolveCommit(repo.git, recordRef(files.name))) !== undefined;
+  if (holderOf(files.owner) || (pinned?.remote.record === false && !wasPublished)) return files;
 
   const retrieved = await newerOnRemote(repo, pinned ?? localConfig(repo), files.name).catch((error: unknown) => {
     if (!known || !(error instanceof UserError)) throw error;
@@ -60,7 +63,7 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
   });
   if (!retrieved) {
     if (known) return known;
-    throw noSuchRun(repo, name);
+    throw await notFound(repo, localConfig(repo), name);
   }
 
   const commands = [
@@ -80,9 +83,14 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
   if (!options.yes) await confirmCommands(world.terminal, commands, again);
   if (!tryLock(files.owner)) return files;
   try {
-    await install(repo, files, retrieved);
+    await install(repo, files, retrieved, new Secrets(world.env));
   } finally {
     unlock(files.owner);
+  }
+  if (!retrieved.state.config.remote.record && !options.reloadConfig) {
+    world.terminal.advise(
+      `its record is no longer pushed, so the other clone will not learn that it goes on here. To change that, set \`remote: { record: true }\` and run: gantry resume ${files.name} --reload-config`,
+    );
   }
   return files;
 }

@@ -5,7 +5,7 @@ import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
 /** The version of the record that this release writes, and the newest that it reads. */
-export const RECORD_VERSION = 1;
+export const RECORD_VERSION = 2;
 
 export interface Usage {
   usd?: number;

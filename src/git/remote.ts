@@ -8,7 +8,8 @@ export interface RemoteRefs {
   defaultBranch: string | undefined;
 }
 
-export type PushResult = { kind: "pushed" } | { kind: "outdated" } | { kind: "failed"; why: string };
+/** `moved` is false if the remote had the commit there already. */
+export type PushResult = { kind: "pushed"; moved: boolean } | { kind: "outdated" } | { kind: "failed"; why: string };
 
 /** A git remote. Nothing here writes a local ref, so runs side by side never fight over one. */
 export class Remote {
@@ -54,7 +55,7 @@ export class Remote {
     const flags = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--no-signed", ...lease];
     const args = ["push", ...flags, "--", this.name, `${commit}:${ref}`];
     const result = await this.git.attempt(args, NETWORK);
-    if (result.code === 0) return { kind: "pushed" };
+    if (result.code === 0) return { kind: "pushed", moved: !/^=\t/m.test(result.stdout.toString()) };
     if (/\t\[rejected\]/.test(result.stdout.toString())) return { kind: "outdated" };
     return { kind: "failed", why: gitFailure(args, result).why ?? "" };
   }

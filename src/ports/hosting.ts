@@ -14,6 +14,8 @@ export interface Site {
   remote: string[];
   /** The same for a fork that the branches go to. */
   fork: string[];
+  /** The shell command that git uses in place of `ssh`. */
+  sshCommand?: string;
   env: Env;
 }
 

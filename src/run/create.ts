@@ -10,7 +10,7 @@ import { writeWhole } from "../system/files.ts";
 import { readAway } from "./away.ts";
 import { findBase, type Base } from "./base.ts";
 import { remoteOf, type Workshop } from "./context.ts";
-import { clearForFreshRun } from "./fresh.ts";
+import { clearForFreshRun, findPushed, type Pushed } from "./fresh.ts";
 import { pushRemoteOf } from "./hosting.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf, tryLock, unlock } from "./lock.ts";
@@ -73,7 +73,12 @@ function checkFree(workshop: Workshop, order: Order, base: Base, started: Starte
     throw new UserError(`another clone has published a run ${name}`, {
       fix: `go on with it here with gantry resume ${name}, or ${FRESH}`,
     });
-  } else if (branches.has(branch) || remoteBranches.includes(branch)) {
+  } else if (remoteBranches.includes(branch)) {
+    throw new UserError(`the branch ${branch} already exists on the remote`, {
+      why: "if a run in another clone made it, that run can go on here only if it pushes its record (remote.record)",
+      fix: `prove it as it is with gantry verify <ticket> --branch ${branch}, or give this run another --name`,
+    });
+  } else if (branches.has(branch)) {
     throw new UserError(`the branch ${branch} already exists`, {
       fix: `prove it as it is with gantry verify <ticket> --branch ${branch}, or ${FRESH}`,
     });
@@ -132,6 +137,9 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     });
   }
   for (const started of planned) checkFree(workshop, order, base, started);
+  const pushed = new Map<Started, Pushed>();
+  if (order.fresh && base.remoteRefs && pushRemote)
+    for (const started of planned) pushed.set(started, await findPushed(workshop, started, pushRemote));
 
   const owned: RunFiles[] = [];
   try {
@@ -143,7 +151,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     }
     for (const started of planned) {
       const files = runFiles(repo, started.run);
-      if (order.fresh) await clearForFreshRun(workshop, files, started, base.remoteRefs && pushRemote);
+      if (order.fresh) await clearForFreshRun(workshop, files, started, pushed.get(started));
       writeWhole(files.checkout, repo.root);
       createRecord(files.record, started);
     }

@@ -1,19 +1,21 @@
 import path from "node:path";
-import type { Started } from "../engine/events.ts";
+import type { Event, Started } from "../engine/events.ts";
 import { initialState, type State } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import type { Remote } from "../git/remote.ts";
-import { isAncestor, readBranch } from "../git/repo.ts";
+import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
-import { listFolder } from "../system/files.ts";
+import { listFolder, readIfThere } from "../system/files.ts";
 import { archiveRun } from "./archive.ts";
 import { endLeftoverCommands } from "./commands.ts";
 import { openRun, type Run, type Workshop } from "./context.ts";
 import { copiesOf, copyOf, rescue, WORK } from "./copies/provide.ts";
 import { removeTree } from "./copies/remove.ts";
 import { tearDown } from "./copies/setup.ts";
-import { hasRecord, type RunFiles } from "./layout.ts";
-import { recordRef } from "./publishing/published.ts";
+import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
+import { pushesBranch } from "./publishing/branch.ts";
+import { readPublishedRecord, recordRef } from "./publishing/published.ts";
+import { eventsIn, isKeptAsPushed, isOwnWork, keepAsPushed } from "./publishing/replacing.ts";
 import { readRecord } from "./record.ts";
 
 /** Tears down and removes all of a run's work trees. The caller has seen to unsaved work. */
@@ -32,12 +34,44 @@ function oldState(files: RunFiles): State | undefined {
   }
 }
 
+/** What an earlier run of this ticket left on the remote, which the new one may replace. */
+export interface Pushed {
+  branch?: string;
+  record?: string;
+}
+
+/** Throws if the new run would have to push over anything else. */
+export async function findPushed({ repo }: Workshop, started: Started, remote: Remote): Promise<Pushed> {
+  const { git } = repo;
+  const { run: name, branch, head, ticket, config } = started;
+  const [theirs, published] = await Promise.all([remote.fetch(`refs/heads/${branch}`), remote.fetch(recordRef(name))]);
+  const isOfTicket = ([first]: Partial<Event>[]): boolean =>
+    first?.type !== "started" || first.ticket?.source === ticket.source;
+  const here = eventsIn(readIfThere(runFiles(repo, name).record) ?? "");
+  const there = published === undefined ? [] : eventsIn(await readPublishedRecord(git, published));
+  const isOwn =
+    theirs === undefined ||
+    (await isKeptAsPushed(git, name, theirs)) ||
+    (await isOwnWork(git, [here, there].filter(isOfTicket).flat(), theirs, head));
+
+  const refuse = (what: string, ref: string): UserError =>
+    new UserError(`${what}, and --fresh does not replace that`, {
+      fix: `give this run another --name; or, if nobody needs it any more: git push ${remote.name} --delete ${ref}`,
+    });
+  if (!isOwn && pushesBranch(initialState(started)))
+    throw refuse(`${branch} on ${remote.name} has work that gantry did not push for this ticket`, branch);
+  if (!isOfTicket(there) && config.remote.record)
+    throw refuse(`${remote.name} has the record of a run ${name} for another ticket`, recordRef(name));
+  const isBehind = theirs === undefined || (await isAncestor(git, theirs, head));
+  return { branch: isOwn && !isBehind ? theirs : undefined, record: isOfTicket(there) ? published : undefined };
+}
+
 /** Ends and sets aside all that an earlier run of this name left, so that `started` can begin. Nothing is deleted but copies. */
 export async function clearForFreshRun(
   workshop: Workshop,
   files: RunFiles,
   started: Started,
-  remote: Remote | undefined,
+  pushed: Pushed = {},
 ): Promise<void> {
   const { git } = workshop.repo;
   const old = oldState(files);
@@ -53,14 +87,14 @@ export async function clearForFreshRun(
       `${started.branch} is checked out in ${branch.checkedOutIn}, and gantry has a commit to add to it`,
       { fix: "switch to another branch there" },
     );
-  const pushed = await remote?.fetch(`refs/heads/${started.branch}`);
-  for (const commit of new Set([old?.head, branch?.commit, pushed])) {
+  for (const commit of new Set([old?.head, branch?.commit, pushed.branch])) {
     if (commit === undefined || (started.feature && (await isAncestor(git, commit, started.head)))) continue;
     run.observer.notice(files.name, `the old work is kept as ${await keep(git, files.name, "before-fresh", commit)}`);
   }
-  // The new record goes on top of the published one, so that it needs no forced push.
-  const published = await remote?.fetch(recordRef(files.name));
-  if (published !== undefined) await git(["update-ref", recordRef(files.name), published]);
+  // The new record begins a chain of its own, which holds none of the old run's commits.
+  const chain = await resolveCommit(git, recordRef(files.name));
+  for (const commit of [pushed.branch, pushed.record, chain]) if (commit) await keepAsPushed(git, files.name, commit);
+  if (chain !== undefined) await git(["update-ref", "-d", recordRef(files.name), chain]);
 
   await removeCopies(run);
   archiveRun(workshop.repo, files);

@@ -6,13 +6,17 @@ import type { Forge } from "../ports/forge.ts";
 import type { Patience, Site } from "../ports/hosting.ts";
 import type { Tracker } from "../ports/tracker.ts";
 import { UserError } from "../system/errors.ts";
+import { shellWord } from "../system/text.ts";
 import type { Workshop } from "./context.ts";
 import type { RunFiles } from "./layout.ts";
+import { maskedForge, maskedTracker } from "./publishing/masked.ts";
+import { Secrets } from "./secrets.ts";
 
-export type Host = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings">;
+export type Host = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings"> & Partial<Pick<Workshop, "secrets">>;
 
 /** All that talking about one run needs. It may be a run that another process owns. */
-export interface Talk extends Host, Pick<Workshop, "secrets" | "observer" | "assets"> {
+export interface Talk extends Host, Pick<Workshop, "observer" | "assets"> {
+  secrets: Secrets;
   state: State;
   files: RunFiles;
 }
@@ -44,12 +48,14 @@ async function urlsOf({ gitSettings, repo }: Host, name: string): Promise<string
 async function siteOf(host: Host, config: Config): Promise<Site> {
   const push = pushRemoteName(host, config);
   const fork = push === config.remote.name ? [] : await urlsOf(host, push);
-  return { config, env: host.env, remote: await urlsOf(host, config.remote.name), fork };
+  const { GIT_SSH_COMMAND, GIT_SSH } = host.env;
+  const sshCommand = GIT_SSH_COMMAND ?? host.gitSettings.get("core.sshcommand") ?? (GIT_SSH && shellWord(GIT_SSH));
+  return { config, env: host.env, remote: await urlsOf(host, config.remote.name), fork, sshCommand };
 }
 
 export async function forgeOf(host: Host, config: Config, patience: Patience): Promise<Forge> {
   const forge = (await host.ports.hosting()).forge(await siteOf(host, config), patience);
-  if (forge) return forge;
+  if (forge) return maskedForge(forge, host.secrets ?? new Secrets(host.env));
   throw new UserError("this repository has no forge that gantry can talk to", {
     fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure",
   });
@@ -57,7 +63,7 @@ export async function forgeOf(host: Host, config: Config, patience: Patience): P
 
 export async function trackerOf(host: Host, config: Config, patience: Patience): Promise<Tracker> {
   const tracker = (await host.ports.hosting()).tracker(await siteOf(host, config), patience);
-  if (tracker) return tracker;
+  if (tracker) return maskedTracker(tracker, host.secrets ?? new Secrets(host.env));
   throw new UserError("this repository has no tracker that gantry can talk to", {
     fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure, or set tracker.type to jira",
   });
@@ -75,16 +81,16 @@ export async function detectForge(host: Host, config: Config): Promise<Config> {
   const isHosted = config.forge.url !== undefined || site.remote.some((url) => !/^(file:|[./])/.test(url));
   return withForge(
     config,
-    (isHosted && config.remote.branch && (await (await host.ports.hosting()).detect(site))) || "local",
+    (isHosted && config.remote.branch !== false && (await (await host.ports.hosting()).detect(site))) || "local",
   );
 }
 
 /** Finds before the first turn what would stop a run at its PR. Returns the token's user. */
 export async function checkForge(host: Host, config: Config): Promise<string> {
   const push = pushRemoteName(host, config);
-  if (!config.remote.branch || !pushRemoteOf(host, config)) {
+  if (config.remote.branch === false || !pushRemoteOf(host, config)) {
     throw new UserError(`a PR on ${config.forge.type ?? "a forge"} needs its branch pushed`, {
-      why: config.remote.branch ? `there is no remote ${push}` : "remote.branch is false",
+      why: config.remote.branch === false ? "remote.branch is false" : `there is no remote ${push}`,
       fix: "correct that, or set `forge: { type: local }` in .gantry/config.yaml",
     });
   }

@@ -20,7 +20,7 @@ export async function superviseToRest(
   steps: Steps,
   interrupt: AbortSignal,
 ): Promise<State> {
-  const record = new RecordWriter(files.record);
+  const record = new RecordWriter(files.record, workshop.secrets);
   const run = openRun(workshop, files, record.state);
   const { state } = run;
   await learnCopiedSecrets(run);

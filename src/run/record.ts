@@ -6,17 +6,31 @@ import { errorText, UserError } from "../system/errors.ts";
 import { parseJson } from "../system/fenced.ts";
 import { writeWhole } from "../system/files.ts";
 import { LineReader } from "../system/lines.ts";
+import type { Secrets } from "./secrets.ts";
 
 export interface Replay {
   state: State;
   last: Recorded;
+  /** The format that the record was begun in. */
+  version: number;
 }
 
-const toLine = (event: Event, seq: number): string =>
-  `${JSON.stringify({ seq, at: new Date().toISOString(), ...event })}\n`;
+/** A line has a `version` if it is the first, or a later release has added it to an older record. */
+type Line = Recorded & { version?: number };
 
-function checkVersion(first: unknown, name: string): void {
-  const version = (first as Partial<Started> | undefined)?.version;
+const toLine = (event: Event, seq: number, version?: number): string =>
+  `${JSON.stringify({ seq, at: new Date().toISOString(), version, ...event })}\n`;
+
+/** An event that was written in an earlier format, as this release would have written it. The file stays as it is. */
+function upgrade(event: Recorded, version: number): Recorded {
+  if (version >= 2 || (event.type !== "started" && event.type !== "config-reloaded")) return event;
+  // Version 1 stored `true` for both as the default, so there it does not show that the user wants anything pushed.
+  const { branch, ...remote } = event.config.remote;
+  const config = { ...event.config, remote: { ...remote, ...(branch === false && { branch }), record: false } };
+  return { ...event, config };
+}
+
+function checkVersion(version: unknown, name: string): void {
   if (typeof version !== "number" || version <= RECORD_VERSION) return;
   throw new UserError(`the record ${name} was written by a newer gantry`, {
     why: `its format version is ${version}, and this gantry reads up to ${RECORD_VERSION}`,
@@ -39,14 +53,17 @@ export function replay(lines: Iterable<string>, name: string, each?: (event: Rec
   for (const line of lines) {
     // Only the last line may be torn: a write that a crash cut short announced nothing that has happened.
     if (isTorn) throw damaged("it is not JSON");
-    const event = parseJson(line) as Recorded | null | undefined;
-    isTorn = event === undefined;
-    if (event === undefined) continue;
-    if (seq === 1) checkVersion(event, name);
-    if (event?.seq !== seq) throw damaged(`it is not event ${seq}`);
+    const written = parseJson(line) as Line | null | undefined;
+    isTorn = written === undefined;
+    if (written === undefined) continue;
+    checkVersion(written?.version, name);
+    if (written?.seq !== seq) throw damaged(`it is not event ${seq}`);
+    const version = written.version ?? result?.version ?? 1;
+    let event: Recorded;
     try {
+      event = upgrade(written, version);
       if (result) apply(result.state, event);
-      else result = { state: fold([event]), last: event };
+      else result = { state: fold([event]), last: event, version };
     } catch (error) {
       throw damaged(errorText(error), error);
     }
@@ -73,22 +90,28 @@ export function createRecord(file: string, started: Started): void {
   writeWhole(file, toLine(started, 1));
 }
 
-/** Appends to a record. Only the run's owner may hold one. */
+/** Appends to a record, with secrets masked. Only the run's owner may hold one. */
 export class RecordWriter {
   readonly state: State;
+  /** Marks what is added to an older record, so that it is not upgraded on reading. */
+  readonly #version: number | undefined;
   #seq: number;
   #bytes: number;
   #flushed = 0;
 
-  constructor(private readonly file: string) {
-    const { state, last } = readRecord(file);
+  constructor(
+    private readonly file: string,
+    private readonly secrets: Secrets,
+  ) {
+    const { state, last, version } = readRecord(file);
     this.state = state;
+    this.#version = version < RECORD_VERSION ? RECORD_VERSION : undefined;
     this.#seq = last.seq;
     this.#bytes = lengthOfLines(file, last.seq);
   }
 
   append(event: Event): Recorded {
-    const line = toLine(event, this.#seq + 1);
+    const line = toLine(this.secrets.maskProse(event), this.#seq + 1, this.#version);
     this.#withFile((fd) => {
       // Drops a torn last line, whether a crash or a full disk left it.
       if (fs.fstatSync(fd).size > this.#bytes) fs.ftruncateSync(fd, this.#bytes);

@@ -1,24 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { parseEnv } from "node:util";
 import type { Env } from "../system/env.ts";
 import { listFolder } from "../system/files.ts";
+import { secrecyOf, withPassword, type Secrecy } from "./secret-values.ts";
 
-const SECRET_NAME = /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(^|_)(KEY|PAT|PASS|AUTH)$/i;
-const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
-/** Shorter values, such as `true` or `dummy`, would blank out ordinary words. */
-const MIN_LENGTH = 8;
-/** From this length on, a value is taken to occur nowhere by chance. */
-const DISTINCT_LENGTH = 16;
 const CHUNK = 1024 * 1024;
 
-// Free text. Commands, paths and ids stay whole, since a later supervisor acts on them.
-const PROSE = new Set(
-  "summary detail reason fix output why note question answer text evidence response assumptions deviations data".split(
-    " ",
-  ),
-);
-const PINNED = new Set(["config", "pipeline", "ticket"]);
+/** The user's own settings, which a later supervisor must run as they were written. */
+const SETTINGS = new Set(["config", "pipeline", "agent"]);
+/** What gantry runs or compares, where a password that is also a word is more likely that word. */
+const LITERAL = new Set(["command", "expect", "ticket", "criteria"]);
+
+const longestFirst = (values: readonly string[]): string[] =>
+  [...new Set(values)].sort((one, other) => other.length - one.length);
 
 const masked = (text: string, values: readonly string[]): string =>
   values.reduce((rest, value) => rest.replaceAll(value, "***"), text);
@@ -26,25 +20,44 @@ const masked = (text: string, values: readonly string[]): string =>
 /** The secret values that gantry knows of, and the means to keep them out of what it stores and prints. */
 export class Secrets {
   #values: string[] = [];
+  #distinct: string[] = [];
+  readonly #files = new Map<string, string>();
 
   constructor(env: Env) {
-    this.#learn(env);
+    const values = Object.entries(env).flatMap(([name, text = ""]) => withPassword({ name, text }));
+    this.learn(values.map((value) => [value.text, secrecyOf(value, false)]));
   }
 
-  learnFromEnvFile(text: string): void {
-    this.#learn(parseEnv(text));
+  learn(values: readonly (readonly [string, Secrecy])[]): void {
+    const forms = (wanted: Secrecy): string[] =>
+      // Agents' logs are often JSON, where quotes and line ends are escaped.
+      values.flatMap(([text, secrecy]) => (secrecy === wanted ? [text, JSON.stringify(text).slice(1, -1)] : []));
+    this.#distinct = longestFirst([...this.#distinct, ...forms("distinct")]);
+    this.#values = longestFirst([...this.#values, ...this.#distinct, ...forms("word")]);
+  }
+
+  /** A file that is secret as a whole, by git's id for its content. */
+  learnFile(blob: string, name: string): void {
+    this.#files.set(blob, name);
+  }
+
+  fileWith(blob: string): string | undefined {
+    return this.#files.get(blob);
+  }
+
+  /** Where `text` first holds a distinct secret that `before` does not. -1 if nowhere. */
+  indexIn(text: string, before = ""): number {
+    const added = this.#distinct.find((value) => text.includes(value) && !before.includes(value));
+    return added === undefined ? -1 : text.indexOf(added);
   }
 
   occurIn(text: string): boolean {
-    return this.maskDistinct(text) !== text;
+    return this.indexIn(text) !== -1;
   }
 
   /** For text that must keep its meaning, where a short password may just as well be an ordinary word. */
   maskDistinct(text: string): string {
-    return masked(
-      text,
-      this.#values.filter(({ length }) => length >= DISTINCT_LENGTH),
-    );
+    return masked(text, this.#distinct);
   }
 
   mask(text: string): string {
@@ -59,14 +72,19 @@ export class Secrets {
     return bytes;
   }
 
-  /** A copy of an event or a message with its free text masked. */
-  maskProse<T>(value: T, isProse = false): T {
-    if (typeof value === "string") return (isProse ? this.mask(value) : value) as T;
+  /**
+   * A copy of an event or a message with every string masked, whatever its field. A password that is also a word is
+   * masked only in prose: text with a space in it, unless `isProse` says otherwise. So it breaks no path or id.
+   */
+  maskProse<T>(value: T, isProse?: boolean): T {
+    if (typeof value === "string")
+      return ((isProse ?? /\s/.test(value)) ? this.mask(value) : this.maskDistinct(value)) as T;
     if (typeof value !== "object" || value === null || this.#values.length === 0) return value;
     if (Array.isArray(value)) return value.map((item: unknown) => this.maskProse(item, isProse)) as T;
+    const isEvent = "type" in value;
     const entries = Object.entries(value as Record<string, unknown>).map(([key, item]) => [
       key,
-      !isProse && PINNED.has(key) ? item : this.maskProse(item, isProse || PROSE.has(key)),
+      isEvent && SETTINGS.has(key) ? item : this.maskProse(item, isProse ?? (LITERAL.has(key) ? false : undefined)),
     ]);
     return Object.fromEntries(entries) as T;
   }
@@ -93,17 +111,5 @@ export class Secrets {
         fs.closeSync(fd);
       }
     }
-  }
-
-  #learn(variables: Env): void {
-    const found = Object.entries(variables).flatMap(([name, value = ""]) => {
-      const isPath = path.isAbsolute(value) && fs.existsSync(value);
-      return [SECRET_NAME.test(name) && !isPath ? value : "", URL_PASSWORD.exec(value)?.[1] ?? ""];
-    });
-    // Agents' logs are often JSON, where quotes and line ends are escaped.
-    const forms = found.flatMap((value) =>
-      value.length < MIN_LENGTH ? [] : [value, JSON.stringify(value).slice(1, -1)],
-    );
-    this.#values = [...new Set([...this.#values, ...forms])].sort((one, other) => other.length - one.length);
   }
 }

@@ -4,9 +4,10 @@ import { refusal } from "../engine/messages.ts";
 import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { readAway, reconnect } from "./away.ts";
+import { secretsOf } from "./copies/copied.ts";
 import { handOver, type Launcher } from "./detach.ts";
 import { drain, isPending, post, takeRefusal } from "./inbox.ts";
-import type { RunFiles } from "./layout.ts";
+import { repoOfRun, type RunFiles } from "./layout.ts";
 import { tryLock, unlock } from "./lock.ts";
 import { readRecord, RecordWriter } from "./record.ts";
 
@@ -31,7 +32,9 @@ export async function send(
     });
   };
   await reconnect(launcher, repo, [files]);
-  refuse(refusal(readRecord(files.record).state, message));
+  const { state } = readRecord(files.record);
+  refuse(refusal(state, message));
+  const secrets = await secretsOf(launcher.env, repoOfRun(repo, files), state);
 
   const id = post(files, message, known);
   for (let waited = 0; isPending(files, id); waited += 20) {
@@ -39,7 +42,7 @@ export async function send(
       try {
         // Its relay has given up, and only the worker may add to the record.
         if (readAway(repo, files)) return false;
-        if (drain(files, new RecordWriter(files.record)).wake) handOver(launcher, repo, [files]);
+        if (drain(files, new RecordWriter(files.record, secrets)).wake) handOver(launcher, repo, [files]);
       } finally {
         unlock(files.owner);
       }

@@ -177,8 +177,8 @@ export class Supervisor {
   }
 
   #append(event: Event): void {
-    const { state, secrets, observer } = this.run;
-    observer.event(state, this.record.append(secrets.maskProse(event)));
+    const { state, observer } = this.run;
+    observer.event(state, this.record.append(event));
     this.#last = event;
   }
 

@@ -3,6 +3,7 @@ import { wantsSigning, writeCommit } from "../git/commits.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
 import { remoteOf, type Run } from "../run/context.ts";
+import { refusePurged } from "../run/publishing/purged.ts";
 import { inFull, UserError } from "../system/errors.ts";
 
 /** The base branch as it is now: freshly fetched where the remote has it, else the local one. */
@@ -20,7 +21,9 @@ export async function latestBase(run: Run): Promise<string> {
   } catch (error) {
     if (!(error instanceof UserError) || !remote) throw error;
     run.observer.notice(run.state.run, `going on with ${baseBranch} as last fetched, since ${inFull(error)}`);
-    return (await resolveCommit(git, `refs/remotes/${remote.name}/${baseBranch}`)) ?? base;
+    const last = await resolveCommit(git, `refs/remotes/${remote.name}/${baseBranch}`);
+    // gantry's own fetches do not move that ref, so it may be behind the run, which must not pass for a rewritten base.
+    return last !== undefined && (run.state.parent || (await isAncestor(git, base, last))) ? last : base;
   }
 }
 
@@ -31,7 +34,9 @@ export async function mergeBaseOf(run: Run, head: string): Promise<string> {
   const found = await git(["merge-base", head, await latestBase(run)]);
   // Once the branch has been merged, git names the head itself, against which nothing can be proven.
   const isOlder = found === head || (await isAncestor(git, found, base));
-  return isOlder && (await isAncestor(git, base, head)) ? base : found;
+  // Merging a rewritten base in leaves the old one's commits on the branch, and only the old base tells which they are.
+  const isRewritten = !run.state.parent && !(await isAncestor(git, base, found));
+  return (isOlder || isRewritten) && (await isAncestor(git, base, head)) ? base : found;
 }
 
 /**
@@ -48,6 +53,7 @@ export async function mergeBase(run: Run): Promise<Merged | undefined> {
   const { git } = run.repo;
   const { head, baseBranch, branch } = run.state;
   const base = await latestBase(run);
+  if (!run.state.parent) await refusePurged(run, run.state, base);
   if (base === run.state.base || (await isAncestor(git, base, head))) return undefined;
   if (head === run.state.base && (await isAncestor(git, head, base))) return { commit: base, base };
 

@@ -127,7 +127,7 @@ test.each([
   ["a missing line", (lines) => lines.toSpliced(2, 1), /damaged at line 3/],
   ["an unknown event", (lines) => lines.with(2, '{"seq":3,"type":"teleported"}'), /damaged at line 3/],
   ["nothing in it", () => [], /damaged at line 1/],
-  ["a newer format", (lines) => lines.with(0, lines[0].replace('"version":1', '"version":99')), /newer gantry/],
+  ["a newer format", (lines) => lines.with(0, lines[0].replace(/"version":\d+/, '"version":99')), /newer gantry/],
 ])("a record with %s is refused by name, left alone, and hides no other run", async (_, damage, message) => {
   const p = await waiting({ files: { "tickets/other.md": TICKET } });
   await p.gantry("run", "tickets/other.md");

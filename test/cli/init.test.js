@@ -39,10 +39,10 @@ function repository(files) {
   git("add", "-A");
 }
 
-test("it says that runs will push to a remote", () => {
+test("it says that runs will push their branch to a forge", () => {
   repository({ "package.json": APP });
-  git("remote", "add", "origin", "../elsewhere.git");
-  expect(init().stderr).toContain("runs push their branch and their record to origin");
+  git("remote", "add", "origin", "https://github.com/team/shop.git");
+  expect(init().stderr).toContain("runs push their branch to origin");
 });
 
 test("it writes a configuration and its schema, and nothing else", () => {

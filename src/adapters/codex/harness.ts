@@ -4,6 +4,7 @@ import { commandOf, option } from "../agents/command-line.ts";
 import { streamed } from "../agents/stream.ts";
 import { events, translate } from "./events.ts";
 import { codexHome } from "./home.ts";
+import { withoutMcpServers } from "./mcp-servers.ts";
 import { strictSchema } from "./strict-schema.ts";
 
 // Codex reads and edits through its shell, so a sandbox is its only limit.
@@ -16,6 +17,9 @@ const SETTINGS = [
   "features.multi_agent=false",
   // What one role remembers must not reach the role that judges it.
   "features.memories=false",
+  // A ChatGPT login brings the account's connectors, such as mail, and plugins bring MCP servers. No sandbox limits them.
+  "features.apps=false",
+  "features.plugins=false",
   // Tests talk to services on loopback.
   "sandbox_workspace_write.network_access=true",
 ];
@@ -28,7 +32,7 @@ export const codexHarness: Harness = {
   install: "install it with `npm install -g @openai/codex`, then run `codex login`",
   sessionTotals: ["inputTokens", "outputTokens"],
   program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
-  launch({ agent, access, answerSchema, files, checkout, sandboxed, session }) {
+  launch({ agent, access, answerSchema, files, checkout, cwd, env, sandboxed, session }) {
     const schema = strictSchema(answerSchema);
     const schemaFile = path.join(files.folder, "schema.json");
     const effort = agent.effort === undefined ? [] : [`model_reasoning_effort="${agent.effort}"`];
@@ -37,7 +41,7 @@ export const codexHarness: Harness = {
         ...commandOf("codex", agent, checkout),
         // Its own sandbox cannot start inside another.
         ...["exec", "--json", "--sandbox", sandboxed ? "danger-full-access" : OWN_SANDBOX[access]],
-        ...[...SETTINGS, ...effort].flatMap((setting) => ["--config", setting]),
+        ...[...SETTINGS, withoutMcpServers(env, cwd), ...effort].flatMap((setting) => ["--config", setting]),
         ...option("--model", agent.model),
         ...option("--output-schema", schema && schemaFile),
         ...(agent.args ?? []),

@@ -6,7 +6,7 @@ import { cloudLogins, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = ["config.toml", "hooks.json", "AGENTS.md", "agents", "rules", "skills"];
 
-const folderOf = (env: Env): string => env.CODEX_HOME ?? inHome(env, ".codex");
+export const folderOf = (env: Env): string => env.CODEX_HOME ?? inHome(env, ".codex");
 
 function providerIn(env: Env): string {
   const [top = ""] = (readIfThere(path.join(folderOf(env), "config.toml")) ?? "").split(/^\[/m);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
 import type { Person } from "../../ports/thread.ts";
-import { configuredApi, placeOf, type Place } from "../hosting/address.ts";
+import { configuredApi, isNamed, placeOf, type Place } from "../hosting/address.ts";
 import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { Api, unless } from "../http/api.ts";
 import type { IssueHost } from "./issue-thread.ts";
@@ -21,14 +21,15 @@ export function connect(site: Site, patience: Patience): GitHub {
   const place = placeOf(site);
   const { host } = new URL(place.url);
   const root = configuredApi(site) ?? rootOf(place);
-  const usual = (): string | undefined => fromEnv(env, "GH_TOKEN", "GITHUB_TOKEN");
+  // The usual variables may hold a token for github.com. Another server gets it only if the user has named that server.
+  const takesUsual = !root.endsWith("/api/v3") || isNamed(site, place.url);
+  const usual = (): string | undefined => (takesUsual ? fromEnv(env, "GH_TOKEN", "GITHUB_TOKEN") : undefined);
   const cli = (): Promise<string | undefined> => ask(env, "gh", "auth", "token", "--hostname", host);
-  // For a server of one's own, the usual variables may hold a token for github.com, so they come last.
   const token = async (): Promise<string | undefined> =>
     root.endsWith("/api/v3")
       ? (fromEnv(env, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN") ?? (await cli()) ?? usual())
       : (usual() ?? (await cli()));
-  const loginFix = `run gh auth login --hostname ${host}, or set GH_TOKEN to a token that can write contents, pull requests, issues, statuses and actions`;
+  const loginFix = `run gh auth login --hostname ${host}, or set ${takesUsual ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"} to a token that can write contents, pull requests, issues, statuses and actions`;
   const api = new Api(
     {
       name: "GitHub",

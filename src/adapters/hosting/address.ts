@@ -9,6 +9,8 @@ export interface Address {
   url: string;
   /** The repository's path under it. */
   repo: string;
+  /** The host's name may be an alias, and so belong to a stranger. */
+  isGuessed?: boolean;
 }
 
 export interface Place extends Address {
@@ -18,34 +20,74 @@ export interface Place extends Address {
 
 const SCP = /^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)(.+)$/;
 
-/** People with two accounts give the host an alias in their SSH configuration. */
-function sshHost(alias: string, env: Env): string {
-  if (/\.[a-z]+$|^[\d.]+$/i.test(alias) || alias.startsWith("-")) return alias;
+const PUBLIC =
+  /^((ssh\.)?github\.com|(altssh\.)?gitlab\.com|codeberg\.org|(ssh\.)?dev\.azure\.com|.+\.visualstudio\.com)$/i;
+
+type Ssh = Pick<Site, "env" | "sshCommand">;
+
+/** Any name can be an alias in the SSH configuration, as `github.work` is. Undefined if ssh does not tell. */
+function sshHost(alias: string, { env, sshCommand = "ssh" }: Ssh): string | undefined {
+  if (PUBLIC.test(alias) || /^[\d.]+$/.test(alias)) return alias;
+  if (alias.startsWith("-")) return undefined;
   try {
-    const settings = execFileSync("ssh", ["-G", alias], { env, encoding: "utf8", stdio: "pipe", timeout: 5000 });
-    return /^hostname (.+)$/m.exec(settings)?.[1] ?? alias;
+    // Through the shell, as git runs it, since it may name another configuration file.
+    const args = ["-c", `${sshCommand} -G "$1"`, "sh", alias];
+    const settings = execFileSync("/bin/sh", args, { env, encoding: "utf8", stdio: "pipe", timeout: 5000 });
+    return /^hostname (.+)$/m.exec(settings)?.[1];
   } catch {
-    return alias;
+    return undefined;
   }
 }
 
 /** Undefined for a remote that is a folder. */
-export function parseRemote(remote: string, env: Env): Address | undefined {
+export function parseRemote(remote: string, ssh: Ssh): Address | undefined {
   const url = URL.parse(remote.replace(SCP, "ssh://$1/$2"));
   if (!url || !/^(https?|ssh|git|git\+ssh):$/.test(url.protocol)) return undefined;
   const repo = decodeURI(url.pathname).replace(/^\/+|(\.git)?\/*$/g, "");
   if (url.protocol.startsWith("http")) return { url: url.origin, repo };
 
-  const host = sshHost(url.hostname, env).toLowerCase();
+  const resolved = sshHost(url.hostname, ssh);
+  const host = (resolved ?? url.hostname).toLowerCase();
   const [, organisation, project, name] = /^v3\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(repo) ?? [];
   return /^(ssh\.dev\.azure|vs-ssh\.visualstudio)\.com$/.test(host) && name !== undefined
     ? { url: "https://dev.azure.com", repo: `${organisation ?? ""}/${project ?? ""}/_git/${name}` }
-    : { url: `https://${host.replace(/^(ssh|altssh)\.(?=git(hub|lab)\.com$)/, "")}`, repo };
+    : {
+        url: `https://${host.replace(/^(ssh|altssh)\.(?=git(hub|lab)\.com$)/, "")}`,
+        repo,
+        isGuessed: resolved === undefined,
+      };
 }
 
-export function placeOf({ config: { forge }, remote, fork, env }: Site): Place {
-  const first = (urls: string[]): Address | undefined => urls.map((each) => parseRemote(each, env)).find(Boolean);
-  const found = first(remote);
+/** The first address among a remote's URLs. */
+function addressOf(urls: readonly string[], ssh: Ssh): Address | undefined {
+  const [written, rewritten] = urls.map((each) => parseRemote(each, ssh));
+  // `insteadOf` makes aliases too, and mirrors, which only the host's name tells apart.
+  const isAlias = written && rewritten && written.url !== rewritten.url && !PUBLIC.test(new URL(written.url).hostname);
+  return isAlias ? { ...written, isGuessed: true } : (written ?? rewritten);
+}
+
+export function isNamedIn(env: Env, variables: readonly string[], host: string): boolean {
+  return variables.some((name) => env[name]?.replace(/^\w+:\/\/|\/.*$/g, "").toLowerCase() === host);
+}
+
+/** The variables in which each forge's own tools expect the name of a server. */
+export const HOST_VARIABLES = {
+  github: ["GH_HOST", "GITHUB_SERVER_URL"],
+  gitlab: ["GITLAB_HOST", "CI_SERVER_URL"],
+  gitea: ["GITEA_SERVER_URL"],
+  azure: [],
+} as const;
+
+/** Whether the user has said where the forge is, in the configuration or in a variable. */
+export function isNamed({ config: { forge }, env }: Site, url: string): boolean {
+  const variables = forge.type === undefined || forge.type === "local" ? [] : HOST_VARIABLES[forge.type];
+  return (forge.url ?? forge.api) !== undefined || isNamedIn(env, variables, new URL(url).host);
+}
+
+export function placeOf(site: Site): Place {
+  const { remote, fork } = site;
+  const { forge } = site.config;
+  const found = addressOf(remote, site);
   const url = forge.url?.replace(/\/+$/, "") ?? found?.url;
   // A forge that is served under a path has that path in its remotes too.
   const prefix = `${URL.parse(url ?? "")?.pathname.slice(1) ?? ""}/`;
@@ -58,7 +100,14 @@ export function placeOf({ config: { forge }, remote, fork, env }: Site): Place {
       fix: "add the remote, or set forge.url and forge.repo in .gantry/config.yaml",
     });
   }
-  const forked = within(first(fork)?.repo);
+  // Every client starts here, so no forge's token is sent to such a host.
+  if (found?.isGuessed && !isNamed(site, url)) {
+    throw new UserError(`gantry cannot tell whether the forge is at ${url}, and sends no token there`, {
+      why: "the remote's host may be an alias: ssh -G does not answer for it, or git's insteadOf rewrites it",
+      fix: "set forge.url in .gantry/config.yaml to the forge's address",
+    });
+  }
+  const forked = within(addressOf(fork, site)?.repo);
   return { url, repo, fork: forked?.toLowerCase() === repo.toLowerCase() ? undefined : forked };
 }
 

@@ -1,23 +1,19 @@
 import type { ForgeType, Site } from "../../ports/hosting.ts";
 import type { Env } from "../../system/env.ts";
 import { send, Setback } from "../http/send.ts";
-import { parseRemote, type Address } from "./address.ts";
+import { HOST_VARIABLES, isNamedIn, parseRemote, type Address } from "./address.ts";
 
-const HOSTS: [ForgeType, RegExp, string[]][] = [
-  ["github", /^github\.|\.ghe\.com$/, ["GH_HOST", "GITHUB_SERVER_URL"]],
-  ["gitlab", /^gitlab\./, ["GITLAB_HOST", "CI_SERVER_URL"]],
-  ["gitea", /^(gitea|forgejo)\.|^codeberg\.org$/, ["GITEA_SERVER_URL"]],
-  ["azure", /^dev\.azure\.com$|\.visualstudio\.com$/, []],
+const HOSTS: [keyof typeof HOST_VARIABLES, RegExp][] = [
+  ["github", /^github\.|\.ghe\.com$/],
+  ["gitlab", /^gitlab\./],
+  ["gitea", /^(gitea|forgejo)\.|^codeberg\.org$/],
+  ["azure", /^dev\.azure\.com$|\.visualstudio\.com$/],
 ];
-
-function isNamedIn(env: Env, variables: readonly string[], host: string): boolean {
-  return variables.some((name) => env[name]?.replace(/^\w+:\/\/|\/.*$/g, "").toLowerCase() === host);
-}
 
 function byName({ url, repo }: Address, env: Env): ForgeType | undefined {
   const { host, hostname } = new URL(url);
   if (repo.includes("/_git/")) return "azure";
-  return HOSTS.find(([, pattern, variables]) => pattern.test(hostname) || isNamedIn(env, variables, host))?.[0];
+  return HOSTS.find(([type, pattern]) => pattern.test(hostname) || isNamedIn(env, HOST_VARIABLES[type], host))?.[0];
 }
 
 /** Asks the remote's own host, with no token. Each forge gives itself away even where it wants a login. */
@@ -37,9 +33,10 @@ async function byReply({ url }: Address, env: Env): Promise<ForgeType | undefine
   return found.find(Boolean);
 }
 
-export async function detect({ remote, env, config }: Site): Promise<ForgeType | undefined> {
+export async function detect(site: Site): Promise<ForgeType | undefined> {
+  const { remote, env, config } = site;
   const given = config.forge.url?.replace(/\/+$/, "");
-  const addresses = remote.flatMap((each) => parseRemote(each, env) ?? []);
+  const addresses = remote.flatMap((each) => parseRemote(each, site) ?? []);
   const candidates =
     given === undefined ? addresses : [{ url: given, repo: config.forge.repo ?? addresses[0]?.repo ?? "" }];
   const last = candidates.at(-1);

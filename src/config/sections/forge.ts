@@ -68,8 +68,14 @@ export const forgeKeys = {
     .strictObject({
       name: z.string().min(1).default("origin").describe("The git remote. If there is none, all stays local."),
       push: name.optional().describe("The remote of a fork to push to. Default: git's remote.pushDefault."),
-      branch: z.boolean().default(true).describe("Push the run's branch once its checks pass."),
-      record: z.boolean().default(true).describe("Publish the run's record and commits to refs/gantry/<run>."),
+      branch: z
+        .boolean()
+        .optional()
+        .describe("Push the run's branch once its checks pass. Default: only for a PR on a forge."),
+      record: z
+        .boolean()
+        .default(false)
+        .describe("Push the run's record, with the whole ticket, and its commits to refs/gantry/<run>."),
     })
     .prefault({})
     .describe("What is fetched from and pushed to the git remote."),

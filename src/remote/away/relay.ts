@@ -121,7 +121,7 @@ export async function relay(workshop: Workshop, files: RunFiles, interrupt: Abor
     if (problem && !mirror.isAtRest) {
       const error = fromProblem(problem);
       const stop = { status: "blocked", cause: "problem", reason: inFull(error), fix: error.fix } as const;
-      const record = new RecordWriter(files.record);
+      const record = new RecordWriter(files.record, workshop.secrets);
       workshop.observer.event(record.state, record.append({ type: "stopped", ...stop }));
       record.flush();
     }

@@ -1,26 +1,94 @@
 // `worktree.copy`: untracked files of the user's checkout.
 import fs from "node:fs";
 import path from "node:path";
-import { fields } from "../../git/git.ts";
+import type { State } from "../../engine/state.ts";
+import { fields, type Git } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { isBinary } from "../../git/trees.ts";
+import type { Env } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
-import { isInside, readIfThere } from "../../system/files.ts";
+import { isInside } from "../../system/files.ts";
 import type { Run } from "../context.ts";
+import { secrecyOf, valuesIn, type Secrecy } from "../secret-values.ts";
+import { Secrets } from "../secrets.ts";
 import type { Copy } from "./copy.ts";
 import { resolved } from "./places.ts";
 
+interface Checkout {
+  repo: Repo;
+  state: Pick<State, "config" | "base">;
+}
+
+// A copied folder may hold a whole build, and every value that is learnt slows all masking. So values are read from
+// the small files nearest to the root. The others are still known as whole files.
+const MAX_FILES = 200;
+const MAX_BYTES = 64 * 1024;
+/** A shorter file, such as `{}`, may be written again by chance. */
+const MIN_BYTES = 24;
+
 /** The untracked files of the user's checkout that `worktree.copy` names. A folder's path ends in `/`. */
-export async function filesToCopy({ repo, state }: Pick<Run, "repo" | "state">): Promise<string[]> {
+export async function filesToCopy({ repo, state }: Checkout, ...flags: string[]): Promise<string[]> {
   const globs = state.config.worktree.copy.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
   if (globs.length === 0) return [];
   const pathspecs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob}/**`]);
-  return fields(await repo.git(["ls-files", "-z", "--others", "--", ...pathspecs]));
+  return fields(await repo.git(["ls-files", "-z", "--others", ...flags, "--", ...pathspecs]));
 }
 
-export async function learnCopiedSecrets(run: Pick<Run, "repo" | "state" | "secrets">): Promise<void> {
-  for (const file of await filesToCopy(run)) {
-    if (/(^|\.)env(\.|$)/.test(path.basename(file)))
-      run.secrets.learnFromEnvFile(readIfThere(path.join(run.repo.root, file)) ?? "");
+/** The text in which those of `values` occur that the repository shows anyway: in a file, or as a commit's id. */
+async function committedAmong(git: Git, base: string, values: readonly string[]): Promise<string> {
+  const lines = values.filter((value) => !value.includes("\n"));
+  if (lines.length === 0) return "";
+  const ids = lines.filter((value) => /^[0-9a-f]+$/.test(value));
+  const results = await Promise.all([
+    git.attempt(["grep", "--no-color", "-hoIF", "-f", "-", base, "--"], { input: lines.join("\n") }),
+    git.attempt(["cat-file", "--batch-check"], { input: ids.map((id) => `${id}\n`).join("") }),
+  ]);
+  return results.map(({ stdout }) => stdout.toString().replace(/^\w+ missing$/gm, "")).join("\n");
+}
+
+/** What a copied file holds is secret whatever it is called, unless it is an ordinary value or the base has it too. */
+export async function learnCopiedSecrets(run: Checkout & Pick<Run, "secrets">): Promise<void> {
+  const { repo, state, secrets } = run;
+  const [all, ignored] = await Promise.all([filesToCopy(run), filesToCopy(run, "--ignored", "--exclude-standard")]);
+  const files = [...new Set([...ignored, ...all.filter((file) => /(^|\.)env/.test(path.basename(file)))])]
+    .map((file) => ({ file, stat: fs.statSync(path.join(repo.root, file), { throwIfNoEntry: false }) }))
+    .flatMap(({ file, stat }) => (stat?.isFile() && !/^"|\n/.test(file) ? [{ file, size: stat.size }] : []))
+    .sort((one, other) => one.file.split("/").length - other.file.split("/").length);
+  if (files.length === 0) return;
+
+  const [hashed, listed] = await Promise.all([
+    repo.git(["hash-object", "--no-filters", "--stdin-paths"], {
+      input: files.map(({ file }) => `${file}\n`).join(""),
+    }),
+    repo.git.attempt(["ls-tree", "-r", "-z", state.base]),
+  ]);
+  const [blobs, tree] = [hashed.split("\n"), listed.stdout.toString()];
+  const committedBlobs = new Set(tree.match(/(?<= )\w+(?=\t)/g));
+  const found: [string, Secrecy, boolean][] = [];
+  for (const [index, { file, size }] of files.entries()) {
+    const blob = blobs[index] ?? "";
+    const isOwn = size >= MIN_BYTES && !committedBlobs.has(blob);
+    if (isOwn) secrets.learnFile(blob, file);
+    const bytes = index < MAX_FILES && size <= MAX_BYTES ? fs.readFileSync(path.join(repo.root, file)) : undefined;
+    if (!bytes || isBinary(bytes)) continue;
+    const text = bytes.toString().trim();
+    if (isOwn && text.length >= MIN_BYTES) found.push([text, "distinct", false]);
+    for (const value of valuesIn(file, text)) {
+      const secrecy = secrecyOf(value, true);
+      if (secrecy !== "none") found.push([value.text, secrecy, secrecyOf(value, false) !== "none"]);
+    }
   }
+  const committed = `${tree}\n${await committedAmong(repo.git, state.base, [...new Set(found.map(([text]) => text))])}`;
+  secrets.learn(
+    found.map(([text, secrecy, isNamed]) => [text, !committed.includes(text) ? secrecy : isNamed ? "word" : "none"]),
+  );
+}
+
+/** All that is secret to a run, for a command that has no workshop. */
+export async function secretsOf(env: Env, repo: Repo, state: State): Promise<Secrets> {
+  const secrets = new Secrets(env);
+  await learnCopiedSecrets({ repo, state, secrets });
+  return secrets;
 }
 
 /** Copies those files, except where the tree has a file of its own. Returns those that it copied. */

@@ -23,6 +23,8 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
     ...read.map((place) => `open for reading: ${place}`),
     ...[...write, ...agents.flatMap((agent) => agent.folders ?? [])].map((place) => `open for writing: ${place}`),
     ...[config.remote.name, config.remote.push ?? []].flat().map((name) => `push to the remote: ${name}`),
+    ...(config.remote.branch === true ? ["push the branch, also with no PR"] : []),
+    ...(config.remote.record ? ["push the record"] : []),
     ...[config.forge.url, config.forge.api, config.tracker?.url].flatMap((url) =>
       url ? [`send your token to: ${url}`] : [],
     ),

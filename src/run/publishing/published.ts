@@ -1,6 +1,6 @@
 // A published record is a chain of commits at refs/gantry/<run>. Each holds the record and a claim, and has the one
-// before it and the run's head as parents. It is only ever pushed as a fast-forward, which is the compare-and-swap:
-// once another clone has added a commit, this one's next push fails.
+// before it and the run's head as parents. It is pushed as a fast-forward, which is the compare-and-swap: once another
+// clone has added a commit, this one's next push fails. A new chain replaces only one that this clone has set aside.
 import { randomUUID } from "node:crypto";
 import { writeCommit } from "../../git/commits.ts";
 import type { Git } from "../../git/git.ts";

@@ -9,7 +9,9 @@ import { writeWhole } from "../../system/files.ts";
 import { archiveRun } from "../archive.ts";
 import { hasRecord, toRunName, type RunFiles } from "../layout.ts";
 import { readRecord, RecordWriter, replay } from "../record.ts";
+import type { Secrets } from "../secrets.ts";
 import { cloneId, readClaim, readPublishedRecord, recordRef } from "./published.ts";
+import { isKeptAsPushed } from "./replacing.ts";
 
 export interface Retrieved {
   commit: string;
@@ -61,6 +63,7 @@ export async function fetchPublished(repo: Repo, remote: Remote, name: string): 
   const commit = await remote.fetch(ref);
   const ours = await resolveCommit(repo.git, ref);
   if (commit === undefined || (ours !== undefined && (await isAncestor(repo.git, commit, ours)))) return undefined;
+  if (await isKeptAsPushed(repo.git, name, commit)) return undefined;
 
   const record = await readPublishedRecord(repo.git, commit);
   const { state } = replay(record.split("\n").slice(0, -1), `${ref} on ${remote.name}`);
@@ -85,13 +88,18 @@ async function dropStaleBranch(repo: Repo, files: RunFiles, { run, branch, head 
 }
 
 /** Makes a retrieved record this clone's own. The caller owns the run's lock. */
-export async function install(repo: Repo, files: RunFiles, { commit, record, state }: Retrieved): Promise<void> {
+export async function install(
+  repo: Repo,
+  files: RunFiles,
+  { commit, record, state }: Retrieved,
+  secrets: Secrets,
+): Promise<void> {
   await dropStaleBranch(repo, files, state);
   archiveRun(repo, files);
   writeWhole(files.checkout, repo.root);
   // A ticket outside the repository is a path on somebody else's machine.
   const source = /"source":"(?:[^"\\]|\\.)*"/g;
   writeWhole(files.record, state.ticket.source === null ? record.replace(source, '"source":null') : record);
-  new RecordWriter(files.record).append({ type: "retrieved" });
+  new RecordWriter(files.record, secrets).append({ type: "retrieved" });
   await repo.git(["update-ref", recordRef(files.name), commit]);
 }

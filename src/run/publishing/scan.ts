@@ -6,6 +6,7 @@ import { UserError } from "../../system/errors.ts";
 import { isAllowed } from "../allowed.ts";
 import type { Run } from "../context.ts";
 import { pushRemoteOf } from "../hosting.ts";
+import { maskCredentials } from "./masked.ts";
 
 export interface Leak {
   path: string;
@@ -13,44 +14,39 @@ export interface Leak {
   rule: string;
 }
 
+/** Whether the run's commits may reach a remote, by gantry's push or by the user's. */
 export function pushesAnything(run: Run): boolean {
-  const { config } = run.state;
-  return (config.remote.branch || config.remote.record) && pushRemoteOf(run, config) !== undefined;
+  return pushRemoteOf(run, run.state.config) !== undefined;
 }
 
 async function leaksIn(run: Run, path: string, text: string, before: string): Promise<Leak[]> {
   const found = (await findSecrets(text, path)).filter(({ start, end }) => !before.includes(text.slice(start, end)));
-  const known = run.secrets.occurIn(text)
-    ? text.split("\n").findIndex((line) => run.secrets.occurIn(line) && !before.includes(line))
-    : -1;
+  const known = run.secrets.indexIn(text, before);
+  const rule = "the value of a secret variable, or from a file in worktree.copy";
   return [
     ...found.map(({ line, rule }) => ({ path, line, rule })),
-    ...(known === -1 ? [] : [{ path, line: known + 1, rule: "the value of a secret variable" }]),
+    ...(known === -1 ? [] : [{ path, line: text.slice(0, known).split("\n").length, rule }]),
   ];
 }
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
   const isMadeUp = matcher(run.state.config.rules?.madeUpSecrets ?? []);
-  const changes = await readChanges(
-    run.repo.git,
-    from,
-    to,
-    paths.filter((path) => !isAllowed(run.state, path) && !isMadeUp(path)),
-  );
-  const leaks: Leak[] = [];
+  const wanted = new Set(paths.filter((path) => !isAllowed(run.state, path) && !isMadeUp(path)));
+  const { git } = run.repo;
+  const [changes, differences] = await Promise.all([readChanges(git, from, to, [...wanted]), compare(git, from, to)]);
+  const leaks = differences.flatMap(({ path, after }): Leak[] => {
+    const original = after && wanted.has(path) ? run.secrets.fileWith(after.id) : undefined;
+    return original === undefined ? [] : [{ path, line: 1, rule: `a copy of the ignored file ${original}` }];
+  });
   for (const { path, before, after } of changes)
-    if (after) leaks.push(...(await leaksIn(run, path, after, before ?? "")));
+    if (after && !leaks.some((leak) => leak.path === path))
+      leaks.push(...(await leaksIn(run, path, after, before ?? "")));
   return leaks;
 }
 
-export async function maskAllSecrets(run: Pick<Run, "secrets">, original: string): Promise<string> {
-  const text = run.secrets.mask(original);
-  const found = (await findSecrets(text, "text")).sort((one, other) => other.start - one.start);
-  return found.reduce(
-    (masked, { start, end }) => masked.slice(0, start) + "*".repeat(end - start) + masked.slice(end),
-    text,
-  );
+export function maskAllSecrets(run: Pick<Run, "secrets">, text: string): Promise<string> {
+  return maskCredentials(run.secrets.mask(text));
 }
 
 const clean = new Set<string>();

@@ -57,7 +57,7 @@ async function mirrored(run: Run, { id, title }: Increment): Promise<string> {
   if (known !== undefined) return known.trim();
   const tracker = await trackerOf(run, run.state.config, BRIEF);
   writeWhole(file, "");
-  const text = run.secrets.mask(fs.readFileSync(fileOf(run, id, "md"), "utf8")).replace(/^# .*\n+/, "");
+  const text = fs.readFileSync(fileOf(run, id, "md"), "utf8").replace(/^# .*\n+/, "");
   // The planner's words must notify nobody, and run no command of the forge's.
   const quiet = text.replace(/(?<=^|\s)@(?=\w)/gm, "@\u2060").replace(/^\/(?=\w)/gm, "\\/");
   const created = await tracker.create(title, quiet).catch((error: unknown) => {

@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import type { State } from "../../engine/state.ts";
 import type { Comment, Thread } from "../../ports/thread.ts";
-import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { isMaintainer, type Desk } from "./desk.ts";
 import { createOnce } from "./once.ts";
 
@@ -33,13 +32,12 @@ export async function postOnce(desk: Desk, threads: readonly Thread[], key: stri
     for (const thread of threads) if (await findPosted(desk, thread, await thread.list(), key)) return true;
     return undefined;
   };
-  await createOnce<unknown>(desk, key, look, async () => target.add(key, await maskAllSecrets(desk, markdown)));
+  await createOnce<unknown>(desk, key, look, () => target.add(key, markdown));
   desk.notes.note(`posted ${key}`);
 }
 
 /** One comment that always has this text. */
-export async function keepComment(desk: Desk, thread: Thread, key: string, markdown: string): Promise<void> {
-  const text = await maskAllSecrets(desk, markdown);
+export async function keepComment(desk: Desk, thread: Thread, key: string, text: string): Promise<void> {
   // Some services do not give back the text that they were sent.
   const mark = `${key}.${digest(text)}`;
   const look = async (): Promise<Comment | undefined> =>

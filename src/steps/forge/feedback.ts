@@ -3,7 +3,6 @@ import { pathKind } from "../../checks/scope/rules.ts";
 import type { Feedback } from "../../engine/events.ts";
 import type { Finding } from "../../engine/state.ts";
 import type { Remark } from "../../ports/forge.ts";
-import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { clip } from "../../system/text.ts";
 import { code, plain } from "../markdown.ts";
 import { rulesOf } from "../rules.ts";
@@ -72,9 +71,7 @@ export async function replyToFeedback(desk: AtForge, number: number): Promise<vo
       // A discussion that has been resolved or deleted needs no reply, and does not show whether it has one.
       return open.length === 0 || findPosted(desk, thread, open, key);
     };
-    await createOnce(desk, key, look, async () =>
-      forge.reply(number, discussion, key, await maskAllSecrets(desk, replyText(desk, finding))),
-    );
+    await createOnce(desk, key, look, () => forge.reply(number, discussion, key, replyText(desk, finding)));
     notes.note(`posted ${key}`);
   }
 }

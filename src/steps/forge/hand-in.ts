@@ -8,7 +8,7 @@ import { compare, readTexts } from "../../git/trees.ts";
 import type { Pull, Touched } from "../../ports/forge.ts";
 import type { Run } from "../../run/context.ts";
 import { PATIENT } from "../../run/hosting.ts";
-import { pushBranch } from "../../run/publishing/branch.ts";
+import { pushForPull } from "../../run/publishing/branch.ts";
 import { oneLine } from "../../system/text.ts";
 import { milliseconds } from "../../system/time.ts";
 import { mergeBase } from "../base.ts";
@@ -44,7 +44,7 @@ export async function proposeDraft(run: Run, signal: AbortSignal): Promise<Propo
   const { state } = run;
   const desk = await openDesk(run, PATIENT, signal);
   if (!atForge(desk)) throw new Error("the run has no forge");
-  await pushBranch(run);
+  await pushForPull(run);
   const text = prText(run.assets, state, "the run is still at work");
   const pull = await openOwnPull(desk, text);
   const since = desk.notes.once(`pushed ${state.head}`);

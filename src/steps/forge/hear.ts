@@ -94,7 +94,7 @@ export async function hear(desk: Desk): Promise<Heard> {
       take(`reply-${id}`, asked.length > 0 ? replyIn(comment, asked, state) : undefined);
       const isAnswer = heard.messages.has(`reply-${id}`) || state.messages.has(`reply-${id}`);
       if (onTicket && !isAnswer)
-        heard.comments.push({ author: comment.author.name, text: desk.secrets.mask(clip(comment.text, MAX_LENGTH)) });
+        heard.comments.push({ author: comment.author.name, text: clip(desk.secrets.mask(comment.text), MAX_LENGTH) });
     }
   }
   return { ...heard, comments: heard.comments.slice(-MAX_COMMENTS) };

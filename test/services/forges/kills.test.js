@@ -56,7 +56,6 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
   const config = {
     forge: { type: "gitea", api: `${api}/api/v1` },
     ci: { ...QUICK_CI, window: "1s" },
-    remote: { record: false },
   };
   const { p, repo } = await onGitea(gitea, { script, config });
   statusesFrom(repo, (count) => (count === 1 ? "failed" : "passed"), onTestFinished);

@@ -32,8 +32,7 @@ function hostedProject(stage, { config = {}, env, finished = onTestFinished, ...
 /** With `origin` on the real Gitea, from which gantry has to find the forge by itself. */
 export async function onGitea(gitea, { text = ISSUE, ...options } = {}) {
   const repo = await gitea.repository({ empty: true });
-  // Each push starts Gitea's program four times for its hooks, so the record goes there only where a test needs it.
-  const p = hostedProject({ ...repo, config: { remote: { record: false } } }, options);
+  const p = hostedProject(repo, options);
   p.git("remote", "add", "origin", repo.remote());
   p.git("push", "-q", "origin", "main");
   await until("Gitea to see the push", async () => !(await repo.api("team", "GET", "")).empty);

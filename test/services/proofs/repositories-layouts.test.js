@@ -148,6 +148,7 @@ test("personal settings that change what git prints", async () => {
 test("personal settings that change what git does", async () => {
   const p = project({
     sample,
+    config: { remote: { branch: true } },
     script: { implement: [{ write: { "calc.sh": CALC.right, ".idea/state": "x" }, sh: "git checkout -q -- test" }] },
   });
   const remote = p.addRemote();

@@ -28,6 +28,7 @@ async function switchOff(p) {
 
 test("a run goes on and publishes with the user's machine off, and status, steer, view and wait catch up", async () => {
   const p = awayProject({ "write-tests": [{ hold: "tests" }], implement: [{ hold: "code" }] });
+  p.configure({ ...JSON.parse(p.read(".gantry/config.yaml")), remote: { branch: true, record: true } });
   const origin = p.addRemote();
   await p.startUntil("write-tests");
   await switchOff(p);

@@ -4,10 +4,12 @@ import { ends, project } from "../../kit/project.js";
 import { asks, done } from "../../kit/script.js";
 
 const MADE_UP_TOKEN = ["ghp", "Zk3Qw8Rt1Yu6Io4Pa9Sd2Fg7Hj5Kl0XcVbNm"].join("_");
+const REMOTE = { branch: true, record: true };
+const publishing = (options) => project({ ...options, config: { remote: REMOTE } });
 const everything = (remote) => remote.git("log", "--all", "-p", "-m", "--format=%B");
 
 test("a run starts from the freshly fetched base, and publishes its branch and its record", async () => {
-  const p = project();
+  const p = publishing();
   const remote = p.addRemote();
   const other = p.clone("other");
   const newer = other.commit("Add a notice", { "NOTICE.md": "Hello.\n" });
@@ -25,23 +27,16 @@ test("a run starts from the freshly fetched base, and publishes its branch and i
   expect(remote.git("rev-parse", p.branch)).toBe(again.head);
 });
 
-test("publishing can be turned off", async () => {
-  const p = project({ config: { remote: { branch: false, record: false } } });
-  const remote = p.addRemote();
-  ends(await p.run(), "ready");
-  expect(remote.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
-});
-
 test("a remote that cannot be reached is noted, and the run goes on", async () => {
-  const p = project();
+  const p = publishing();
   p.git("remote", "add", "origin", `${p.top}/gone.git`);
   expect(ends(await p.run(), "ready").stderr).toContain("origin cannot be reached");
 });
 
 test("resume in a fresh clone goes on from the record, and runs no foreign command without a yes", async () => {
-  const p = project({ script: { implement: [{ answer: asks("Zero?") }, {}] } });
+  const p = publishing({ script: { implement: [{ answer: asks("Zero?") }, {}] } });
   p.addRemote();
-  p.configure({ checks: { unit: `touch ${p.top}/ran` } });
+  p.configure({ remote: REMOTE, checks: { unit: `touch ${p.top}/ran` } });
   ends(await p.run(), "awaiting_human");
 
   const other = p.clone("other");
@@ -60,9 +55,9 @@ test("resume in a fresh clone goes on from the record, and runs no foreign comma
 });
 
 test("a verdict from the remote is judged again here, with no turn repeated", async () => {
-  const p = project();
+  const p = publishing();
   p.addRemote();
-  p.configure({ checks: { unit: `test ! -e ${p.top}/broken` } });
+  p.configure({ remote: REMOTE, checks: { unit: `test ! -e ${p.top}/broken` } });
   ends(await p.run(), "ready");
   p.write({ "../broken": "" });
   const other = p.clone("other");
@@ -73,7 +68,7 @@ test("a verdict from the remote is judged again here, with no turn repeated", as
 });
 
 test("a second clone must take a run over explicitly, and the first then stops before its next turn", async () => {
-  const p = project({ script: { implement: [{ hold: "go" }, {}] } });
+  const p = publishing({ script: { implement: [{ hold: "go" }, {}] } });
   p.addRemote();
   await p.startUntil("implement");
   const other = p.clone("other");
@@ -90,7 +85,7 @@ test("a second clone must take a run over explicitly, and the first then stops b
 
 test("no secret reaches the remote: a turn that adds one is rejected, and one in an agent's words is masked", async () => {
   const leaky = { write: { "calc.sh": CALC.right, "client.sh": `TOKEN=${MADE_UP_TOKEN}\n` } };
-  const p = project({ script: { implement: [leaky, { answer: done({ summary: `Removed ${MADE_UP_TOKEN}.` }) }] } });
+  const p = publishing({ script: { implement: [leaky, { answer: done({ summary: `Removed ${MADE_UP_TOKEN}.` }) }] } });
   const remote = p.addRemote();
   ends(await p.run(), "ready");
   expect(p.calls("implement")[1].findings[0].detail).toContain("client.sh: line 1 holds a secret");
@@ -99,7 +94,7 @@ test("no secret reaches the remote: a turn that adds one is rejected, and one in
 });
 
 test("a secret in a person's commit blocks the push, even if a later commit removes it", async () => {
-  const p = project({ script: { implement: [{ hold: "go" }] } });
+  const p = publishing({ script: { implement: [{ hold: "go" }] } });
   const remote = p.addRemote();
   await p.startUntil("implement");
   p.commitOnBranch("Add a client", { "client.sh": `TOKEN=${MADE_UP_TOKEN}\n` });
