@@ -7,6 +7,7 @@ import type { Status } from "../run/status.ts";
 import { plural, shellWord } from "../system/text.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
+import { amendmentLines } from "./pr-amendments.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
 import { reportText } from "./report-text.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
@@ -171,6 +172,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     ci: ciLine(state),
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
+    amendments: amendmentLines(state),
     decisions: decisions(state),
     reviews: accounts
       .filter(({ step }) => isJudge(step))
