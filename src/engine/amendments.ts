@@ -40,7 +40,7 @@ export function configAmendments(before: Config, after: Config): Amendment[] {
         ...prefixed("paths", paths),
         ...prefixed("specialists", specialists),
         ["limits.size", limits.size],
-        ["worktree.setup", worktree.setup],
+        ...prefixed("worktree", worktree),
         ["ci", ci],
       ]),
     );

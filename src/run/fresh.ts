@@ -46,7 +46,9 @@ export async function findPushed({ repo }: Workshop, started: Started, remote: R
   const { run: name, branch, head, ticket, config } = started;
   const [theirs, published] = await Promise.all([remote.fetch(`refs/heads/${branch}`), remote.fetch(recordRef(name))]);
   const isOfTicket = ([first]: Partial<Event>[]): boolean =>
-    first?.type !== "started" || first.ticket?.source === ticket.source;
+    first?.type !== "started" ||
+    // A ticket that was given as a sentence has no source, and is known by its words.
+    (first.ticket?.source === ticket.source && (ticket.source !== null || first.ticket.body === ticket.body));
   const here = eventsIn(readIfThere(runFiles(repo, name).record) ?? "");
   const there = published === undefined ? [] : eventsIn(await readPublishedRecord(git, published));
   const isOwn =

@@ -47,7 +47,10 @@ export function withPassword(value: Value): Value[] {
 
 /** The values in a file of any format: variables, JSON, YAML, INI, XML, a key in PEM, or a token alone. */
 export function valuesIn(file: string, text: string): Value[] {
-  const quoted = [...text.matchAll(QUOTED)].map(([, name = "", , value = ""]) => ({ name, text: value }));
+  const quoted = [...text.matchAll(QUOTED)]
+    // A key whose value is an object or a list.
+    .filter(({ 0: whole, index }) => !/^\s*:\s*[[{]/.test(text.slice(index + whole.length, index + whole.length + 20)))
+    .map(([, name = "", , value = ""]) => ({ name, text: value }));
   // What stands outside the quotes there is code.
   if (SOURCE_FILE.test(file)) return quoted.flatMap(withPassword);
   const variables = /(^|\.)env/.test(path.basename(file)) ? Object.entries(parseEnv(text)) : [];

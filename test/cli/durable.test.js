@@ -155,7 +155,7 @@ test("a record from format version 1 opens", async () => {
 
 test("secrets that gantry knows stay out of the record and the logs", async () => {
   const [fromEnv, fromFile] = ["s3cr3t-from-the-environment", "s3cr3t-from-a-copied-file"];
-  const leak = 'echo "$DEPLOY_TOKEN"; cat app.env';
+  const leak = 'echo "$DEPLOY_TOKEN"; grep DB_URL app.env';
   const p = project({
     env: { DEPLOY_TOKEN: fromEnv },
     files: { "tickets/divide.md": `${TICKET}\n## Notes\n\nIt failed with ${fromEnv}.\n` },
@@ -166,7 +166,7 @@ test("secrets that gantry knows stay out of the record and the logs", async () =
       limits: { rounds: 0 },
     },
   });
-  p.write({ "app.env": `DB_URL=postgres://app:${fromFile}@db/app\n` });
+  p.write({ "app.env": `MODE=test\nDB_URL=postgres://app:${fromFile}@db/app\n` });
   const run = ends(await p.run(), "blocked");
   const stored = fs
     .readdirSync(`${p.root}/.git/gantry/runs`, { recursive: true, withFileTypes: true })

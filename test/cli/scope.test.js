@@ -109,7 +109,7 @@ test("odd file names are committed as they are", async () => {
   for (const name of names) expect(p.onBranch(name)).toBe("y\n");
 });
 
-test("what copy and setup make is there for agents and the judge, is never committed, and is made once", async () => {
+test("what copy and setup make is there for agents and the judge, is never committed, and is made once for each judged head", async () => {
   const p = project({
     script: {
       implement: [
@@ -138,6 +138,7 @@ test("what copy and setup make is there for agents and the judge, is never commi
   for (const log of ["setups", "teardowns"]) {
     expect(p.read(`${p.top}/${log}`).trim().split("\n").sort()).toEqual([
       "judge-base",
+      "judge-head",
       "judge-head",
       "read-validate",
       "work",

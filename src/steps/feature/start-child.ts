@@ -4,6 +4,7 @@ import path from "node:path";
 import { loadPipeline } from "../../config/pipelines.ts";
 import type { Child } from "../../engine/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
+import { inert } from "../../git/inert.ts";
 import { specCriteria } from "../../planning/check-plan.ts";
 import { parsePersonas, PERSONAS_FILE, storyId } from "../../planning/personas.ts";
 import { ticked, type Increment } from "../../planning/plan.ts";
@@ -59,8 +60,8 @@ async function mirrored(run: Run, { id, title }: Increment): Promise<string> {
   writeWhole(file, "");
   const text = fs.readFileSync(fileOf(run, id, "md"), "utf8").replace(/^# .*\n+/, "");
   // The planner's words must notify nobody, and run no command of the forge's.
-  const quiet = text.replace(/(?<=^|\s)@(?=\w)/gm, "@\u2060").replace(/^\/(?=\w)/gm, "\\/");
-  const created = await tracker.create(title, quiet).catch((error: unknown) => {
+  const quiet = inert(text).replace(/^\/(?=\w)/gm, "\\/");
+  const created = await tracker.create(inert(title), quiet).catch((error: unknown) => {
     if (!(error instanceof ServiceError && error.passing)) fs.rmSync(file);
     throw error;
   });
