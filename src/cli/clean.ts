@@ -1,14 +1,13 @@
 import fs from "node:fs";
 import { openRepo } from "../git/repo.ts";
 import { openRun, openWorkshop, type Workshop } from "../run/context.ts";
-import { keepOwnCommits } from "../run/copies/own-commits.ts";
-import { copiesOf, copyOf, unsavedTree, WORK } from "../run/copies/provide.ts";
-import { removeCopies } from "../run/fresh.ts";
-import { runFiles, runNames, type RunFiles } from "../run/layout.ts";
+import { runFiles, type RunFiles, runNames } from "../run/layout.ts";
 import { tryLock, unlock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { readIfThere } from "../system/files.ts";
+import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
+import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
 import { Progress } from "./progress.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -16,11 +15,11 @@ async function cleanOne(workshop: Workshop, files: RunFiles): Promise<string | u
   const { state } = readRecord(files.record);
   if (!state.cancelled && state.stop?.status !== "ready" && state.stop?.status !== "failed") return undefined;
   const run = openRun(workshop, files, state);
-  const work = copyOf(run, WORK);
+  const work = copyOf(run.workspace, WORK);
   if ((await unsavedTree(work)) !== undefined)
     return `kept, since ${work.folder} has unsaved changes. Save or undo them there first`;
-  for (const copy of copiesOf(run)) await keepOwnCommits(run, copy);
-  await removeCopies(run);
+  for (const copy of copiesOf(run.workspace)) await keepOwnCommits(run.workspace, copy);
+  await removeCopies(run.workspace);
   return "removed its work trees";
 }
 

@@ -2,12 +2,12 @@
 import type { State } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Patience } from "../ports/hosting.ts";
-import { secretsOf } from "../run/copies/copied.ts";
 import { BRIEF } from "../run/hosting.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
-import { openDesk, orNotice, type Desk } from "../steps/forge/desk.ts";
+import { type Desk, openDesk, orNotice } from "../steps/forge/desk.ts";
 import { lookBack } from "../steps/forge/look-back.ts";
+import { secretsOf } from "../workspace/copies/copied-secrets.ts";
 import type { World } from "./world.ts";
 
 /** A person who asks for a run's status does not wait longer for its forge. */

@@ -1,13 +1,13 @@
 // A run that has asked a question has no supervisor. This small process waits for the reply in its place.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../engine/state.ts";
-import { openRepo, type Repo } from "../git/repo.ts";
-import { findRun, gantryFolder, hasRecord, type RunFiles } from "../run/layout.ts";
+import { gantryFolder, openRepo, type Repo } from "../git/repo.ts";
+import { findRun, hasRecord, type RunFiles } from "../run/layout.ts";
 import { tryLock, unlock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
 import { listeningTime } from "../run/sighting.ts";
-import { orNotice, pollTime, type Desk } from "../steps/forge/desk.ts";
+import { type Desk, orNotice, pollTime } from "../steps/forge/desk.ts";
 import { hear } from "../steps/forge/hear.ts";
 import { deskFor } from "./hosted.ts";
 import { EXIT, type World } from "./world.ts";

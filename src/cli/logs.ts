@@ -4,14 +4,14 @@ import { seatOf } from "../engine/pipeline.ts";
 import { openRepo } from "../git/repo.ts";
 import type { Activity } from "../ports/harness.ts";
 import { reconnect } from "../run/away.ts";
-import { learnCopiedSecrets } from "../run/copies/copied.ts";
 import { findRun, repoOfRun, type RunFiles } from "../run/layout.ts";
 import { holderOf } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
-import { Secrets } from "../run/secrets.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { jobFolders, turnFiles } from "../steps/turn/files.ts";
 import { sizeOf } from "../system/files.ts";
 import { LineReader } from "../system/lines.ts";
+import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
 import { Narrator } from "./narrate.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -77,7 +77,7 @@ export async function logs(world: World, name: string, { follow }: { follow?: bo
   await reconnect(world, repo, [files]);
   // A turn's log is masked on disk only when the turn has ended.
   const secrets = new Secrets(world.env);
-  await learnCopiedSecrets({ repo: repoOfRun(repo, files), state: readRecord(files.record).state, secrets });
+  await learnCopiedSecrets(secrets, repoOfRun(repo, files), readRecord(files.record).state);
   const transcript = new Transcript(world, files, secrets);
 
   for (let seen = 0, size = 0; ;) {

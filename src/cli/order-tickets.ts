@@ -7,12 +7,11 @@ import { readSettings, type Repo } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
-import { BRIEF, detectForge, forgeOf, trackerOf, type Host } from "../run/hosting.ts";
-import { toRunName } from "../run/layout.ts";
+import { BRIEF, detectForge, forgeOf, type Host, trackerOf } from "../run/hosting.ts";
 import { checkoutOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
-import { oneLine } from "../system/text.ts";
+import { oneLine, safeName } from "../system/text.ts";
 import { localConfig } from "./from-remote.ts";
 import type { World } from "./world.ts";
 
@@ -94,7 +93,7 @@ export async function readTickets(world: World, host: Host, config: Config, want
   }
   if (pull && readings.length === 0) readings.push(await ticketOfPull(world, host, config, pull));
   if (text?.trim()) {
-    const id = toRunName(text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, 6).join(" "));
+    const id = safeName(text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, 6).join(" "));
     readings.push({
       ticket: { id, title: oneLine(text, 100), body: text.trim(), criteria: [], source: null },
       unread: [],

@@ -5,20 +5,19 @@ import { loadConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Config } from "../config/schema.ts";
 import { reach, stepsAmong } from "../engine/graph.ts";
-import { agentStepOf, isAgentStep, writesCode, type Pipeline } from "../engine/pipeline.ts";
+import { agentStepOf, isAgentStep, type Pipeline, writesCode } from "../engine/pipeline.ts";
 import { agentFor, hasForge } from "../engine/state.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import { remoteOfConfig } from "../remote/placement.ts";
 import type { Workshop } from "../run/context.ts";
-import { learnCopiedSecrets } from "../run/copies/copied.ts";
 import type { Order } from "../run/create.ts";
 import { checkForge, detectForge, withForge } from "../run/hosting.ts";
-import { toRunName } from "../run/layout.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
 import { findProgram } from "../steps/turn/launch.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import { oneLine, plural } from "../system/text.ts";
+import { oneLine, plural, safeName } from "../system/text.ts";
+import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
 import { readPull, readTickets } from "./order-tickets.ts";
 import { repoPath } from "./paths.ts";
 import { checkTickets } from "./ready.ts";
@@ -145,10 +144,10 @@ export async function readOrder(
     text: options.text,
     watched: options.watched,
   });
-  await learnCopiedSecrets({ ...workshop, state: { config, base: "HEAD" } });
+  await learnCopiedSecrets(workshop.secrets, workshop.repo, { config, base: "HEAD" });
   const tickets = await Promise.all(
     readings.map(async ({ ticket, unread }) => ({
-      name: toRunName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
+      name: safeName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
       ticket: await pinTicket(ticket, workshop.secrets),
       unread,
     })),

@@ -4,23 +4,23 @@ import { loadPipeline } from "../config/pipelines.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
-import { openRepo, resolveCommit, type Repo } from "../git/repo.ts";
+import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
 import { remoteOfConfig } from "../remote/placement.ts";
 import { readAway, reconnect } from "../run/away.ts";
 import { withForge } from "../run/hosting.ts";
-import { lookUpRun, runFiles, toRunName, type RunFiles } from "../run/layout.ts";
+import { lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../run/lock.ts";
-import { observe } from "../run/observe.ts";
 import { isStacked } from "../run/observe-stack.ts";
+import { observe } from "../run/observe.ts";
 import { foreignCommands } from "../run/publishing/foreign.ts";
 import { recordRef } from "../run/publishing/published.ts";
 import { install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
-import { chooseSandbox } from "../run/sandbox/choose.ts";
-import { Secrets } from "../run/secrets.ts";
 import { send } from "../run/send.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import { shellWord } from "../system/text.ts";
+import { safeName, shellWord } from "../system/text.ts";
+import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
 import { observeNow } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
@@ -49,7 +49,7 @@ async function foreignPipeline({ assets }: World, { root }: Repo, { pipeline }: 
 /** Brings the run here if another clone has carried it further. */
 async function catchUp(world: World, repo: Repo, name: string, options: Options): Promise<RunFiles> {
   const known = lookUpRun(repo, name);
-  const files = known ?? runFiles(repo, toRunName(name));
+  const files = known ?? runFiles(repo, safeName(name));
   await reconnect(world, repo, [files]);
   if (readAway(repo, files)) return files;
   const pinned = known && readRecord(known.record).state.config;

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
-import { gitIn, type Git } from "./git.ts";
+import { type Git, gitIn } from "./git.ts";
 
 export interface Repo {
   /** The top of the user's checkout. */
@@ -106,3 +106,6 @@ export async function readSettings(git: Git): Promise<Map<string, string>> {
     }),
   );
 }
+
+/** A path in gantry's own folder of the repository's git directory. */
+export const gantryFolder = (repo: Repo, ...parts: string[]): string => path.join(repo.gitDir, "gantry", ...parts);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Repo } from "../git/repo.ts";
-import { gantryFolder, type RunFiles } from "./layout.ts";
+import { gantryFolder, type Repo } from "../git/repo.ts";
+import type { RunFiles } from "./layout.ts";
 
 /** Moves a run's record and logs out of the way of a new run of the same name. */
 export function archiveRun(repo: Repo, files: RunFiles): void {

@@ -2,11 +2,11 @@
 // passes messages on, so that other commands work as they always do.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repo } from "../git/repo.ts";
+import { gantryFolder, type Repo } from "../git/repo.ts";
 import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
 import type { Launcher } from "./detach.ts";
-import { gantryFolder, runFiles, type RunFiles } from "./layout.ts";
+import { runFiles, type RunFiles } from "./layout.ts";
 import { holderOf, tryLock } from "./lock.ts";
 
 export interface Away {

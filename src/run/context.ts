@@ -1,18 +1,18 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
 import type { Recorded } from "../engine/events.ts";
-import type { State } from "../engine/state.ts";
+import { ROLES } from "../engine/pipeline.ts";
+import { agentsFor, type State } from "../engine/state.ts";
 import { Remote } from "../git/remote.ts";
-import { readSettings, type Repo } from "../git/repo.ts";
+import { gantryFolder, readSettings, type Repo } from "../git/repo.ts";
 import type { Ports } from "../ports/index.ts";
 import type { Runner } from "../ports/runner.ts";
-import { inXdg, type Env } from "../system/env.ts";
-import { UserError } from "../system/errors.ts";
-import { isInside, readIfThere, writeWhole } from "../system/files.ts";
-import { gantryFolder, repoOfRun, toRunName, type RunFiles } from "./layout.ts";
-import { Secrets } from "./secrets.ts";
+import { Secrets } from "../secrets/secrets.ts";
+import type { Env } from "../system/env.ts";
+import { readIfThere, writeWhole } from "../system/files.ts";
+import { repoHome, type Settings, type Workspace } from "../workspace/workspace.ts";
+import { repoOfRun, type RunFiles } from "./layout.ts";
 import { Slots } from "./slots.ts";
 
 /** Whoever shows a run's progress. */
@@ -43,8 +43,7 @@ export interface Run extends Workshop {
   /** Kept current as events are recorded. */
   state: State;
   files: RunFiles;
-  /** The folder of its work trees. */
-  home: string;
+  workspace: Workspace;
 }
 
 export async function openWorkshop(
@@ -69,19 +68,6 @@ export function remoteOf(
   return gitSettings.has(`remote.${name}.url`) ? new Remote(repo.git, name) : undefined;
 }
 
-/** Where this repository's work trees go. */
-export function repoHome({ repo, env }: Pick<Workshop, "repo" | "env">): string {
-  const home = path.resolve(env.GANTRY_HOME || inXdg(env, "STATE", "gantry"));
-  if (isInside(repo.root, home)) {
-    throw new UserError(`work trees would go to ${home}, inside the repository`, {
-      why: "test runners would find them there, and they would find your checkout's dependencies",
-      fix: "set GANTRY_HOME to a folder outside it",
-    });
-  }
-  const digest = createHash("sha256").update(repo.gitDir).digest("hex").slice(0, 8);
-  return path.join(home, `${toRunName(path.basename(repo.root))}-${digest}`);
-}
-
 export function openRun(workshop: Workshop, files: RunFiles, state: State): Run {
   let home = readIfThere(files.home);
   if (!home) {
@@ -90,5 +76,27 @@ export function openRun(workshop: Workshop, files: RunFiles, state: State): Run 
     home = path.join(fs.realpathSync(folder), files.name);
     writeWhole(files.home, home);
   }
-  return { ...workshop, repo: repoOfRun(workshop.repo, files), state, files, home };
+  const repo = repoOfRun(workshop.repo, files);
+  const workspace: Workspace = {
+    ...workshop,
+    ...{ repo, home, name: state.run, commands: files.commands, known: {} },
+    get settings() {
+      return settingsOf(state);
+    },
+    notice: (text) => workshop.observer.notice(state.run, text),
+  };
+  return { ...workshop, repo, state, files, workspace };
+}
+
+export function settingsOf(state: State): Settings {
+  const { config, base, baseBranch, proofs, resumes } = state;
+  const agents = ROLES.flatMap((role) => agentsFor(state, role));
+  return {
+    config,
+    base,
+    baseBranch,
+    agents,
+    commands: proofs.flatMap(({ command }) => command ?? []),
+    generation: resumes,
+  };
 }

@@ -1,9 +1,9 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import fs from "node:fs";
-import type { Repo } from "../git/repo.ts";
+import { gantryFolder, type Repo } from "../git/repo.ts";
 import type { Env } from "../system/env.ts";
 import { findProcess } from "../system/processes.ts";
-import { gantryFolder, type RunFiles } from "./layout.ts";
+import type { RunFiles } from "./layout.ts";
 import { unlock } from "./lock.ts";
 
 export interface Launcher {

@@ -6,23 +6,15 @@ import type { Remote } from "../git/remote.ts";
 import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
+import { endLeftoverCommands } from "../workspace/commands.ts";
+import { copyOf, removeCopies, rescue, WORK } from "../workspace/copies/provide.ts";
 import { archiveRun } from "./archive.ts";
-import { endLeftoverCommands } from "./commands.ts";
-import { openRun, type Run, type Workshop } from "./context.ts";
-import { copiesOf, copyOf, rescue, WORK } from "./copies/provide.ts";
-import { removeTree } from "./copies/remove.ts";
-import { tearDown } from "./copies/setup.ts";
+import { openRun, type Workshop } from "./context.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
 import { pushesBranch } from "./publishing/branch.ts";
 import { readPublishedRecord, recordRef } from "./publishing/published.ts";
 import { eventsIn, isKeptAsPushed, isOwnWork, keepAsPushed } from "./publishing/replacing.ts";
 import { readRecord } from "./record.ts";
-
-/** Tears down and removes all of a run's work trees. The caller has seen to unsaved work. */
-export async function removeCopies(run: Run): Promise<void> {
-  for (const copy of copiesOf(run)) await tearDown(run, copy);
-  removeTree(run.home);
-}
 
 function oldState(files: RunFiles): State | undefined {
   try {
@@ -80,8 +72,8 @@ export async function clearForFreshRun(
   const run = openRun(workshop, files, old ?? initialState(started));
   const turns = path.dirname(files.turn(1));
   for (const turn of listFolder(turns)) await run.runner.stop(path.join(turns, turn));
-  await endLeftoverCommands(run);
-  await rescue(run, copyOf(run, WORK));
+  await endLeftoverCommands(run.workspace);
+  await rescue(run.workspace, copyOf(run.workspace, WORK), run.state.head);
 
   const branch = await readBranch(git, started.branch);
   if (branch?.checkedOutIn && branch.commit !== started.head)
@@ -98,7 +90,7 @@ export async function clearForFreshRun(
   for (const commit of [pushed.branch, pushed.record, chain]) if (commit) await keepAsPushed(git, files.name, commit);
   if (chain !== undefined) await git(["update-ref", "-d", recordRef(files.name), chain]);
 
-  await removeCopies(run);
+  await removeCopies(run.workspace);
   archiveRun(workshop.repo, files);
   if (branch && !branch.checkedOutIn) await git(["update-ref", "-d", `refs/heads/${started.branch}`, branch.commit]);
 }

@@ -5,12 +5,12 @@ import { Remote } from "../git/remote.ts";
 import type { Forge } from "../ports/forge.ts";
 import type { Patience, Site } from "../ports/hosting.ts";
 import type { Tracker } from "../ports/tracker.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { UserError } from "../system/errors.ts";
 import { shellWord } from "../system/text.ts";
 import type { Workshop } from "./context.ts";
 import type { RunFiles } from "./layout.ts";
 import { maskedForge, maskedTracker } from "./publishing/masked.ts";
-import { Secrets } from "./secrets.ts";
 
 export type Host = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings"> & Partial<Pick<Workshop, "secrets">>;
 

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Started } from "../engine/events.ts";
-import type { Repo } from "../git/repo.ts";
+import { gantryFolder, type Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
+import { safeName } from "../system/text.ts";
 
 /** Where one run's files are, under the repository's git directory. */
 export interface RunFiles {
@@ -24,8 +25,6 @@ export interface RunFiles {
   /** The record of one of a feature's increments, by the name of its run. */
   incrementRecord(run: string): string;
 }
-
-export const gantryFolder = (repo: Repo, ...parts: string[]): string => path.join(repo.gitDir, "gantry", ...parts);
 
 export function runFiles(repo: Repo, name: string): RunFiles {
   const folder = gantryFolder(repo, "runs", name);
@@ -57,21 +56,6 @@ export function runNames(repo: Repo): string[] {
     .sort();
 }
 
-/** A name that is safe as a folder, in a ref and on a command line. */
-export function toRunName(text: string): string {
-  const words = text
-    .normalize("NFC")
-    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
-    .replace(/\.{2,}/g, ".");
-  return (
-    Array.from(words)
-      .slice(0, 60)
-      .join("")
-      .replace(/^[.-]+|[.-]+$/g, "")
-      .replace(/\.lock$/, "-lock") || "ticket"
-  );
-}
-
 /** Only the record's first line, so that a run which is damaged further down can still be named. */
 function startOf({ record }: RunFiles): Partial<Started> {
   return (parseJson(readIfThere(record)?.split("\n", 1)[0] ?? "") as Partial<Started> | null | undefined) ?? {};
@@ -100,7 +84,7 @@ function isMeantBy(repo: Repo, files: RunFiles, reference: string): boolean {
 
 /** Takes a run's name, its ticket or its branch. A likeness is never enough, since the command may end the run. */
 export function lookUpRun(repo: Repo, reference: string): RunFiles | undefined {
-  const named = runFiles(repo, toRunName(reference));
+  const named = runFiles(repo, safeName(reference));
   if (!reference.includes("/") && hasRecord(named)) return named;
 
   const meant = runNames(repo)

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { writeWhole } from "../system/files.ts";
 import { pickEnv } from "../system/env.ts";
+import { writeWhole } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
-import { describeEnd, runCommand, succeeded } from "./commands.ts";
+import { runCommand, succeeded, UNCONFINED } from "../workspace/commands.ts";
 import type { Run } from "./context.ts";
 import { statusOf } from "./status.ts";
 
@@ -34,11 +34,12 @@ export async function notify(run: Run): Promise<void> {
     cwd: run.repo.root,
     env: { ...pickEnv(run.env, ["*"]), ...facts },
     leavesServices: true,
+    policy: UNCONFINED,
   };
   const complain = (what: string): void => run.observer.notice(status.run, `notify.command ${what}`);
   const signal = AbortSignal.timeout(PATIENCE);
-  await runCommand(run, command, signal, (ran) => {
-    if (!succeeded(ran)) complain(describeEnd(run, ran.end));
+  await runCommand(run.workspace, command, signal, (ran) => {
+    if (!succeeded(ran)) complain(ran.ending);
   }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     complain("was ended after 30 seconds");

@@ -1,16 +1,16 @@
 import type { State } from "../engine/state.ts";
-import type { Repo } from "../git/repo.ts";
+import { gantryFolder, type Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { readAway } from "./away.ts";
-import { gantryFolder, hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
+import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
 import { readRecord } from "./record.ts";
 import { isHosted, lastSighting } from "./sighting.ts";
 import { slotHolders } from "./slots.ts";
 import type { Outside } from "./standing.ts";
-import { statusOf, type Status } from "./status.ts";
+import { type Status, statusOf } from "./status.ts";
 import { editOf } from "./ticket-edits.ts";
 
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */

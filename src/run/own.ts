@@ -1,14 +1,14 @@
 import { decide } from "../engine/decide.ts";
 import type { State } from "../engine/state.ts";
+import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
+import { copiesOf } from "../workspace/copies/provide.ts";
+import { tearDown } from "../workspace/copies/setup.ts";
 import { openRun, type Workshop } from "./context.ts";
-import { learnCopiedSecrets } from "./copies/copied.ts";
-import { copiesOf } from "./copies/provide.ts";
-import { tearDown } from "./copies/setup.ts";
 import { pendingMessages } from "./inbox.ts";
 import type { RunFiles } from "./layout.ts";
 import { notify } from "./notify.ts";
 import { RecordWriter } from "./record.ts";
-import { Supervisor, type Steps } from "./supervisor.ts";
+import { type Steps, Supervisor } from "./supervisor.ts";
 
 export const hasEnded = ({ cancelled, stop }: State): boolean =>
   cancelled || stop?.status === "ready" || stop?.status === "failed";
@@ -23,12 +23,12 @@ export async function superviseToRest(
   const record = new RecordWriter(files.record, workshop.secrets);
   const run = openRun(workshop, files, record.state);
   const { state } = run;
-  await learnCopiedSecrets(run);
+  await learnCopiedSecrets(run.secrets, run.repo, run.state);
   do {
     await new Supervisor(run, record, steps, interrupt).supervise();
     if (interrupt.aborted || decide(state).length > 0) return state;
     // A run that waits for a person keeps its services, for them to look at and for the next turn.
-    if (hasEnded(state)) for (const copy of copiesOf(run)) await tearDown(run, copy);
+    if (hasEnded(state)) for (const copy of copiesOf(run.workspace)) await tearDown(run.workspace, copy);
     if (!state.paused || state.cancelled) await notify(run);
     await steps.rest?.(run, hasEnded(state));
   } while (pendingMessages(files).length > 0);

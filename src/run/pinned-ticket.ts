@@ -1,5 +1,5 @@
 import { essence, type Ticket } from "../engine/ticket.ts";
-import type { Secrets } from "./secrets.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 
 async function digestOf(text: string): Promise<string> {
   const { createHash } = await import("node:crypto");

@@ -3,8 +3,9 @@ import type { Config } from "../config/schema.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import { UserError } from "../system/errors.ts";
-import { repoHome, type Workshop } from "./context.ts";
-import { chooseSandbox } from "./sandbox/choose.ts";
+import { chooseSandbox } from "../workspace/sandbox/choose.ts";
+import { repoHome } from "../workspace/workspace.ts";
+import type { Workshop } from "./context.ts";
 
 const OLDEST_GIT = [2, 38] as const;
 

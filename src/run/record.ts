@@ -1,12 +1,12 @@
 import fs from "node:fs";
-import { RECORD_VERSION, type Event, type Recorded, type Started } from "../engine/events.ts";
+import { type Event, RECORD_VERSION, type Recorded, type Started } from "../engine/events.ts";
 import { apply, fold } from "../engine/fold.ts";
 import type { State } from "../engine/state.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { parseJson } from "../system/fenced.ts";
 import { writeWhole } from "../system/files.ts";
 import { LineReader } from "../system/lines.ts";
-import type { Secrets } from "./secrets.ts";
 
 export interface Replay {
   state: State;

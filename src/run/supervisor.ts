@@ -1,10 +1,10 @@
-import { decide, type Action, type Work } from "../engine/decide.ts";
+import { type Action, decide, type Work } from "../engine/decide.ts";
 import type { Event, Stop } from "../engine/events.ts";
 import { isExecution } from "../engine/feature.ts";
 import { stepOf } from "../engine/pipeline.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { Bell } from "../system/time.ts";
-import { endLeftoverCommands } from "./commands.ts";
+import { endLeftoverCommands } from "../workspace/commands.ts";
 import type { Run } from "./context.ts";
 import { drain, pendingMessages } from "./inbox.ts";
 import { Publisher } from "./publishing/publisher.ts";
@@ -52,7 +52,7 @@ export class Supervisor {
   }
 
   async supervise(): Promise<void> {
-    await endLeftoverCommands(this.run);
+    await endLeftoverCommands(this.run.workspace);
     try {
       while (!this.interrupt.aborted && (await this.#advance()));
       if (!this.interrupt.aborted && this.#shown !== this.#last) await this.#show();

@@ -4,7 +4,7 @@ import { essence, type Ticket } from "../engine/ticket.ts";
 import type { Git } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
-import { resolved } from "./copies/places.ts";
+import { resolved } from "../system/files.ts";
 import { isTextOf } from "./pinned-ticket.ts";
 
 type Checkout = NonNullable<Ticket["checkout"]>;

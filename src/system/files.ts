@@ -69,3 +69,13 @@ function readPart(file: string, bytes: number, side: "start" | "end"): string {
 export function isInside(folder: string, file: string): boolean {
   return file === folder || file.startsWith(folder + path.sep);
 }
+
+/** The path with its links resolved, as far as it exists. */
+export function resolved(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(resolved(parent), path.basename(file));
+  }
+}

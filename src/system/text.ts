@@ -30,3 +30,18 @@ export function shellWord(text: string): string {
 export function sameWord(one: string | undefined, other: string): boolean {
   return one?.toLowerCase() === other.toLowerCase();
 }
+
+/** A name that is safe as a folder, in a ref and on a command line. */
+export function safeName(text: string): string {
+  const words = text
+    .normalize("NFC")
+    .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-")
+    .replace(/\.{2,}/g, ".");
+  return (
+    Array.from(words)
+      .slice(0, 60)
+      .join("")
+      .replace(/^[.-]+|[.-]+$/g, "")
+      .replace(/\.lock$/, "-lock") || "ticket"
+  );
+}

@@ -10,8 +10,8 @@ import { detect } from "../../src/adapters/hosting/detect.ts";
 import { send } from "../../src/adapters/http/send.ts";
 import { maskedForge, maskedTracker } from "../../src/run/publishing/masked.ts";
 import { replay } from "../../src/run/record.ts";
-import { secrecyOf, valuesIn } from "../../src/run/secret-values.ts";
-import { Secrets } from "../../src/run/secrets.ts";
+import { secrecyOf, valuesIn } from "../../src/secrets/values.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
 import { RELEASES } from "../kit/release.js";
 
 // No request leaves these tests.

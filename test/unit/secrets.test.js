@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Secrets } from "../../src/run/secrets.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
 
 test("a secret that straddles two reads of a large log is masked in place", () => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-secrets-"));

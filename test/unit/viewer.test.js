@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { tally } from "../../src/cli/stats/tally.ts";
 import { excerptOf } from "../../src/cli/view/transcript.ts";
 import { History } from "../../src/run/history.ts";
-import { Secrets } from "../../src/run/secrets.ts";
+import { Secrets } from "../../src/secrets/secrets.ts";
 
 const SECRET = "a-made-up-secret-for-this-test";
 

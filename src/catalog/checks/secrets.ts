@@ -1,12 +1,12 @@
 // K13: no commit of the branch adds a secret, even one that a later commit removes.
 import { matcher } from "../../checks/scope/rules.ts";
-import { findSecrets } from "../../checks/secrets.ts";
 import type { Commit } from "../../git/history.ts";
 import { isBinary, MAX_TEXT, readBlobs } from "../../git/trees.ts";
+import { findSecrets } from "../../secrets/credentials.ts";
 import { inBatches } from "../../system/batches.ts";
 import { plural } from "../../system/text.ts";
 import type { Branch } from "../branch.ts";
-import { onBranch, type Check, type Note, type Problem } from "../check.ts";
+import { type Check, type Note, onBranch, type Problem } from "../check.ts";
 
 const REWRITE =
   "Revoke it, and rewrite the branch so that no commit holds it; a later commit that removes it is not enough.";

@@ -1,19 +1,19 @@
 import type { Subject } from "../../catalog/check.ts";
 import { leniency, today } from "../../catalog/judge.ts";
-import { callOf, toolsOf, type Tool } from "../../catalog/tools/tool.ts";
+import { callOf, type Tool, toolsOf } from "../../catalog/tools/tool.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
 import { RECORD_VERSION } from "../../engine/events.ts";
 import { initialState } from "../../engine/state.ts";
 import { findBase } from "../../run/base.ts";
-import { describeEnd, succeeded } from "../../run/commands.ts";
 import { openWorkshop, remoteOf, type Run } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
-import { chooseSandbox } from "../../run/sandbox/choose.ts";
 import { inThrowawayCopies } from "../../run/throwaway.ts";
 import { inJudgingTurn, Judge } from "../../steps/judge/judge.ts";
 import { rulesOf } from "../../steps/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd } from "../../system/files.ts";
+import { succeeded } from "../../workspace/commands.ts";
+import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { Progress } from "../progress.ts";
 import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
 
@@ -35,7 +35,7 @@ async function runCheck(judge: Judge, tool: Tool): Promise<Diagnosis> {
 
   const failure = await judge.execute({ copy: "base", label: baseBranch, commit: base }, call, (ran) => {
     const output = run.secrets.mask(readEnd(ran.log, 8000)).trim().split("\n").slice(-10).join("\n");
-    return Promise.resolve(succeeded(ran) ? undefined : `${describeEnd(run, ran.end)} on ${baseBranch}\n${output}`);
+    return Promise.resolve(succeeded(ran) ? undefined : `${ran.ending} on ${baseBranch}\n${output}`);
   });
   if (failure === undefined) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
   const hint = (await chooseSandbox(run, config))

@@ -1,8 +1,8 @@
 import { CONFIG_FILE, loadConfig } from "../../config/load.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
 import { openRepo } from "../../git/repo.ts";
-import { repoHome } from "../../run/context.ts";
 import { checkGit } from "../../run/preflight.ts";
+import { repoHome } from "../../workspace/workspace.ts";
 import type { Probe } from "./probe.ts";
 
 export const probeGit: Probe = async ({ world: { cwd, env } }) => {

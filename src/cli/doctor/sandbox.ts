@@ -1,5 +1,5 @@
 import { remoteOfConfig } from "../../remote/placement.ts";
-import { findSandbox } from "../../run/sandbox/choose.ts";
+import { findSandbox } from "../../workspace/sandbox/choose.ts";
 import type { Probe } from "./probe.ts";
 
 const name = "sandbox";

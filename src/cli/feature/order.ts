@@ -6,9 +6,9 @@ import type { Ticket } from "../../engine/ticket.ts";
 import { FEATURE_PREFIX } from "../../planning/documents.ts";
 import type { Workshop } from "../../run/context.ts";
 import type { Order } from "../../run/create.ts";
-import { toRunName } from "../../run/layout.ts";
 import { pinTicket } from "../../run/pinned-ticket.ts";
 import { UserError } from "../../system/errors.ts";
+import { safeName } from "../../system/text.ts";
 import { checkAgents, usableForge } from "../order.ts";
 import type { World } from "../world.ts";
 
@@ -24,7 +24,7 @@ export interface FeatureOptions {
 }
 
 /** Short enough to leave room for an increment's number. */
-export const featureRunName = (text: string): string => toRunName(Array.from(toRunName(text)).slice(0, 50).join(""));
+export const featureRunName = (text: string): string => safeName(Array.from(safeName(text)).slice(0, 50).join(""));
 
 export async function featureOrder(
   world: World,

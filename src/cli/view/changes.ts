@@ -1,6 +1,6 @@
 // The difference between two commits, a file at a time.
 import { fields, type Git } from "../../git/git.ts";
-import type { Secrets } from "../../run/secrets.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import type { Changes, Patch } from "./api.ts";
 
 const MAX_FILES = 1000;

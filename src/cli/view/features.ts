@@ -5,7 +5,7 @@ import { digestOf } from "../../planning/documents.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { findRun } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
-import type { Secrets } from "../../run/secrets.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
 import { boardWithTexts } from "../feature/board.ts";
 import type { World } from "../world.ts";

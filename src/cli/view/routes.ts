@@ -1,17 +1,17 @@
 // The viewer's API. Every answer passes through the mask on its way out.
 import { createHash } from "node:crypto";
 import path from "node:path";
-import { Hono, type Context } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Agent } from "../../config/schema.ts";
 import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
-import { learnCopiedSecrets } from "../../run/copies/copied.ts";
 import { History, type Turn } from "../../run/history.ts";
 import { findRun, repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
-import { Secrets } from "../../run/secrets.ts";
+import { Secrets } from "../../secrets/secrets.ts";
 import { asUserError, errorText, UserError } from "../../system/errors.ts";
+import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { tally } from "../stats/tally.ts";
 import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
@@ -78,8 +78,7 @@ export function apiOf(world: World, repo: Repo): Hono {
     const history = new History();
     const { state } = readRecord(files.record, history.take);
     // A turn's log is masked on disk only when the turn has ended.
-    if (state.config.worktree.copy.length > 0)
-      await learnCopiedSecrets({ repo: repoOfRun(repo, files), state, secrets });
+    if (state.config.worktree.copy.length > 0) await learnCopiedSecrets(secrets, repoOfRun(repo, files), state);
     return { files, state, turns: history.turns };
   }
 

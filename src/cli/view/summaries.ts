@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../../engine/state.ts";
-import type { Repo } from "../../git/repo.ts";
-import { gantryFolder, runFiles, type RunFiles } from "../../run/layout.ts";
-import { statusOf, type Status } from "../../run/status.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
+import { runFiles, type RunFiles } from "../../run/layout.ts";
+import { type Status, statusOf } from "../../run/status.ts";
 import { errorText, inFull, unlessMissing, UserError } from "../../system/errors.ts";
 import { listFolder, writeWhole } from "../../system/files.ts";
 import { readFacts } from "../stats/facts.ts";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import type { Activity, Harness } from "../../ports/harness.ts";
 import type { RunFiles } from "../../run/layout.ts";
-import type { Secrets } from "../../run/secrets.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import { jobFolders, turnFiles } from "../../steps/turn/files.ts";
 import { sizeOf } from "../../system/files.ts";
 import { clip, printable } from "../../system/text.ts";

@@ -1,11 +1,11 @@
 import { loadConfig } from "../../config/load.ts";
 import { hasForge } from "../../engine/state.ts";
-import { openRepo } from "../../git/repo.ts";
+import { gantryFolder, openRepo } from "../../git/repo.ts";
 import { openWorkshop, type Workshop } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
 import { checkForge, detectForge, PATIENT, trackerOf } from "../../run/hosting.ts";
-import { gantryFolder, runFiles, runNames } from "../../run/layout.ts";
+import { runFiles, runNames } from "../../run/layout.ts";
 import { tryLock, unlock } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";
 import { isHosted } from "../../run/sighting.ts";
@@ -17,7 +17,7 @@ import { deskFor } from "../hosted.ts";
 import { readOrder } from "../order.ts";
 import { EXIT, type World } from "../world.ts";
 import { follow, isOver } from "./follow.ts";
-import { mayStart, type Lookout } from "./pick-up.ts";
+import { type Lookout, mayStart } from "./pick-up.ts";
 
 interface Options {
   label?: string;

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Repo } from "../../git/repo.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
 import type { Attendance, Ending, Progress } from "../../ports/remote-runner.ts";
 import { startDetached } from "../../run/detach.ts";
-import { gantryFolder } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { readEnd, readIfThere, writeWhole } from "../../system/files.ts";
 import { findProcess } from "../../system/processes.ts";

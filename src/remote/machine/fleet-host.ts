@@ -1,16 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Repo } from "../../git/repo.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
 import type { Assignment, JobHost } from "../../ports/fleet.ts";
 import type { Attendance, Ending } from "../../ports/remote-runner.ts";
-import { gantryFolder } from "../../run/layout.ts";
 import { errorText } from "../../system/errors.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { Post } from "../exchange.ts";
 import { digest, isSupervisor, JOB_REFS, jobRef, keyIn, SHA256, slug } from "../jobs.ts";
 import { toProblem } from "../orders.ts";
 import { attendJob } from "./attend.ts";
-import { askToCancel, jobFiles, openProject, projectsFolder, type Machine } from "./job.ts";
+import { askToCancel, jobFiles, type Machine, openProject, projectsFolder } from "./job.ts";
 import { keysIn, tidy } from "./tidy.ts";
 
 /** A run that has waited this long for a person gives up its work trees, and the services that its setup started. */

@@ -2,11 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gitIn } from "../../git/git.ts";
-import { openRepo, type Repo } from "../../git/repo.ts";
+import { gantryFolder, openRepo, type Repo } from "../../git/repo.ts";
 import type { Progress } from "../../ports/remote-runner.ts";
 import type { Workshop } from "../../run/context.ts";
-import { gantryFolder } from "../../run/layout.ts";
-import { inHome, type Env } from "../../system/env.ts";
+import { type Env, inHome } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { JOB_ID, SHA256 } from "../jobs.ts";

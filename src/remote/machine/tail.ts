@@ -2,13 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Repo } from "../../git/repo.ts";
 import type { Progress } from "../../ports/remote-runner.ts";
-import { learnCopiedSecrets } from "../../run/copies/copied.ts";
 import { runFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
-import { Secrets } from "../../run/secrets.ts";
+import { Secrets } from "../../secrets/secrets.ts";
 import type { Env } from "../../system/env.ts";
 import { unlessMissing } from "../../system/errors.ts";
 import { sizeOf } from "../../system/files.ts";
+import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { keyIn } from "../jobs.ts";
 import { MAX_LOG } from "../logs.ts";
 
@@ -21,7 +21,7 @@ export function tailOf(env: Env, repo: Repo, id: string): () => Promise<Progress
   return async () => {
     const length = Math.min(sizeOf(file), MAX_LOG) - offset;
     if (length <= 0) return undefined;
-    if (offset === 0) await learnCopiedSecrets({ repo, state: readRecord(files.record).state, secrets });
+    if (offset === 0) await learnCopiedSecrets(secrets, repo, readRecord(files.record).state);
     const fd = unlessMissing(() => fs.openSync(file, "r"));
     if (fd === undefined) return undefined;
     const buffer = Buffer.alloc(length);

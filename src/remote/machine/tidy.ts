@@ -1,13 +1,12 @@
 import path from "node:path";
-import type { Repo } from "../../git/repo.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
 import { openRun, openWorkshop } from "../../run/context.ts";
-import { copyOf, unsavedTree, WORK } from "../../run/copies/provide.ts";
-import { removeTree } from "../../run/copies/remove.ts";
-import { removeCopies } from "../../run/fresh.ts";
-import { gantryFolder, hasRecord, runFiles } from "../../run/layout.ts";
+import { hasRecord, runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";
 import { listFolder } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
+import { copyOf, removeCopies, unsavedTree, WORK } from "../../workspace/copies/provide.ts";
 import { JOB_REFS } from "../jobs.ts";
 import { deleteRefs, keptOf } from "../parcel.ts";
 import type { Machine } from "./job.ts";
@@ -27,9 +26,9 @@ export async function tidy(machine: Machine, repo: Repo, key: string): Promise<v
     const run = openRun(workshop, files, readRecord(files.record).state);
     const turns = path.dirname(files.turn(1));
     for (const name of listFolder(turns)) await run.runner.stop(path.join(turns, name));
-    const work = copyOf(run, WORK);
+    const work = copyOf(run.workspace, WORK);
     if ((await unsavedTree(work)) === undefined) {
-      await removeCopies(run);
+      await removeCopies(run.workspace);
       await deleteRefs(repo.git, keptOf(run.state.run));
     } else notice(key, `${work.folder} is kept, since it has changes that were never handed in`);
   }

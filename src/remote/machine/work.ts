@@ -3,18 +3,20 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { runningTurns, type State } from "../../engine/state.ts";
-import { endLeftoverCommands } from "../../run/commands.ts";
+import { gantryFolder } from "../../git/repo.ts";
 import { openRun, openWorkshop, type Run } from "../../run/context.ts";
-import { filesToCopy, learnCopiedSecrets } from "../../run/copies/copied.ts";
-import { removeTree } from "../../run/copies/remove.ts";
-import { gantryFolder, runFiles, toRunName } from "../../run/layout.ts";
+import { runFiles } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { replay } from "../../run/record.ts";
-import { chooseSandbox } from "../../run/sandbox/choose.ts";
 import { perform } from "../../steps/perform.ts";
 import { jobFolders } from "../../steps/turn/files.ts";
 import { listFolder, writeWhole } from "../../system/files.ts";
-import { oneLine } from "../../system/text.ts";
+import { removeTree } from "../../system/remove.ts";
+import { oneLine, safeName } from "../../system/text.ts";
+import { endLeftoverCommands } from "../../workspace/commands.ts";
+import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
+import { filesToCopy } from "../../workspace/copies/copied.ts";
+import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { jobRef, keyIn, type RemoteWork } from "../jobs.ts";
 import { logsOfTurn, readLogs } from "../logs.ts";
 import type { Outcome, Result, WorkOrder } from "../orders.ts";
@@ -62,7 +64,7 @@ async function warnOfWhatIsMissing(run: Run): Promise<void> {
   const { config, run: name } = run.state;
   const warn = (text: string): void => run.observer.notice(name, `on the runner, ${text}`);
   await chooseSandbox(run, config, warn);
-  if (config.worktree.copy.length > 0 && (await filesToCopy(run)).length === 0)
+  if (config.worktree.copy.length > 0 && (await filesToCopy(run.repo, run.state.config)).length === 0)
     warn(`worktree.copy finds nothing. Your files are not sent there; put its own in ${run.repo.root}`);
 }
 
@@ -112,7 +114,7 @@ export async function doWork(job: JobAtWork, { data, record }: Parcel<WorkOrder>
   const lane = laneOf(state, work);
   const shared = runFiles(repo, keyIn(id));
   // Within the run's own folder, since another person's feature may have increments of the same names.
-  const incrementRecord = (name: string): string => path.join(shared.folder, "increments", toRunName(name));
+  const incrementRecord = (name: string): string => path.join(shared.folder, "increments", safeName(name));
   const files = { ...shared, commands: path.join(shared.commands, lane), incrementRecord };
   // The supervisor signs, since the key is not here.
   const gitSettings = new Map([...workshop.gitSettings, ["commit.gpgsign", "false"]]);
@@ -124,8 +126,8 @@ export async function doWork(job: JobAtWork, { data, record }: Parcel<WorkOrder>
     // For the teardown, when the run is tidied away.
     writeWhole(files.record, record);
     for (const [name, text] of Object.entries(increments)) writeWhole(incrementRecord(name), text);
-    await Promise.all([endLeftoverCommands(run), endGivenUpTurns(run), checkOutBase(run, work)]);
-    await learnCopiedSecrets(run);
+    await Promise.all([endLeftoverCommands(run.workspace), endGivenUpTurns(run), checkOutBase(run, work)]);
+    await learnCopiedSecrets(run.secrets, run.repo, run.state);
     if (work.type === "turn" && work.turn.turn === 1) await warnOfWhatIsMissing(run);
     const event = await attempt(run, work, job.signal);
     if (event) await packResult(run, id, work, event, notices);

@@ -1,10 +1,10 @@
 // All text that leaves for a forge or a tracker passes through here. No method is passed on unseen, so the type checker
 // asks about each one that a port gains.
-import { findSecrets } from "../../checks/secrets.ts";
 import type { Forge } from "../../ports/forge.ts";
 import type { Thread } from "../../ports/thread.ts";
 import type { Tracker } from "../../ports/tracker.ts";
-import type { Secrets } from "../secrets.ts";
+import { findSecrets } from "../../secrets/credentials.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 
 /** Masks what looks like a credential, whether or not gantry knows its value. */
 export async function maskCredentials(text: string): Promise<string> {

@@ -4,11 +4,10 @@
 import { randomUUID } from "node:crypto";
 import { writeCommit } from "../../git/commits.ts";
 import type { Git } from "../../git/git.ts";
-import type { Repo } from "../../git/repo.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
 import { readTexts, writeBlob } from "../../git/trees.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
-import { gantryFolder } from "../layout.ts";
 
 export interface Claim {
   clone: string;

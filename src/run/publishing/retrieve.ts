@@ -3,13 +3,14 @@ import path from "node:path";
 import { runningTurns, type State } from "../../engine/state.ts";
 import { keep } from "../../git/commits.ts";
 import type { Remote } from "../../git/remote.ts";
-import { isAncestor, readBranch, resolveCommit, type Repo } from "../../git/repo.ts";
+import { isAncestor, readBranch, type Repo, resolveCommit } from "../../git/repo.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
+import { safeName } from "../../system/text.ts";
 import { archiveRun } from "../archive.ts";
-import { hasRecord, toRunName, type RunFiles } from "../layout.ts";
+import { hasRecord, type RunFiles } from "../layout.ts";
 import { readRecord, RecordWriter, replay } from "../record.ts";
-import type { Secrets } from "../secrets.ts";
 import { cloneId, readClaim, readPublishedRecord, recordRef } from "./published.ts";
 import { isKeptAsPushed } from "./replacing.ts";
 
@@ -44,7 +45,7 @@ function checkShape(state: State, name: string): void {
       /^[0-9a-f]{40,64}$/.test(commit),
     ) &&
     (state.feature?.children ?? []).every(
-      ({ id, run }) => /^\w+$/.test(id) && (run === null || run === toRunName(run)),
+      ({ id, run }) => /^\w+$/.test(id) && (run === null || run === safeName(run)),
     ) &&
     branch !== baseBranch &&
     branch.endsWith(name) &&

@@ -1,7 +1,7 @@
 // Nothing leaves this machine without passing the secret scanner.
 import { matcher } from "../../checks/scope/rules.ts";
-import { findSecrets } from "../../checks/secrets.ts";
 import { compare, readChanges } from "../../git/trees.ts";
+import { findSecrets } from "../../secrets/credentials.ts";
 import { UserError } from "../../system/errors.ts";
 import { isAllowed } from "../allowed.ts";
 import type { Run } from "../context.ts";

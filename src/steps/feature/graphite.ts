@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import which from "which";
-import { describeEnd, runCommand, succeeded } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
 import { hasRecord, runFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { pickEnv } from "../../system/env.ts";
+import { runCommand, succeeded, UNCONFINED } from "../../workspace/commands.ts";
 import { featureOf } from "./documents.ts";
 
 /** Tells Graphite each branch's parent, in a repository where the user has set it up. The stack is right without it. */
@@ -26,10 +26,11 @@ export async function registerStack(run: Run): Promise<void> {
       line: 'gt track "$1" --parent "$2" --no-interactive',
       args: [branch, baseBranch],
       cwd: repo.root,
+      policy: UNCONFINED,
       env: pickEnv(env, ["*"]),
     };
-    await runCommand(run, command, AbortSignal.timeout(60_000), (ran) => {
-      if (!succeeded(ran)) run.observer.notice(state.run, `gt track ${branch} ${describeEnd(run, ran.end)}`);
+    await runCommand(run.workspace, command, AbortSignal.timeout(60_000), (ran) => {
+      if (!succeeded(ran)) run.observer.notice(state.run, `gt track ${branch} ${ran.ending}`);
     });
   }
 }

@@ -7,7 +7,7 @@ import type { Ticket } from "../../engine/ticket.ts";
 import { inert } from "../../git/inert.ts";
 import { specCriteria } from "../../planning/check-plan.ts";
 import { parsePersonas, PERSONAS_FILE, storyId } from "../../planning/personas.ts";
-import { ticked, type Increment } from "../../planning/plan.ts";
+import { type Increment, ticked } from "../../planning/plan.ts";
 import type { Footing } from "../../planning/schedule.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { ServiceError } from "../../ports/hosting.ts";
@@ -15,18 +15,18 @@ import type { Run } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
 import { BRIEF, trackerOf } from "../../run/hosting.ts";
-import { hasRecord, runFiles, toRunName } from "../../run/layout.ts";
+import { hasRecord, runFiles } from "../../run/layout.ts";
 import { pinTicket } from "../../run/pinned-ticket.ts";
 import { readRecord } from "../../run/record.ts";
 import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, safeName } from "../../system/text.ts";
 import { fillTemplate } from "../template.ts";
 import { featureOf, headStore } from "./documents.ts";
 import { commitFiles } from "./files.ts";
 import { planAt } from "./survey.ts";
 
-export const childName = (feature: string, id: string): string => toRunName(`${feature}-${id}`);
+export const childName = (feature: string, id: string): string => safeName(`${feature}-${id}`);
 const fileOf = ({ files }: Run, id: string, ending: string): string =>
   path.join(files.folder, "tickets", `${id}.${ending}`);
 

@@ -1,11 +1,11 @@
 import type { Judgement, Subject } from "../../catalog/check.ts";
 import { leniency } from "../../catalog/judge.ts";
 import { judgeMutants, reportFile, stampOf } from "../../catalog/tools/mutation.ts";
-import { callOf, toolApplies, toolsOf, type Call, type Tool } from "../../catalog/tools/tool.ts";
+import { type Call, callOf, type Tool, toolApplies, toolsOf } from "../../catalog/tools/tool.ts";
 import type { NewFinding } from "../../engine/events.ts";
 import type { CheckVerdict, Showing } from "../../engine/verdict.ts";
-import { describeEnd, succeeded } from "../../run/commands.ts";
 import { readEnd } from "../../system/files.ts";
+import { succeeded } from "../../workspace/commands.ts";
 import type { Change } from "./change.ts";
 import { failureExcerpt } from "./excerpt.ts";
 import type { Judge, Side } from "./judge.ts";
@@ -49,7 +49,7 @@ function failureOf(judge: Judge, change: Change, side: Side, check: Check): Prom
     const named = change.paths.filter((file) =>
       text.includes(file.startsWith(folder) ? file.slice(folder.length) : file),
     );
-    const ended = quiet ? `did not really pass: ${why}` : describeEnd(judge.run, ran.end);
+    const ended = quiet ? `did not really pass: ${why}` : ran.ending;
     return { kind, why: ended, output: output ?? failureExcerpt(ran.log), named, quiet };
   });
 }
@@ -105,7 +105,7 @@ async function runMutants(judge: Judge, change: Change, check: Check, tool: Tool
   } = await judge.execute(change.headSide, check, async (ran): Promise<Judgement> => {
     if (succeeded(ran))
       return judgeMutants(tool, subject, ran.root, (stampOf(reportFile(tool, ran.root)) ?? 0) > ran.began);
-    return { summary: describeEnd(judge.run, ran.end), problems: [{ message: failureExcerpt(ran.log), fix: "" }] };
+    return { summary: ran.ending, problems: [{ message: failureExcerpt(ran.log), fix: "" }] };
   });
   const why = summary ?? [...problems, ...notices][0]?.message;
   if (problems.length === 0) return { verdict: { name, command, result: "passed", why } };

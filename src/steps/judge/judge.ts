@@ -4,14 +4,14 @@ import path from "node:path";
 import type { Call } from "../../catalog/tools/tool.ts";
 import { isReport, readOutput, reportEnv } from "../../checks/output/read.ts";
 import type { Proof, Showing } from "../../engine/verdict.ts";
-import { describeEnd, runCommand, type Ran } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
-import type { Copy, Target } from "../../run/copies/copy.ts";
-import { judgeEnv } from "../../run/copies/environment.ts";
-import { copyOf, provide } from "../../run/copies/provide.ts";
-import { untrackedPaths } from "../../run/copies/made.ts";
-import { removeTree } from "../../run/copies/remove.ts";
 import { listFolder } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
+import { type Ran, runCommand } from "../../workspace/commands.ts";
+import type { Copy, Target } from "../../workspace/copies/copy.ts";
+import { judgeEnv } from "../../workspace/copies/environment.ts";
+import { untrackedPaths } from "../../workspace/copies/made.ts";
+import { copyOf, provide } from "../../workspace/copies/provide.ts";
 import { failureExcerpt, passingExcerpt } from "./excerpt.ts";
 
 /** Where a command runs. The head and the base have a copy each, so nothing that one leaves can reach the other. */
@@ -46,22 +46,22 @@ export class Judge {
   /** Each command starts from a clean copy, so that it stands alone, as it will for a reader who repeats it. */
   async execute<T>(side: Side, command: Call, read: (ran: Observed) => Promise<T>): Promise<T> {
     const { run, signal } = this;
-    const copy = copyOf(run, `judge-${side.copy}`);
+    const copy = copyOf(run.workspace, `judge-${side.copy}`);
     run.observer.activity(run.state.run, this.step, `${side.label}: ${command.line}`);
-    await provide(run, copy, side, { wipe: true, setup: true, exact: true }, signal);
+    await provide(run.workspace, copy, side, { wipe: true, setup: true, exact: true }, signal);
 
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
     const began = fs.statSync(scratch).ctimeMs;
     try {
       const cwd = path.resolve(copy.folder, command.cwd ?? ".");
-      const allowed = judgeEnv(run, copy, cwd);
+      const allowed = judgeEnv(run.workspace, copy, cwd);
       const env = { ...allowed, ...command.env, ...reportEnv(path.join(scratch, REPORTS), allowed), TMPDIR: scratch };
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const job =
         command.cwd === undefined
           ? { line: command.line, args: command.args }
           : { line: `cd "$1" || exit 127; shift\n${command.line}`, args: [cwd, ...(command.args ?? [])] };
-      return await runCommand(run, { ...job, cwd: copy.folder, env }, signal, (ran) =>
+      return await runCommand(run.workspace, { ...job, cwd: copy.folder, env, policy: { copy } }, signal, (ran) =>
         read({
           ...ran,
           cwd,
@@ -93,7 +93,7 @@ export class Judge {
     const showing: Showing =
       end.kind === "exited"
         ? await readOutput({ log, reports: await ran.reports(), code: end.code, expect, command, cwd })
-        : { kind: "timeout", why: describeEnd(this.run, end) };
+        : { kind: "timeout", why: ran.ending };
     // A path in the judge copy means nothing to a reader of the PR, and would invite an agent to edit it there.
     const relative = (text: string): string => text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
     if (showing.kind === "passed") return { ...showing, output: relative(passingExcerpt(log)) };

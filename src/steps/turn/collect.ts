@@ -1,13 +1,13 @@
 // From what an agent left behind to the turn's result.
 import type { Violation } from "../../checks/scope/judge.ts";
 import type { TurnResult, TurnStarted } from "../../engine/events.ts";
-import { writesCode, type AgentStep } from "../../engine/pipeline.ts";
+import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
 import { compare } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
-import type { Copy } from "../../run/copies/copy.ts";
-import { setAside } from "../../run/copies/provide.ts";
-import { modifiedFiles, takeSnapshot } from "../../run/copies/snapshot.ts";
 import { isInside } from "../../system/files.ts";
+import type { Copy } from "../../workspace/copies/copy.ts";
+import { setAside } from "../../workspace/copies/provide.ts";
+import { modifiedFiles, takeSnapshot } from "../../workspace/copies/snapshot.ts";
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { violationsOf } from "./scope.ts";
@@ -30,7 +30,7 @@ export async function keepWork({ run, turn, copy }: TurnAtWork, label: string): 
   if (!copy.exists) return undefined;
   const { tree } = await takeSnapshot(copy);
   const changed = (await compare(run.repo.git, turn.head, tree)).length > 0;
-  return changed ? setAside(run, `turn-${turn.turn}-${label}`, `${tree}^{tree}`) : undefined;
+  return changed ? setAside(run.workspace, run.state.head, `turn-${turn.turn}-${label}`, `${tree}^{tree}`) : undefined;
 }
 
 export async function collectReading({ copy }: TurnAtWork, concluded: Concluded): Promise<TurnResult> {
@@ -74,7 +74,7 @@ export async function collectWriting(at: TurnAtWork, concluded: Concluded, signa
     ...refused(isDone ? conflicts.own : [], "it still holds conflict markers"),
   ];
   if (violations.length > 0) {
-    const kept = await setAside(run, `turn-${turn.turn}-rejected`, `${snapshot.tree}^{tree}`);
+    const kept = await setAside(run.workspace, run.state.head, `turn-${turn.turn}-rejected`, `${snapshot.tree}^{tree}`);
     // A person should hear a question even so: it may be about that very path.
     return isDone ? rejection(step, violations, kept) : { ...concluded, kept };
   }

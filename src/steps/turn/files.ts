@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TurnFiles } from "../../ports/harness.ts";
-import { removeTree } from "../../run/copies/remove.ts";
 import type { RunFiles } from "../../run/layout.ts";
+import { removeTree } from "../../system/remove.ts";
 
 const REPAIRS = [1, 2];
 
@@ -17,8 +17,7 @@ export const jobFolders = (files: RunFiles, turn: number): string[] => [
 
 export function turnFiles(folder: string): TurnFiles {
   const file = (name: string): string => path.join(folder, name);
-  // A turn that an earlier release started has no folder for its output.
-  const out = fs.existsSync(file("out")) ? file("out") : folder;
+  const out = file("out");
   const answer = path.join(out, "answer.json");
   return { folder, out, answer, request: file("request.json"), stdout: file("stdout"), stderr: file("stderr") };
 }

@@ -1,10 +1,10 @@
-import { compare, editTree, type Difference } from "../../git/trees.ts";
-import { describeEnd, runCommand, succeeded } from "../../run/commands.ts";
+import { compare, type Difference, editTree } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
-import type { Copy } from "../../run/copies/copy.ts";
-import { judgeEnv } from "../../run/copies/environment.ts";
-import { takeSnapshot } from "../../run/copies/snapshot.ts";
 import { inBatches } from "../../system/batches.ts";
+import { runCommand, succeeded } from "../../workspace/commands.ts";
+import type { Copy } from "../../workspace/copies/copy.ts";
+import { judgeEnv } from "../../workspace/copies/environment.ts";
+import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
 
 const FILES_PER_CALL = 500;
 
@@ -27,10 +27,11 @@ export async function formatted(
       line: line.includes("$@") ? line : `${line} "$@"`,
       args,
       cwd: copy.folder,
-      env: judgeEnv(run, copy, copy.folder),
+      policy: { copy },
+      env: judgeEnv(run.workspace, copy, copy.folder),
     };
-    await runCommand(run, command, signal, (ran) => {
-      if (!succeeded(ran)) run.observer.notice(run.state.run, `worktree.format ${describeEnd(run, ran.end)}`);
+    await runCommand(run.workspace, command, signal, (ran) => {
+      if (!succeeded(ran)) run.observer.notice(run.state.run, `worktree.format ${ran.ending}`);
     });
   }
   const after = (await takeSnapshot(copy)).tree;

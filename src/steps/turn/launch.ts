@@ -7,17 +7,16 @@ import { isWriter } from "../../engine/pipeline.ts";
 import type { Harness } from "../../ports/harness.ts";
 import type { Rule } from "../../ports/sandbox.ts";
 import type { Workshop } from "../../run/context.ts";
-import { agentEnv } from "../../run/copies/environment.ts";
-import { provide, rescue } from "../../run/copies/provide.ts";
-import { chooseSandbox } from "../../run/sandbox/choose.ts";
-import { confine } from "../../run/sandbox/confine.ts";
 import { UserError } from "../../system/errors.ts";
+import { startJob } from "../../workspace/commands.ts";
+import { agentEnv } from "../../workspace/copies/environment.ts";
+import { provide, rescue } from "../../workspace/copies/provide.ts";
+import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { answerSchema } from "./answer.ts";
-import { promptFor } from "./prompt.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { markSandboxed, newTurnFiles } from "./files.ts";
+import { promptFor } from "./prompt.ts";
 import { requestFor } from "./request.ts";
-import { prepareToJudge } from "./scope.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
 export function findProgram(
@@ -41,11 +40,11 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   // Before setup, which may take minutes.
   findProgram(run, harness, turn.agent, turn.role);
   const writes = isWriter(step);
-  if (writes) await rescue(run, copy);
+  if (writes) await rescue(run.workspace, copy, run.state.head);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
   const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
   await provide(
-    run,
+    run.workspace,
     copy,
     { commit: turn.head, branch: run.state.branch },
     { wipe, setup: step.runs, exact: !writes },
@@ -54,8 +53,6 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
 
   const prompt = await promptFor(run, step, turn, answerSchema(step), copy.folder);
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
-  // Whatever goes wrong here goes wrong again when the turn is judged.
-  if (writes) prepareToJudge(run).catch(() => undefined);
 }
 
 export interface Call {
@@ -76,7 +73,7 @@ export async function startAgent(
   const sandbox = await chooseSandbox(run, run.state.config);
   const files = newTurnFiles(folder);
   const schema = answerSchema(step);
-  const inherited = agentEnv(run, copy, [...harness.env, ...(agent.env ?? [])]);
+  const inherited = agentEnv(run.workspace, copy, [...harness.env, ...(agent.env ?? [])]);
   const invocation = harness.launch({
     ...{ agent, files, session, answerSchema: schema, env: inherited, checkout: run.repo.root, assets: run.assets },
     access: isWriter(step) ? "write" : step.runs ? "run" : "read",
@@ -100,8 +97,7 @@ export async function startAgent(
     { path: files.out, access: "write" },
     { path: copy.folder, access: invocation.readOnly ? "read" : "write" },
   ];
-  const job = sandbox ? await confine(run, sandbox, copy, plain, { agent, rules }) : plain;
   if (sandbox) markSandboxed(folder);
   signal.throwIfAborted();
-  run.runner.start({ ...job, folder, input, cwd: copy.folder });
+  await startJob(run.workspace, { ...plain, folder, input, cwd: copy.folder }, { copy, agent, rules });
 }

@@ -1,10 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { outOfScope, type Violation } from "../../checks/scope/judge.ts";
-import { pathKind } from "../../checks/scope/rules.ts";
-import { findSecrets } from "../../checks/secrets.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
-import { filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE, type Difference } from "../../git/trees.ts";
+import { type Difference, filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE } from "../../git/trees.ts";
 import { isAllowed } from "../../run/allowed.ts";
 import type { Run } from "../../run/context.ts";
 import { secretsAdded } from "../../run/publishing/scan.ts";
@@ -64,13 +62,6 @@ async function escapingLinks(run: Run, tree: string, changes: Difference[]): Pro
   });
 }
 
-/** Loads and compiles what `violationsOf` uses, which is most of its time, while the agent is still at work. */
-export async function prepareToJudge(run: Run): Promise<void> {
-  // V8 compiles a pattern at its first use, and again at its second.
-  for (const path of ["a", "b"]) pathKind(rulesOf(run))(path);
-  await findSecrets("", "text");
-}
-
 /** What a writing turn changed and may not, judged by comparing the trees before and after it. */
 export async function violationsOf(
   run: Run,
@@ -85,7 +76,7 @@ export async function violationsOf(
   const unconflicted = paths.filter((path) => !resolved.includes(path));
   const [secrets, namingHome, outside] = await Promise.all([
     secretsAdded(run, head, tree, paths),
-    filesNaming(run.repo.git, head, tree, run.home),
+    filesNaming(run.repo.git, head, tree, run.workspace.home),
     judge(run, step, head, tree, unconflicted),
   ]);
   return [

@@ -5,15 +5,15 @@ import { seatAt } from "../../engine/transitions.ts";
 import type { Harness, Pulse, Report } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
 import { addUsage } from "../../ports/usage.ts";
-import { describeEnd, limitsOf } from "../../run/commands.ts";
 import type { Run } from "../../run/context.ts";
-import { copyOf, WORK } from "../../run/copies/provide.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { fence } from "../../system/fenced.ts";
+import { describeEnd, limitsOf } from "../../workspace/commands.ts";
+import { copyOf, WORK } from "../../workspace/copies/provide.ts";
 import { fillTemplate } from "../template.ts";
 import { toAccount } from "./account.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
-import { collectReading, collectWriting, keepWork, type Concluded, type TurnAtWork } from "./collect.ts";
+import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
 import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { launch, startAgent } from "./launch.ts";
 
@@ -26,7 +26,7 @@ function atWork(run: Run, turn: TurnStarted): TurnAtWork {
     run,
     step,
     turn,
-    copy: copyOf(run, isWriter(step) ? WORK : `read-${seatOf(turn.step, turn.focus).replace(":", ".")}`),
+    copy: copyOf(run.workspace, isWriter(step) ? WORK : `read-${seatOf(turn.step, turn.focus).replace(":", ".")}`),
   };
 }
 
@@ -62,7 +62,7 @@ async function attend(
     run.observer.activity(run.state.run, seat, run.secrets.mask(now.latest ?? ""));
     return now;
   };
-  const end = await run.runner.follow(folder, { ...limitsOf(run), signal, pulse });
+  const end = await run.runner.follow(folder, { ...limitsOf(run.state.config), signal, pulse });
   return { end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
 }
 
@@ -156,7 +156,10 @@ async function conclude(
       if (end.kind === "lost" && adopted) return { kind: "lost" };
       return {
         kind: "crashed",
-        reason: end.kind === "exited" || end.kind === "answered" ? report.reason : `the agent ${describeEnd(run, end)}`,
+        reason:
+          end.kind === "exited" || end.kind === "answered"
+            ? report.reason
+            : `the agent ${describeEnd(run.state.config, end)}`,
       };
   }
 }

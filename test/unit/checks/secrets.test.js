@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findSecrets } from "../../../src/checks/secrets.ts";
+import { findSecrets } from "../../../src/secrets/credentials.ts";
 
 const token = ["ghp", "Zk3vB8nQ1xT6mW9cR2yL5dH7jF4sA0pEu6Gi"].join("_");
 

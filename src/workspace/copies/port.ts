@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import net from "node:net";
+import { gantryFolder } from "../../git/repo.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
-import type { Run } from "../context.ts";
-import { gantryFolder } from "../layout.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 
 /** With thousands of copies never cleaned, a port that is shared beats a search that never ends. */
@@ -19,7 +19,7 @@ function freePort(): Promise<number> {
 }
 
 /** A port that is free, and that no copy of any run has. Theirs look free too, between two commands. */
-export async function portFor({ repo }: Run, copy: Copy): Promise<number> {
+export async function portFor({ repo }: Workspace, copy: Copy): Promise<number> {
   for (let attempt = 1; ; attempt += 1) {
     const port = await freePort();
     const claim = gantryFolder(repo, "ports", String(port));

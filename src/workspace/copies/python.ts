@@ -4,12 +4,12 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import which from "which";
 import { UserError } from "../../system/errors.ts";
-import { isInside, listFolder, readIfThere } from "../../system/files.ts";
+import { isInside, listFolder, readIfThere, resolved } from "../../system/files.ts";
 import { runCommand } from "../commands.ts";
-import type { Run } from "../context.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 import { isVirtualEnv, ownVirtualEnvs, setupEnv } from "./environment.ts";
-import { checkoutsOf, resolved, treeFinder } from "./places.ts";
+import { checkoutsOf, treeFinder } from "./places.ts";
 
 const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"];
 const PYTHON_COMMAND = /\b(python[\d.]*|pytest|pip3?)\b/;
@@ -45,8 +45,8 @@ function pathsNamedIn(file: string): string[] {
 }
 
 /** Makes a virtual environment that `worktree.copy` brought name the copy in place of the user's checkout. */
-export function adoptVirtualEnvs(run: Run, copy: Copy, copied: readonly string[]): void {
-  const checkouts = checkoutsOf(run).map((folder) => folder.replace(/[^\w/]/g, "\\$&"));
+export function adoptVirtualEnvs(workspace: Workspace, copy: Copy, copied: readonly string[]): void {
+  const checkouts = checkoutsOf(workspace).map((folder) => folder.replace(/[^\w/]/g, "\\$&"));
   const checkout = new RegExp(`(?:${checkouts.join("|")})(?![\\w.-])`, "g");
   for (const marker of copied.filter((file) => path.basename(file) === "pyvenv.cfg")) {
     const prefix = path.join(copy.folder, path.dirname(marker));
@@ -71,20 +71,23 @@ export function refuseSharedInstall(copy: Copy, line: string): void {
   });
 }
 
-function usesPython({ state: { config, proofs } }: Run, copy: Copy): boolean {
+function usesPython({ settings: { config, commands: others } }: Workspace, copy: Copy): boolean {
   const checks = Object.values(config.checks).map((check) => (typeof check === "string" ? check : check.run));
-  const commands = [config.worktree.setup, ...checks, ...proofs.map(({ command }) => command)];
+  const commands = [config.worktree.setup, ...checks, ...others];
   return (
     PYTHON_COMMAND.test(commands.join("\n")) || MANIFESTS.some((name) => fs.existsSync(path.join(copy.folder, name)))
   );
 }
 
 /** Where the copy's Python finds installed packages. Only it can say, as it may be a version manager's shim. */
-async function sitesOf(run: Run, copy: Copy, signal: AbortSignal): Promise<string[]> {
-  const env = setupEnv(run, copy);
+async function sitesOf(workspace: Workspace, copy: Copy, signal: AbortSignal): Promise<string[]> {
+  const env = setupEnv(workspace, copy);
   const line = 'python3 -c "$1" || python -c "$1"';
-  const asked = await runCommand(run, { line, args: [LIST_SITES], cwd: copy.folder, env }, signal, ({ log }) =>
-    (readIfThere(log) ?? "").split("\n").filter((row) => path.isAbsolute(row)),
+  const asked = await runCommand(
+    workspace,
+    { line, args: [LIST_SITES], cwd: copy.folder, env, policy: { copy } },
+    signal,
+    ({ log }) => (readIfThere(log) ?? "").split("\n").filter((row) => path.isAbsolute(row)),
   );
   const own = ownVirtualEnvs(copy);
   // pytest may be installed in another environment than the first python on the PATH.
@@ -94,11 +97,11 @@ async function sitesOf(run: Run, copy: Copy, signal: AbortSignal): Promise<strin
 }
 
 /** Throws if the Python that a copy's commands get has the project installed from another tree. */
-export async function checkPython(run: Run, copy: Copy, signal: AbortSignal): Promise<void> {
-  const key = `${run.state.resumes}:${run.env.PATH ?? ""}`;
-  if (copy.memo.pythonChecked === key || !usesPython(run, copy)) return;
-  const treeOf = treeFinder(run);
-  for (const site of await sitesOf(run, copy, signal)) {
+export async function checkPython(workspace: Workspace, copy: Copy, signal: AbortSignal): Promise<void> {
+  const key = `${workspace.settings.generation}:${workspace.env.PATH ?? ""}`;
+  if (copy.memo.pythonChecked === key || !usesPython(workspace, copy)) return;
+  const treeOf = treeFinder(workspace);
+  for (const site of await sitesOf(workspace, copy, signal)) {
     // A shared environment that names this copy will name another as soon as that one is set up.
     const isOwn = (source: string): boolean => isInside(copy.folder, resolved(site)) && isInside(copy.folder, source);
     for (const file of pointerFiles(site)) {

@@ -1,23 +1,16 @@
-// `worktree.copy`: untracked files of the user's checkout.
+// The secrets in the files that `worktree.copy` brings into a copy.
 import fs from "node:fs";
 import path from "node:path";
-import type { State } from "../../engine/state.ts";
-import { fields, type Git } from "../../git/git.ts";
+import type { Git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { isBinary } from "../../git/trees.ts";
+import { Secrets } from "../../secrets/secrets.ts";
+import { type Secrecy, secrecyOf, valuesIn } from "../../secrets/values.ts";
 import type { Env } from "../../system/env.ts";
-import { UserError } from "../../system/errors.ts";
-import { isInside } from "../../system/files.ts";
-import type { Run } from "../context.ts";
-import { secrecyOf, valuesIn, type Secrecy } from "../secret-values.ts";
-import { Secrets } from "../secrets.ts";
-import type { Copy } from "./copy.ts";
-import { resolved } from "./places.ts";
+import type { Settings } from "../workspace.ts";
+import { filesToCopy } from "./copied.ts";
 
-interface Checkout {
-  repo: Repo;
-  state: Pick<State, "config" | "base">;
-}
+type Source = Pick<Settings, "config" | "base">;
 
 // A copied folder may hold a whole build, and every value that is learnt slows all masking. So values are read from
 // the small files nearest to the root. The others are still known as whole files.
@@ -25,14 +18,6 @@ const MAX_FILES = 200;
 const MAX_BYTES = 64 * 1024;
 /** A shorter file, such as `{}`, may be written again by chance. */
 const MIN_BYTES = 24;
-
-/** The untracked files of the user's checkout that `worktree.copy` names. A folder's path ends in `/`. */
-export async function filesToCopy({ repo, state }: Checkout, ...flags: string[]): Promise<string[]> {
-  const globs = state.config.worktree.copy.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
-  if (globs.length === 0) return [];
-  const pathspecs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob}/**`]);
-  return fields(await repo.git(["ls-files", "-z", "--others", ...flags, "--", ...pathspecs]));
-}
 
 /** The text in which those of `values` occur that the repository shows anyway: in a file, or as a commit's id. */
 async function committedAmong(git: Git, base: string, values: readonly string[]): Promise<string> {
@@ -47,9 +32,11 @@ async function committedAmong(git: Git, base: string, values: readonly string[])
 }
 
 /** What a copied file holds is secret whatever it is called, unless it is an ordinary value or the base has it too. */
-export async function learnCopiedSecrets(run: Checkout & Pick<Run, "secrets">): Promise<void> {
-  const { repo, state, secrets } = run;
-  const [all, ignored] = await Promise.all([filesToCopy(run), filesToCopy(run, "--ignored", "--exclude-standard")]);
+export async function learnCopiedSecrets(secrets: Secrets, repo: Repo, { config, base }: Source): Promise<void> {
+  const [all, ignored] = await Promise.all([
+    filesToCopy(repo, config),
+    filesToCopy(repo, config, "--ignored", "--exclude-standard"),
+  ]);
   const files = [...new Set([...ignored, ...all.filter((file) => /(^|\.)env/.test(path.basename(file)))])]
     .map((file) => ({ file, stat: fs.statSync(path.join(repo.root, file), { throwIfNoEntry: false }) }))
     .flatMap(({ file, stat }) => (stat?.isFile() && !/^"|\n/.test(file) ? [{ file, size: stat.size }] : []))
@@ -60,7 +47,7 @@ export async function learnCopiedSecrets(run: Checkout & Pick<Run, "secrets">): 
     repo.git(["hash-object", "--no-filters", "--stdin-paths"], {
       input: files.map(({ file }) => `${file}\n`).join(""),
     }),
-    repo.git.attempt(["ls-tree", "-r", "-z", state.base]),
+    repo.git.attempt(["ls-tree", "-r", "-z", base]),
   ]);
   const [blobs, tree] = [hashed.split("\n"), listed.stdout.toString()];
   const committedBlobs = new Set(tree.match(/(?<= )\w+(?=\t)/g));
@@ -78,34 +65,15 @@ export async function learnCopiedSecrets(run: Checkout & Pick<Run, "secrets">): 
       if (secrecy !== "none") found.push([value.text, secrecy, secrecyOf(value, false) !== "none"]);
     }
   }
-  const committed = `${tree}\n${await committedAmong(repo.git, state.base, [...new Set(found.map(([text]) => text))])}`;
+  const committed = `${tree}\n${await committedAmong(repo.git, base, [...new Set(found.map(([text]) => text))])}`;
   secrets.learn(
     found.map(([text, secrecy, isNamed]) => [text, !committed.includes(text) ? secrecy : isNamed ? "word" : "none"]),
   );
 }
 
-/** All that is secret to a run, for a command that has no workshop. */
-export async function secretsOf(env: Env, repo: Repo, state: State): Promise<Secrets> {
+/** All that is secret to a run, for a command that starts no work. */
+export async function secretsOf(env: Env, repo: Repo, source: Source): Promise<Secrets> {
   const secrets = new Secrets(env);
-  await learnCopiedSecrets({ repo, state, secrets });
+  await learnCopiedSecrets(secrets, repo, source);
   return secrets;
-}
-
-/** Copies those files, except where the tree has a file of its own. Returns those that it copied. */
-export async function copyFiles(run: Run, copy: Copy): Promise<string[]> {
-  const copied: string[] = [];
-  for (const file of await filesToCopy(run)) {
-    const destination = path.resolve(copy.folder, file);
-    if (!isInside(copy.folder, resolved(path.dirname(destination)))) {
-      throw new UserError(`worktree.copy cannot copy ${file}`, {
-        why: "in the committed files, a folder above it is a link that leads out of the work tree",
-        fix: "take it out of worktree.copy, or commit a folder in place of the link",
-      });
-    }
-    if (fs.lstatSync(destination, { throwIfNoEntry: false })) continue;
-    const options = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
-    fs.cpSync(path.join(run.repo.root, file), destination, options);
-    copied.push(file);
-  }
-  return copied;
 }

@@ -2,17 +2,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Rule } from "../../ports/sandbox.ts";
-import { isInside, readIfThere } from "../../system/files.ts";
-import type { Run } from "../context.ts";
+import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import type { Copy } from "../copies/copy.ts";
-import { checkoutsOf, resolved } from "../copies/places.ts";
+import { checkoutsOf } from "../copies/places.ts";
+import type { Workspace } from "../workspace.ts";
 
-export function closedPlaces(run: Run, home: string): Rule[] {
+export function closedPlaces(workspace: Workspace, home: string): Rule[] {
   return [
     // A repository of dotfiles is the home folder, which has rules of its own.
-    ...checkoutsOf(run).filter((checkout) => !isInside(checkout, home)),
-    run.repo.gitDir,
-    path.dirname(run.home),
+    ...checkoutsOf(workspace).filter((checkout) => !isInside(checkout, home)),
+    workspace.repo.gitDir,
+    path.dirname(workspace.home),
   ].map((place) => ({ path: place, access: "none" }));
 }
 

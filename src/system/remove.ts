@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode } from "../../system/errors.ts";
+import { errorCode } from "./errors.ts";
 
 const OWNER_RIGHTS = 0o700;
 

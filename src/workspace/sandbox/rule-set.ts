@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Rule } from "../../ports/sandbox.ts";
-import { resolved } from "../copies/places.ts";
+import { resolved } from "../../system/files.ts";
 
 type Access = Rule["access"];
 

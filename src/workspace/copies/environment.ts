@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { pickEnv } from "../../system/env.ts";
-import type { Run } from "../context.ts";
+import { resolved } from "../../system/files.ts";
+import type { Workspace } from "../workspace.ts";
 import { noReplays, ownCaches } from "./caches.ts";
 import type { Copy } from "./copy.ts";
-import { counterpart, resolved, treeFinder } from "./places.ts";
+import { counterpart, treeFinder } from "./places.ts";
 import { registryEnv } from "./registries.ts";
 
 const BASICS = `PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* TZ TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME`;
@@ -31,22 +32,15 @@ export function ownVirtualEnvs(copy: Copy): string[] {
     .filter(isVirtualEnv);
 }
 
-const inheritedPaths = new WeakMap<Run, string[]>();
-
-/** The user's PATH less the folders in a checkout or a copy. Resolved once, as every command needs it. */
-function outsideTrees(run: Run): string[] {
-  let entries = inheritedPaths.get(run);
-  if (!entries) {
-    const treeOf = treeFinder(run);
-    const isOutside = (entry: string): boolean => (treeOf(entry) ?? treeOf(resolved(entry))) === undefined;
-    entries = (run.env.PATH ?? "").split(path.delimiter).filter((entry) => path.isAbsolute(entry) && isOutside(entry));
-    inheritedPaths.set(run, entries);
-  }
-  return entries;
+/** The user's PATH less the folders in a checkout or a copy. */
+function outsideTrees(workspace: Workspace): string[] {
+  const treeOf = treeFinder(workspace);
+  const isOutside = (entry: string): boolean => (treeOf(entry) ?? treeOf(resolved(entry))) === undefined;
+  return (workspace.env.PATH ?? "").split(path.delimiter).filter((entry) => path.isAbsolute(entry) && isOutside(entry));
 }
 
 /** The copy's own tools come first, and those of other trees are out of sight. */
-function searchPath(run: Run, copy: Copy, cwd: string): string {
+function searchPath(workspace: Workspace, copy: Copy, cwd: string): string {
   // While setup runs, `pip` must mean the one in the environment that it has just made.
   const isSettingUp = copy.memo.setup?.tree === null;
   const isMade = (folder: string): boolean => copy.memo.made.includes(`${path.relative(copy.folder, folder)}/`);
@@ -58,7 +52,9 @@ function searchPath(run: Run, copy: Copy, cwd: string): string {
 
   // An active environment may import the user's checkout, and a copy that has its own needs none.
   const replacesActive = ownVirtualEnvs(copy).length > 0;
-  const inherited = outsideTrees(run).filter((entry) => !(replacesActive && isVirtualEnv(path.dirname(entry))));
+  const inherited = (workspace.known.searchPath ??= outsideTrees(workspace)).filter(
+    (entry) => !(replacesActive && isVirtualEnv(path.dirname(entry))),
+  );
   return [
     ...modules.map((folder) => path.join(folder, ".bin")),
     ...pythons.map((folder) => path.join(folder, "bin")),
@@ -67,13 +63,13 @@ function searchPath(run: Run, copy: Copy, cwd: string): string {
 }
 
 /** What `worktree.env` lists. A search path, such as PYTHONPATH, names the copy in place of the user's checkout. */
-function listedEnv(run: Run, copy: Copy): Record<string, string> {
+function listedEnv(workspace: Workspace, copy: Copy): Record<string, string> {
   const inCopy = (entry: string): string => {
-    const tree = path.isAbsolute(entry) ? treeFinder(run)(resolved(entry)) : undefined;
+    const tree = path.isAbsolute(entry) ? treeFinder(workspace)(resolved(entry)) : undefined;
     return tree === undefined ? entry : counterpart(resolved(entry), tree, copy.folder);
   };
   return Object.fromEntries(
-    Object.entries(pickEnv(run.env, run.state.config.worktree.env)).map(([name, value]) => [
+    Object.entries(pickEnv(workspace.env, workspace.settings.config.worktree.env)).map(([name, value]) => [
       name,
       /PATH$|^(PERL5|RUBY)LIB$|^GOWORK$/.test(name)
         ? value.split(path.delimiter).map(inCopy).join(path.delimiter)
@@ -82,24 +78,28 @@ function listedEnv(run: Run, copy: Copy): Record<string, string> {
   );
 }
 
-function commonEnv(run: Run, copy: Copy, cwd: string): Record<string, string> {
+function commonEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
   const port = String(copy.memo.port ?? "");
-  const inherited = { ...pickEnv(run.env, ALLOWED), ...registryEnv(run.env), ...listedEnv(run, copy) };
+  const inherited = {
+    ...pickEnv(workspace.env, ALLOWED),
+    ...registryEnv(workspace.env),
+    ...listedEnv(workspace, copy),
+  };
   return {
     ...inherited,
     ...ownCaches(copy, cwd, inherited),
-    PATH: searchPath(run, copy, cwd),
+    PATH: searchPath(workspace, copy, cwd),
     PORT: port,
     GANTRY_PORT: port,
-    GANTRY_RUN: run.state.run,
+    GANTRY_RUN: workspace.name,
     GANTRY_COPY: path.basename(copy.folder),
-    GANTRY_BASE: run.state.base,
+    GANTRY_BASE: workspace.settings.base,
   };
 }
 
 /** For `worktree.setup` and `teardown`, which may need a forge token that the user has listed, for private packages. */
-export function setupEnv(run: Run, copy: Copy, cwd = copy.folder): Record<string, string> {
-  const env = commonEnv(run, copy, cwd);
+export function setupEnv(workspace: Workspace, copy: Copy, cwd = copy.folder): Record<string, string> {
+  const env = commonEnv(workspace, copy, cwd);
   return { CI: "true", ...env, ...noReplays(env) };
 }
 
@@ -107,16 +107,16 @@ export const withoutForgeTokens = (env: Record<string, string>): Record<string, 
   Object.fromEntries(Object.entries(env).filter(([name]) => !FORGE_TOKEN.test(name)));
 
 /** For checks and proofs: an agent's rights, less its model keys. */
-export function judgeEnv(run: Run, copy: Copy, cwd: string): Record<string, string> {
+export function judgeEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
   return {
-    ...withoutForgeTokens(setupEnv(run, copy, cwd)),
+    ...withoutForgeTokens(setupEnv(workspace, copy, cwd)),
     // Python trusts a cached module whose source has the same size and second.
     PYTHONDONTWRITEBYTECODE: "1",
   };
 }
 
-export function agentEnv(run: Run, copy: Copy, names: readonly string[]): Record<string, string> {
-  const env = withoutForgeTokens({ ...pickEnv(run.env, names), ...commonEnv(run, copy, copy.folder) });
+export function agentEnv(workspace: Workspace, copy: Copy, names: readonly string[]): Record<string, string> {
+  const env = withoutForgeTokens({ ...pickEnv(workspace.env, names), ...commonEnv(workspace, copy, copy.folder) });
   // Test runners refuse to write a new snapshot in CI.
   delete env.CI;
   return env;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fields } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { SUBMODULE_MODE, writeBlob, type Entry } from "../../git/trees.ts";
+import { type Entry, SUBMODULE_MODE, writeBlob } from "../../git/trees.ts";
 import { unlessMissing, UserError } from "../../system/errors.ts";
 import { shellWord } from "../../system/text.ts";
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Rule } from "../../ports/sandbox.ts";
-import { inHome, inXdg, type Env } from "../../system/env.ts";
+import { type Env, inHome, inXdg } from "../../system/env.ts";
 import { listFolder, readIfThere } from "../../system/files.ts";
 
 const list = (text: string): string[] => text.trim().split(/\s+/);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Env } from "../system/env.ts";
 import { listFolder } from "../system/files.ts";
-import { secrecyOf, withPassword, type Secrecy } from "./secret-values.ts";
+import { type Secrecy, secrecyOf, withPassword } from "./values.ts";
 
 const CHUNK = 1024 * 1024;
 

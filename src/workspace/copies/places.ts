@@ -1,21 +1,10 @@
 // The trees whose code a copy must never use: the user's checkouts, and every other copy.
-import fs from "node:fs";
 import path from "node:path";
 import { isInside, listFolder, readIfThere } from "../../system/files.ts";
-import type { Run } from "../context.ts";
-
-/** The path with its links resolved, as far as it exists. */
-export function resolved(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(resolved(parent), path.basename(file));
-  }
-}
+import type { Workspace } from "../workspace.ts";
 
 /** The user's checkout and the repository's other work trees, innermost first. */
-export function checkoutsOf({ repo }: Pick<Run, "repo">): string[] {
+export function checkoutsOf({ repo }: Pick<Workspace, "repo">): string[] {
   const linked = listFolder(path.join(repo.gitDir, "worktrees")).flatMap((name) => {
     const folder = path.join(repo.gitDir, "worktrees", name);
     const dotGit = readIfThere(path.join(folder, "gitdir"))?.trim();
@@ -26,9 +15,9 @@ export function checkoutsOf({ repo }: Pick<Run, "repo">): string[] {
 }
 
 /** Gives the top of the checkout or copy that holds a resolved path, if one does. */
-export function treeFinder(run: Pick<Run, "repo" | "home">): (file: string) => string | undefined {
-  const checkouts = checkoutsOf(run);
-  const runs = path.dirname(run.home);
+export function treeFinder(workspace: Pick<Workspace, "repo" | "home">): (file: string) => string | undefined {
+  const checkouts = checkoutsOf(workspace);
+  const runs = path.dirname(workspace.home);
   return (file) => {
     if (!isInside(runs, file)) return checkouts.find((checkout) => isInside(checkout, file));
     const [name = "", copy = ""] = path.relative(runs, file).split(path.sep);

@@ -1,9 +1,9 @@
 import type { Config } from "../../config/schema.ts";
 import type { NoSandbox, Sandbox } from "../../ports/sandbox.ts";
 import { UserError } from "../../system/errors.ts";
-import type { Workshop } from "../context.ts";
+import type { Workspace } from "../workspace.ts";
 
-type Machine = Pick<Workshop, "env" | "ports">;
+type Machine = Pick<Workspace, "env" | "ports">;
 
 const found = new WeakMap<object, Promise<Sandbox | NoSandbox>>();
 

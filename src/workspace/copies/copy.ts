@@ -5,11 +5,10 @@ import { fields, type GitOptions, type GitResult } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, writeWhole } from "../../system/files.ts";
+import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { removeTree, unlockFolders } from "../../system/remove.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
-import { writeGitDir, type View } from "./git-dir.ts";
-import { resolved } from "./places.ts";
-import { removeTree, unlockFolders } from "./remove.ts";
+import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
 
 /** What gantry remembers about a copy, outside it. */

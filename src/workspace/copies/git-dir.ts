@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Repo } from "../../git/repo.ts";
 import { readIfThere } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
 import { CONTENT_SETTINGS } from "./content.ts";
-import { removeTree } from "./remove.ts";
 
 export interface View {
   commit: string;
@@ -13,7 +13,7 @@ export interface View {
   refs?: Record<string, string>;
 }
 
-const FOLDERS = ["objects", "objects/info", "refs", "info"];
+const FOLDERS = ["objects/info", "refs", "info"];
 
 const quoted = (value: string): string => `"${value.replace(/["\\]/g, "\\$&")}"`;
 
@@ -49,32 +49,8 @@ export function writeGitDir(folder: string, repo: Repo, view: View, index: strin
     shallow: readIfThere(path.join(repo.gitDir, "shallow")),
   };
 
-  const wanted = new Map([["index", fs.readFileSync(index)]]);
-  for (const [name, text] of Object.entries(files)) if (text) wanted.set(name, Buffer.from(text));
-
-  // Most commands leave the folder alone, and removing it before each was the judge's largest own cost.
-  const isReused = holdsOnly(gitDir, wanted);
-  if (!isReused) {
-    removeTree(gitDir);
-    for (const each of FOLDERS) fs.mkdirSync(path.join(gitDir, each), { recursive: true });
-  }
-  for (const [name, content] of wanted) {
-    const file = path.join(gitDir, name);
-    if (isReused && fs.readFileSync(file).equals(content)) continue;
-    fs.rmSync(file, { force: true });
-    fs.writeFileSync(file, content);
-  }
-}
-
-/** Whether the folder has these files and the usual folders, and nothing else. */
-function holdsOnly(gitDir: string, files: ReadonlyMap<string, unknown>): boolean {
-  if (!fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory()) return false;
-  let count = 0;
-  const isAsWritten = (folder: string): boolean =>
-    fs.readdirSync(path.join(gitDir, folder), { withFileTypes: true }).every((entry) => {
-      const name = path.join(folder, entry.name);
-      count += 1;
-      return entry.isFile() ? files.has(name) : entry.isDirectory() && FOLDERS.includes(name) && isAsWritten(name);
-    });
-  return isAsWritten("") && count === files.size + FOLDERS.length;
+  removeTree(gitDir);
+  for (const each of FOLDERS) fs.mkdirSync(path.join(gitDir, each), { recursive: true });
+  fs.copyFileSync(index, path.join(gitDir, "index"));
+  for (const [name, text] of Object.entries(files)) if (text) fs.writeFileSync(path.join(gitDir, name), text);
 }

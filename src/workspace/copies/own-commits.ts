@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { keep } from "../../git/commits.ts";
-import type { Run } from "../context.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 
 /** The files that name commits: HEAD, the refs, and the logs, which hold the older stashes. */
@@ -41,11 +41,11 @@ async function takeCommits({ folder, repo: { git, gitDir } }: Copy): Promise<str
 }
 
 /** Before a copy is reset or removed: keeps the commits and stashes that were made in it or in its submodules. */
-export async function keepOwnCommits({ state, observer }: Run, copy: Copy): Promise<void> {
+export async function keepOwnCommits(workspace: Workspace, copy: Copy): Promise<void> {
   for (const each of copy.withSubmodules) {
     for (const commit of await takeCommits(each)) {
-      const ref = await keep(each.repo.git, state.run, "work-tree", commit);
-      observer.notice(state.run, `a commit that was made in ${each.folder} is kept as ${ref}`);
+      const ref = await keep(each.repo.git, workspace.name, "work-tree", commit);
+      workspace.notice(`a commit that was made in ${each.folder} is kept as ${ref}`);
     }
   }
 }

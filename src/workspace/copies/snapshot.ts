@@ -1,7 +1,7 @@
 // What has become of a copy since it was checked out.
 import path from "node:path";
 import { fields } from "../../git/git.ts";
-import { editTree, SUBMODULE_MODE, type Entry } from "../../git/trees.ts";
+import { editTree, type Entry, SUBMODULE_MODE } from "../../git/trees.ts";
 import type { Copy } from "./copy.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { hasCommit, storeFile } from "./submodules.ts";

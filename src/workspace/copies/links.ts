@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../system/errors.ts";
-import { isInside } from "../../system/files.ts";
-import type { Run } from "../context.ts";
+import { isInside, resolved } from "../../system/files.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
-import { counterpart, resolved, treeFinder } from "./places.ts";
+import { counterpart, treeFinder } from "./places.ts";
 
 const SETTINGS_FILE = /(^|\.)env(rc)?(\.(?![cm]?[jt]s$|py$)[\w.-]+)?$/;
 
@@ -47,8 +47,8 @@ function leadsOut(link: string, target: string): UserError {
 }
 
 /** Points the links among `paths` that lead into another tree at the copy's own files. Throws if it has none such. */
-export function confineLinks(run: Run, copy: Copy, paths: readonly string[]): void {
-  const treeOf = treeFinder(run);
+export function confineLinks(workspace: Workspace, copy: Copy, paths: readonly string[]): void {
+  const treeOf = treeFinder(workspace);
   for (const link of paths.flatMap((file) => linksAt(path.resolve(copy.folder, file)))) {
     const target = targetOf(link);
     if (isInside(copy.folder, target) || isInside(copy.meta, target)) continue;

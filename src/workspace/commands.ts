@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import type { Config } from "../config/schema.ts";
+import type { Job, JobEnd, Watch } from "../ports/runner.ts";
+import type { Sandbox } from "../ports/sandbox.ts";
+import { UserError } from "../system/errors.ts";
+import { listFolder, readStart } from "../system/files.ts";
+import { oneLine } from "../system/text.ts";
+import { milliseconds } from "../system/time.ts";
+import { chooseSandbox } from "./sandbox/choose.ts";
+import { confine, type Policy } from "./sandbox/confine.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** For the user's own commands, which need their logins and services. */
+export const UNCONFINED = null;
+
+export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServices"> {
+  line: string;
+  policy: Policy | typeof UNCONFINED;
+  /** Reach the command as "$@", so that no shell reads them. */
+  args?: string[];
+  /** Default: a new folder, which is removed afterwards. */
+  folder?: string;
+}
+
+export interface Ran {
+  end: JobEnd;
+  /** How it ended, in words, such as "exited with 1". */
+  ending: string;
+  /** The file with its output. It exists until `read` returns. */
+  log: string;
+}
+
+export function limitsOf({ limits }: Config): Pick<Watch, "timeLimit" | "idleLimit"> {
+  return { timeLimit: milliseconds(limits.stepTime), idleLimit: milliseconds(limits.idleTime) };
+}
+
+export const succeeded = ({ end }: Pick<Ran, "end">): boolean => end.kind === "exited" && end.code === 0;
+
+export function describeEnd({ limits }: Config, end: JobEnd): string {
+  switch (end.kind) {
+    case "exited":
+      return `exited with ${end.code}`;
+    case "timeout":
+      return `timed out after ${limits.stepTime} (limits.stepTime)`;
+    case "idle":
+      return `timed out after ${limits.idleTime} of silence (limits.idleTime)`;
+    case "answered":
+    case "lost":
+      return "was killed";
+  }
+}
+
+/** Starts every process of a workspace, a turn or a command. Returns the sandbox that confines it, if any. */
+export async function startJob(
+  workspace: Workspace,
+  job: Job,
+  policy: Command["policy"],
+): Promise<Sandbox | undefined> {
+  const sandbox = policy ? await chooseSandbox(workspace, workspace.settings.config) : undefined;
+  workspace.runner.start(policy && sandbox ? { ...job, ...(await confine(workspace, sandbox, policy, job)) } : job);
+  return sandbox;
+}
+
+/** A command that never started has not failed: on the base, that would pass for evidence. */
+function checkStarted(sandbox: Sandbox, ran: Ran): void {
+  const output = succeeded(ran) ? "" : readStart(ran.log, 600);
+  if (!output.startsWith(sandbox.complaint)) return;
+  throw new UserError(`${sandbox.name} could not start a command`, {
+    why: oneLine(output),
+    fix: "if it names a path under sandboxPaths, correct that; gantry doctor tries the sandbox",
+  });
+}
+
+/** Runs one of the project's shell commands within the time limits. An abort ends it. */
+export async function runCommand<T>(
+  workspace: Workspace,
+  { line, args = [], folder: given, policy, ...rest }: Command,
+  signal: AbortSignal,
+  read: (ran: Ran) => T | Promise<T>,
+): Promise<T> {
+  signal.throwIfAborted();
+  const folder = given ?? path.join(workspace.commands, randomUUID());
+  try {
+    const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
+    const { config } = workspace.settings;
+    const sandbox = await startJob(workspace, job, policy);
+    const end = await workspace.runner.follow(folder, { ...limitsOf(config), signal });
+    const ran = { end, ending: describeEnd(config, end), log: path.join(folder, "stdout") };
+    if (sandbox) checkStarted(sandbox, ran);
+    return await read(ran);
+  } catch (error) {
+    await workspace.runner.stop(folder);
+    throw error;
+  } finally {
+    if (given === undefined) fs.rmSync(folder, { recursive: true, force: true });
+    else workspace.secrets.maskLogs(folder);
+  }
+}
+
+/** Unlike a turn, a command is cheap to repeat, so what an earlier supervisor left running is ended. */
+export async function endLeftoverCommands({ runner, commands }: Workspace): Promise<void> {
+  for (const name of listFolder(commands)) {
+    await runner.stop(path.join(commands, name));
+    fs.rmSync(path.join(commands, name), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,37 @@
+// `worktree.copy`: untracked files of the user's checkout.
+import fs from "node:fs";
+import path from "node:path";
+import type { Config } from "../../config/schema.ts";
+import { fields } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { UserError } from "../../system/errors.ts";
+import { isInside, resolved } from "../../system/files.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Copy } from "./copy.ts";
+
+/** The untracked files of the user's checkout that `worktree.copy` names. A folder's path ends in `/`. */
+export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]): Promise<string[]> {
+  const globs = config.worktree.copy.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
+  if (globs.length === 0) return [];
+  const pathspecs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob}/**`]);
+  return fields(await repo.git(["ls-files", "-z", "--others", ...flags, "--", ...pathspecs]));
+}
+
+/** Copies those files, except where the tree has a file of its own. Returns those that it copied. */
+export async function copyFiles(workspace: Workspace, copy: Copy): Promise<string[]> {
+  const copied: string[] = [];
+  for (const file of await filesToCopy(workspace.repo, workspace.settings.config)) {
+    const destination = path.resolve(copy.folder, file);
+    if (!isInside(copy.folder, resolved(path.dirname(destination)))) {
+      throw new UserError(`worktree.copy cannot copy ${file}`, {
+        why: "in the committed files, a folder above it is a link that leads out of the work tree",
+        fix: "take it out of worktree.copy, or commit a folder in place of the link",
+      });
+    }
+    if (fs.lstatSync(destination, { throwIfNoEntry: false })) continue;
+    const options = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
+    fs.cpSync(path.join(workspace.repo.root, file), destination, options);
+    copied.push(file);
+  }
+  return copied;
+}

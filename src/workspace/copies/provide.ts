@@ -1,0 +1,77 @@
+import path from "node:path";
+import { keep, writeCommit } from "../../git/commits.ts";
+import { listRefs } from "../../git/repo.ts";
+import { compare } from "../../git/trees.ts";
+import { listFolder } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
+import type { Workspace } from "../workspace.ts";
+import { outwaitLastBuild } from "./caches.ts";
+import { Copy, type Target } from "./copy.ts";
+import { keepOwnCommits } from "./own-commits.ts";
+import { portFor } from "./port.ts";
+import { checkPython } from "./python.ts";
+import { type Needs, setUp, tearDown } from "./setup.ts";
+import { takeSnapshot } from "./snapshot.ts";
+
+/** The copy in which every writing turn of a run works. */
+export const WORK = "work";
+
+export const copyOf = (workspace: Workspace, name: string): Copy =>
+  new Copy(workspace.repo, path.join(workspace.home, name));
+
+export function copiesOf(workspace: Workspace): Copy[] {
+  return listFolder(path.join(workspace.home, ".meta")).map((name) => copyOf(workspace, name));
+}
+
+/** Makes a copy hold `target`, ready for use. */
+export async function provide(
+  workspace: Workspace,
+  copy: Copy,
+  target: Target,
+  needs: Needs,
+  signal: AbortSignal,
+): Promise<void> {
+  // Build tools take a project's version from its tags.
+  const tags = await (workspace.known.tags ??= listRefs(workspace.repo.git, "refs/tags"));
+  const view = {
+    ...target,
+    refs: { ...tags, [`refs/heads/${workspace.settings.baseBranch}`]: workspace.settings.base },
+  };
+  await outwaitLastBuild(copy);
+  if (copy.memo.port === undefined) copy.remember({ port: await portFor(workspace, copy) });
+  if (!needs.setup) return copy.checkOut(view, needs.wipe);
+  await setUp(workspace, copy, view, needs, signal);
+  await checkPython(workspace, copy, signal);
+}
+
+/** The content of a copy, if it differs from all that gantry has stored. */
+export async function unsavedTree(copy: Copy): Promise<string | undefined> {
+  const { saved } = copy.memo;
+  if (saved === null || !copy.exists) return undefined;
+  const { tree } = await takeSnapshot(copy);
+  return (await compare(copy.repo.git, saved, tree)).length > 0 ? tree : undefined;
+}
+
+/** Commits a tree on top of `head` and keeps it under a ref. */
+export async function setAside(workspace: Workspace, head: string, label: string, tree: string): Promise<string> {
+  const message = `Set aside by gantry: ${label}\n`;
+  const commit = await writeCommit(workspace.repo.git, { tree, parents: [head], message });
+  await keep(workspace.repo.git, workspace.name, label, commit);
+  return commit;
+}
+
+/** Before the work copy is reset or removed: keeps what a person, or a turn that was cut off, left in it. */
+export async function rescue(workspace: Workspace, copy: Copy, head: string): Promise<void> {
+  await keepOwnCommits(workspace, copy);
+  const tree = await unsavedTree(copy);
+  if (tree === undefined) return;
+  const commit = await setAside(workspace, head, "unsaved", tree);
+  copy.remember({ saved: tree });
+  workspace.notice(`unsaved changes in its work tree are kept as ${commit}, under refs/gantry-kept/`);
+}
+
+/** Tears down and removes every copy. The caller has seen to unsaved work. */
+export async function removeCopies(workspace: Workspace): Promise<void> {
+  for (const copy of copiesOf(workspace)) await tearDown(workspace, copy);
+  removeTree(workspace.home);
+}

@@ -1,0 +1,57 @@
+// A workspace runs commands on copies of a repository. It knows nothing of runs, tickets or pipelines.
+import { createHash } from "node:crypto";
+import path from "node:path";
+import type { Config } from "../config/schema.ts";
+import type { Agent } from "../config/sections/agents.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Ports } from "../ports/index.ts";
+import type { Runner } from "../ports/runner.ts";
+import { Secrets } from "../secrets/secrets.ts";
+import { type Env, inXdg } from "../system/env.ts";
+import { UserError } from "../system/errors.ts";
+import { isInside } from "../system/files.ts";
+import { safeName } from "../system/text.ts";
+
+/** What commands run under. A run's settings change while it works, so they are read anew for each command. */
+export interface Settings {
+  config: Config;
+  base: string;
+  baseBranch: string;
+  /** Every agent that may work here. The sandbox hides their logins from each other. */
+  agents: readonly Agent[];
+  /** Commands that will run here besides the configured ones. */
+  commands: readonly string[];
+  /** When it changes, every copy is set up again. */
+  generation: number;
+}
+
+export interface Workspace {
+  readonly repo: Repo;
+  readonly env: Env;
+  readonly ports: Pick<Ports, "sandbox" | "harness">;
+  readonly runner: Runner;
+  readonly secrets: Secrets;
+  /** Commands see it as GANTRY_RUN. Work that is set aside is kept under it. */
+  readonly name: string;
+  /** The folder that holds the copies. */
+  readonly home: string;
+  /** The folder that holds the output of commands at work. */
+  readonly commands: string;
+  readonly settings: Settings;
+  /** Facts that every command needs and that are slow to find. */
+  readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>> };
+  notice(text: string): void;
+}
+
+/** Where this repository's copies go. */
+export function repoHome({ repo, env }: Pick<Workspace, "repo" | "env">): string {
+  const home = path.resolve(env.GANTRY_HOME || inXdg(env, "STATE", "gantry"));
+  if (isInside(repo.root, home)) {
+    throw new UserError(`work trees would go to ${home}, inside the repository`, {
+      why: "test runners would find them there, and they would find your checkout's dependencies",
+      fix: "set GANTRY_HOME to a folder outside it",
+    });
+  }
+  const digest = createHash("sha256").update(repo.gitDir).digest("hex").slice(0, 8);
+  return path.join(home, `${safeName(path.basename(repo.root))}-${digest}`);
+}
