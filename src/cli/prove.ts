@@ -1,21 +1,19 @@
 import type { State } from "../engine/state.ts";
-import type { ProofVerdict } from "../engine/verdict.ts";
-import { openRepo, readBranch, type Repo } from "../git/repo.ts";
-import { openWorkshop, type Run } from "../run/context.ts";
+import { openRepo, readBranch, readSettings, type Repo } from "../git/repo.ts";
+import { judge } from "../judge/judge.ts";
+import { resultOf } from "../judge/report/report.ts";
+import { settingsOf } from "../run/context.ts";
 import { lookUpRun, repoOfRun, runFiles } from "../run/layout.ts";
 import { proofCommands } from "../run/publishing/foreign.ts";
 import { readRecord } from "../run/record.ts";
-import { inThrowawayCopies } from "../run/throwaway.ts";
 import { mergeBaseOf } from "../steps/base.ts";
-import { Change } from "../steps/judge/change.ts";
-import { inJudgingTurn, Judge } from "../steps/judge/judge.ts";
-import { proveAll } from "../steps/judge/proofs.ts";
+import { subjectOf } from "../steps/subject.ts";
 import { UserError } from "../system/errors.ts";
 import { safeName } from "../system/text.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
-import { Progress } from "./progress.ts";
 import { showCriteria } from "./show-status.ts";
+import { withTemporaryTrees } from "./temporary-trees.ts";
 import { EXIT, type World } from "./world.ts";
 
 /** The run from here, or else as the remote has it, to be set up with this clone's own commands. */
@@ -29,18 +27,6 @@ async function stateOf(world: World, repo: Repo, name: string, yes: boolean): Pr
   return { ...retrieved.state, config };
 }
 
-async function proveAgain(
-  run: Run,
-  signal: AbortSignal,
-): Promise<{ head: string; base: string; proofs: ProofVerdict[] }> {
-  const { state } = run;
-  const head = (await readBranch(run.repo.git, state.branch))?.commit ?? state.head;
-  const base = head === state.head ? state.base : await mergeBaseOf(run, head);
-  const judge = new Judge({ ...run, state: { ...state, head, base } }, "prove", signal);
-  const change = await Change.between(run, base, head);
-  return { head, base, proofs: await inJudgingTurn(run, signal, () => proveAll(judge, change, state.proofs, null)) };
-}
-
 export async function prove(world: World, name: string, options: { json?: boolean; yes?: boolean }): Promise<number> {
   const { terminal } = world;
   const repo = await openRepo(world.cwd, world.env);
@@ -50,17 +36,23 @@ export async function prove(world: World, name: string, options: { json?: boolea
       fix: `see where it stands: gantry status ${state.run}`,
     });
 
-  const progress = new Progress(terminal);
-  const workshop = await openWorkshop(world, repoOfRun(repo, runFiles(repo, state.run)), progress);
   await chooseSandbox(world, state.config, (text) => terminal.advise(text));
-  const interrupt = new AbortController();
-  world.onInterrupt(() => interrupt.abort(new UserError("the proofs were interrupted", { fix: "run them again" })));
-  const { head, base, proofs } = await inThrowawayCopies(workshop, state, (run) =>
-    proveAgain(run, interrupt.signal),
-  ).finally(() => progress.close());
+  const own = repoOfRun(repo, runFiles(repo, state.run));
+  const head = (await readBranch(repo.git, state.branch))?.commit ?? state.head;
+  const services = {
+    repo: own,
+    gitSettings: await readSettings(repo.git),
+    observer: { notice: (_run: string, text: string) => terminal.advise(text) },
+  };
+  const base = head === state.head ? state.base : await mergeBaseOf({ ...services, state }, head);
+  const subject = { ...subjectOf({ state, repo: own }, head, base), proofs: { list: state.proofs } };
+  const report = await withTemporaryTrees(world, own, state.run, { ...settingsOf(state), base }, (trees) =>
+    judge(subject, trees, { only: ["proof"] }),
+  );
+  const proofs = resultOf(report, "proof")?.proofs ?? [];
 
   const criteria = state.ticket.criteria.map(({ id, text }) => {
-    const proof = workshop.secrets.maskProse(proofs.find(({ ac }) => ac === id));
+    const proof = proofs.find(({ ac }) => ac === id);
     const { result = "failed", command = null, weak, flaky } = proof ?? {};
     const note = proof?.note ?? (result === "failed" ? proof?.head?.why : undefined);
     return {

@@ -2,13 +2,13 @@
 
 /** The checks that run a tool of the repository. A command is one of them by the first word of its name. */
 export const TOOL_CHECKS = {
-  K1: { title: "Format and lint", names: ["lint", "format"] },
-  K2: { title: "Type check", names: ["types", "typecheck"] },
+  K1: { title: "Format and lint", names: ["lint", "format"], isStatic: true },
+  K2: { title: "Type check", names: ["types", "typecheck"], isStatic: true },
   K3: { title: "Unit tests", names: ["unit", "test", "tests"] },
   K4: { title: "Integration tests", names: ["integration"] },
   K5: { title: "Acceptance tests", names: ["acceptance", "e2e"] },
-  K8: { title: "Architecture", names: ["architecture"] },
-  K9: { title: "Complexity", names: ["complexity"] },
+  K8: { title: "Architecture", names: ["architecture"], isStatic: true },
+  K9: { title: "Complexity", names: ["complexity"], isStatic: true },
   K10: { title: "Mutation score", names: ["mutation"] },
   K11: { title: "Property and fuzz tests", names: ["property", "fuzz"] },
   K12: { title: "Differential tests", names: ["differential"] },
@@ -25,3 +25,7 @@ export function toolIdOf(name: string, setting: string | { id?: ToolId }): ToolI
   const [word] = name.toLowerCase().split(/[:._-]/);
   return TOOL_IDS.find((id) => id.toLowerCase() === word || TOOL_CHECKS[id].names.some((each) => each === word));
 }
+
+/** What the catalog knows of a command with this id. A static one reads code, and runs none of it. */
+export const catalogEntry = (id: string): { title: string; isStatic?: boolean } | undefined =>
+  Object.hasOwn(TOOL_CHECKS, id) ? TOOL_CHECKS[id as ToolId] : undefined;

@@ -1,6 +1,6 @@
 // A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
-import { DOCUMENTS, type DocumentKind, type Pipeline, type Step } from "./pipeline.ts";
-import type { Concern, ProofVerdict } from "./verdict.ts";
+import { type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "./pipeline.ts";
+import type { Concern, ProofVerdict, Verdict } from "./verdict.ts";
 
 export { DOCUMENTS, type DocumentKind };
 export type Digests = Partial<Record<DocumentKind, string>>;
@@ -39,7 +39,7 @@ export interface Decided {
 }
 
 /** What ran on the commit that has every increment. */
-export interface Top {
+export interface Top extends Partial<Pick<Verdict, "checks" | "rules">> {
   head: string;
   proofs: (ProofVerdict & { increment: string; text: string })[];
   /** Only for a feature that is delivered as one branch. */

@@ -9,7 +9,7 @@ export interface Proof {
 }
 
 /** What one run of a command showed. */
-export interface Showing {
+export interface CommandResult {
   kind: "passed" | "failed" | "load-error" | "skipped" | "no-tests" | "not-shown" | "missing-command" | "timeout";
   why: string;
   tests?: { passed: number; failed: number; skipped: number };
@@ -23,9 +23,9 @@ export type ProofResult = "proven" | "holds" | "judged" | "deferred" | "failed";
 
 export interface ProofVerdict extends Proof {
   result: ProofResult;
-  head?: Showing;
-  base?: Showing;
-  hollow?: Showing;
+  head?: CommandResult;
+  base?: CommandResult;
+  hollow?: CommandResult;
   flaky?: boolean;
   /** It could not run on the base, and the hollow head could not show that it runs the change. */
   weak?: boolean;
@@ -37,22 +37,22 @@ export interface ProofVerdict extends Proof {
 export interface Trial {
   base: string;
   tree: string;
-  proofs: (Proof & { showing: Showing })[];
+  proofs: (Proof & { showing: CommandResult })[];
 }
 
 export interface CheckVerdict {
   name: string;
   command: string;
   /** `skipped`: the change touches none of its paths. `warned`: it failed within its warning period. */
-  result: "passed" | "flaky" | "failed" | "warned" | "skipped";
+  result: "passed" | "flaky" | "inherited" | "failed" | "warned" | "skipped";
   why?: string;
 }
 
 /** Of a check that is built into gantry. */
-export interface RuleVerdict {
+interface RuleVerdict {
   id: string;
   title: string;
-  result: "passed" | "failed" | "warned" | "skipped";
+  result: CheckVerdict["result"];
   why?: string;
 }
 

@@ -15,13 +15,15 @@ export interface Repo {
   git: Git;
 }
 
+export class NoRepository extends UserError {}
+
 export async function openRepo(cwd: string, env: Env): Promise<Repo> {
   const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
   const { code, stdout, stderr } = await gitIn(cwd, env).attempt(args);
   const [root, gitDir] = stdout.toString().split("\n");
   if (code === 0 && root && gitDir) return { root, cwd, gitDir, git: gitIn(root, env) };
   throw stderr.includes("not a git repository")
-    ? new UserError(`${cwd} is not in a git repository`, { fix: "go to your project's folder, or run: git init" })
+    ? new NoRepository(`${cwd} is not in a git repository`, { fix: "go to your project's folder, or run: git init" })
     : new UserError(`git cannot work in ${cwd}`, {
         why: stderr.trim(),
         fix: "run gantry in a checkout of your project",

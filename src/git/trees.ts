@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { fields, gitFailure, type Git } from "./git.ts";
+import { fields, type Git, gitFailure } from "./git.ts";
 import type { Repo } from "./repo.ts";
 
 export interface Entry {
@@ -68,13 +68,14 @@ export async function readBlobs(git: Git, names: readonly string[]): Promise<(Bu
   });
 }
 
-export interface TextChange {
+/** One file on both sides of a change. `null`: it does not exist on that side. */
+export interface FileChange {
   path: string;
   before: string | null;
   after: string | null;
 }
 
-export async function readChanges(git: Git, from: string, to: string, paths: readonly string[]): Promise<TextChange[]> {
+export async function readChanges(git: Git, from: string, to: string, paths: readonly string[]): Promise<FileChange[]> {
   const texts = await readTexts(
     git,
     paths.flatMap((file) => [`${from}:${file}`, `${to}:${file}`]),

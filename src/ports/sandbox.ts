@@ -27,3 +27,6 @@ export interface NoSandbox {
 
 /** Tries the system's sandbox on an empty command. */
 export type FindSandbox = (env: Env) => Promise<Sandbox | NoSandbox>;
+
+export const rulesFor = (access: Rule["access"], paths: readonly (string | undefined)[]): Rule[] =>
+  paths.flatMap((each) => (each ? [{ path: each, access }] : []));

@@ -1,12 +1,11 @@
 // What the parcels of a job hold.
 import fs from "node:fs";
 import type { Event, Message } from "../engine/events.ts";
-import type { State } from "../engine/state.ts";
-import { runningTurns } from "../engine/state.ts";
+import { runningTurns, type State } from "../engine/state.ts";
 import type { Git } from "../git/git.ts";
 import type { Problem } from "../ports/remote-runner.ts";
 import type { RunFiles } from "../run/layout.ts";
-import type { JudgedTop } from "../steps/feature/finish.ts";
+import type { JudgedTop } from "../steps/feature/top.ts";
 import { asUserError, errorText, UserError } from "../system/errors.ts";
 import type { RemoteWork } from "./jobs.ts";
 import type { Refs } from "./parcel.ts";

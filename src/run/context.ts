@@ -11,9 +11,10 @@ import type { Runner } from "../ports/runner.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import type { Env } from "../system/env.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
+import { CopyPool } from "../workspace/pool.ts";
 import { repoHome, type Settings, type Workspace } from "../workspace/workspace.ts";
 import { repoOfRun, type RunFiles } from "./layout.ts";
-import { Slots } from "./slots.ts";
+import { judgeSlotsOf, Slots } from "./slots.ts";
 
 /** Whoever shows a run's progress. */
 export interface Observer {
@@ -56,7 +57,7 @@ export async function openWorkshop(
     ...{ repo, env, ports, assets, self, runner, gitSettings, observer },
     secrets: new Secrets(env),
     runSlots: new Slots(gantryFolder(repo, "slots")),
-    judgeSlots: new Slots(gantryFolder(repo, "judging")),
+    judgeSlots: judgeSlotsOf(repo),
   };
 }
 
@@ -79,7 +80,7 @@ export function openRun(workshop: Workshop, files: RunFiles, state: State): Run 
   const repo = repoOfRun(workshop.repo, files);
   const workspace: Workspace = {
     ...workshop,
-    ...{ repo, home, name: state.run, commands: files.commands, known: {} },
+    ...{ repo, home, name: state.run, commands: files.commands, known: {}, pool: new CopyPool() },
     get settings() {
       return settingsOf(state);
     },

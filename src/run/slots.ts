@@ -1,4 +1,5 @@
 import path from "node:path";
+import { gantryFolder, type Repo } from "../git/repo.ts";
 import { listFolder } from "../system/files.ts";
 import { Bell } from "../system/time.ts";
 import { holderOf, tryLock, unlock } from "./lock.ts";
@@ -14,6 +15,12 @@ export class Slots {
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly folder: string) {}
+
+  /** Does `work` while nobody else holds a slot. */
+  async alone<T>(run: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const release = await this.take(run, () => 1, signal);
+    return work().finally(release);
+  }
 
   /** Resolves with the function that gives the slot back. Within a process, first come is first served. */
   take(run: string, limit: () => number, signal: AbortSignal): Promise<() => void> {
@@ -35,3 +42,5 @@ export class Slots {
     return taken;
   }
 }
+
+export const judgeSlotsOf = (repo: Repo): Slots => new Slots(gantryFolder(repo, "judging"));

@@ -4,7 +4,7 @@ import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofResult } from "../engine/verdict.ts";
-import { standingOf, type Outside, type Standing } from "./standing.ts";
+import { type Outside, type Standing, standingOf } from "./standing.ts";
 
 /** The JSON that `status`, `run` and `wait` print. Its fields are a promise to users. */
 export interface Status extends Standing {
@@ -50,6 +50,7 @@ export interface Status extends Standing {
 export function statusOf(state: State, outside: Outside): Status {
   const standing = standingOf(state, outside);
   const verdict = outside.voided === undefined || outside.merged ? state.verdict : null;
+  const judged = verdict ?? (state.feature?.top?.head === state.head ? state.feature.top : null);
   const stepName = state.stop?.status === "ready" || state.cancelled ? undefined : state.visit?.step;
   const step = stepName === undefined ? undefined : stepOf(state.pipeline, stepName);
   const { usd, turns, inputTokens, outputTokens, premiumRequests } = state.cost;
@@ -78,8 +79,8 @@ export function statusOf(state: State, outside: Outside): Status {
         note,
       };
     }),
-    checks: (verdict?.checks ?? []).map(({ name, result }) => ({ name, result })),
-    rules: (verdict?.rules ?? []).map(({ id, result }) => ({ id, result })),
+    checks: (judged?.checks ?? []).map(({ name, result }) => ({ name, result })),
+    rules: (judged?.rules ?? []).map(({ id, result }) => ({ id, result })),
     ci: state.ci?.head === state.head ? { result: state.ci.result, checks: state.ci.checks } : null,
     open_findings: state.unsettled
       .filter(({ status }) => status !== "noted")

@@ -2,12 +2,14 @@ import type { Merged } from "../engine/events.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
-import { remoteOf, type Run } from "../run/context.ts";
+import { type Observer, remoteOf, type Run } from "../run/context.ts";
 import { refusePurged } from "../run/publishing/purged.ts";
 import { inFull, UserError } from "../system/errors.ts";
 
+type Needs = Pick<Run, "state" | "repo" | "gitSettings"> & { observer: Pick<Observer, "notice"> };
+
 /** The base branch as it is now: freshly fetched where the remote has it, else the local one. */
-export async function latestBase(run: Run): Promise<string> {
+export async function latestBase(run: Needs): Promise<string> {
   if (run.state.parent?.onto) return run.state.parent.onto;
   const { git } = run.repo;
   const { baseBranch, base, config } = run.state;
@@ -28,7 +30,7 @@ export async function latestBase(run: Run): Promise<string> {
 }
 
 /** The merge base of a head that somebody else has moved, who may have merged or rebased. */
-export async function mergeBaseOf(run: Run, head: string): Promise<string> {
+export async function mergeBaseOf(run: Needs, head: string): Promise<string> {
   const { git } = run.repo;
   const { base } = run.state;
   const found = await git(["merge-base", head, await latestBase(run)]);

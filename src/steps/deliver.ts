@@ -1,19 +1,22 @@
 // The two programs that hand work to the forge: `publish` as a draft, and `deliver` for good.
 import path from "node:path";
-import { pathKind } from "../checks/scope/rules.ts";
 import type { Merged, NewFinding, PullRequest } from "../engine/events.ts";
 import { edgeFor, stepOf } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
 import { ownsPull } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
+import { judge } from "../judge/judge.ts";
+import { refusalOf } from "../judge/report/report.ts";
 import type { Run } from "../run/context.ts";
 import { pushBranch } from "../run/publishing/branch.ts";
+import { pathKind } from "../scope/rules.ts";
+import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { Page } from "../tickets/page.ts";
 import { mergeBase } from "./base.ts";
-import { judgeProposal } from "./judge/catalog.ts";
 import { prText } from "./pr-text.ts";
-import { objection, type Ending } from "./program.ts";
-import { rulesOf } from "./rules.ts";
+import { type Ending, objection } from "./program.ts";
+import { rulesOf, subjectOf } from "./subject.ts";
 
 const onForge = (): Promise<typeof import("./forge/hand-in.ts")> => import("./forge/hand-in.ts");
 
@@ -69,4 +72,16 @@ async function afterMerge(run: Run, step: string, merged: Merged): Promise<Endin
   }
   await keep(run.repo.git, state.run, "merge", merged.commit);
   return { ...objection(state, step, "conflict", conflictFindings(run, merged.conflicts)), merged };
+}
+
+/** Throws unless the PR's final text passes its checks. The ticket may have been edited, so that is read again. */
+async function judgeProposal(run: Pick<Run, "state" | "repo">, text: string): Promise<void> {
+  const subject = subjectOf(run);
+  subject.pr.body = new Page(text, "the PR's text");
+  const reports = [
+    await judge(subject, undefined, { stage: "deliver" }),
+    await judge(subject, undefined, { stage: "start" }),
+  ];
+  const problem = refusalOf(reports.flatMap(({ results }) => results));
+  if (problem) throw new UserError(problem.reason, { fix: problem.fix });
 }

@@ -1,9 +1,9 @@
 // The parts of a PR's text that `gantry check` reads again.
-import { fitsCell } from "../catalog/text/proof-table.ts";
 import { approvingSeat } from "../engine/specialists.ts";
 import type { State } from "../engine/state.ts";
 import type { Concern, Proof } from "../engine/verdict.ts";
 import { lacksWaiver } from "../engine/waiver.ts";
+import { fitsCell } from "../judge/text/proof-table.ts";
 import { fence } from "../system/fenced.ts";
 import { printable } from "../system/text.ts";
 import { cell, code, plain } from "./markdown.ts";

@@ -5,6 +5,7 @@ import { gantryFolder } from "../git/repo.ts";
 import { removeTree } from "../system/remove.ts";
 import { learnCopiedSecrets } from "./copies/copied-secrets.ts";
 import { removeCopies } from "./copies/provide.ts";
+import { CopyPool } from "./pool.ts";
 import { repoHome, type Settings, type Workspace } from "./workspace.ts";
 
 type Machine = Pick<Workspace, "repo" | "env" | "ports" | "runner" | "secrets" | "name" | "notice">;
@@ -20,6 +21,7 @@ export async function inTemporaryWorkspace<T>(
     ...machine,
     settings,
     known: {},
+    pool: new CopyPool(),
     // The sandbox hides the git directory, so no command can touch its own exit code there.
     commands: gantryFolder(machine.repo, `commands-${randomUUID()}`),
     // Made on first use, since commands that run in the user's checkout need no copy.

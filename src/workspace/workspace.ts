@@ -11,6 +11,7 @@ import { type Env, inXdg } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
+import { CopyPool } from "./pool.ts";
 
 /** What commands run under. A run's settings change while it works, so they are read anew for each command. */
 export interface Settings {
@@ -40,6 +41,7 @@ export interface Workspace {
   readonly settings: Settings;
   /** Facts that every command needs and that are slow to find. */
   readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>> };
+  readonly pool: CopyPool;
   notice(text: string): void;
 }
 

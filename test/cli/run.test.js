@@ -304,9 +304,13 @@ test("the PR text", async () => {
 
     | Check | Result | Command |
     | --- | --- | --- |
-    | unit | passed | \`for each in test/*.sh; do sh "$each" \\|\\| exit 1; done\` |
+    | unit | passed: judged by its exit code | \`for each in test/*.sh; do sh "$each" \\|\\| exit 1; done\` |
 
     Built-in checks that passed: K6, K7, K13, K16.
+
+    ## Changes to tests and checks
+
+    - calc.sh: it was not analysed for weakened tests or checks, since gantry has no grammar for it. Nor was test/divide.sh, test/zero.sh. A reviewer has to read it.
 
     ## Decisions and assumptions
 

@@ -7,9 +7,9 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { configText } from "../../src/config/detect/config-text.ts";
 import { detect } from "../../src/config/detect/detect.ts";
-import { DEFAULT_TEST_PATHS } from "../../src/config/detect/test-paths.ts";
 import { configSchema } from "../../src/config/schema.ts";
 import { openRepo } from "../../src/git/repo.ts";
+import { DEFAULT_TEST_PATHS } from "../../src/toolchains/all.ts";
 
 /** What is detected in a repository that tracks `files`. It must also make a valid configuration. */
 async function detected(files, { from = ".", untracked = {} } = {}) {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { proofTable } from "../../src/catalog/text/proof-table.ts";
-import { allowedPathsIn } from "../../src/catalog/text/sections.ts";
-import { evidence } from "../../src/catalog/checks/evidence.ts";
+import { proofTable } from "../../src/judge/text/proof-table.ts";
+import { allowedPathsIn } from "../../src/judge/text/sections.ts";
+import { evidence } from "../../src/judge/rules/evidence.ts";
 import { inert, WORD_JOINER } from "../../src/git/inert.ts";
 import { bodyWith } from "../../src/steps/forge/body.ts";
 import { cell, plain } from "../../src/steps/markdown.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { RunDetail } from "../../src/cli/view/api.ts";
-import type { Showing } from "../../src/engine/verdict.ts";
+import type { CommandResult } from "../../src/engine/verdict.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Inline, Output, Section } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
@@ -14,7 +14,15 @@ const MEANINGS = {
   pending: "It has not been judged at this head.",
 };
 
-function Side({ title, commit, showing }: { title: string; commit: string; showing: Showing | undefined }): VNode {
+function Side({
+  title,
+  commit,
+  showing,
+}: {
+  title: string;
+  commit: string;
+  showing: CommandResult | undefined;
+}): VNode {
   return (
     <div class="side">
       <div class="cluster">

@@ -1,8 +1,8 @@
 import path from "node:path";
-import type { Result } from "../../catalog/check.ts";
-import { toAnnotations } from "../../catalog/report/annotations.ts";
-import { findingsOf, placed, toJson, type Report } from "../../catalog/report/report.ts";
-import { toSarif } from "../../catalog/report/sarif.ts";
+import type { Result } from "../../judge/check.ts";
+import { toAnnotations } from "../../judge/report/annotations.ts";
+import { findingsOf, placed, type Report, summaryOf, toJson } from "../../judge/report/report.ts";
+import { toSarif } from "../../judge/report/sarif.ts";
 import { writeWhole } from "../../system/files.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import type { Terminal, Tone } from "../terminal.ts";
@@ -10,15 +10,23 @@ import type { World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 
 const MOST_SHOWN = 30;
-const TONES: Record<Result["result"], Tone> = { passed: "green", failed: "red", warned: "yellow", skipped: "dim" };
+const TONES: Record<Result["result"], Tone> = {
+  passed: "green",
+  failed: "red",
+  warned: "yellow",
+  flaky: "yellow",
+  inherited: "yellow",
+  skipped: "dim",
+};
 
 /** CI systems obey `##[…]` and `##vso[…]` anywhere in a log. */
 const inert = (text: string): string => printable(text).replace(/##(?=(?:vso)?\[)/gi, "## ");
 
 function showResult(terminal: Terminal, result: Result): void {
-  const { id, title, name, summary } = result;
+  const { id, title, name } = result;
+  const summary = summaryOf(result);
   const label = name === undefined || name === id ? title : `${title} (${name})`;
-  terminal.out([TONES[result.result], result.result.padEnd(8)], ["bold", id.padEnd(3)], ` ${label}`, [
+  terminal.out([TONES[result.result], `${result.result} `.padEnd(8)], ["bold", id.padEnd(3)], ` ${label}`, [
     "dim",
     summary && `: ${inert(oneLine(summary, 300))}`,
   ]);

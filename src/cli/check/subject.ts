@@ -1,25 +1,24 @@
 // From a command line, a checkout and CI's variables to what the checks are given.
 import fs from "node:fs";
 import path from "node:path";
-import type { Subject } from "../../catalog/check.ts";
-import { isCi, pullRequestIn } from "../../catalog/ci/context.ts";
-import { today } from "../../catalog/judge.ts";
-import { findRange, type Range } from "../../catalog/range.ts";
-import { rulebookAt, rulebookIn, type Rulebook } from "../../catalog/rulebook.ts";
-import { Page } from "../../tickets/page.ts";
-import { profileNamedIn } from "../../catalog/text/sections.ts";
-import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
 import { hasConfig, loadConfig } from "../../config/load.ts";
 import type { Ticket } from "../../engine/ticket.ts";
-import { openRepo, type Repo } from "../../git/repo.ts";
+import { NoRepository, openRepo, type Repo } from "../../git/repo.ts";
+import { type Subject, today } from "../../judge/check.ts";
+import { isCi, pullRequestIn } from "../../judge/ci.ts";
+import { findRange, type Range } from "../../judge/range.ts";
+import { type Rulebook, rulebookAt, rulebookIn } from "../../judge/rulebook.ts";
+import { profileNamedIn } from "../../judge/text/sections.ts";
+import { configuredRules } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
+import { Page } from "../../tickets/page.ts";
 import type { World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 
 const MAX_BYTES = 128 * 1024;
 
-export interface Opened {
+interface Opened {
   subject: Subject;
   repo: Repo | undefined;
   /** There is a commit or a PR to judge. */
@@ -38,7 +37,7 @@ function readGiven(cwd: string, name: string): string {
 
 async function optionalRepo({ cwd, env }: World): Promise<Repo | undefined> {
   return openRepo(cwd, env).catch((error: unknown) => {
-    if (error instanceof UserError && error.message.endsWith("is not in a git repository")) return undefined;
+    if (error instanceof NoRepository) return undefined;
     throw error;
   });
 }
@@ -53,7 +52,7 @@ async function rulebookFor(
   const { assets, env, terminal } = world;
   const local = (): Rulebook => rulebookIn({ root, assets }, asked);
   if (!range || options.localRules) return local();
-  const onBase = await rulebookAt(range.branch.git, range.target, assets, asked);
+  const onBase = await rulebookAt(range.diff.git, range.target, assets, asked);
   if (onBase.isConfigured || !hasConfig(root)) return onBase;
   if (!isCi(env) && !pullRequestIn(env)) return local();
   terminal.advise("the base branch has no configuration yet, so the default rules apply");
@@ -87,7 +86,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
 
   const configured = (): string | undefined => (hasConfig(root) ? loadConfig(root).baseBranch : undefined);
   const range = repo && (wantsBranch || ci) ? await findRange(repo, { base: options.base, ci, configured }) : undefined;
-  const hasCommits = range !== undefined && range.branch.base !== range.branch.head;
+  const hasCommits = range !== undefined && range.diff.base !== range.diff.head;
   const asked = options.profile ?? profileNamedIn(body);
   const { isConfigured, ...book } = await rulebookFor(world, root, hasCommits ? range : undefined, options, asked);
   if (asked !== undefined && !book.profile) {
@@ -104,15 +103,14 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
       : await (await import("../order-tickets.ts")).readReference(world, repo, reference);
     tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
   }
-  const { paths } = book.config;
   const subject: Subject = {
     ...book,
     config: withLeniency(book.config, options),
     tickets,
-    branch: range?.branch,
-    inRun: false,
+    diff: range?.diff,
+    inCheckout: true,
     today: today(),
-    paths: { tests: paths.tests ?? DEFAULT_TEST_PATHS, protected: paths.protected, allowed: [], ticket: null },
+    paths: configuredRules(book.config),
     pr: {
       ...range?.names,
       body,

@@ -38,7 +38,7 @@ export const SOURCES: Partial<Record<string, Source>> = {
   branch: branches,
   question: async (world, given) => openQuestions(await stateOf(world, given)).map(({ id }) => id),
   choice: async (world, given) => gateChoices(await stateOf(world, given)),
-  only: async () => [...TOOL_IDS, ...(await import("../../catalog/catalog.ts")).BUILT_IN.map(({ id }) => id)],
+  only: async () => [...TOOL_IDS, ...(await import("../../judge/catalog.ts")).BUILT_IN.map(({ id }) => id)],
   page: ({ site }) => listFolder(path.join(site, "docs")).flatMap((file) => /^(.+)\.html$/.exec(file)?.[1] ?? []),
   profile: async (world) =>
     (await import("../../config/pipelines.ts")).profileNames({

@@ -1,59 +1,42 @@
-import type { Subject } from "../../catalog/check.ts";
-import { leniency, today } from "../../catalog/judge.ts";
-import { callOf, type Tool, toolsOf } from "../../catalog/tools/tool.ts";
-import { loadPipeline } from "../../config/pipelines.ts";
-import { RECORD_VERSION } from "../../engine/events.ts";
-import { initialState } from "../../engine/state.ts";
+import pMap from "p-map";
+import { type Subject, today } from "../../judge/check.ts";
+import { readAttempt } from "../../judge/commands/attempt.ts";
+import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
+import { leniency } from "../../judge/judge.ts";
+import { untouchedBase } from "../../judge/variants.ts";
 import { findBase } from "../../run/base.ts";
-import { openWorkshop, remoteOf, type Run } from "../../run/context.ts";
+import { openWorkshop, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
-import { inThrowawayCopies } from "../../run/throwaway.ts";
-import { inJudgingTurn, Judge } from "../../steps/judge/judge.ts";
-import { rulesOf } from "../../steps/rules.ts";
-import { UserError } from "../../system/errors.ts";
-import { readEnd } from "../../system/files.ts";
-import { succeeded } from "../../workspace/commands.ts";
+import { configuredRules } from "../../scope/rules.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
+import { Trees } from "../../workspace/trees.ts";
 import { Progress } from "../progress.ts";
+import { withTemporaryTrees } from "../temporary-trees.ts";
+import type { World } from "../world.ts";
 import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
 
-async function runCheck(judge: Judge, tool: Tool): Promise<Diagnosis> {
-  const { run } = judge;
-  const { config, base, baseBranch } = run.state;
+async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnosis> {
+  const { settings, secrets } = trees.workspace;
+  const { config, base, baseBranch } = settings;
   const name = `check ${tool.name}`;
-  const subject: Subject = {
-    config,
-    selected: [],
-    paths: rulesOf(run),
-    pr: { labels: [] },
-    inRun: false,
-    today: today(),
-  };
+  const subject: Subject = { config, selected: [], paths: configuredRules(config), pr: { labels: [] }, today: today() };
   const call = await callOf(tool, subject);
   // Such as a command that is given the changed files, and mutation testing.
   if ("skipped" in call || tool.id === "K10") return { name, status: "skipped", detail: "it needs a change to judge" };
 
-  const failure = await judge.execute({ copy: "base", label: baseBranch, commit: base }, call, (ran) => {
-    const output = run.secrets.mask(readEnd(ran.log, 8000)).trim().split("\n").slice(-10).join("\n");
-    return Promise.resolve(succeeded(ran) ? undefined : `${ran.ending} on ${baseBranch}\n${output}`);
-  });
-  if (failure === undefined) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
-  const hint = (await chooseSandbox(run, config))
+  const attempt = await trees.run({ ...untouchedBase(base), label: baseBranch }, call, readAttempt);
+  if (attempt.succeeded) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
+  const hint = (await chooseSandbox(world, config))
     ? "; if the sandbox is in its way, open the path under sandboxPaths"
     : "";
   return {
     name,
     status: leniency(tool, subject) === undefined ? "problem" : "warning",
-    detail: `${tool.run} ${failure}`.trim(),
+    detail: secrets
+      .mask(`${tool.run} ${attempt.ending} on ${baseBranch}\n${attempt.output?.slice(0, 1500) ?? ""}`)
+      .trim(),
     fix: `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
   };
-}
-
-async function runChecks(run: Run, signal: AbortSignal): Promise<Diagnosis[]> {
-  const judge = new Judge(run, "checks", signal);
-  const diagnoses: Diagnosis[] = [];
-  for (const tool of toolsOf(run.state.config)) diagnoses.push(await runCheck(judge, tool));
-  return diagnoses;
 }
 
 /** Finds the base as a run would, and runs each check on it in a judge copy. */
@@ -84,17 +67,10 @@ export const probeBase: Probe = async ({ world, repo, config, options }) => {
     }
     if (!options.checks) return [...found, { name: "checks", status: "skipped", detail: "--no-checks was given" }];
 
-    const state = initialState({
-      ...{ type: "started", version: RECORD_VERSION, run: "doctor", id: "doctor", config, allowedPaths: [] },
-      ...{ branch, baseBranch: branch, base: commit, head: commit },
-      pipeline: await loadPipeline({ root: repo.root, assets: world.assets }, config.profile),
-      ticket: { id: "doctor", title: "", body: "", criteria: [], source: null },
-    });
-    const interrupt = new AbortController();
-    const { signal } = interrupt;
-    world.onInterrupt(() => interrupt.abort(new UserError("the checks were interrupted", { fix: "run them again" })));
     const checked = await diagnose("checks", () =>
-      inThrowawayCopies(workshop, state, (run) => inJudgingTurn(run, signal, () => runChecks(run, signal))),
+      withTemporaryTrees(world, repo, "doctor", { config, base: commit, baseBranch: branch }, (trees) =>
+        pMap(toolsOf(config), (tool) => runCheck(world, trees, tool), { concurrency: 1 }),
+      ),
     );
     return [...found, ...checked];
   } finally {

@@ -4,9 +4,9 @@ import picomatch from "picomatch";
 import { fields } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { shellWord } from "../../system/text.ts";
+import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
+import { CHECK_KINDS, type CheckKind, type Checkout, Folder } from "../../toolchains/detection.ts";
 import { findProjects, type Found } from "./projects.ts";
-import { CHECK_KINDS, type CheckKind, type Checkout, Folder } from "./stack.ts";
-import { DEFAULT_TEST_PATHS } from "./test-paths.ts";
 
 const ENV_FILES = [".env", ".env.test"];
 const TYPICAL_TESTS = ["tests/a", "fixtures/a", "a.snap"];

@@ -1,13 +1,9 @@
 import path from "node:path";
 import { UserError } from "../../system/errors.ts";
-import { go } from "./go.ts";
-import { maven } from "./maven.ts";
-import { node } from "./node.ts";
-import { python } from "./python.ts";
-import { rust } from "./rust.ts";
-import { type Checkout, Folder, type Project, type Stack } from "./stack.ts";
+import { fromAll } from "../../toolchains/all.ts";
+import { type Checkout, Folder, type Project, type Stack } from "../../toolchains/detection.ts";
 
-const STACKS = [node, python, go, rust, maven];
+const STACKS = fromAll(({ stacks }) => stacks);
 const MOST_PROJECTS = 12;
 /** Folders whose manifests belong to something other than the repository's own code. */
 const NOT_OURS =
@@ -15,7 +11,7 @@ const NOT_OURS =
 
 export type Found = Project & { stack: Stack; folder: string };
 
-export interface Search {
+interface Search {
   projects: Found[];
   notes: string[];
 }

@@ -72,8 +72,8 @@ async function attempt(run: Run, work: RemoteWork, signal: AbortSignal): Promise
   try {
     signal.throwIfAborted();
     if (work.type !== "top") return await perform(run, work, signal);
-    const { judgeTopHere } = await import("../../steps/feature/finish.ts");
-    return { type: "top-judged", judged: await judgeTopHere(run, work.step, work.head, signal) };
+    const { judgeTop } = await import("../../steps/feature/top.ts");
+    return { type: "top-judged", judged: await judgeTop(run, work.step, work.head, signal) };
   } catch (error) {
     if (!signal.aborted) throw error;
     return work.type === "turn" ? perform(run, { type: "abort-turn", turn: work.turn }, signal) : undefined;

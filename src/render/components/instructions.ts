@@ -1,6 +1,5 @@
 // The blocks in each agent's instruction file.
 import path from "node:path";
-import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Layout } from "../agents/layout.ts";
@@ -43,8 +42,7 @@ export function instructionOutputs(inputs: Inputs, layouts: readonly Layout[], l
       run: code(typeof check === "string" ? check : check.run),
       cwd: typeof check === "string" || check.cwd === undefined ? "" : ` in ${code(check.cwd)}`,
     })),
-    tests:
-      config.paths.tests && config.paths.tests !== DEFAULT_TEST_PATHS ? config.paths.tests.map(code).join(", ") : "",
+    tests: config.paths.tests?.map(code).join(", ") ?? "",
     protected: config.paths.protected.map(code).join(", "),
     strict: config.rules?.adoption === "all",
   };

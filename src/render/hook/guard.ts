@@ -1,14 +1,14 @@
 // Whether a role may make a write, by the rules that judge a turn.
 import fs from "node:fs";
 import path from "node:path";
-import { outOfScope } from "../../checks/scope/judge.ts";
-import { DEFAULT_TEST_PATHS } from "../../config/detect/test-paths.ts";
 import { loadConfig } from "../../config/load.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
 import type { Sources } from "../../config/prompts.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Git } from "../../git/git.ts";
 import { readTexts } from "../../git/trees.ts";
+import { configuredRules } from "../../scope/rules.ts";
+import { outOfScope } from "../../scope/violations.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
 import { selectedProfiles } from "../inputs.ts";
@@ -49,12 +49,7 @@ export async function refusals({ git, cwd, writes, role: named, ...sources }: At
     paths,
     scopes: scope.scopes,
     globs: scope.globs,
-    rules: {
-      tests: config.paths.tests ?? DEFAULT_TEST_PATHS,
-      protected: config.paths.protected,
-      allowed: [],
-      ticket: null,
-    },
+    rules: configuredRules(config),
     read: (files) =>
       Promise.resolve(
         files.map((file) => {

@@ -1,9 +1,8 @@
 // Nothing leaves this machine without passing the secret scanner.
-import { matcher } from "../../checks/scope/rules.ts";
 import { compare, readChanges } from "../../git/trees.ts";
 import { findSecrets } from "../../secrets/credentials.ts";
 import { UserError } from "../../system/errors.ts";
-import { isAllowed } from "../allowed.ts";
+import { matcher } from "../../system/globs.ts";
 import type { Run } from "../context.ts";
 import { pushRemoteOf } from "../hosting.ts";
 import { maskCredentials } from "./masked.ts";
@@ -31,8 +30,8 @@ async function leaksIn(run: Run, path: string, text: string, before: string): Pr
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
-  const isMadeUp = matcher(run.state.config.rules?.madeUpSecrets ?? []);
-  const wanted = new Set(paths.filter((path) => !isAllowed(run.state, path) && !isMadeUp(path)));
+  const isExempt = matcher([...(run.state.config.rules?.madeUpSecrets ?? []), ...run.state.allowedPaths]);
+  const wanted = new Set(paths.filter((path) => !isExempt(path)));
   const { git } = run.repo;
   const [changes, differences] = await Promise.all([readChanges(git, from, to, [...wanted]), compare(git, from, to)]);
   const leaks = differences.flatMap(({ path, after }): Leak[] => {

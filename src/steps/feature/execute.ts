@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Event } from "../../engine/events.ts";
 import type { Child } from "../../engine/feature.ts";
 import type { Plan } from "../../planning/plan.ts";
-import { nextMoves, type Footing, type Move } from "../../planning/schedule.ts";
+import { type Footing, type Move, nextMoves } from "../../planning/schedule.ts";
 import type { Run } from "../../run/context.ts";
 import { runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
@@ -15,9 +15,10 @@ import { sizeOf } from "../../system/files.ts";
 import { latestBase } from "../base.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
-import { finish, judgeTopHere, type TopJudge } from "./finish.ts";
+import { finish, type TopJudge } from "./finish.ts";
 import { startChild, writeTickets } from "./start-child.ts";
 import { askForge, planAt, seeChild, type Seen } from "./survey.ts";
+import { judgeTop } from "./top.ts";
 
 const POLL = 50;
 
@@ -171,12 +172,7 @@ async function make(
   return as("placed").sort((one, other) => rank(one) - rank(other));
 }
 
-export async function execute(
-  run: Run,
-  step: string,
-  signal: AbortSignal,
-  judge: TopJudge = judgeTopHere,
-): Promise<Event> {
+export async function execute(run: Run, step: string, signal: AbortSignal, judge: TopJudge = judgeTop): Promise<Event> {
   const { state } = run;
   const feature = featureOf(state);
   const ended = (ending: Ending): Event => ({ type: "program-ended", step, ...ending });

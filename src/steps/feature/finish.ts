@@ -6,18 +6,13 @@ import { pushBranch } from "../../run/publishing/branch.ts";
 import { UserError } from "../../system/errors.ts";
 import { mergeBase } from "../base.ts";
 import { handIn } from "../forge/hand-in.ts";
-import { inJudgingTurn } from "../judge/judge.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
 import { registerStack } from "./graphite.ts";
-import { judgeTop } from "./top.ts";
+import type { JudgedTop } from "./top.ts";
 
-export type JudgedTop = Awaited<ReturnType<typeof judgeTop>>;
 /** Judges a feature's top wherever the run's checks are done. */
 export type TopJudge = (run: Run, step: string, head: string, signal: AbortSignal) => Promise<JudgedTop>;
-
-export const judgeTopHere: TopJudge = (run, step, head, signal) =>
-  inJudgingTurn(run, signal, () => judgeTop(run, step, head, signal));
 
 function takeBase({ state }: Run, merged: Merged): Event {
   if (!merged.conflicts) return { type: "base-merged", merged, tip: state.head };

@@ -1,36 +1,54 @@
-// Judges the commit that has every increment of a feature.
+import { profileOf } from "../../config/profile.ts";
 import type { Top } from "../../engine/feature.ts";
+import type { Subject } from "../../judge/check.ts";
+import { judge } from "../../judge/judge.ts";
+import { refusalOf, resultOf } from "../../judge/report/report.ts";
 import type { Run } from "../../run/context.ts";
-import { subjectOf } from "../judge/catalog.ts";
-import { Change } from "../judge/change.ts";
-import { runChecks } from "../judge/checks.ts";
-import { Judge } from "../judge/judge.ts";
+import { judging, subjectOf } from "../subject.ts";
+import { checksIn } from "../verdict.ts";
 import { featureOf } from "./documents.ts";
 import { builtIncrements, decidedIn, proofsOf } from "./increments.ts";
 
-/** Returns what fails, in words. */
-export async function judgeTop(
-  run: Run,
-  step: string,
-  head: string,
-  signal: AbortSignal,
-): Promise<{ top: Top; failures: string[] }> {
-  const { state } = run;
-  const judge = new Judge(run, step, signal);
-  const change = await Change.between(run, state.base, head);
-  const isBranch = featureOf(state).delivery === "branch";
+// Judges the commit that has every increment of a feature.
+
+export interface JudgedTop {
+  top: Top;
+  /** What fails, in words. */
+  failures: string[];
+}
+
+export async function judgeTop(run: Run, step: string, head: string, signal: AbortSignal): Promise<JudgedTop> {
   const built = builtIncrements(run);
-  const all = proofsOf(built);
-  const shown = await judge.show(
-    change.headSide,
-    all.map((proof, index) => ({ ...proof, ac: String(index) })),
+  const [all, decided] = [proofsOf(built), decidedIn(built)];
+  const own = subjectOf(run, head);
+  const subject: Subject = {
+    ...own,
+    selected: built.length > 0 ? built.map(({ state }) => profileOf(state.pipeline)) : own.selected,
+    tickets: built.map(({ state }) => state.ticket),
+    paths: { ...own.paths, allowed: [...own.paths.allowed, ...decided.allowedPaths] },
+    // Each was proven against the base in its own run.
+    proofs: {
+      list: all.map((proof) => ({ ...proof, ac: `${proof.ac} of increment ${proof.increment}` })),
+      only: "head",
+    },
+    explain: ({ file, kind, message }) =>
+      decided.concerns.find((each) => each.path === file && each.kind === kind && each.summary.includes(message))
+        ?.explained,
+  };
+  // A stack's top has had its checks in its own run. A branch has since taken in the base, and perhaps a person's commits.
+  const isBranch = featureOf(run.state).delivery === "branch";
+  const report = await judging(run, step, signal, (trees) =>
+    judge(subject, trees, isBranch ? { stage: "check" } : { only: ["proof"] }),
   );
-  const proofs = all.map((proof, index) => {
-    const showing = shown.get(String(index));
-    return showing && showing.kind !== "passed" ? { ...proof, result: "failed" as const, note: showing.why } : proof;
-  });
-  // A stack's top has had its checks in its own run. A branch has since taken in the base.
-  const checks = isBranch ? await runChecks(judge, change, subjectOf(run), true) : [];
+
+  const results = resultOf(report, "proof")?.proofs ?? [];
+  const proofs = all.map((proof, index) =>
+    results[index]?.result === "failed"
+      ? { ...proof, result: "failed" as const, note: results[index].head?.why }
+      : proof,
+  );
+  // Each increment was held to the size limit, and the whole is as large as its plan makes it.
+  const others = report.results.filter(({ id, size }) => id !== "proof" && !size);
   const failures = [
     ...proofs
       .filter(({ result }) => result === "failed")
@@ -38,9 +56,9 @@ export async function judgeTop(
         ({ ac, increment, command, note }) =>
           `${ac} of increment ${increment} (${command ?? ""}) fails with all increments together: ${note ?? ""}`,
       ),
-    ...checks
-      .filter(({ verdict }) => verdict.result === "failed")
-      .map(({ verdict }) => `the check ${verdict.name} ${verdict.why ?? "fails"}`),
+    ...others.flatMap((each) => refusalOf([each])?.reason ?? []),
   ];
-  return { top: { head, proofs, decided: isBranch ? decidedIn(built) : undefined }, failures };
+  if (!isBranch) return { top: { head, proofs }, failures };
+  const { checks, rules, concerns } = checksIn(report);
+  return { top: { head, proofs, checks, rules, decided: { ...decided, concerns } }, failures };
 }

@@ -4,7 +4,7 @@ import type { NewFinding } from "../../engine/events.ts";
 import type { Check } from "../../ports/forge.ts";
 import { writeWhole } from "../../system/files.ts";
 import { clip, oneLine } from "../../system/text.ts";
-import { failureExcerpt } from "../judge/excerpt.ts";
+import { failureExcerpt } from "../../toolchains/results/log-excerpt.ts";
 import { failingOnBase, withoutEvent } from "./await-checks.ts";
 import { orNotice } from "./desk.ts";
 import type { AtForge } from "./pull.ts";

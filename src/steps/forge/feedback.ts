@@ -1,11 +1,11 @@
 // Maintainers' reviews become findings, and each gets a reply once it has been dealt with.
-import { pathKind } from "../../checks/scope/rules.ts";
 import type { Feedback } from "../../engine/events.ts";
 import type { Finding } from "../../engine/state.ts";
 import type { Remark } from "../../ports/forge.ts";
+import { pathKind } from "../../scope/rules.ts";
 import { clip } from "../../system/text.ts";
 import { code, plain } from "../markdown.ts";
-import { rulesOf } from "../rules.ts";
+import { rulesOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { findPosted, keyIn, postOnce } from "./comments.ts";
 import { byMaintainers } from "./desk.ts";

@@ -1,16 +1,16 @@
 import path from "node:path";
-import { pathKind } from "../../checks/scope/rules.ts";
 import type { Account, NewFinding } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
-import { edgeFor, isJudge, movesOn, stepOf, writesCode, writesTests, type AgentStep } from "../../engine/pipeline.ts";
+import { type AgentStep, edgeFor, isJudge, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { TESTS_AT_FAULT } from "../../engine/validate.ts";
 import { readTexts } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
+import { pathKind } from "../../scope/rules.ts";
 import { isInside } from "../../system/files.ts";
 import { clip } from "../../system/text.ts";
-import { rulesOf } from "../rules.ts";
-import { Malformed, type Claim } from "./answer.ts";
+import { rulesOf } from "../subject.ts";
+import { type Claim, Malformed } from "./answer.ts";
 import type { ReportedFinding } from "./handoffs.ts";
 
 /** Paths from the repository's root, each of which exists on the head or was deleted by the change. */

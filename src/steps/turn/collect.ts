@@ -1,9 +1,9 @@
 // From what an agent left behind to the turn's result.
-import type { Violation } from "../../checks/scope/judge.ts";
 import type { TurnResult, TurnStarted } from "../../engine/events.ts";
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
 import { compare } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
+import type { Violation } from "../../scope/violations.ts";
 import { isInside } from "../../system/files.ts";
 import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";

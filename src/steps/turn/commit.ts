@@ -1,12 +1,12 @@
-import { pathKind } from "../../checks/scope/rules.ts";
 import type { TurnStarted, Written } from "../../engine/events.ts";
-import { isWriter, writesCode, writesTests, type AgentStep } from "../../engine/pipeline.ts";
+import { type AgentStep, isWriter, writesCode, writesTests } from "../../engine/pipeline.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
 import { readTexts } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { maskAllSecrets, pushesAnything } from "../../run/publishing/scan.ts";
+import { pathKind } from "../../scope/rules.ts";
 import { oneLine } from "../../system/text.ts";
-import { rulesOf } from "../rules.ts";
+import { rulesOf } from "../subject.ts";
 import { hasConflictMarkers } from "./scope.ts";
 
 /** The conflicts that are left after this turn: its own with markers still in them, and other roles'. */

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { outOfScope, type Violation } from "../../checks/scope/judge.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
+import { Diff } from "../../git/diff.ts";
 import { type Difference, filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE } from "../../git/trees.ts";
-import { isAllowed } from "../../run/allowed.ts";
 import type { Run } from "../../run/context.ts";
 import { secretsAdded } from "../../run/publishing/scan.ts";
-import { foldersIn } from "../judge/folders.ts";
-import { rulesOf } from "../rules.ts";
+import { PathRules } from "../../scope/rules.ts";
+import { outOfScope, type Violation } from "../../scope/violations.ts";
+import { rulesOf } from "../subject.ts";
 
 export const hasConflictMarkers = (text: string | null | undefined): boolean => /^(<{7}|>{7}) /m.test(text ?? "");
 
@@ -20,6 +20,7 @@ function judge(run: Run, step: AgentStep, from: string, tree: string, paths: str
       others.map((path) => ({ path, why: `this step writes only ${document}`, protected: false })),
     );
   }
+  const sinceBase = new Diff(run.repo, run.state.base, tree);
   return outOfScope({
     paths,
     scopes: step.writes,
@@ -27,14 +28,8 @@ function judge(run: Run, step: AgentStep, from: string, tree: string, paths: str
     rules: rulesOf(run),
     read: (wanted) => readChanges(git, from, tree, wanted),
     sinceBase: (wanted) => readChanges(git, run.state.base, tree, wanted),
-    foldersOnBase: (folders) => foldersIn(git, run.state.base, folders),
-    async onBase(wanted) {
-      const texts = await readTexts(
-        git,
-        wanted.map((file) => `${run.state.base}:${file}`),
-      );
-      return new Set(wanted.filter((_, index) => texts[index] !== null));
-    },
+    foldersOnBase: (folders) => sinceBase.onBase(folders),
+    onBase: (wanted) => sinceBase.onBase(wanted),
   });
 }
 
@@ -72,7 +67,7 @@ export async function violationsOf(
   const { head, conflict } = run.state;
   const paths = changes.map(({ path }) => path);
   const resolved = paths.filter((path) => conflict?.paths.includes(path));
-  const unallowed = changes.filter(({ path }) => !isAllowed(run.state, path));
+  const unallowed = changes.filter(({ path }) => !PathRules.of(rulesOf(run)).isAllowed(path));
   const unconflicted = paths.filter((path) => !resolved.includes(path));
   const [secrets, namingHome, outside] = await Promise.all([
     secretsAdded(run, head, tree, paths),

@@ -7,6 +7,7 @@ import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/tree
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
+import { fromAll } from "../../toolchains/all.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
 import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
@@ -38,17 +39,7 @@ export interface Target extends View {
 }
 
 // What tools leave behind is nobody's work, also in a project that has not told git to ignore it.
-const LITTER = [
-  "node_modules/",
-  "__pycache__/",
-  ".venv/",
-  ".pytest_cache/",
-  ".mypy_cache/",
-  ".ruff_cache/",
-  "*.egg-info/",
-  ".turbo/",
-  ".DS_Store",
-];
+const LITTER = [".DS_Store", ...fromAll(({ leftovers }) => leftovers)];
 
 const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
 

@@ -1,22 +1,22 @@
 import fs from "node:fs";
 import path from "node:path";
-import { pickEnv } from "../../system/env.ts";
+import { type Env, pickEnv } from "../../system/env.ts";
 import { resolved } from "../../system/files.ts";
+import { fromAll } from "../../toolchains/all.ts";
 import type { Workspace } from "../workspace.ts";
 import { noReplays, ownCaches } from "./caches.ts";
 import type { Copy } from "./copy.ts";
 import { counterpart, treeFinder } from "./places.ts";
-import { registryEnv } from "./registries.ts";
 
 const BASICS = `PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_* TZ TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME`;
 const NETWORK = `HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR
   NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE`;
-// Where toolchains are installed. Nothing that names a project's code or build output belongs here.
-const TOOLCHAINS = `JAVA_HOME GOROOT GOPATH GOCACHE GOMODCACHE GOTOOLCHAIN CARGO_HOME RUSTUP_HOME
-  RUSTUP_TOOLCHAIN PYENV_ROOT PYENV_VERSION NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME ASDF_DIR ASDF_DATA_DIR
-  MISE_DATA_DIR SDKROOT DEVELOPER_DIR`;
-const OPT_OUTS = `DO_NOT_TRACK TURBO_TELEMETRY_DISABLED NEXT_TELEMETRY_DISABLED NX_NO_CLOUD`;
-const ALLOWED = [BASICS, NETWORK, TOOLCHAINS, OPT_OUTS].join(" ").split(/\s+/);
+const VERSION_MANAGERS = "ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR";
+const ALLOWED = [
+  ...[BASICS, NETWORK, VERSION_MANAGERS, "DO_NOT_TRACK"].join(" ").split(/\s+/),
+  ...fromAll(({ variables }) => variables),
+];
+const REGISTRY_SETTINGS = fromAll(({ registryVariables }) => registryVariables);
 
 const FORGE_TOKEN =
   /^(GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|CI_JOB|JIRA|AZURE_DEVOPS)_\w*TOKEN$|^AZURE_DEVOPS_EXT_PAT$|^SYSTEM_ACCESSTOKEN$/;
@@ -75,6 +75,20 @@ function listedEnv(workspace: Workspace, copy: Copy): Record<string, string> {
         ? value.split(path.delimiter).map(inCopy).join(path.delimiter)
         : value,
     ]),
+  );
+}
+
+/**
+ * Where packages come from. An address loses its login and is kept: without it, the install would turn to the
+ * public registry, where a private package's name may be anybody's.
+ */
+function registryEnv(env: Env): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) =>
+      value !== undefined && REGISTRY_SETTINGS.some((pattern) => pattern.test(name))
+        ? [[name, value.replace(/:\/\/[^/\s]*@/g, "://")]]
+        : [],
+    ),
   );
 }
 

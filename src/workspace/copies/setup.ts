@@ -4,8 +4,10 @@ import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd } from "../../system/files.ts";
+import { anywhere } from "../../system/globs.ts";
 import { removeTree } from "../../system/remove.ts";
 import { printable } from "../../system/text.ts";
+import { fromAll } from "../../toolchains/all.ts";
 import { runCommand, succeeded, UNCONFINED } from "../commands.ts";
 import type { Workspace } from "../workspace.ts";
 import { copyFiles } from "./copied.ts";
@@ -15,12 +17,10 @@ import { confineLinks, linksOut } from "./links.ts";
 import { untrackedPaths } from "./made.ts";
 import { adoptVirtualEnvs, refuseSharedInstall } from "./python.ts";
 
-const MANIFESTS = [
-  "**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock,bun.lock,.npmrc}",
-  "**/{pyproject.toml,setup.py,setup.cfg,uv.lock,poetry.lock,Pipfile,Pipfile.lock,*requirements*.txt,requirements/*}",
-  "**/{go.mod,go.sum,Cargo.toml,Cargo.lock,pom.xml,*.gradle,*.gradle.kts,Gemfile,Gemfile.lock,composer.json,composer.lock}",
-  "patches/**",
-];
+const isInstallInput = anywhere([
+  "/patches",
+  ...fromAll(({ packageFiles, locks = [], installInputs = [] }) => [...packageFiles, ...locks, ...installInputs]),
+]);
 
 export interface Needs {
   /** Remove ignored files too, other than those that setup made. */
@@ -62,7 +62,7 @@ async function reusableSetup(
 
   // A tree that git has pruned since cannot be compared.
   const changes = await compare(workspace.repo.git, setup.tree, tree).catch(() => undefined);
-  const isInput = picomatch(inputs ?? MANIFESTS, { dot: true });
+  const isInput = inputs ? picomatch(inputs, { dot: true }) : isInstallInput;
   const named = [
     ...command.split(/[\s;&|]+/).map((word) => path.normalize(word)),
     ...rewritten.map((each) => each.path),

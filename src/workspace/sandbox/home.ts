@@ -2,9 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { Rule } from "../../ports/sandbox.ts";
+import { type Rule, rulesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome, inXdg } from "../../system/env.ts";
 import { listFolder, readIfThere } from "../../system/files.ts";
+import { fromAll } from "../../toolchains/all.ts";
 
 const list = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -29,37 +30,14 @@ const CREDENTIALS_BY_XDG = {
   CACHE: list("huggingface/token huggingface/stored_tokens git/credential"),
 };
 
-const rules = (access: Rule["access"], paths: readonly (string | undefined)[]): Rule[] =>
-  paths.flatMap((each) => (each ? [{ path: each, access }] : []));
-
 /** Package managers and compilers fail where they cannot write to these. */
-function caches(env: Env): Rule[] {
-  const cargo = env.CARGO_HOME ?? inHome(env, ".cargo");
-  const go = (env.GOPATH ?? inHome(env, "go")).split(path.delimiter).map((folder) => path.join(folder, "pkg"));
-  const inHomeFolder = list(`.m2/repository .m2/wrapper .gradle .ivy2 .nuget/packages .pnpm-store .yarn/berry
-    .bun/install/cache .pub-cache Library/Caches Library/pnpm/store`);
-  return [
-    ...rules("write", [`${inXdg(env, "CACHE")}/`, `${inHome(env, ".npm")}/`, inXdg(env, "DATA", "pnpm/store")]),
-    ...rules(
-      "write",
-      inHomeFolder.map((name) => inHome(env, name)),
-    ),
-    ...rules("write", [cargo, ...go, env.GOCACHE, env.GOMODCACHE, env.COREPACK_HOME]),
-    // What the user's own builds would run.
-    ...rules(
-      "read",
-      list("bin env config config.toml").map((name) => path.join(cargo, name)),
-    ),
-    ...rules(
-      "read",
-      list("init.d init.gradle gradle.properties").map((name) => inHome(env, ".gradle", name)),
-    ),
-    ...rules(
-      "none",
-      list("credentials credentials.toml").map((name) => path.join(cargo, name)),
-    ),
-  ];
-}
+const caches = (env: Env): Rule[] => [
+  ...rulesFor("write", [
+    `${inXdg(env, "CACHE")}/`,
+    ...list(".ivy2 .pub-cache Library/Caches").map((name) => inHome(env, name)),
+  ]),
+  ...fromAll((each) => each.sandboxRules?.(env)),
+];
 
 /** The home folder as a new one that holds the user's folders, read-only. So a tool can still make its own there. */
 export function homeEntries(home: string): Rule[] {
@@ -68,7 +46,7 @@ export function homeEntries(home: string): Rule[] {
     if (REGISTRY_FILES.includes(name)) return !REGISTRY_LOGIN.test(readIfThere(file) ?? "");
     return HARMLESS.test(name) || (fs.existsSync(file) && fs.statSync(file).isDirectory());
   };
-  return rules(
+  return rulesFor(
     "read",
     listFolder(home)
       .filter(isShown)
@@ -83,11 +61,11 @@ export function machineRules(env: Env): Rule[] {
   );
   return [
     // Shared, since a service that setup started may have its socket there.
-    ...rules("write", ["/tmp", "/var/tmp", env.TMPDIR ?? os.tmpdir()]),
+    ...rulesFor("write", ["/tmp", "/var/tmp", env.TMPDIR ?? os.tmpdir()]),
     ...caches(env),
-    ...rules("none", [...CREDENTIALS.map((name) => inHome(env, name)), ...xdg]),
-    ...rules("none", [env.GNUPGHOME, env.GH_CONFIG_DIR, env.GLAB_CONFIG_DIR, env.CLOUDSDK_CONFIG, env.KUBECONFIG]),
+    ...rulesFor("none", [...CREDENTIALS.map((name) => inHome(env, name)), ...xdg]),
+    ...rulesFor("none", [env.GNUPGHOME, env.GH_CONFIG_DIR, env.GLAB_CONFIG_DIR, env.CLOUDSDK_CONFIG, env.KUBECONFIG]),
     // Sockets through which a process could use the user's keys, or type into their session.
-    ...rules("none", [env.SSH_AUTH_SOCK, env.XDG_RUNTIME_DIR, `/run/user/${uid}`, `/tmp/tmux-${uid}`]),
+    ...rulesFor("none", [env.SSH_AUTH_SOCK, env.XDG_RUNTIME_DIR, `/run/user/${uid}`, `/tmp/tmux-${uid}`]),
   ];
 }

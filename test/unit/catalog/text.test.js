@@ -1,14 +1,14 @@
 // The checks that read a PR's text or a ticket.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { evidence } from "../../../src/catalog/checks/evidence.ts";
-import { readiness } from "../../../src/catalog/checks/readiness.ts";
-import { specialists } from "../../../src/catalog/checks/specialists.ts";
-import { judgeOne as judgeSubject } from "../../../src/catalog/judge.ts";
+import { evidence } from "../../../src/judge/rules/evidence.ts";
+import { readiness } from "../../../src/judge/rules/readiness.ts";
+import { specialists } from "../../../src/judge/rules/specialists.ts";
+import { judgeOne as judgeSubject } from "../../../src/judge/judge.ts";
 import { Page } from "../../../src/tickets/page.ts";
-import { proofTable } from "../../../src/catalog/text/proof-table.ts";
-import { proseRules } from "../../../src/catalog/text/prose.ts";
-import { waiverIn } from "../../../src/catalog/text/sections.ts";
+import { proofTable } from "../../../src/judge/text/proof-table.ts";
+import { proseRules } from "../../../src/judge/text/prose.ts";
+import { waiverIn } from "../../../src/judge/text/sections.ts";
 import { checkedParts, commandCell } from "../../../src/steps/pr-checks.ts";
 import { parseTicket } from "../../../src/tickets/parse.ts";
 

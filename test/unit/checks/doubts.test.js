@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { doubtsAbout } from "../../../src/checks/doubts.ts";
-import { editedTests } from "../../../src/checks/hints/edited-tests.ts";
-import { emptyTests } from "../../../src/checks/hints/empty-tests.ts";
-import { specialCases } from "../../../src/checks/hints/special-cases.ts";
-import { judgeProof, needsHollow } from "../../../src/checks/proof.ts";
-import { onlyGrew, rigChanges } from "../../../src/checks/scope/rig.ts";
+import { doubtsAbout } from "../../../src/judge/proofs/doubts.ts";
+import { editedTests } from "../../../src/judge/hints/edited-tests.ts";
+import { emptyTests } from "../../../src/judge/hints/empty-tests.ts";
+import { specialCases } from "../../../src/judge/hints/special-cases.ts";
+import { judgeProof, needsHollow } from "../../../src/judge/proofs/verdict.ts";
+import { onlyGrew, setupChanges } from "../../../src/judge/weakened/test-setup.ts";
 
 const file = (path, after, before = null) => ({ path, before, after });
 
@@ -78,7 +78,7 @@ test.each([
   [file("scripts/checkout.js", ""), false],
 ])("whether %j changes how other tests run", async (change, changes) => {
   const rig = (allowed) =>
-    rigChanges({
+    setupChanges({
       paths: [change.path],
       rules: { tests: ["tests/**"], protected: [], allowed, ticket: null },
       read: async () => [change],

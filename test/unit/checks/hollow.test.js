@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { hollow, HOLLOW_MARK } from "../../../src/checks/hollow/hollow.ts";
+import { hollow } from "../../../src/judge/proofs/hollow.ts";
+import { HOLLOW_MARK } from "../../../src/toolchains/syntax/hollowing.ts";
 
 const hollowed = async (path, after, before = null) => (await hollow([{ path, before, after }]))[0]?.text;
 const load = async (after, before) =>
@@ -55,7 +56,7 @@ test.each([
     "const fn two() -> u8 { 2 }\nconst TWO: u8 = two();\n#[cfg(test)]\nmod tests { fn helper() {} }\n#[test]\nfn a() {}",
   ],
   ["A.java", "interface A { int total(); }"],
-  ["a.rb", "def total; 1; end"],
+  ["a.lua", "def total; 1; end"],
 ])("nothing to hollow in %s: %s", async (path, text) => expect(await hollowed(path, text)).toBeUndefined());
 
 test.each([

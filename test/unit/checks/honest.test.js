@@ -1,10 +1,10 @@
 // Honest changes that look like shortcuts.
 import { describe, expect, test } from "vitest";
-import { outOfScope } from "../../../src/checks/scope/judge.ts";
-import { overlay } from "../../../src/checks/scope/overlay.ts";
-import { sentenceFor } from "../../../src/checks/weakened/asked-for.ts";
-import { findWeakenings } from "../../../src/checks/weakened/find.ts";
-import { DEFAULT_TEST_PATHS } from "../../../src/config/detect/test-paths.ts";
+import { overlay } from "../../../src/judge/proofs/overlay.ts";
+import { sentenceFor } from "../../../src/judge/weakened/asked-for.ts";
+import { findWeakenings } from "../../../src/judge/weakened/find.ts";
+import { outOfScope } from "../../../src/scope/violations.ts";
+import { DEFAULT_TEST_PATHS } from "../../../src/toolchains/all.ts";
 
 const RULES = { tests: DEFAULT_TEST_PATHS, protected: [], allowed: [], ticket: null };
 const FOLDERS = ["packages", "packages/old", "packages/old/src"];

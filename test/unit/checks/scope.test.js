@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { outOfScope } from "../../../src/checks/scope/judge.ts";
-import { overlay } from "../../../src/checks/scope/overlay.ts";
-import { pathKind } from "../../../src/checks/scope/rules.ts";
+import { outOfScope } from "../../../src/scope/violations.ts";
+import { overlay } from "../../../src/judge/proofs/overlay.ts";
+import { pathKind } from "../../../src/scope/rules.ts";
 
 const RULES = {
   tests: ["**/{test,tests}/**", "**/*.test.js", "**/*_test.go"],

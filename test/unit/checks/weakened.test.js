@@ -1,8 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
-import { findWeakenings, mayWeaken } from "../../../src/checks/weakened/find.ts";
-import { withTree, withTrees } from "../../../src/checks/syntax/parse.ts";
+import { findWeakenings } from "../../../src/judge/weakened/find.ts";
+import { languageOf } from "../../../src/toolchains/all.ts";
+import { parse } from "../../../src/toolchains/syntax/parse.ts";
 
-vi.mock("../../../src/checks/syntax/parse.ts", { spy: true });
+vi.mock("../../../src/toolchains/syntax/parse.ts", { spy: true });
 
 const isTest = (path) => /^tests?\/|_test\.go$/.test(path);
 const find = (...changes) =>
@@ -132,8 +133,8 @@ test("a suppression that was there, or has moved, is not new", async () => {
 
 test("a finding says where it is and whose it is", async () => {
   expect(await find(["test/a.js", null, '\ntest.only("adds", () => {});'], ["a.py", null, "a  # noqa"])).toMatchObject([
-    { path: "test/a.js", line: 2, test: "adds", inTest: true },
-    { path: "a.py", line: 1, inTest: false },
+    { file: "test/a.js", line: 2, test: "adds", area: "tests" },
+    { file: "a.py", line: 1, area: "code" },
   ]);
 });
 
@@ -149,8 +150,7 @@ test("new tests and new code are decided without the parser", async () => {
     ["src/a.js", "", "export const f = (a) => a + 1;"],
   );
   expect(found).toEqual([]);
-  expect(withTree).not.toHaveBeenCalled();
-  expect(withTrees).not.toHaveBeenCalled();
+  expect(parse).not.toHaveBeenCalled();
 });
 
 test.each([
@@ -172,5 +172,5 @@ test("a test may move to the end of another file", async () => {
 });
 
 test("only source files are worth reading", () => {
-  expect(["a.tsx", "A.java", "a.md", "a.min.js"].map(mayWeaken)).toEqual([true, true, false, false]);
+  expect(["a.tsx", "A.java", "a.md", "a.min.js"].map((path) => !!languageOf(path))).toEqual([true, true, false, false]);
 });

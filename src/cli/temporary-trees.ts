@@ -1,0 +1,47 @@
+import { ROLES } from "../engine/pipeline.ts";
+import { agentsFor } from "../engine/state.ts";
+import type { Repo } from "../git/repo.ts";
+import { judgeSlotsOf } from "../run/slots.ts";
+import { Secrets } from "../secrets/secrets.ts";
+import { UserError } from "../system/errors.ts";
+import { inTemporaryWorkspace } from "../workspace/temporary.ts";
+import { Trees } from "../workspace/trees.ts";
+import type { Settings } from "../workspace/workspace.ts";
+import { Progress } from "./progress.ts";
+import type { World } from "./world.ts";
+
+/** Does `work` with copies of its own, which are removed afterwards. Ctrl-C ends the command at work. */
+export async function withTemporaryTrees<T>(
+  world: World,
+  repo: Repo,
+  name: string,
+  settings: Pick<Settings, "config" | "base" | "baseBranch"> & Partial<Settings>,
+  work: (trees: Trees) => Promise<T>,
+): Promise<T> {
+  const { env, ports } = world;
+  const progress = new Progress(world.terminal);
+  const interrupt = new AbortController();
+  const { signal } = interrupt;
+  world.onInterrupt(() => interrupt.abort(new UserError("it was interrupted", { fix: "run it again" })));
+  const notice = (text: string): void => progress.notice(name, text);
+  const machine = { repo, env, ports, name, notice, runner: await ports.runner(), secrets: new Secrets(env) };
+  const all = {
+    agents: ROLES.flatMap((role) => agentsFor({ agents: {}, config: settings.config }, role)),
+    commands: [],
+    generation: 0,
+    ...settings,
+  };
+  const inWorkspace = (): Promise<T> =>
+    inTemporaryWorkspace(machine, all, (workspace) =>
+      work(new Trees(workspace, signal, (text) => progress.activity(name, "judge", text))),
+    );
+  try {
+    const result = await (settings.config.judge.oneAtATime
+      ? judgeSlotsOf(repo).alone(name, signal, inWorkspace)
+      : inWorkspace());
+    signal.throwIfAborted();
+    return result;
+  } finally {
+    progress.close();
+  }
+}

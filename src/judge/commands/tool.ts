@@ -1,0 +1,47 @@
+// K1 to K5 and K8 to K12, and any other command under `checks`: what to run.
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { toolIdOf } from "../../config/check-ids.ts";
+import type { Config } from "../../config/schema.ts";
+import { PathRules } from "../../scope/rules.ts";
+import { GLOB } from "../../system/globs.ts";
+import type { Call } from "../../workspace/trees.ts";
+import type { Subject } from "../check.ts";
+import { generatedBy } from "../generated.ts";
+
+export type Tool = Omit<Exclude<Config["checks"][string], string>, "id"> & { id: string; name: string };
+
+const COMPLEXITY = { cyclomatic: 15, cognitive: 20, nesting: 4, parameters: 6, length: 120 };
+
+export function toolsOf({ checks }: Pick<Config, "checks">): Tool[] {
+  return Object.entries(checks).map(([name, setting]) => ({
+    ...(typeof setting === "string" ? { run: setting } : setting),
+    name,
+    id: toolIdOf(name, setting) ?? name,
+  }));
+}
+
+async function filesFor({ files = [], cwd = "." }: Tool, { diff, paths, config }: Subject): Promise<string[]> {
+  const [matches, isGenerated] = [picomatch(files, GLOB), generatedBy(config)];
+  return ((await diff?.files()) ?? [])
+    .filter(
+      ({ path, after }) => after?.mode.startsWith("100") && !PathRules.of(paths).isTest(path) && !isGenerated(path),
+    )
+    .map(({ path }) => posix.relative(posix.join("/", cwd), `/${path}`))
+    .filter((file) => !file.startsWith("../") && matches(file))
+    .map((file) => (file.startsWith("-") ? `./${file}` : file));
+}
+
+/** The command for this change, or why there is none. */
+export async function callOf(tool: Tool, subject: Subject): Promise<Call | { skipped: string }> {
+  const { run, cwd, paths, files } = tool;
+  const isTouched = paths && picomatch(paths, GLOB);
+  if (isTouched && subject.diff && !(await subject.diff.paths()).some((file) => isTouched(file)))
+    return { skipped: "the change touches none of its paths" };
+  const limits = Object.entries({ ...COMPLEXITY, ...subject.config.rules?.complexity });
+  const env = Object.fromEntries(limits.map(([name, limit]) => [`GANTRY_MAX_${name.toUpperCase()}`, String(limit)]));
+  if (!files) return { line: run, cwd, env };
+  const args = await filesFor(tool, subject);
+  if (args.length === 0) return { skipped: "the change has none of its files" };
+  return { line: /\$[@*]/.test(run) ? run : `${run} "$@"`, cwd, args, env };
+}

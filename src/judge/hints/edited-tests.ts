@@ -1,0 +1,42 @@
+import type { FileChange } from "../../git/trees.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import { languageOf, withTrees } from "../../toolchains/all.ts";
+import type { Problem } from "../check.ts";
+import { removedLines } from "../lines.ts";
+
+/** A name on a line of its own is a part of a list of imports. */
+const SAYS_NOTHING = /^(?:\/\/|# |\/?\*)|^(?:[a-z_]\w*,|\W*)$/i;
+
+/** The inline tests of these source files, as if they were files of their own. */
+export async function inlineTestsIn(sources: readonly FileChange[]): Promise<FileChange[]> {
+  const found = [];
+  for (const { path, before, after } of sources) {
+    const inline = languageOf(path)?.inlineTests;
+    if (before === null || after === null || !inline?.mayHold(before)) continue;
+    const [old, now] = await withTrees(path, [before, after], (roots) =>
+      roots.map((root) =>
+        inline
+          .nodes(root)
+          .map(({ text }) => text)
+          .join("\n"),
+      ),
+    );
+    found.push({ path, before: old ?? "", after: now ?? "" });
+  }
+  return found;
+}
+
+/** Test files, snapshots and test data of the base that lose lines: a new expected value, or a row less in a table. */
+export function editedTests(tests: readonly FileChange[]): Problem[] {
+  return tests.flatMap((test): Problem[] => {
+    const { path, before, after } = test;
+    if (before === null) return [];
+    if (after === null)
+      return [{ kind: "edited-test", file: path, message: "this file of the tests is moved or gone" }];
+    const lost = removedLines(test).filter(({ text }) => !SAYS_NOTHING.test(text));
+    const [first] = lost;
+    if (!first) return [];
+    const message = `changes or drops ${plural(lost.length, "line")} of the base's tests, starting with: ${oneLine(first.text, 100)}`;
+    return [{ kind: "edited-test", file: path, message }];
+  });
+}

@@ -1,0 +1,27 @@
+import type { CommandResult } from "../engine/verdict.ts";
+import { failureExcerpt, passingExcerpt } from "../toolchains/results/log-excerpt.ts";
+import { type Reading, readOutput } from "../toolchains/results/read.ts";
+import { type Call, type Finished, Trees, type Variant } from "../workspace/trees.ts";
+
+// From a finished command to what it shows.
+
+/** A path in a judge's copy means nothing to a reader of the PR, and would invite an agent to edit it there. */
+export const relativeTo = (root: string, text: string): string =>
+  text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
+
+/** `result` is the part that is recorded. There is no `reading` of a command that was ended. */
+export async function observe(
+  finished: Finished,
+  expect?: string,
+): Promise<{ result: CommandResult; reading?: Reading }> {
+  const { end, ending, log, cwd, root, line: command } = finished;
+  const excerpt = (read: (log: string) => string): string => relativeTo(root, read(log));
+  if (end.kind !== "exited") return { result: { kind: "timeout", why: ending, output: excerpt(failureExcerpt) } };
+  const reading = await readOutput({ log, reports: await finished.reports(), code: end.code, expect, command, cwd });
+  const { kind, why, tests, expectedPassed } = reading;
+  const output = excerpt(kind === "passed" ? passingExcerpt : failureExcerpt);
+  return { result: { kind, why: relativeTo(root, why), tests, expectedPassed, output }, reading };
+}
+
+export const resultOn = (trees: Trees, variant: Variant, call: Call): Promise<CommandResult> =>
+  trees.run(variant, call, async (finished) => (await observe(finished)).result);

@@ -1,0 +1,141 @@
+import type { Proof, ProofVerdict } from "../../engine/verdict.ts";
+import { Diff } from "../../git/diff.ts";
+import { LIMITS } from "../../tickets/limits.ts";
+import { Page } from "../../tickets/page.ts";
+import { Trees } from "../../workspace/trees.ts";
+import { type Check, type Judgement, NO_BODY, onDiff, type Problem, profilesOf, type Subject } from "../check.ts";
+import { type Claim, proofTable } from "../text/proof-table.ts";
+import { baseWithTests, headOf } from "../variants.ts";
+import { isGantrys } from "../whose.ts";
+import { proveAll, runProofs, tryOnBase } from "./prove.ts";
+import { isRed, passes } from "./verdict.ts";
+
+// proof: each criterion's command, run without the change and with it. What a PR's table says of them proves nothing.
+
+/** The kind of the problem that no proof fails without the change. */
+export const UNPROVEN = "unproven";
+
+function failureOf(label: string, { command, head, base, flaky }: ProofVerdict): Problem {
+  // A test that is skipped or not found on both sides is so whatever the code does.
+  const neverRuns = head?.kind === base?.kind && (head?.kind === "skipped" || head?.kind === "no-tests");
+  return {
+    area: flaky || neverRuns ? "tests" : "code",
+    message: `The proof of ${label} ${flaky ? "is flaky; it passed once and failed once" : "fails"} (${command ?? ""}): ${head?.why ?? ""}`,
+    fix: "Make its command pass in a clean checkout of the branch.",
+    detail: head?.output,
+  };
+}
+
+function nothingProven(proofs: readonly (Proof & Pick<ProofVerdict, "base" | "note">)[]): Problem {
+  const line = ({ ac, command, base, note }: (typeof proofs)[number]): string => {
+    if (command === null || !base) return `${ac}: no command`;
+    const seen = base.expectedPassed
+      ? "its test passes"
+      : base.kind === "passed"
+        ? "it passes"
+        : `${base.kind}: ${base.why}`;
+    return `${ac}: ${command}\n  Without the change, ${seen}.${note === undefined ? "" : ` It counts as holds: ${note}.`}`;
+  };
+  return {
+    kind: UNPROVEN,
+    area: "tests",
+    message:
+      "The proofs prove nothing: at least one test must run, and fail without the change because the behaviour is missing.",
+    fix: "Name a test that fails without the change. For a refactoring, add the line `Profile: refactor`.",
+    detail: proofs.map(line).join("\n"),
+  };
+}
+
+const mustProve = (subject: Subject): boolean => profilesOf(subject).some(({ requireProven }) => requireProven);
+
+function judged(subject: Subject, proofs: ProofVerdict[], problems: Problem[]): Judgement {
+  const isUnproven = problems.length === 0 && mustProve(subject) && !proofs.some(({ result }) => result === "proven");
+  return {
+    proofs,
+    summary: proofs.map(({ ac, result }) => `${ac} ${result}`).join(", "),
+    problems: isUnproven ? [nothingProven(proofs)] : problems,
+    notices: proofs.flatMap(({ ac, weak, note }) => (weak ? [{ message: `${ac} rests on ${note ?? ""}.` }] : [])),
+  };
+}
+
+async function judgeGiven(
+  subject: Subject,
+  diff: Diff,
+  trees: Trees,
+  given: NonNullable<Subject["proofs"]>,
+): Promise<Judgement> {
+  const { list, trial: earlier = null, only } = given;
+  const failures = (proofs: ProofVerdict[]): Problem[] =>
+    proofs.filter(({ result }) => result === "failed").map((each) => failureOf(each.ac, each));
+  if (only === "base") {
+    const trial = await tryOnBase(trees, await baseWithTests(diff, subject.paths), list, earlier);
+    const tried = list.map((each) => ({ ...each, base: trial.proofs.find(({ ac }) => ac === each.ac)?.showing }));
+    const isUnproven = mustProve(subject) && !tried.some(({ base }) => base && isRed(base));
+    return { trial, problems: isUnproven ? [nothingProven(tried)] : [] };
+  }
+  if (only === "head") {
+    const results = await runProofs(trees, headOf(diff), list);
+    const proofs = list.map((each): ProofVerdict => {
+      const head = results.get(each.ac);
+      return { ...each, head, result: !head ? "judged" : passes(head) ? "holds" : "failed" };
+    });
+    return { proofs, problems: failures(proofs) };
+  }
+  const proofs = await proveAll(trees, diff, subject.paths, list, earlier);
+  return judged(subject, proofs, failures(proofs));
+}
+
+function claimProblems({ ac, claimed, line, unreadable }: Claim, verdict: ProofVerdict): Problem[] {
+  const { result, note } = verdict;
+  const row = `${ac}, at line ${line} of the PR's text,`;
+  if (unreadable)
+    return [{ message: `${row} has no command that can be read.`, fix: "Put it in backticks, or write `none`." }];
+  if (result === "failed") return [failureOf(row, verdict)];
+  const isOverstated = claimed === "proven" ? result !== "proven" : claimed === "holds" && result === "judged";
+  if (!isOverstated) return [];
+  const why = result === "judged" ? "it has no command" : (note ?? "its command also passes without the change");
+  return [
+    {
+      message: `${row} is called ${claimed}, but ${why}.`,
+      fix: "Name a test that fails without the change, or correct the table.",
+    },
+  ];
+}
+
+async function judgeTable(subject: Subject, diff: Diff, trees: Trees, body: Page): Promise<Judgement> {
+  const claims = proofTable(body);
+  if (claims.length === 0) {
+    if (!(await isGantrys(subject))) return { skipped: "the PR's text has no proof table" };
+    return {
+      problems: [
+        { message: "This is a run's PR, and its proof table is gone.", fix: "Restore the text that gantry pr prints." },
+      ],
+    };
+  }
+  if (claims.length > LIMITS.criteria)
+    return { problems: [{ message: `The proof table has over ${LIMITS.criteria} rows.`, fix: "Split the PR." }] };
+
+  // By position, since anybody can give two rows one name.
+  const numbered = claims.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
+  const verdicts = await proveAll(trees, diff, subject.paths, numbered, null);
+  const rows = claims.flatMap((claim, index) =>
+    verdicts[index] ? [{ claim, verdict: { ...verdicts[index], ac: claim.ac } }] : [],
+  );
+  return judged(
+    subject,
+    rows.map(({ verdict }) => verdict),
+    rows.flatMap(({ claim, verdict }) => claimProblems(claim, verdict)),
+  );
+}
+
+export const proof: Check = {
+  id: "proof",
+  title: "Proofs",
+  stage: "check",
+  phase: "proofs",
+  profiles: "code",
+  judge: onDiff(async (subject, diff, { trees }) => {
+    if (trees && subject.proofs) return judgeGiven(subject, diff, trees, subject.proofs);
+    return trees && subject.pr.body ? judgeTable(subject, diff, trees, subject.pr.body) : NO_BODY;
+  }),
+};

@@ -1,0 +1,109 @@
+import type { CommandResult, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
+import { Diff } from "../../git/diff.ts";
+import type { Rules } from "../../scope/rules.ts";
+import { Trees, type Variant } from "../../workspace/trees.ts";
+import { observe } from "../observe.ts";
+import { baseWithTests, disguised, headOf, hollowHead, testsAndSources } from "../variants.ts";
+import { isScript } from "../weakened/test-setup.ts";
+import { doubtsAbout } from "./doubts.ts";
+import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
+
+/** Runs each distinct command once, and reads it for every proof that names it. By criterion. */
+export async function runProofs(
+  trees: Trees,
+  variant: Variant,
+  proofs: readonly Proof[],
+): Promise<Map<string, CommandResult>> {
+  const results = new Map<string, CommandResult>();
+  for (const line of new Set(proofs.flatMap(({ command }) => command ?? []))) {
+    await trees.run(variant, { line }, async (finished) => {
+      for (const { ac, expect } of proofs.filter(({ command }) => command === line))
+        results.set(ac, (await observe(finished, expect)).result);
+    });
+  }
+  return results;
+}
+
+/** Runs on the base the proofs that `earlier` has not already tried on this very tree. */
+export async function tryOnBase(
+  trees: Trees,
+  side: Variant & { tree: string },
+  proofs: readonly Proof[],
+  earlier: Trial | null,
+): Promise<Trial> {
+  // A command that was missing may have been installed since.
+  const usable =
+    earlier?.tree === side.tree ? earlier.proofs.filter(({ showing }) => showing.kind !== "missing-command") : [];
+  const known = ({ command, expect }: Proof): CommandResult | undefined =>
+    usable.find((each) => each.command === command && each.expect === expect)?.showing;
+  const fresh = await runProofs(
+    trees,
+    side,
+    proofs.filter((proof) => !known(proof)),
+  );
+  const tried = proofs.flatMap((proof) => {
+    const showing = fresh.get(proof.ac) ?? known(proof);
+    return showing ? [{ ...proof, showing }] : [];
+  });
+  return { base: side.commit, tree: side.tree, proofs: tried };
+}
+
+/**
+ * Base, head, head, base, then the hollow head and the disguised base where they are needed. In this order,
+ * a command that remembers its earlier runs or alternates cannot look red on one side and green on the other.
+ */
+export async function proveAll(
+  trees: Trees,
+  diff: Diff,
+  rules: Rules,
+  proofs: readonly Proof[],
+  trial: Trial | null,
+): Promise<ProofVerdict[]> {
+  const baseSide = await baseWithTests(diff, rules);
+  const tried = await tryOnBase(trees, baseSide, proofs, trial);
+  const { tests, sources } = await testsAndSources(diff, rules);
+  const changed = { tests, sources: sources.map(({ path }) => path), scripts: (await diff.paths()).filter(isScript) };
+  const all = proofs.map((proof) => {
+    const runs: Runs = {
+      head: [],
+      base: tried.proofs.filter(({ ac }) => ac === proof.ac).map(({ showing }) => showing),
+      doubts: proof.command === null ? [] : doubtsAbout(proof.command, changed),
+    };
+    return { proof, runs };
+  });
+  const runOn = async (
+    side: Variant,
+    wanted: (runs: Runs) => boolean,
+    note: (runs: Runs, showing: CommandResult) => unknown,
+  ): Promise<void> => {
+    const results = await runProofs(
+      trees,
+      side,
+      all.flatMap(({ proof, runs }) => (wanted(runs) ? [proof] : [])),
+    );
+    for (const { proof, runs } of all) {
+      const showing = results.get(proof.ac);
+      if (showing) note(runs, showing);
+    }
+  };
+  const timedOut = (results: CommandResult[]): boolean => results.some(({ kind }) => kind === "timeout");
+
+  for (let pass = 0; pass < 2; pass += 1) {
+    await runOn(
+      headOf(diff),
+      ({ head }) => !timedOut(head),
+      (runs, showing) => runs.head.push(showing),
+    );
+  }
+  await runOn(
+    baseSide,
+    ({ head, base }) => head.every(passes) && !timedOut(base),
+    (runs, showing) => runs.base.push(showing),
+  );
+  const hollowSide = all.some(({ runs }) => needsHollow(runs)) ? await hollowHead(diff, sources) : undefined;
+  if (hollowSide) await runOn(hollowSide, needsHollow, (runs, showing) => (runs.hollow = showing));
+  if (all.some(({ runs }) => needsDisguise(runs))) {
+    await runOn(await disguised(diff, baseSide.tree), needsDisguise, (runs, showing) => (runs.disguised = showing));
+  }
+  return all.map(({ proof, runs }) => judgeProof(proof, runs));
+}

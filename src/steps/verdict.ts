@@ -1,0 +1,81 @@
+import type { NewFinding } from "../engine/events.ts";
+import type { Concern, Verdict } from "../engine/verdict.ts";
+import type { Problem, Result } from "../judge/check.ts";
+import { inWords, MOST_SHOWN, placed, refusalOf, type Report, resultOf } from "../judge/report/report.ts";
+import { takesPerson } from "../judge/weakened/check.ts";
+import type { Ending } from "./program.ts";
+
+// The judge's report, in the terms of a run: the verdict for its record, and findings for its agents.
+
+const isCommand = ({ name }: Result): boolean => name !== undefined;
+const isOversize = ({ size, result }: Result): boolean => size !== undefined && result === "failed";
+const takesPersonToMend = ({ problems }: Result): boolean => problems.some(({ area }) => area === "person");
+const areaOf = ({ area }: Problem): NewFinding["area"] => (area === "tests" ? "tests" : "code");
+
+function concernsOf(result: Result | undefined): Concern[] {
+  const excuse = result?.result === "warned" ? `This check only warns: ${result.summary}.` : undefined;
+  return [...(result?.problems ?? []), ...(result?.notices ?? [])].map((problem) => {
+    const { kind = "", file: path = "", line, explained = excuse } = problem;
+    return { kind, path, line, summary: placed(problem), explained };
+  });
+}
+
+/** All of a verdict but its proofs. */
+export function checksIn(report: Report): Pick<Verdict, "checks" | "rules" | "concerns" | "oversize"> {
+  const rules = report.results.filter(
+    (each) =>
+      !isCommand(each) && !["proof", "weakened"].includes(each.id) && !isOversize(each) && each.result !== "skipped",
+  );
+  return {
+    checks: report.results.filter(isCommand).map(({ name = "", command = "", result, summary, problems, notices }) => ({
+      ...{ name, command, result },
+      why: summary || [...problems, ...notices][0]?.message,
+    })),
+    rules: rules.map(({ id, title, result, problems }) => ({ id, title, result, why: inWords(problems) || undefined })),
+    concerns: concernsOf(resultOf(report, "weakened")),
+    oversize: report.results.find(isOversize)?.size,
+  };
+}
+
+/** A command gives one finding, however many places its output names. */
+function commandFinding({ name = "", command = "", summary, problems }: Result): NewFinding[] {
+  const last = problems.at(-1);
+  if (!last) return [];
+  const whole =
+    last.detail === undefined
+      ? {
+          summary: `The check ${name} (${command}) fails: ${summary || last.message}`,
+          detail: `${inWords(problems)}\n${last.fix ?? ""}`.trim(),
+        }
+      : { summary: last.message, detail: last.detail };
+  return [{ severity: "blocking", area: areaOf(last), ...whole }];
+}
+
+function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail"> {
+  if (id === "proof") return { summary: problem.message, detail: problem.detail };
+  if (id !== "weakened") return { summary: `${id} (${title}): ${problem.message}`, detail: problem.fix };
+  return {
+    summary: `This weakens the tests or checks. ${placed(problem)}`,
+    detail: takesPerson(problem)
+      ? "Undo it. Only a person can allow this, with gantry allow-path."
+      : "Undo it. If a criterion really calls for it, name the file and that criterion under `explanations`.",
+  };
+}
+
+/** What agents can mend, with the proofs first. */
+export function findingsIn({ results }: Report): NewFinding[] {
+  const failed = results.filter((each) => each.result === "failed" && !isOversize(each) && !takesPersonToMend(each));
+  return failed
+    .toSorted((one, other) => Number(other.id === "proof") - Number(one.id === "proof"))
+    .flatMap((result) =>
+      isCommand(result)
+        ? commandFinding(result)
+        : result.problems.slice(0, 5 * MOST_SHOWN).map((problem): NewFinding => {
+            const { file, line } = problem;
+            return { severity: "blocking", area: areaOf(problem), file, line, ...wording(result, problem) };
+          }),
+    );
+}
+
+/** What only a person can mend. */
+export const problemIn = ({ results }: Report): Ending["problem"] => refusalOf(results.filter(takesPersonToMend));

@@ -1,0 +1,39 @@
+import type { Stack } from "../detection.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { cmakeLists } from "./cmake-lists.ts";
+import { ctest } from "./ctest.ts";
+import { hollowing, signs, tests } from "./syntax.ts";
+
+const stack: Stack = {
+  name: "cmake",
+  manifest: /^CMakeLists\.txt$/,
+  typicalTests: ["a_test.c"],
+  detect(folder) {
+    const hasTests = /\b(?:enable_testing|include) ?\( ?(?:CTest)? ?\)/i.test(folder.text("CMakeLists.txt"));
+    const run = "cmake -S . -B build && cmake --build build --parallel && ctest --test-dir build";
+    return { tool: "cmake", cwd: folder.path, checks: { unit: hasTests ? run : undefined }, coversSubfolders: true };
+  },
+};
+
+/** C is read with the grammar of C++. */
+export const cpp: Toolchain = {
+  testPaths: ["**/{test_*,*_test,*_tests,*_unittest,test,tests}.{c,cc,cpp,cxx}"],
+  language: { grammarOf: grammarFor(/\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/, "cpp"), hollowing, tests, signs },
+  runners: [ctest],
+  stacks: [stack],
+  patterns: {
+    cannotLoad:
+      /\.(?:c|cc|cpp|cxx|h|hh|hpp):\d+:\d+: (?:fatal )?error: |: undefined reference to |^Undefined symbols for |^CMake Error/,
+    readsFile: /\bfopen\(|\bifstream\b/,
+  },
+  protects: { runner: ["CTest{Config,Custom}.cmake{,.in}"], tools: ["{.clang-tidy,.clang-format,CPPLINT.cfg}"] },
+  scripts: ["CMakeLists.txt", "CMakePresets.json", "meson.build"],
+
+  packageFiles: [],
+  manifests: [cmakeLists],
+  installInputs: ["{conanfile.txt,conanfile.py,vcpkg.json}"],
+
+  leftovers: ["CMakeFiles/", "CMakeCache.txt"],
+  variables: ["CC", "CXX", "SDKROOT", "DEVELOPER_DIR", "VCPKG_ROOT"],
+};

@@ -1,0 +1,57 @@
+import { rulesFor } from "../../ports/sandbox.ts";
+import { inHome } from "../../system/env.ts";
+import { shellWord } from "../../system/text.ts";
+import type { Stack } from "../detection.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { dotnetTest } from "./dotnet-test.ts";
+import { hollowing, signs, tests } from "./syntax.ts";
+
+const stack: Stack = {
+  name: "dotnet",
+  manifest: /\.(?:slnx?|csproj)$/,
+  typicalTests: ["A.Tests/a.cs"],
+  detect(folder) {
+    const own = folder.files().filter((file) => !file.includes("/"));
+    const solution = own.find((file) => /\.slnx?$/.test(file));
+    const project =
+      solution ??
+      own.find((file) =>
+        /Microsoft\.NET\.Test\.Sdk|MSTest\.Sdk/.test(file.endsWith(".csproj") ? folder.text(file) : ""),
+      );
+    return {
+      tool: "dotnet",
+      cwd: folder.path,
+      checks: { unit: project && `dotnet test ${shellWord(project)}` },
+      coversSubfolders: solution !== undefined,
+    };
+  },
+};
+
+export const csharp: Toolchain = {
+  testPaths: ["**/*.{Test,Tests,UnitTests,IntegrationTests,Specs}/**"],
+  language: { grammarOf: grammarFor(/\.cs$/, "c-sharp"), hollowing, tests, signs },
+  runners: [dotnetTest],
+  stacks: [stack],
+  patterns: {
+    cannotLoad: /: error CS\d+: /,
+    missingCommand: /: error (?:NU1101|NU1301|MSB100[39]): /,
+    readsFile: /\bFile\.Read/,
+  },
+  protects: {
+    runner: ["{*.runsettings,xunit.runner.json}"],
+    tools: ["{.globalconfig,*.ruleset,stylecop.json}"],
+    packages: ["nuget.config"],
+  },
+  loadedUnasked: ["*.csproj", "AssemblyInfo.cs"],
+  scripts: ["*.{sln,slnx}", "Directory.Build.{props,targets}"],
+
+  packageFiles: [],
+  locks: ["packages.lock.json"],
+  installInputs: ["*.csproj", "Directory.Packages.props"],
+
+  leftovers: ["**/obj/Debug/", "**/bin/Debug/", "**/obj/*.nuget.*", "**/obj/project.*", "TestResults/"],
+  variables: ["DOTNET_ROOT", "DOTNET_CLI_TELEMETRY_OPTOUT", "NUGET_PACKAGES"],
+  ownCaches: () => ({ MSBUILDDISABLENODEREUSE: "1", UseSharedCompilation: "false" }),
+  sandboxRules: (env) => rulesFor("write", [env.NUGET_PACKAGES ?? inHome(env, ".nuget/packages")]),
+};

@@ -1,0 +1,102 @@
+import path from "node:path";
+import { errorText, unlessMissing, UserError } from "../system/errors.ts";
+import { readUserText } from "../system/files.ts";
+
+const LARGEST_FILE = 32 * 1024 * 1024;
+
+/** A checkout's files, by their paths from its root. The root folder is `.`. */
+export interface Checkout {
+  root: string;
+  /** All that git does not ignore. */
+  files: ReadonlySet<string>;
+  /** Those that git tracks, which alone reach a work tree. */
+  tracked: ReadonlySet<string>;
+}
+
+/** One folder of a checkout. File names are relative to it. */
+export class Folder {
+  constructor(
+    private readonly checkout: Checkout,
+    readonly path: string,
+  ) {}
+
+  has(...names: string[]): boolean {
+    return names.some((name) => this.checkout.files.has(path.posix.join(this.path, name)));
+  }
+
+  tracks(...names: string[]): boolean {
+    return names.some((name) => this.checkout.tracked.has(path.posix.join(this.path, name)));
+  }
+
+  /** Every file under it, at any depth. */
+  files(): string[] {
+    const prefix = this.path === "." ? "" : `${this.path}/`;
+    return [...this.checkout.files].filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
+  }
+
+  absolute(name: string): string {
+    return path.join(this.checkout.root, this.path, name);
+  }
+
+  /** Empty for a file that is not there. */
+  text(name: string): string {
+    if (!this.has(name)) return "";
+    return unlessMissing(() => readUserText(this.absolute(name), path.posix.join(this.path, name), LARGEST_FILE)) ?? "";
+  }
+
+  /** An empty object for a file that is not there. */
+  data(name: string, parse: (text: string) => unknown): unknown {
+    const text = this.text(name);
+    try {
+      return text.trim() === "" ? {} : parse(text);
+    } catch (cause) {
+      const [why] = errorText(cause).split("\n");
+      throw new UserError(`${path.posix.join(this.path, name)} cannot be parsed`, { why, fix: "correct it", cause });
+    }
+  }
+
+  /** This folder, then each one above it up to the root. */
+  upwards(): Folder[] {
+    return this.path === "." ? [this] : [this, ...new Folder(this.checkout, path.posix.dirname(this.path)).upwards()];
+  }
+}
+
+export const CHECK_KINDS = [
+  "unit",
+  "lint",
+  "types",
+  "format",
+  "integration",
+  "acceptance",
+  "architecture",
+  "property",
+  "differential",
+] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
+
+export interface Project {
+  /** Its package manager or build tool. */
+  tool: string;
+  /** Where the checks run. */
+  cwd: string;
+  checks: Partial<Record<CheckKind, string>>;
+  /** By name: checks that get the changed files as arguments. */
+  onFiles?: Record<string, { run: string; files: string[] }>;
+  setup?: { run: string; cwd: string };
+  /** Its checks also reach the projects of its stack in the folders below. */
+  coversSubfolders: boolean;
+  /** Test globs beside the usual ones. */
+  tests?: string[];
+  notes?: string[];
+}
+
+export interface Stack {
+  name: string;
+  /** The names of the files that make a folder a project. */
+  manifest: RegExp;
+  /** The names of the files that make the root a project when there is no manifest anywhere. */
+  looseTests?: RegExp;
+  /** Typical test files, which pick this stack's globs out of the default ones. */
+  typicalTests: readonly string[];
+  detect(folder: Folder): Project;
+}

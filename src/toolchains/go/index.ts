@@ -1,0 +1,48 @@
+import path from "node:path";
+import { rulesFor } from "../../ports/sandbox.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { readIfThere } from "../../system/files.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { stack } from "./detect.ts";
+import { goTest } from "./go-test.ts";
+import { hollowing } from "./hollow.ts";
+import { goMod } from "./manifest.ts";
+import { signs } from "./signs.ts";
+import { tests } from "./tests.ts";
+
+/** What `go env -w` stored, which the variable would hide. */
+function storedGoFlags({ HOME = "/", XDG_CONFIG_HOME }: Env): string | undefined {
+  return [XDG_CONFIG_HOME ?? path.join(HOME, ".config"), path.join(HOME, "Library/Application Support")]
+    .map((folder) => /^GOFLAGS=(.*)$/m.exec(readIfThere(path.join(folder, "go/env")) ?? "")?.[1])
+    .find((flags) => flags !== undefined);
+}
+
+export const go: Toolchain = {
+  testPaths: ["**/*_test.go"],
+  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, tests, signs },
+  runners: [goTest],
+  stacks: [stack],
+  patterns: {
+    cannotLoad: /^\S+\.go:\d+:\d+: /,
+    missingCommand: /^go: updates to go\.mod needed|: missing go\.sum entry/,
+    readsFile: /\bReadFile/,
+    actsOnOthers: /^func (?:init|TestMain)\(/,
+  },
+  protects: { tools: [".golangci.{yml,yaml,toml,json}", "staticcheck.conf"] },
+
+  packageFiles: ["go.mod"],
+  manifests: [goMod],
+  locks: ["go.sum", "go.work.sum"],
+  lockIsSet: true,
+
+  variables: ["GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOTOOLCHAIN"],
+  registryVariables: [/^(GOPROXY|GOPRIVATE|GONOPROXY|GOSUMDB|GONOSUMDB)$/],
+  // Its cached findings name the files of the copy in which they were made.
+  ownCaches: ({ cache }) => ({ GOLANGCI_LINT_CACHE: cache("golangci-lint") }),
+  noReplays: (env) => ({ GOFLAGS: `${env.GOFLAGS ?? storedGoFlags(env) ?? ""} -count=1`.trim() }),
+  sandboxRules(env) {
+    const packages = (env.GOPATH ?? inHome(env, "go")).split(path.delimiter).map((folder) => path.join(folder, "pkg"));
+    return rulesFor("write", [...packages, env.GOCACHE, env.GOMODCACHE]);
+  },
+};

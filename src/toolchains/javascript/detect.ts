@@ -1,0 +1,145 @@
+import path from "node:path";
+import picomatch from "picomatch";
+import { parse as parseYaml } from "yaml";
+import * as z from "zod";
+import { shellWord } from "../../system/text.ts";
+import { CHECK_KINDS, type CheckKind, type Folder, type Project, type Stack } from "../detection.ts";
+import { isRealScript, pickScript, type Scripts } from "./scripts.ts";
+import { dependencyCruiser, hasEslint, onChangedFiles } from "./tools.ts";
+
+const table = z.record(z.string(), z.string().catch("")).catch({});
+const globs = z.array(z.string());
+const workspaces = z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]);
+const manifestSchema = z.preprocess(
+  (value) => ({ ...(value as object) }),
+  z.object({
+    scripts: table,
+    dependencies: table,
+    devDependencies: table,
+    optionalDependencies: table,
+    packageManager: z.string().catch(""),
+    workspaces,
+  }),
+);
+type Package = z.output<typeof manifestSchema>;
+
+const MANAGERS = {
+  npm: {
+    locks: ["package-lock.json", "npm-shrinkwrap.json"],
+    locked: "npm ci",
+    unlocked: "npm install --no-package-lock",
+  },
+  pnpm: {
+    locks: ["pnpm-lock.yaml"],
+    locked: "pnpm install --frozen-lockfile",
+    unlocked: "pnpm install --no-frozen-lockfile",
+  },
+  yarn: { locks: ["yarn.lock"], locked: "yarn install --frozen-lockfile", unlocked: "yarn install --no-lockfile" },
+  berry: { locks: ["yarn.lock"], locked: "yarn install --immutable", unlocked: "yarn install --no-immutable" },
+};
+type Manager = keyof typeof MANAGERS;
+
+const SCRIPT_NAMES: Record<CheckKind, string[]> = {
+  unit: ["test", "test:ci", "test:run", "test:unit"],
+  lint: ["lint", "lint:check", "lint:ci", "check:lint", "eslint"],
+  types: ["typecheck", "type-check", "check-types", "check:types", "types:check", "lint:types", "test:types"],
+  format: ["format:check", "check:format", "prettier:check", "fmt:check"],
+  integration: ["test:integration", "test:int"],
+  acceptance: ["test:acceptance", "test:e2e", "e2e"],
+  architecture: ["depcruise", "lint:deps", "check:deps", "test:architecture"],
+  property: ["test:property", "test:properties", "test:fuzz"],
+  differential: ["test:differential"],
+};
+
+const packageOf = (folder: Folder): Package => manifestSchema.parse(folder.data("package.json", JSON.parse));
+
+function dependenciesOf({ dependencies, devDependencies, optionalDependencies }: Package): string[] {
+  return Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies });
+}
+
+function memberGlobs(folder: Folder): string[] {
+  return [...packageOf(folder).workspaces, ...workspaces.parse(folder.data("pnpm-workspace.yaml", parseYaml))];
+}
+
+/** Where the install runs: the workspace that the package is a member of, or its own folder. */
+function installRoot(folder: Folder): Folder {
+  const isMemberOf = (above: Folder): boolean => {
+    const patterns = memberGlobs(above).map((glob) => glob.replace(/\/$/, ""));
+    const ignore = patterns.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+    const wanted = patterns.filter((glob) => glob !== "" && !glob.startsWith("!"));
+    return picomatch(wanted, { ignore })(path.posix.relative(above.path, folder.path));
+  };
+  return folder.upwards().slice(1).find(isMemberOf) ?? folder;
+}
+
+function managerOf(root: Folder): Manager {
+  const [declared, version = ""] = packageOf(root).packageManager.split("@");
+  if (declared === "npm" || declared === "pnpm") return declared;
+  if (declared === "yarn") return version.startsWith("1.") ? "yarn" : "berry";
+  if (root.has("pnpm-lock.yaml", "pnpm-workspace.yaml")) return "pnpm";
+  if (root.has(".yarnrc.yml") || /^__metadata:/m.test(root.text("yarn.lock"))) return "berry";
+  return root.has("yarn.lock") ? "yarn" : "npm";
+}
+
+/** For a package that has the tool and no script for it. */
+function directCommand(kind: CheckKind, folder: Folder, tools: string[]): string | undefined {
+  if (kind === "unit") return tools.includes("vitest") ? "vitest run" : tools.find((tool) => tool === "jest");
+  if (kind === "lint") return hasEslint(folder, tools) ? "eslint ." : undefined;
+  if (kind === "architecture") return dependencyCruiser(folder, tools);
+  if (kind !== "types" || !tools.includes("typescript") || !folder.has("tsconfig.json")) return undefined;
+  // A tsconfig.json that only lists references checks nothing without --build.
+  return folder.text("tsconfig.json").includes('"references"') ? "tsc --build" : "tsc --noEmit";
+}
+
+function scriptNames(kind: CheckKind, scripts: Scripts): string[] {
+  // A script named `types` as often generates them.
+  const checksTypes = (name: string): boolean => /\btsc\b.*--noEmit/.test(scripts[name] ?? "");
+  return [...SCRIPT_NAMES[kind], ...(kind === "types" ? ["types", "tsc", "check"].filter(checksTypes) : [])];
+}
+
+function detect(folder: Folder): Project {
+  const manifest = packageOf(folder);
+  const root = installRoot(folder);
+  const manager = managerOf(root);
+  const tool = manager === "berry" ? "yarn" : manager;
+  const tools = dependenciesOf(manifest);
+  const checks: Project["checks"] = {};
+  const notes: string[] = [];
+
+  for (const kind of CHECK_KINDS) {
+    const names = scriptNames(kind, manifest.scripts);
+    const picked = pickScript(manifest.scripts, names);
+    if (picked && "name" in picked) {
+      checks[kind] = picked.name === "test" ? `${tool} test` : `${tool} run ${picked.name}`;
+      continue;
+    }
+    const command = picked?.command ?? directCommand(kind, folder, tools);
+    // Yarn 2 and later may have no node_modules/.bin to put on PATH.
+    if (command !== undefined) checks[kind] = manager === "berry" ? `yarn exec ${shellWord(command)}` : command;
+    const unfit = names.find((name) => isRealScript(manifest.scripts[name]));
+    if (unfit !== undefined)
+      notes.push(`the script "${unfit}" watches, rewrites files or audits, so it is not used as it is`);
+  }
+
+  const { locks, locked, unlocked } = MANAGERS[manager];
+  const isWorkspace = memberGlobs(root).length > 0;
+  // Yarn 2 and later run no script before an install, even with nothing to install.
+  const needsInstall = tools.length > 0 || isWorkspace || manager === "berry";
+  if (needsInstall && !root.tracks(...locks)) notes.push("no lock file is committed, so installs may differ");
+  return {
+    tool,
+    cwd: folder.path,
+    checks,
+    onFiles: onChangedFiles(folder, tools, manager === "berry" ? "yarn " : ""),
+    setup: needsInstall ? { run: root.tracks(...locks) ? locked : unlocked, cwd: root.path } : undefined,
+    coversSubfolders: isWorkspace && root === folder,
+    notes,
+  };
+}
+
+export const stack: Stack = {
+  name: "node",
+  manifest: /^package\.json$/,
+  typicalTests: ["a.test.js", "__tests__/a.js"],
+  detect,
+};

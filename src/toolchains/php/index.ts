@@ -1,0 +1,84 @@
+import * as z from "zod";
+import type { Stack } from "../detection.ts";
+import { json } from "../manifests/formats.ts";
+import { type Manifest, oneOf } from "../manifests/manifest.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { phpunit } from "./phpunit.ts";
+import { hollowing, signs, tests } from "./syntax.ts";
+
+const RUNNER = /^(?:phpunit\/phpunit|pestphp\/pest)$/;
+
+const composerJson: Manifest = {
+  name: /^composer\.json$/,
+  format: json,
+  parts: {
+    runner: [[oneOf("scripts replace")], [oneOf("require require-dev"), RUNNER], ["autoload-dev", "files"]],
+    "test-dependency": [[oneOf("require-dev autoload-dev")]],
+    dependency: [[oneOf("require repositories")]],
+  },
+  // To install a runner that the project lacks is to add a dependency. To replace one is not.
+  partOfNew: ([table]) => (table === "require-dev" ? "test-dependency" : undefined),
+  whenNew: "copy",
+};
+
+const packages = z.record(z.string(), z.unknown()).catch({});
+const composerSchema = z
+  .object({ require: packages, "require-dev": packages })
+  .catch({ require: {}, "require-dev": {} });
+
+const stack: Stack = {
+  name: "php",
+  manifest: /^(?:composer\.json|phpunit(?:\.dist)?\.xml(?:\.dist)?)$/,
+  looseTests: /Test\.php$/,
+  typicalTests: [],
+  detect(folder) {
+    const composer = composerSchema.parse(folder.data("composer.json", JSON.parse));
+    const has = (name: string): boolean => name in composer.require || name in composer["require-dev"];
+    const isConfigured = (tool: string): boolean =>
+      folder.files().some((file) => new RegExp(`^\\.?${tool}\\.`).test(file));
+    const runner = has("pestphp/pest") ? "vendor/bin/pest" : has("phpunit/phpunit") ? "vendor/bin/phpunit" : "phpunit";
+    const hasTests = folder.files().some((file) => file.endsWith("Test.php"));
+    return {
+      tool: folder.has("composer.json") ? "composer" : "php",
+      cwd: folder.path,
+      checks: {
+        unit: isConfigured("phpunit") ? runner : hasTests ? `${runner} tests` : undefined,
+        lint: has("squizlabs/php_codesniffer") && isConfigured("phpcs") ? "vendor/bin/phpcs" : undefined,
+        types:
+          has("phpstan/phpstan") && isConfigured("phpstan") ? "vendor/bin/phpstan analyse --no-progress" : undefined,
+      },
+      setup: folder.has("composer.json") ? { run: "composer install --no-interaction", cwd: folder.path } : undefined,
+      coversSubfolders: false,
+    };
+  },
+};
+
+export const php: Toolchain = {
+  testPaths: ["**/Tests/**"],
+  language: { grammarOf: grammarFor(/\.php$/, "php"), hollowing, tests, signs },
+  runners: [phpunit],
+  stacks: [stack],
+  patterns: {
+    missingModule: /Failed opening required |\b(?:Class|Interface|Trait) "[^"]+" not found/,
+    cannotLoad: /^(?:PHP )?(?:Parse|Fatal) error: +(?!Uncaught)/,
+    missingCommand: /^Could not open input file: vendor\/bin|Command "[^"]+" is not defined/,
+    missingName: /Call to undefined (?:function|method)|Undefined constant/,
+    readsFile: /\bfile_(?:get_contents|exists)\(/,
+    asksForName: /\b(?:function|method|class)_exists\(|\bis_callable\(/,
+    runsScripts: /\bcomposer\b/,
+  },
+  protects: {
+    runner: ["phpunit{,.dist}.xml{,.dist}"],
+    tools: ["{,.}phpcs.xml{,.dist}", "phpstan*.neon{,.dist}", "psalm*.xml{,.dist}", ".php-cs-fixer{,.dist}.php"],
+    shadow: ["vendor/{phpunit,composer,bin,autoload.php}"],
+  },
+  loadedUnasked: ["{bootstrap,Pest,TestCase}.php"],
+
+  packageFiles: ["composer.json"],
+  manifests: [composerJson],
+  locks: ["composer.lock"],
+
+  leftovers: [".phpunit.result.cache", ".phpunit.cache/", ".php-cs-fixer.cache"],
+  variables: ["COMPOSER_HOME"],
+};

@@ -1,0 +1,63 @@
+import { gains } from "../manifests/manifest.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { stack } from "./detect.ts";
+import { hollowing } from "./hollow.ts";
+import { pipfile, pyproject, setupCfg } from "./manifests.ts";
+import { pytest } from "./pytest.ts";
+import { signs } from "./signs.ts";
+import { tests } from "./tests.ts";
+import { unittest } from "./unittest.ts";
+
+const TOOLS = "{pytest,_pytest,unittest,doctest,pluggy,nose,nose2,mypy,ruff,flake8,pylint}";
+const PYTEST_ELSEWHERE = /(?<![\w-])(?:pytest|pluggy)(?: ?@| ?= ?\{ ?(?:path|git|url))|#egg=pytest(?![\w-])/gi;
+
+export const python: Toolchain = {
+  testPaths: ["**/{test_*,*_test,test,tests,conftest}.py"],
+  language: { grammarOf: grammarFor(/\.py$/, "python"), hollowing, tests, signs },
+  runners: [pytest, unittest],
+  stacks: [stack],
+  patterns: {
+    missingModule: /\b(?:ModuleNotFound|Import)Error: /,
+    cannotLoad: /^(?:Indentation|Tab)Error: |: No module named |: can't open file /,
+    missingCommand:
+      /^error: Failed to spawn|: No module named '?(?:pytest|nose2?|tox|nox|coverage|behave|ward|green|twisted)\b/,
+    missingName: /\b(?:Attribute|Name)Error\b/,
+    readsFile: /\bread_text|\bopen\(/,
+    readsFunction: /\bgetsource|\b__code__\b/,
+    asksForName: /(?<!not |False\()\b(?:hasattr|callable)\(/,
+    actsOnOthers: /^(?:setattr\(|[\w.]*patch\b.*\.start\(\)|@.*scope=["'](?:session|package))/,
+  },
+
+  protects: {
+    runner: ["{,.}pytest.{ini,toml}", "{tox.ini,tox.toml,noxfile.py,.coveragerc}"],
+    tools: ["{,.}{ruff.toml,mypy.ini,pylintrc}", "{.importlinter,.flake8,.isort.cfg,pyrightconfig.json,ty.toml}"],
+    shadow: [
+      "{site-packages,*.dist-info}",
+      "{site,user}customize{.py,.pyc,/__init__.py}",
+      "*.egg-info/entry_points.txt",
+      `/{,src/}${TOOLS}{.py,.pyc,/__init__.py,/__main__.py}`,
+      // Deeper down, a .pth file is never read by Python, and is most likely a PyTorch model.
+      "/*.pth",
+      "/src/*.pth",
+    ],
+  },
+  loadedUnasked: ["conftest.py", "__init__.py"],
+
+  packageFiles: ["pyproject.toml", "setup.cfg", "setup.py"],
+  manifests: [pyproject, setupCfg, pipfile],
+  locks: ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml"],
+  testRequirements: [
+    "requirements{-,_,.,/}{dev,test,tests,testing}.{txt,in}",
+    "{dev,test,tests}{-,_,.}requirements.{txt,in}",
+  ],
+  installInputs: ["Pipfile", "*requirements*.txt", "requirements"],
+  redirectedRunner: (change) => (gains(change, PYTEST_ELSEWHERE) ? "pytest" : undefined),
+
+  leftovers: ["__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/"],
+  variables: ["PYENV_ROOT", "PYENV_VERSION"],
+  registryVariables: [
+    /^PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT)$/,
+    /^UV_(INDEX|INDEX_URL|DEFAULT_INDEX|EXTRA_INDEX_URL|FIND_LINKS|INDEX_STRATEGY|NATIVE_TLS|OFFLINE)$/,
+  ],
+};

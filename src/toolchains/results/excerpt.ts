@@ -1,0 +1,31 @@
+const NOT_THE_MESSAGE =
+  /^\s*(at |(?:not )?ok \d|Start +\d+: |\d+% tests passed|❯ |>? ?\d+ ?\||stack backtrace|note: |Require stack|code: |[+-] ?(expected|Expected))/;
+
+/** The first message of its kind in a log, with the few lines that continue it. */
+export class Excerpt {
+  text = "";
+  #room = 0;
+  #started = false;
+
+  /** Takes `text` and the next `more` lines that are not blank, unless there is a message already. */
+  start(text: string, more = text.endsWith(":") ? 1 : 0): void {
+    if (this.#started) return;
+    this.#started = true;
+    this.text = text.trim();
+    this.#room = more;
+  }
+
+  follow(line: string): void {
+    if (this.#room === 0 || line.trim() === "") return;
+    if (NOT_THE_MESSAGE.test(line)) {
+      this.#room = 0;
+      return;
+    }
+    this.text = `${this.text} ${line.trim()}`.trim();
+    if (!line.endsWith(":") || this.text.length > 500) this.#room -= 1;
+  }
+}
+
+/** A line that opens an exception, in most languages. */
+export const EXCEPTION =
+  /^\s*(?:Uncaught |Exception in thread "[^"]*" |PHP Fatal error: +Uncaught )?[\w.$\\]*(?:Error|Exception)(?: \[\w+\])?(?::|$)| \([\w:]*Error\)$/;

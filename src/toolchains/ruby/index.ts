@@ -1,0 +1,85 @@
+import { rulesFor } from "../../ports/sandbox.ts";
+import { inHome } from "../../system/env.ts";
+import type { Stack } from "../detection.ts";
+import { byLines } from "../manifests/formats.ts";
+import { gains, type Manifest } from "../manifests/manifest.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { minitest } from "./minitest.ts";
+import { rspec } from "./rspec.ts";
+import { hollowing, signs, tests } from "./syntax.ts";
+
+const gemfile: Manifest = {
+  name: /^gemfile$/,
+  format: byLines(
+    (line, heading) =>
+      line === "end" ||
+      (/\bgroups?\b.*:(?:test|development)\b/.test(`${heading} ${line}`) && /^(?:gem|group) [^;]*$/.test(line)),
+  ),
+  parts: { "test-dependency": [["tests"]] },
+};
+
+const RUNNER_ELSEWHERE = /\bgem ["'](?:rspec|minitest)(?:-(?:core|expectations))?["'].*\b(?:path|git|github)\b/g;
+
+const stack: Stack = {
+  name: "ruby",
+  manifest: /^Gemfile$|\.gemspec$|^\.rspec$/,
+  looseTests: /_(?:spec|test)\.rb$|^test_.*\.rb$/,
+  typicalTests: ["a_spec.rb", "spec/a.rb"],
+  detect(folder) {
+    const bundled = folder.has("Gemfile") ? "bundle exec " : "";
+    const has = (pattern: RegExp): boolean => folder.files().some((file) => pattern.test(file));
+    const everyTest = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].each { |file| require "./#{file}" }'`;
+    const minitest = /TestTask|task[ (]+:?["']?test\b/.test(folder.text("Rakefile")) ? "rake test" : everyTest;
+    const runner = has(/^spec\/.*_spec\.rb$/) && !/TestTask/.test(folder.text("Rakefile")) ? "rspec" : minitest;
+    const isRails = folder.has("bin/rails") && runner !== "rspec";
+    return {
+      tool: bundled ? "bundler" : "ruby",
+      cwd: folder.path,
+      checks: {
+        unit: isRails ? "bin/rails test" : has(/^(?:spec|test)\/.*\.rb$/) ? bundled + runner : undefined,
+        lint: folder.has(".rubocop.yml") ? `${bundled}rubocop` : undefined,
+      },
+      setup: bundled ? { run: "bundle check || bundle install", cwd: folder.path } : undefined,
+      coversSubfolders: false,
+    };
+  },
+};
+
+export const ruby: Toolchain = {
+  testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],
+  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, tests, signs },
+  runners: [rspec, minitest],
+  stacks: [stack],
+  patterns: {
+    missingModule: /cannot load such file -- /,
+    cannotLoad: /\.rb:\d+: syntax error|uninitialized constant .* \(NameError\)$/,
+    missingCommand: /^bundler: command not found|^Don't know how to build task|\(Bundler::GemNotFound\)$/,
+    missingName: /\bNoMethodError\b|undefined (?:local variable or )?method|uninitialized constant|does not implement/,
+    readsFile: /\b(?:File|IO)\.(?:read|exist\?)/,
+    readsFunction: /\bsource_location\b/,
+    asksForName: /respond_to\b|method_defined\?/,
+    actsOnOthers: /^(?:RSpec\.configure|at_exit|Minitest\.after_run)\b/,
+    runsScripts: /\brake\b/,
+  },
+  protects: {
+    runner: ["{.rspec,.rspec-local,.simplecov}"],
+    tools: ["{.rubocop.yml,.rubocop_todo.yml,.standard.yml,.reek.yml}"],
+    packages: [".bundle/config"],
+    // Minitest loads every such plugin that is on the load path.
+    shadow: ["/lib/{rspec,minitest}.rb", "/lib/minitest/{autorun,*_plugin}.rb", "/lib/rspec/{core,expectations}.rb"],
+  },
+  loadedUnasked: ["{spec,rails,test}_helper.rb", "test/helper.rb", "{spec,test}/support"],
+  scripts: ["Rakefile"],
+
+  packageFiles: ["Gemfile"],
+  manifests: [gemfile],
+  locks: ["Gemfile.lock"],
+  installInputs: ["*.gemspec"],
+  redirectedRunner: (change) => (gains(change, RUNNER_ELSEWHERE) ? "runner" : undefined),
+
+  leftovers: [".rspec_status"],
+  variables: ["GEM_HOME", "GEM_PATH", "RBENV_ROOT", "RBENV_VERSION"],
+  registryVariables: [/^BUNDLE_MIRROR__\w+$/],
+  sandboxRules: (env) => rulesFor("write", [inHome(env, ".bundle/cache")]),
+};

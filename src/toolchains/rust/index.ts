@@ -1,0 +1,48 @@
+import path from "node:path";
+import { rulesFor } from "../../ports/sandbox.ts";
+import { inHome } from "../../system/env.ts";
+import { grammarFor } from "../syntax/parse.ts";
+import type { Toolchain } from "../toolchain.ts";
+import { cargoTest } from "./cargo-test.ts";
+import { stack } from "./detect.ts";
+import { hollowing } from "./hollow.ts";
+import { inlineTests } from "./inline-tests.ts";
+import { cargoToml } from "./manifest.ts";
+import { signs } from "./signs.ts";
+import { sharesTarget } from "./target.ts";
+import { tests } from "./tests.ts";
+
+export const rust: Toolchain = {
+  testPaths: ["**/{tests,*_test,*_tests}.rs"],
+  language: { grammarOf: grammarFor(/\.rs$/, "rust"), hollowing, tests, signs, inlineTests },
+  runners: [cargoTest],
+  stacks: [stack],
+  patterns: {
+    cannotLoad: /^error\[E\d+\]: /,
+    missingCommand: /^error: no such (?:sub)?command/,
+    readsFile: /\bread_to_string|\binclude_str!/,
+  },
+  protects: { runner: [".cargo/config{,.toml}", "nextest.toml"], tools: ["{,.}{clippy,rustfmt}.toml"] },
+
+  packageFiles: ["Cargo.toml"],
+  manifests: [cargoToml],
+  locks: ["Cargo.lock"],
+
+  variables: ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"],
+  registryVariables: [/^CARGO_(REGISTRIES_\w+_(INDEX|PROTOCOL)|REGISTRY_DEFAULT|NET_OFFLINE|HTTP_CAINFO)$/],
+  ownCaches: ({ cache, root, cwd, env }) => ({
+    // Cargo 1.91 and later keep all but the finished programs here.
+    CARGO_BUILD_BUILD_DIR: path.join(cache("cargo"), "{workspace-path-hash}"),
+    ...(sharesTarget(root, cwd, env) && { CARGO_TARGET_DIR: path.join(cache("cargo"), "target") }),
+  }),
+  sandboxRules(env) {
+    const home = env.CARGO_HOME ?? inHome(env, ".cargo");
+    const inside = (...names: string[]): string[] => names.map((name) => path.join(home, name));
+    return [
+      ...rulesFor("write", [home]),
+      // What the user's own builds would run.
+      ...rulesFor("read", inside("bin", "env", "config", "config.toml")),
+      ...rulesFor("none", inside("credentials", "credentials.toml")),
+    ];
+  },
+};

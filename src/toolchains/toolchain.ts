@@ -1,0 +1,105 @@
+import type { FileChange } from "../git/trees.ts";
+import type { Rule } from "../ports/sandbox.ts";
+import type { Env } from "../system/env.ts";
+import type { Stack } from "./detection.ts";
+import type { Manifest } from "./manifests/manifest.ts";
+import type { TestRunner } from "./results/runner.ts";
+import type { Hollowing } from "./syntax/hollowing.ts";
+import type { Node } from "./syntax/nodes.ts";
+import type { Sign } from "./syntax/signs.ts";
+import type { TestSyntax } from "./syntax/tests.ts";
+
+// All that gantry knows of one language. CONTRIBUTING.md shows how to add one.
+
+/** What gantry can tell from a file's syntax tree. */
+export interface Language {
+  /** The name of the tree-sitter grammar for a file, if the file is in this language. */
+  grammarOf(path: string): string | undefined;
+  hollowing: Hollowing;
+  tests: TestSyntax;
+  signs: Sign[];
+  /** For a language whose tests may stand in the same file as the code. */
+  inlineTests?: InlineTests;
+}
+
+export interface InlineTests {
+  /** Quick, and true for every text that has some. */
+  mayHold(text: string): boolean;
+  /** The nodes that exist only for tests. */
+  nodes(root: Node): Node[];
+  /** A file as its two parts. Each test is listed apart, so that an addition can be told from a change. */
+  split(text: string): Promise<{ code: string; tests: string[]; broken: boolean }>;
+  /** The base's file with the head's tests in place of its own. */
+  graft(base: string, head: string): Promise<string>;
+  /** What they are called in a message. */
+  name: string;
+}
+
+/** Words by which a log, a command or a test gives something away. */
+export interface Patterns {
+  /** In a log: an import of something that does not exist. */
+  missingModule: RegExp;
+  /** In a log: any other reason for which a file cannot be compiled or loaded. */
+  cannotLoad: RegExp;
+  /** In a log: a script, a task or a test runner is missing, though the exit code is not 126 or 127. */
+  missingCommand: RegExp;
+  /** In a failure's message: a function or a method does not exist. */
+  missingName: RegExp;
+  /** In a test: it reads a file. */
+  readsFile: RegExp;
+  /** In a test: it reads a function's source. */
+  readsFunction: RegExp;
+  /** In a test: it asks whether a function exists. */
+  asksForName: RegExp;
+  /** In a test file, at the margin: it acts on the other tests of its process. */
+  actsOnOthers: RegExp;
+  /** In a command: it runs the project's own scripts or tasks. */
+  runsScripts: RegExp;
+}
+
+/** Lists of paths are matched as in .gitignore, in any letter case: at any depth, unless one starts with `/`. */
+export interface Toolchain {
+  /** Globs from the repository's root: where tests usually live. */
+  testPaths: string[];
+  /** Without it, this language's files are reported as not analysed. */
+  language?: Language;
+  runners: TestRunner[];
+  /** How `gantry init` finds projects and their checks. */
+  stacks: Stack[];
+  patterns: Partial<Patterns>;
+
+  /** Paths that no agent may change: settings of test runners, of linters and of package managers, and stand-ins for a test tool. */
+  protects: Partial<Record<"runner" | "tools" | "packages" | "shadow", string[]>>;
+  /** Paths that a test runner loads without being asked. */
+  loadedUnasked?: string[];
+  /** Paths that build the code and may also start the tests. */
+  scripts?: string[];
+
+  /** Names of the files that make a folder a package. */
+  packageFiles: string[];
+  /** Files whose keys have different owners. */
+  manifests?: Manifest[];
+  /** Names of lock files. */
+  locks?: string[];
+  /** The lock file is a set of lines that may hold more than is needed. */
+  lockIsSet?: boolean;
+  /** Paths that list only the dependencies of tests. */
+  testRequirements?: string[];
+  /** Further paths that decide what an install does. */
+  installInputs?: string[];
+  /** The test runner that this change of a list of dependencies takes from a folder or a URL. */
+  redirectedRunner?(change: FileChange): string | undefined;
+
+  /** Patterns of .gitignore: what its tools leave behind, which is nobody's work. */
+  leftovers?: string[];
+  /** Variables that say where its tools are installed. None may name a project's code or build output. */
+  variables?: string[];
+  /** Variables that say where packages come from. */
+  registryVariables?: RegExp[];
+  /** Variables that give a copy caches of its own, and start no daemon. */
+  ownCaches?(place: { cache: (name: string) => string; root: string; cwd: string; env: Env }): Record<string, string>;
+  /** Variables that stop its tools from replaying an earlier result. */
+  noReplays?(env: Env): Record<string, string>;
+  /** What a confined process needs of the user's package caches. */
+  sandboxRules?(env: Env): Rule[];
+}

@@ -1,0 +1,128 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fields } from "../git/git.ts";
+import { pickEnv } from "../system/env.ts";
+import { listFolder } from "../system/files.ts";
+import { removeTree } from "../system/remove.ts";
+import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchains/results/asking.ts";
+import { type Command, type Ran, runCommand, UNCONFINED } from "./commands.ts";
+import type { Target } from "./copies/copy.ts";
+import { judgeEnv } from "./copies/environment.ts";
+import { copyOf, provide } from "./copies/provide.ts";
+import type { Workspace } from "./workspace.ts";
+
+// Runs a command on a version of the project, in a place where no agent ever works.
+
+/** A version of the project. The head and the base have copies of their own, so nothing passes between them. */
+export interface Variant extends Target {
+  /** `checkout`: the user's own, as it is and with no sandbox. */
+  place: "head" | "base" | "checkout";
+  /** For the progress line. */
+  label: string;
+}
+
+export interface Call {
+  line: string;
+  /** From the repository's root. */
+  cwd?: string;
+  /** They reach the command as "$@", so that no shell reads a file's name. */
+  args?: string[];
+  env?: Record<string, string>;
+}
+
+export interface Finished extends Ran {
+  line: string;
+  cwd: string;
+  /** The top of the copy. */
+  root: string;
+  /** Whether the command wrote this file, by the file system's clock. */
+  wrote: (file: string) => boolean;
+  /** The test reports that it wrote. */
+  reports: () => Promise<string[]>;
+}
+
+/** A tree that is ready for commands. Each finds what the one before it has left. */
+export interface Tree {
+  root: string;
+  run: <T>(call: Call, read: (finished: Finished) => Promise<T>) => Promise<T>;
+}
+
+interface Place {
+  root: string;
+  git: (args: string[]) => Promise<string>;
+  envIn: (cwd: string, scratch: string) => Record<string, string>;
+  policy: Command["policy"];
+}
+
+export class Trees {
+  constructor(
+    readonly workspace: Workspace,
+    readonly signal: AbortSignal,
+    private readonly onActivity: (text: string) => void = () => undefined,
+  ) {}
+
+  /** The command starts from a clean copy, as it will for a reader who repeats it. */
+  run<T>(variant: Variant, call: Call, read: (finished: Finished) => Promise<T>): Promise<T> {
+    return this.with(variant, (tree) => tree.run(call, read));
+  }
+
+  with<T>(variant: Variant, work: (tree: Tree) => Promise<T>): Promise<T> {
+    const { workspace, signal } = this;
+    const treeAt = (place: Place): Tree => ({
+      root: place.root,
+      run: (call, read) => {
+        this.onActivity(`${variant.label}: ${call.line}`);
+        return this.#runAt(place, call, read);
+      },
+    });
+    if (variant.place === "checkout") return work(treeAt(checkoutOf(workspace)));
+    return workspace.pool.use(`judge-${variant.place}`, 1, async (name) => {
+      const copy = copyOf(workspace, name);
+      this.onActivity(`${variant.label}: preparing a copy`);
+      await provide(workspace, copy, variant, { wipe: true, setup: true, exact: true }, signal);
+      const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
+      return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy } }));
+    });
+  }
+
+  async #runAt<T>(
+    { root, git, envIn, policy }: Place,
+    call: Call,
+    read: (finished: Finished) => Promise<T>,
+  ): Promise<T> {
+    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
+    const [cwd, folder] = [path.resolve(root, call.cwd ?? "."), path.join(scratch, "gantry-reports")];
+    const began = fs.statSync(scratch).ctimeMs;
+    const wrote = (file: string): boolean => (fs.lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) > began;
+    const reports = async (): Promise<string[]> => {
+      const left = leavesReports(call.line) ? fields(await git(["ls-files", "-z", "--others", "--", "*.xml"])) : [];
+      const inTree = left.filter(isReport).map((file) => path.join(root, file));
+      return [...listFolder(folder).map((name) => path.join(folder, name)), ...inTree.filter(wrote)];
+    };
+    try {
+      fs.mkdirSync(folder);
+      const given = envIn(cwd, scratch);
+      const env = { ...given, ...call.env, ...reportEnv(folder, given) };
+      // The shell changes folder, so that one which is missing is a failure of the command like any other.
+      const line = `${call.cwd === undefined ? "" : 'cd "$1" || exit 127; shift\n'}${withReportFlags(call.line, folder)}`;
+      const args = [...(call.cwd === undefined ? [] : [cwd]), ...(call.args ?? [])];
+      return await runCommand(this.workspace, { line, args, cwd: root, env, policy }, this.signal, (ran) =>
+        read({ ...ran, line: call.line, cwd, root, wrote, reports }),
+      );
+    } finally {
+      removeTree(scratch);
+    }
+  }
+}
+
+function checkoutOf({ repo: { root, git }, env, settings }: Workspace): Place {
+  const envIn = (cwd: string): Record<string, string> => {
+    const own = [cwd, root].flatMap((folder) =>
+      ["node_modules/.bin", ".venv/bin"].map((bin) => path.join(folder, bin)),
+    );
+    const PATH = [...new Set(own.filter((folder) => fs.existsSync(folder))), env.PATH ?? ""].join(path.delimiter);
+    return { CI: "true", ...pickEnv(env, ["*"]), PATH, GANTRY_BASE: settings.base };
+  };
+  return { root, git, envIn, policy: UNCONFINED };
+}
