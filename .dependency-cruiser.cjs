@@ -15,7 +15,7 @@ const LAYERS = {
   render: [...CORE, "toolchains", "config", "scope"],
   judge: [...CORE, "toolchains", "config", "secrets", "scope", "tickets", "planning", "workspace", "render"],
   run: [...CORE, "config", "secrets", "workspace"],
-  features: [...CORE, "config", "tickets", "planning", "run"],
+  features: [...CORE, "config", "tickets", "planning", "run", "steps"],
   steps: [...CORE, "toolchains", "config", "secrets", "scope", "tickets", "planning", "workspace", "judge", "run"],
   remote: [...CORE, "config", "secrets", "workspace", "run", "steps"],
   adapters: ["system", "engine", "ports", "tickets"],

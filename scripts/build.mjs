@@ -4,7 +4,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
-import { chunksOf } from "./chunks.mjs";
 import { buildSite } from "./site/site.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -12,32 +11,18 @@ const dist = path.join(root, "dist");
 const manifest = (folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
 const { version, dependencies = {} } = manifest(root);
 
-/** For each import of a Node module, the bundler would copy all of its exports, in each file anew. */
-const sharedBuiltIns = {
-  name: "shared-built-ins",
-  renderChunk: (code) =>
-    code.replace(/^(node_\w+) = [\w$.]*__toESM\(\1, 1\);$/gm, "$1 = { __proto__: $1, default: $1 };"),
-};
-
 const options = {
   cwd: root,
   platform: "node",
   external: [...Object.keys(dependencies), /^@temporalio\//],
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20", define: { GANTRY_VERSION: JSON.stringify(version) } },
-  plugins: [sharedBuiltIns],
   write: false,
-  // CommonJS, since Node's loader for ES modules alone would take half of the time that `status` has.
+  // Node loads CommonJS faster than ES modules.
   output: { format: "cjs", dynamicImportInCjs: false, minify: { mangle: false } },
 };
-// Apart, so that what the two share is not split into further files for `status` to load.
 const programs = [
-  { input: { gantry: "src/launcher.ts" } },
-  {
-    input: { main: "src/bin.ts" },
-    preserveEntrySignatures: false,
-    output: { ...options.output, codeSplitting: chunksOf(root) },
-  },
+  { input: { gantry: "src/gantry.ts" } },
   { input: { "acp-bridge": "src/acp-bridge.ts" } },
   { input: { "temporal-workflow": "src/adapters/temporal/workflow.ts" } },
 ];
@@ -68,7 +53,6 @@ const digest = createHash("sha256")
   .digest("hex");
 files.set("gantry.js", `${files.get("gantry.js")}\n// ${digest}\n`);
 files.set("package.json", '{ "type": "commonjs" }\n');
-files.set(".npmignore", "/compiled\n");
 files.set("THIRD-PARTY-NOTICES.txt", notices().join(`\n${"-".repeat(80)}\n`));
 
 // Unchanged files are left alone, so that a build does not disturb a gantry that is running from this one.
@@ -78,10 +62,5 @@ for (const [name, text] of files) {
   if (fs.existsSync(file) && fs.readFileSync(file, "utf8") === text) continue;
   fs.writeFileSync(file, text, { mode: name === "gantry.js" ? 0o755 : 0o644 });
 }
-// The launcher keeps a folder of compiled code for each Node and kind of command, with the same names in it.
-const compiled = path.join(dist, "compiled");
-const caches = fs.existsSync(compiled) ? fs.readdirSync(compiled).map((name) => path.join(compiled, name)) : [];
-for (const folder of [dist, ...caches]) {
-  const stale = fs.readdirSync(folder).filter((name) => !["site", "compiled"].includes(name) && !files.has(name));
-  for (const name of stale) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
-}
+const stale = fs.readdirSync(dist).filter((name) => name !== "site" && !files.has(name));
+for (const name of stale) fs.rmSync(path.join(dist, name), { recursive: true, force: true });

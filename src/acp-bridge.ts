@@ -4,13 +4,13 @@ import fs from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { ndJsonStream } from "@agentclientprotocol/sdk";
 import { converse } from "./adapters/acp/conversation.ts";
-import { ORDER_VARIABLE, type Order } from "./adapters/acp/order.ts";
+import { type BridgeSettings, SETTINGS_VARIABLE } from "./adapters/acp/settings.ts";
 
 /** For the agent to save its session once its input has ended. */
 const PATIENCE = 3000;
 
 const [program = "", ...args] = process.argv.slice(2);
-const order = JSON.parse(process.env[ORDER_VARIABLE] ?? "") as Order;
+const order = JSON.parse(process.env[SETTINGS_VARIABLE] ?? "") as BridgeSettings;
 const talk = { ...order, cwd: process.cwd(), prompt: fs.readFileSync(0, "utf8") };
 
 const agent = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });

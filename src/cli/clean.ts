@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { openRepo } from "../git/repo.ts";
-import { openRun, openWorkshop, type Workshop } from "../run/context.ts";
+import { openRun, openServices, type Services } from "../run/context.ts";
 import { runFiles, type RunFiles, runNames } from "../run/layout.ts";
 import { tryLock, unlock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
@@ -11,10 +11,10 @@ import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/
 import { Progress } from "./progress.ts";
 import { EXIT, type World } from "./world.ts";
 
-async function cleanOne(workshop: Workshop, files: RunFiles): Promise<string | undefined> {
+async function cleanOne(services: Services, files: RunFiles): Promise<string | undefined> {
   const { state } = readRecord(files.record);
   if (!state.cancelled && state.stop?.status !== "ready" && state.stop?.status !== "failed") return undefined;
-  const run = openRun(workshop, files, state);
+  const run = openRun(services, files, state);
   const work = copyOf(run.workspace, WORK);
   if ((await unsavedTree(work)) !== undefined)
     return `kept, since ${work.folder} has unsaved changes. Save or undo them there first`;
@@ -26,11 +26,11 @@ async function cleanOne(workshop: Workshop, files: RunFiles): Promise<string | u
 export async function clean(world: World): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const progress = new Progress(world.terminal);
-  const workshop = await openWorkshop(world, repo, progress);
+  const services = await openServices(world, repo, progress);
   let said = false;
   for (const files of runNames(repo).map((name) => runFiles(repo, name))) {
     if (!fs.existsSync(readIfThere(files.home) ?? "") || !tryLock(files.owner)) continue;
-    const result = await cleanOne(workshop, files)
+    const result = await cleanOne(services, files)
       .catch((error: unknown) => {
         if (error instanceof UserError) return `kept, since ${inFull(error)}`;
         throw error;

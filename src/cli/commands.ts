@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command } from "commander";
 import { agentCommands } from "./usage/agents.ts";
 import { checkCommands } from "./usage/checks.ts";
 import type { Handler, Usage } from "./usage/define.ts";
@@ -10,7 +10,6 @@ import { runnerCommands } from "./usage/runners.ts";
 import { runCommands } from "./usage/runs.ts";
 import { shellCommands } from "./usage/shell.ts";
 import { viewCommands } from "./usage/view.ts";
-import { EXIT, type World } from "./world.ts";
 
 /** Every command and option. The manual's reference is made from this too. */
 export function programOf(version: string, call: (handler: Handler, args: never[]) => Promise<void>): Command {
@@ -43,19 +42,4 @@ export function programOf(version: string, call: (handler: Handler, args: never[
   runnerCommands(usage);
   shellCommands(usage);
   return explain(program.helpCommand("help [command]", "the same as --help"));
-}
-
-/** Parses the command line and runs one command. */
-export async function dispatch(argv: string[], version: string, world: World): Promise<number> {
-  let code: number = EXIT.done;
-  const program = programOf(version, async (handler, args) => {
-    code = await handler(world, ...args);
-  });
-  try {
-    await program.parseAsync(argv, { from: "user" });
-    return code;
-  } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode;
-    throw error;
-  }
 }

@@ -1,5 +1,4 @@
-import { hasConfig, loadConfig } from "../config/load.ts";
-import { configSchema, type Config } from "../config/schema.ts";
+import type { Config } from "../config/schema.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import { pushRemoteOf } from "../run/hosting.ts";
 import { noSuchRun } from "../run/layout.ts";
@@ -7,9 +6,6 @@ import { fetchPublished, type Retrieved } from "../run/publishing/retrieve.ts";
 import { UserError } from "../system/errors.ts";
 import { oneLine, shellWord } from "../system/text.ts";
 import type { Terminal } from "./terminal.ts";
-
-export const localConfig = (repo: Repo): Config =>
-  hasConfig(repo.root) ? loadConfig(repo.root) : configSchema.parse({ version: 1 });
 
 /** What another clone has published of this run and this one has not seen. */
 export async function newerOnRemote(repo: Repo, config: Config, name: string): Promise<Retrieved | undefined> {

@@ -5,8 +5,8 @@ import type { Patience } from "../ports/hosting.ts";
 import { BRIEF } from "../run/hosting.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
-import { type Desk, openDesk, orNotice } from "../steps/forge/desk.ts";
 import { lookBack } from "../steps/forge/look-back.ts";
+import { type ForgeSession, openForgeSession, orNotice } from "../steps/forge/session.ts";
 import { secretsOf } from "../workspace/copies/copied-secrets.ts";
 import type { World } from "./world.ts";
 
@@ -18,7 +18,7 @@ export async function deskFor(
   repo: Repo,
   run: { files: RunFiles; state: State },
   { signal = new AbortController().signal, ...patience }: Patience = BRIEF,
-): Promise<Desk> {
+): Promise<ForgeSession> {
   const observer = {
     event: () => undefined,
     activity: () => undefined,
@@ -26,7 +26,7 @@ export async function deskFor(
   };
   const gitSettings = await readSettings(repo.git);
   const secrets = await secretsOf(env, repoOfRun(repo, run.files), run.state);
-  return openDesk({ repo, env, ports, assets, gitSettings, observer, secrets, ...run }, patience, signal);
+  return openForgeSession({ repo, env, ports, assets, gitSettings, observer, secrets, ...run }, patience, signal);
 }
 
 /** The ready runs of a feature's stack. */
@@ -44,13 +44,13 @@ function stackOf(repo: Repo, { feature }: State): { files: RunFiles; state: Stat
 export async function glance(world: World, repo: Repo, files: RunFiles, state: State): Promise<void> {
   const signal = AbortSignal.timeout(GLANCE);
   const what = "this is how it last stood, since the forge was not read";
-  let desk: Desk | undefined;
+  let session: ForgeSession | undefined;
   try {
-    desk = await deskFor(world, repo, { files, state }, { wait: 1000, signal });
-    await lookBack(desk);
+    session = await deskFor(world, repo, { files, state }, { wait: 1000, signal });
+    await lookBack(session);
     for (const child of stackOf(repo, state)) await lookBack(await deskFor(world, repo, child, { wait: 1000, signal }));
   } catch (error) {
-    if (signal.aborted || !desk) world.terminal.advise(what);
-    else orNotice(desk, what)(error);
+    if (signal.aborted || !session) world.terminal.advise(what);
+    else orNotice(session, what)(error);
   }
 }

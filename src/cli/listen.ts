@@ -2,20 +2,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../engine/state.ts";
 import { gantryFolder, openRepo, type Repo } from "../git/repo.ts";
+import { listeningTime } from "../run/cached-pr-status.ts";
 import { findRun, hasRecord, type RunFiles } from "../run/layout.ts";
 import { tryLock, unlock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
-import { listeningTime } from "../run/sighting.ts";
-import { type Desk, orNotice, pollTime } from "../steps/forge/desk.ts";
 import { hear } from "../steps/forge/hear.ts";
+import { type ForgeSession, orNotice, pollTime } from "../steps/forge/session.ts";
 import { deskFor } from "./hosted.ts";
 import { EXIT, type World } from "./world.ts";
 
 /** Hands a run what maintainers have written to it. Returns how many messages that was. */
-export async function relay(world: World, desk: Desk): Promise<number> {
-  const { messages } = await hear(desk);
-  for (const [id, message] of messages) await send(world, desk.repo, desk.files, message, id);
+export async function relay(world: World, session: ForgeSession): Promise<number> {
+  const { messages } = await hear(session);
+  for (const [id, message] of messages) await send(world, session.repo, session.files, message, id);
   return messages.size;
 }
 
@@ -28,8 +28,8 @@ async function listenTo(world: World, repo: Repo, files: RunFiles): Promise<void
     if (state.questions.length !== asked) [since, asked] = [Date.now(), state.questions.length];
     const waited = Date.now() - since;
     if (waited >= listeningTime(state)) return;
-    const desk = await deskFor(world, repo, { files, state });
-    await relay(world, desk).catch(orNotice(desk, "its comments could not be read"));
+    const session = await deskFor(world, repo, { files, state });
+    await relay(world, session).catch(orNotice(session, "its comments could not be read"));
     // Whoever has not replied within the hour will not mind a minute.
     await sleep(Math.max(pollTime(state.config), Math.min(60_000, waited / 60)));
   }

@@ -1,3 +1,4 @@
+import { localConfig } from "../config/load.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, readBranch, readSettings, type Repo } from "../git/repo.ts";
 import { judge } from "../judge/judge.ts";
@@ -11,7 +12,7 @@ import { subjectOf } from "../steps/subject.ts";
 import { UserError } from "../system/errors.ts";
 import { safeName } from "../system/text.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
-import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
+import { confirmCommands, newerOnRemote, notFound } from "./from-remote.ts";
 import { showCriteria } from "./show-status.ts";
 import { withTemporaryTrees } from "./temporary-trees.ts";
 import { EXIT, type World } from "./world.ts";

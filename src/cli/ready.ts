@@ -4,13 +4,13 @@ import { type Subject, today } from "../judge/check.ts";
 import { judge } from "../judge/judge.ts";
 import { placed, refusalOf } from "../judge/report/report.ts";
 import { CRITERIA } from "../judge/rules/readiness.ts";
-import type { Order } from "../run/create.ts";
+import type { RunRequest } from "../run/create.ts";
 import { UserError } from "../system/errors.ts";
 import type { Terminal } from "./terminal.ts";
 
 export async function checkTickets(
   terminal: Terminal,
-  order: Pick<Order, "config" | "pipeline" | "tickets">,
+  order: Pick<RunRequest, "config" | "pipeline" | "tickets">,
 ): Promise<void> {
   const { config, pipeline } = order;
   const profile = profileOf(pipeline);

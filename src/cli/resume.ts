@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { CONFIG_FILE, loadConfig } from "../config/load.ts";
+import { CONFIG_FILE, loadConfig, localConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
@@ -21,7 +21,7 @@ import { Secrets } from "../secrets/secrets.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { safeName, shellWord } from "../system/text.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
-import { confirmCommands, localConfig, newerOnRemote, notFound } from "./from-remote.ts";
+import { confirmCommands, newerOnRemote, notFound } from "./from-remote.ts";
 import { observeNow } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
 

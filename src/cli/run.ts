@@ -2,15 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { movesToWorker } from "../remote/placement.ts";
 import { readAway } from "../run/away.ts";
-import { openWorkshop, type Workshop } from "../run/context.ts";
+import { openServices, type Services } from "../run/context.ts";
 import { createRuns } from "../run/create.ts";
 import { handOver } from "../run/detach.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { holderOf, tryLock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { UserError } from "../system/errors.ts";
-import { readOrder, showTickets, type OrderOptions } from "./order.ts";
 import { Progress } from "./progress.ts";
+import { type OrderOptions, readOrder, showTickets } from "./run-request.ts";
 import { report } from "./show-status.ts";
 import { statusesOf } from "./status.ts";
 import { superviseAll } from "./supervise.ts";
@@ -22,28 +22,28 @@ async function create(
   progress: Progress,
   references: string[],
   options: OrderOptions,
-): Promise<{ workshop: Workshop; runs: RunFiles[] }> {
-  const workshop = await openWorkshop(world, await openRepo(world.cwd, world.env), progress);
-  const order = await readOrder(world, workshop, references, options);
-  const runs = await createRuns(workshop, order, (text) => world.terminal.advise(text));
+): Promise<{ services: Services; runs: RunFiles[] }> {
+  const services = await openServices(world, await openRepo(world.cwd, world.env), progress);
+  const order = await readOrder(world, services, references, options);
+  const runs = await createRuns(services, order, (text) => world.terminal.advise(text));
   showTickets(world.terminal, order.tickets, !order.pipeline.delivers && !order.pipeline.unattended);
-  return { workshop, runs };
+  return { services, runs };
 }
 
 export async function run(world: World, references: string[], options: OrderOptions): Promise<number> {
   const { terminal } = world;
   const progress = new Progress(terminal);
-  const { workshop, runs } = await create(world, progress, references, options);
+  const { services, runs } = await create(world, progress, references, options);
   const interrupt = new AbortController();
   world.onInterrupt((signal) => interrupt.abort(signal));
-  const wentWell = await superviseAll(world, workshop, runs, interrupt.signal);
+  const wentWell = await superviseAll(world, services, runs, interrupt.signal);
   progress.close();
 
   if (interrupt.signal.reason === "SIGHUP") {
     // The terminal is gone, and nobody has asked for the work to stop.
     handOver(
       world,
-      workshop.repo,
+      services.repo,
       runs.filter((files) => !readRecord(files.record).state.stop && tryLock(files.owner)),
     );
   } else if (interrupt.signal.aborted) {
@@ -54,7 +54,7 @@ export async function run(world: World, references: string[], options: OrderOpti
     );
   }
   terminal.note("");
-  const code = await conclude(world, workshop.repo, runs, { json: options.json, list: runs.length !== 1 });
+  const code = await conclude(world, services.repo, runs, { json: options.json, list: runs.length !== 1 });
   return wentWell ? code : EXIT.failed;
 }
 
@@ -74,13 +74,13 @@ async function untilHandedOver(repo: Repo, runs: readonly RunFiles[]): Promise<v
 
 export async function start(world: World, references: string[], options: OrderOptions): Promise<number> {
   const progress = new Progress(world.terminal);
-  const { workshop, runs } = await create(world, progress, references, options);
+  const { services, runs } = await create(world, progress, references, options);
   progress.close();
-  handOver(world, workshop.repo, runs);
-  await untilHandedOver(workshop.repo, runs);
+  handOver(world, services.repo, runs);
+  await untilHandedOver(services.repo, runs);
 
   const list = runs.length !== 1;
-  if (options.json) report(world.terminal, await statusesOf(world, workshop.repo, runs, list), { json: true, list });
+  if (options.json) report(world.terminal, await statusesOf(world, services.repo, runs, list), { json: true, list });
   else for (const { name } of runs) world.terminal.out(`Started ${name}. Follow it with: gantry wait ${name}`);
   return EXIT.done;
 }

@@ -1,8 +1,8 @@
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
-import { findRun, runFiles, runNames, type RunFiles } from "../run/layout.ts";
-import { observe, type Observation } from "../run/observe.ts";
-import { isHosted } from "../run/sighting.ts";
+import { isHosted } from "../run/cached-pr-status.ts";
+import { findRun, runFiles, type RunFiles, runNames } from "../run/layout.ts";
+import { type Observation, observe } from "../run/observe.ts";
 import type { Status } from "../run/status.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { report, type Unreadable } from "./show-status.ts";

@@ -103,10 +103,10 @@ export function retry(world: World, name: string): Promise<number> {
 async function feedbackFor(world: World, repo: Repo, state: State): Promise<Feedback[]> {
   const number = state.pr?.number;
   if (typeof number !== "number" || state.stop?.status !== "ready") return [];
-  const desk = await (await import("./hosted.ts")).deskFor(world, repo, { files: findRun(repo, state.run), state });
-  const { forge } = desk;
+  const session = await (await import("./hosted.ts")).deskFor(world, repo, { files: findRun(repo, state.run), state });
+  const { forge } = session;
   return forge
-    ? (await (await import("../steps/forge/feedback.ts")).openFeedback({ ...desk, forge }, number)).feedback
+    ? (await (await import("../steps/forge/feedback.ts")).openFeedback({ ...session, forge }, number)).feedback
     : [];
 }
 

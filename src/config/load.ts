@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
+import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { describeIssues, ONCE, readYaml } from "./document.ts";
-import { configSchema, type Config } from "./schema.ts";
+import { type Config, configSchema } from "./schema.ts";
 
 export const CONFIG_FILE = ".gantry/config.yaml";
 
@@ -46,3 +47,6 @@ export function loadConfig(root: string): Config {
     fix: "correct it; gantry docs configuration lists every key",
   });
 }
+
+export const localConfig = (repo: Repo): Config =>
+  hasConfig(repo.root) ? loadConfig(repo.root) : configSchema.parse({ version: 1 });

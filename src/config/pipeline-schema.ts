@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DOCUMENTS, HANDOFFS, PROGRAM_OUTCOMES, ROLES, type Program } from "../engine/pipeline.ts";
+import { DOCUMENTS, HANDOFFS, type Program, PROGRAMS, ROLES } from "../engine/pipeline.ts";
 import { CHECK_ID } from "./check-ids.ts";
 import { MODES, triggers } from "./sections/profiles.ts";
 
@@ -32,7 +32,7 @@ const step = z.discriminatedUnion(
     z.strictObject({
       kind: z.literal("program"),
       ...edges,
-      program: z.enum(Object.keys(PROGRAM_OUTCOMES) as Program[]),
+      program: z.enum(Object.keys(PROGRAMS) as Program[]),
       marks: name.optional(),
     }),
     z.strictObject({ kind: z.literal("gate"), ...edges, question: z.string().min(1), recheck: name.optional() }),

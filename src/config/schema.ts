@@ -31,8 +31,6 @@ const limits = z.strictObject({
   cost: z.number().positive().optional().describe("US dollars for one run. Once spent, no further turn starts."),
 });
 
-// A record holds the configuration as it was parsed then. So a key that not every record has must be optional
-// here, with its default where it is used.
 const keys = z.strictObject({
   version: z.literal(1).describe("The format of this file."),
   baseBranch: z
@@ -67,9 +65,9 @@ const keys = z.strictObject({
   limits: limits.prefault({}).describe("When a run stops for a person."),
   memory: z
     .strictObject({
-      budget: count.optional().describe("The most characters of notes that one turn gets. Default: 4000."),
+      budget: count.default(4000).describe("The most characters of notes that one turn gets."),
     })
-    .optional()
+    .prefault({})
     .describe("The notes in .gantry/memory/."),
   notify: z
     .strictObject({

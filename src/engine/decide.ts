@@ -1,33 +1,33 @@
 import type { Event, Stop, TurnStarted } from "./events.ts";
-import { approvalOf, wayBack } from "./feature.ts";
+import { approvalOf, wayBack } from "./feature/feature.ts";
 import { findingsFor } from "./findings.ts";
 import { finalStretch, firstStep } from "./graph.ts";
 import {
+  type AgentStep,
+  type Edge,
   edgeFor,
   edgesOf,
+  type GateStep,
   givesProofs,
   isCheck,
   movesOn,
+  type Program,
   seatOf,
   stepOf,
   writesCode,
   writesTests,
-  type AgentStep,
-  type Edge,
-  type GateStep,
-  type Program,
 } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { askToConfirm, unconfirmedRewrites } from "./rewritten.ts";
 import {
   agentFor,
   agentsFor,
+  type CurrentStep,
   maxRounds,
   runningTurns,
-  unacceptedDeferrals,
   type Seat,
   type State,
-  type Visit,
+  unacceptedDeferrals,
 } from "./state.ts";
 import * as stops from "./stops.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
@@ -85,18 +85,18 @@ function begin(state: State, because: string): Action[] {
 }
 
 /** What a person did outside costs no round, and goes before any outcome. */
-function detourFor(state: State, visit: Visit): Action[] | undefined {
-  const { upsets, pipeline, round } = state;
+function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
+  const { interruptions, pipeline, round } = state;
   const back = state.feature && wayBack(pipeline, state.feature, stepOf(pipeline, visit.step));
   if (back) return enter(back, round, "a document has changed");
-  if (upsets.size === 0) return undefined;
-  if (upsets.has("ticket")) return begin(state, "the ticket changed");
-  if (upsets.has("proofs")) {
+  if (interruptions.size === 0) return undefined;
+  if (interruptions.has("ticket")) return begin(state, "the ticket changed");
+  if (interruptions.has("proofs")) {
     return enter(firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
   }
-  if (upsets.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
-  if (upsets.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
-  if (upsets.has("revision")) {
+  if (interruptions.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
+  if (interruptions.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
+  if (interruptions.has("revision")) {
     const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
     return enter(firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
   }
@@ -112,7 +112,7 @@ function standingApproval(state: State, step: string, focus: string | null): str
   return outcome !== undefined && finalStretch(state.pipeline).includes(step) ? outcome : undefined;
 }
 
-function atGate(state: State, visit: Visit, step: GateStep): Action[] {
+function atGate(state: State, visit: CurrentStep, step: GateStep): Action[] {
   const approved =
     state.feature && step.document
       ? approvalOf(state.feature, step.document)
@@ -125,7 +125,7 @@ function atGate(state: State, visit: Visit, step: GateStep): Action[] {
   return record({ type: "approved", choice: "approved", gate: state.gates, unattended: true });
 }
 
-function atSeats(state: State, visit: Visit, step: AgentStep): Action[] {
+function atSeats(state: State, visit: CurrentStep, step: AgentStep): Action[] {
   const { limits } = state.config;
   const isWritten =
     step.kind === "turn" &&
@@ -169,7 +169,7 @@ function combine(step: AgentStep, outcomes: string[]): string {
   return outcomes.find((outcome) => !movesOn(step, outcome)) ?? outcomes[0] ?? "";
 }
 
-function turnFor(state: State, visit: Visit, step: AgentStep, seat: Seat): TurnStarted {
+function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat): TurnStarted {
   return {
     type: "turn-started",
     turn: state.lastTurn + 1,
@@ -183,7 +183,7 @@ function turnFor(state: State, visit: Visit, step: AgentStep, seat: Seat): TurnS
   };
 }
 
-function leave(state: State, visit: Visit, outcome: string): Action[] {
+function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
   const edge: Edge | undefined =
     outcome === OUT_OF_SCOPE
       ? { outcome, to: visit.step, costsRound: true }

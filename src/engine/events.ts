@@ -1,5 +1,5 @@
 import type { Agent, Config } from "../config/schema.ts";
-import type { Child, Delivery, Digests, FeatureOrder, Parent, Top } from "./feature.ts";
+import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./feature/feature.ts";
 import type { Pipeline, Role } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -34,7 +34,7 @@ export interface Response {
 }
 
 /** The parts of a handoff that gantry understands, with the outcome derived from them. */
-export interface Account {
+export interface TurnReport {
   outcome: string;
   summary: string;
   findings?: NewFinding[];
@@ -60,7 +60,7 @@ export interface Written {
 
 /** `kept` is the commit that holds work which was set aside. */
 export type TurnResult =
-  | { kind: "answered"; account: Account; written?: Written }
+  | { kind: "answered"; account: TurnReport; written?: Written }
   | { kind: "asked"; question: string; written?: Written; kept?: string }
   | { kind: "blocked"; reason: string; fix?: string; written?: Written; kept?: string }
   | { kind: "rejected"; paths: string[]; protectedPaths: string[]; finding: NewFinding; kept: string }
@@ -111,7 +111,7 @@ export interface Started {
   /** The PR of that branch. */
   pr?: PullRequest;
   allowedPaths: string[];
-  feature?: FeatureOrder;
+  feature?: FeatureRequest;
   parent?: Parent;
   /** Added by the record. */
   at?: string;
@@ -150,13 +150,13 @@ export interface Ci {
 }
 
 /** A maintainer's comment. */
-export interface Said {
+export interface MaintainerComment {
   author: string;
   text: string;
 }
 
 /** A maintainer's comment on the PR, which becomes a finding and gets a reply. */
-export interface Feedback extends Said, Pick<NewFinding, "area" | "file" | "line"> {
+export interface Feedback extends MaintainerComment, Pick<NewFinding, "area" | "file" | "line"> {
   id: string;
   discussion?: string;
 }
@@ -223,7 +223,7 @@ export type Event =
   | { type: "documents-read"; documents: Digests }
   /** `commit` is the feature's new head, with an increment merged in. */
   | { type: "children-changed"; children: Child[]; delivery?: Delivery; commit?: string; top?: Top }
-  | { type: "comments-read"; comments: Said[] }
+  | { type: "comments-read"; comments: MaintainerComment[] }
   | { type: "ticket-changed"; ticket: Ticket }
   | ({ type: "stopped" } & Stop)
   | (Message & { message?: string });

@@ -1,10 +1,10 @@
 import { configAmendments } from "./amendments.ts";
 import type { Feedback, Message, NewFinding, Stop } from "./events.ts";
-import { isExecution } from "./feature.ts";
+import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
-import { isAgentStep, movesOn, stepOf, type Role } from "./pipeline.ts";
+import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
 import { confirmRewrites } from "./rewritten.ts";
-import { unacceptedDeferrals, type State } from "./state.ts";
+import { type State, unacceptedDeferrals } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 
 export function applyMessage(state: State, message: Message): void {
@@ -38,7 +38,7 @@ export function applyMessage(state: State, message: Message): void {
         wantsBase: true,
       });
       if (state.parent) state.parent = { ...state.parent, onto: message.onto };
-      state.upsets.add("verdict");
+      state.interruptions.add("verdict");
       goOn(state);
       return;
     case "child-ended":
@@ -53,7 +53,7 @@ export function applyMessage(state: State, message: Message): void {
       if (judging(message) !== judging(state)) {
         state.verdict = null;
         state.trial = null;
-        state.upsets.add("verdict");
+        state.interruptions.add("verdict");
       }
       state.amendments.push(...configAmendments(state.config, message.config));
       Object.assign(state, { config: message.config, pipeline: message.pipeline, paused: false });
@@ -105,7 +105,7 @@ function tryAgain(state: State): void {
   if (stop?.status === "ready" && state.ci) {
     // Whatever made a person go on with a ready run, the forge has to be asked again.
     state.ci = null;
-    if (!state.feature) state.upsets.add("verdict");
+    if (!state.feature) state.interruptions.add("verdict");
   }
   goOn(state);
   if (!visit) return;
@@ -133,9 +133,9 @@ function allowPath(state: State, path: string): void {
   if (state.visit?.rejected) {
     // The turn was refused under rules that no longer hold, so its repeat is free.
     forgetRejections(state);
-    state.upsets.add("turn-allowed");
+    state.interruptions.add("turn-allowed");
   } else {
-    state.upsets.add("verdict");
+    state.interruptions.add("verdict");
   }
   tryAgain(state);
 }
@@ -157,9 +157,6 @@ function approve(state: State, choice: string): void {
     state.waivedLines = state.verdict?.oversize?.lines ?? null;
   } else {
     const visit = currentVisit(state);
-    const { document } = stepOf(state.pipeline, visit.step);
-    const digest = document && state.feature?.documents[document];
-    if (state.feature && document && digest) state.feature.approved[document] = { digest, choice };
     visit.outcome = choice;
     if (choice === "approved") state.approvals.set(visit.step, choice);
     if (state.proposed) state.ticket = { ...state.ticket, criteria: state.proposed };
@@ -179,7 +176,7 @@ function reject(state: State, text: string): void {
   const refused = state.stop ? REFUSED[state.stop.cause] : undefined;
   const summary = refused ? `A person does not accept ${refused.what}: ${text}` : text;
   raise(state, [{ severity: "blocking", area: refused?.area ?? "code", summary }], "person", null);
-  if (refused?.area === "tests") state.upsets.add("proofs");
+  if (refused?.area === "tests") state.interruptions.add("proofs");
   else currentVisit(state).outcome = refused ? "failed" : "rejected";
   state.approvals.clear();
   goOn(state);
@@ -194,6 +191,6 @@ function revise(state: State, text: string, feedback: readonly Feedback[]): void
       id,
       discussion,
     });
-  state.upsets.add("revision");
+  state.interruptions.add("revision");
   goOn(state);
 }

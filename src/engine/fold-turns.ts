@@ -1,4 +1,4 @@
-import type { Account, Event, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
+import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
 import { isJudge, movesOn, seatOf, stepOf } from "./pipeline.ts";
@@ -71,11 +71,10 @@ function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Writ
   voidWork(state);
   state.head = commit;
   state.lastWriter = turn.step;
-  if (state.feature) state.feature.headByPerson = false;
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
 }
 
-function takeAccount(state: State, turn: TurnStarted, account: Account): void {
+function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void {
   const step = stepOf(state.pipeline, turn.step);
   const seat = seatOf(turn.step, turn.focus);
   const passes = movesOn(step, account.outcome);

@@ -1,6 +1,6 @@
 import { criteriaAmendments } from "./amendments.ts";
 import type { Event, Merged, ProgramEnded } from "./events.ts";
-import { readDocuments } from "./feature.ts";
+import { applyToFeature } from "./feature/fold.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
@@ -25,6 +25,11 @@ export function fold(events: Iterable<Event>): State {
 
 /** One step of `fold`. It updates `state` in place: a copy for each event would make long records quadratic. */
 export function apply(state: State, event: Event): void {
+  applyToRun(state, event);
+  if (state.feature) applyToFeature(state, state.feature, event);
+}
+
+function applyToRun(state: State, event: Event): void {
   switch (event.type) {
     case "started":
       throw new Error("a run starts only once");
@@ -54,26 +59,19 @@ export function apply(state: State, event: Event): void {
       voidWork(state);
       Object.assign(state, { head: event.head, tip: event.tip, base: event.base, conflict: null });
       if (state.follows && event.followed) state.follows.commit = event.followed;
-      if (state.feature) state.feature.headByPerson = true;
       if (state.pr && event.pushed) state.pr = { ...state.pr, head: event.pushed };
-      if (event.kept !== undefined || !state.feature)
-        state.upsets.add(event.kept === undefined ? "verdict" : "turn-lost");
+      state.interruptions.add(event.kept === undefined ? "verdict" : "turn-lost");
       return;
     case "base-merged":
       takeMerge(state, event.merged);
       state.tip = event.tip;
       state.wantsBase = false;
       state.synced = false;
-      if (state.feature) Object.assign(state, { baseMerged: true, baseMerges: state.baseMerges + 1 });
-      else state.upsets.add("verdict");
+      state.interruptions.add("verdict");
       return;
     case "documents-read":
-      if (state.feature) readDocuments(state.feature, event.documents);
-      // What a check said was said of another text.
-      if (state.visit && stepOf(state.pipeline, state.visit.step).kind === "program") state.visit.outcome = null;
-      return;
     case "children-changed":
-      takeChildren(state, event);
+      if (!state.feature) throw new Error("only a feature has documents and increments");
       return;
     case "comments-read":
       state.comments = event.comments;
@@ -82,12 +80,11 @@ export function apply(state: State, event: Event): void {
       voidWork(state);
       state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null });
-      state.upsets.add("ticket");
+      state.interruptions.add("ticket");
       return;
     case "retrieved":
-      // Turns are too dear to repeat, but a program's verdict is not taken on somebody else's word.
+      // The other clone's turns are kept, since they cost money. Its checks are run again here.
       Object.assign(state, { verdict: null, trial: null, ci: null });
-      if (state.feature) state.feature.top = null;
       applyMessage(state, { type: "retried" });
       return;
     case "stopped": {
@@ -119,7 +116,7 @@ function enter(state: State, name: string, round: number): void {
   }));
   state.visit = { step: name, seats, outcome: null, problem: null, rejected: null };
   state.visited.add(name);
-  if (state.upsets.size > 0) state.upsets.clear();
+  if (state.interruptions.size > 0) state.interruptions.clear();
   state.round = round;
 }
 
@@ -141,10 +138,6 @@ function endProgram(state: State, event: ProgramEnded): void {
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
   if (event.commit) state.head = event.commit;
-  const step = stepOf(state.pipeline, event.step);
-  if (state.feature && step.kind === "program" && step.program === "check-document" && step.document)
-    state.feature.checked[step.document] =
-      event.outcome === "passed" ? state.feature.documents[step.document] : undefined;
   if (event.pr) state.pr = event.pr;
   if (event.ci) state.ci = event.ci;
   if (event.merged) {
@@ -162,18 +155,4 @@ function takeMerge(state: State, { commit, base, conflicts }: Merged): void {
   state.verdict = null;
   state.head = commit;
   state.base = base;
-}
-
-function takeChildren(
-  state: State,
-  { children, delivery, commit, top }: Extract<Event, { type: "children-changed" }>,
-): void {
-  if (!state.feature) throw new Error("only a feature has increments");
-  Object.assign(state.feature, {
-    children,
-    delivery: delivery ?? state.feature.delivery,
-    top: top ?? state.feature.top,
-  });
-  if (commit !== undefined) Object.assign(state, { head: commit, baseMerged: false });
-  state.synced = false;
 }

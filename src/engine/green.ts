@@ -1,6 +1,6 @@
 // The green rule: when the checks on a forge count as passed. Silence is never a pass.
 
-export interface Seen {
+interface CiCheck {
   name: string;
   id: string;
   state: "passed" | "skipped" | "pending" | "failed" | "cancelled" | "approval";
@@ -10,7 +10,7 @@ export interface Read {
   /** Milliseconds since the checks were given cause to start. */
   at: number;
   /** Null where the forge could not be read, or did not yet have the head. */
-  checks: readonly Seen[] | null;
+  checks: readonly CiCheck[] | null;
 }
 
 export interface GreenRules {
@@ -19,22 +19,26 @@ export interface GreenRules {
   required: readonly string[];
 }
 
-export type Colour = "wait" | "green" | "none" | "failed" | "approval" | "pending";
+export type CiState = "wait" | "green" | "none" | "failed" | "approval" | "pending";
 
-export const isRed = ({ state }: Seen): boolean => state === "failed" || state === "cancelled";
+export const isRed = ({ state }: CiCheck): boolean => state === "failed" || state === "cancelled";
 
-export function missingFrom(checks: readonly Seen[], required: readonly string[]): string[] {
+export function missingFrom(checks: readonly CiCheck[], required: readonly string[]): string[] {
   return required.filter((name) => !checks.some((check) => check.name === name));
 }
 
-const print = (checks: readonly Seen[]): string =>
+const print = (checks: readonly CiCheck[]): string =>
   checks
     .map(({ name, id, state }) => JSON.stringify([name, id, state]))
     .sort()
     .join();
 
 /** What the newest read means, given the one before it. `pending` is a wait that has reached its cap. */
-export function weigh(previous: Read | undefined, { at, checks }: Read, { window, cap, required }: GreenRules): Colour {
+export function weigh(
+  previous: Read | undefined,
+  { at, checks }: Read,
+  { window, cap, required }: GreenRules,
+): CiState {
   const isComplete = checks?.every(({ state }) => state !== "pending");
   if (checks && isComplete && previous?.checks && print(previous.checks) === print(checks)) {
     // No check that appears later can undo a failure.

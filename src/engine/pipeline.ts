@@ -20,17 +20,21 @@ export const HANDOFFS = [
 export type HandoffKind = (typeof HANDOFFS)[number];
 export type JsonSchema = Record<string, unknown>;
 
-export const PROGRAM_OUTCOMES = {
-  "try-proofs": ["useful", "useless"],
-  check: ["passed", "failed", "tests-at-fault"],
-  publish: ["published"],
-  deliver: ["delivered", "merged", "conflict", "failed", "tests-at-fault"],
-  "check-document": ["passed", "failed"],
-  propose: ["published"],
-  execute: ["executed"],
+/** `runsProject`: it runs the project's code, so it goes wherever the run's turns go. */
+export const PROGRAMS = {
+  "try-proofs": { outcomes: ["useful", "useless"], forFeatures: false, runsProject: true },
+  check: { outcomes: ["passed", "failed", "tests-at-fault"], forFeatures: false, runsProject: true },
+  publish: { outcomes: ["published"], forFeatures: false, runsProject: false },
+  deliver: {
+    outcomes: ["delivered", "merged", "conflict", "failed", "tests-at-fault"],
+    forFeatures: false,
+    runsProject: false,
+  },
+  "check-document": { outcomes: ["passed", "failed"], forFeatures: true, runsProject: false },
+  propose: { outcomes: ["published"], forFeatures: true, runsProject: false },
+  execute: { outcomes: ["executed"], forFeatures: true, runsProject: false },
 } as const;
-export type Program = keyof typeof PROGRAM_OUTCOMES;
-export const FEATURE_PROGRAMS: readonly Program[] = ["check-document", "propose", "execute"];
+export type Program = keyof typeof PROGRAMS;
 
 /** Where an edge may lead besides a step. */
 export const ENDS: readonly string[] = ["ready", "blocked"];
@@ -55,13 +59,13 @@ interface AgentWork extends Edges {
   runs: boolean;
 }
 
-export interface TurnStep extends AgentWork {
+interface TurnStep extends AgentWork {
   kind: "turn";
   /** It writes its document's first text, and so is left out where a person has. */
   drafts?: boolean;
 }
 
-export interface ParallelStep extends AgentWork {
+interface ParallelStep extends AgentWork {
   kind: "parallel";
   /** One turn for each entry, with this text added to its prompt. */
   focuses: Record<string, string>;
@@ -69,7 +73,7 @@ export interface ParallelStep extends AgentWork {
   specialists?: Record<string, { blocks: boolean }>;
 }
 
-export interface ProgramStep extends Edges {
+interface ProgramStep extends Edges {
   kind: "program";
   program: Program;
   /** The status that `check-document` gives the spec. */

@@ -1,10 +1,10 @@
-import { featureGaps, type FeatureState } from "./feature.ts";
+import { featureGaps, type FeatureState } from "./feature/feature.ts";
 import { finalStretch } from "./graph.ts";
 import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
 import { reportGaps } from "./report.ts";
 import { unconfirmedRewrites } from "./rewritten.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
-import { unacceptedDeferrals, type State } from "./state.ts";
+import { type State, unacceptedDeferrals } from "./state.ts";
 import { lacksWaiver } from "./waiver.ts";
 
 export const ciPasses = ({ ci, head }: State): boolean =>

@@ -1,6 +1,6 @@
 // Reviewers that join a review only for the changes that match them. The check's verdict says which do.
-import type { Account } from "./events.ts";
-import { focusesOf, hasHandoff, seatOf, type AgentStep, type Step } from "./pipeline.ts";
+import type { TurnReport } from "./events.ts";
+import { type AgentStep, focusesOf, hasHandoff, seatOf, type Step } from "./pipeline.ts";
 import type { State } from "./state.ts";
 
 function specialistAt(step: Step, focus: string | null): { blocks: boolean } | undefined {
@@ -15,7 +15,7 @@ export function focusesFor({ verdict }: State, step: AgentStep): (string | null)
 }
 
 /** What a specialist that does not block has found is shown, and sends nothing back. */
-export function asHeard(step: Step, focus: string | null, account: Account): Account {
+export function asHeard(step: Step, focus: string | null, account: TurnReport): TurnReport {
   if (specialistAt(step, focus)?.blocks !== false) return account;
   const findings = account.findings?.map((finding) => ({ ...finding, severity: "minor" as const }));
   return { ...account, outcome: "approved", findings };

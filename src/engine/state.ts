@@ -1,19 +1,19 @@
 import type { Agent, Config } from "../config/schema.ts";
 import type { Amendment } from "./amendments.ts";
 import type {
-  Account,
   Ci,
   Feedback,
+  MaintainerComment,
   NewFinding,
   PullRequest,
   Response,
-  Said,
   Started,
   Stop,
+  TurnReport,
   TurnStarted,
 } from "./events.ts";
-import { startFeature, type FeatureState, type Parent } from "./feature.ts";
-import { focusesOf, isAgentStep, seatOf, type Pipeline, type Role, type Step } from "./pipeline.ts";
+import { type FeatureState, type Parent, startFeature } from "./feature/feature.ts";
+import { focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
@@ -56,8 +56,8 @@ export interface Seat {
   stop: Stop | null;
 }
 
-/** The run's stay in one step. */
-export interface Visit {
+/** The step that the run is in. */
+export interface CurrentStep {
   step: string;
   seats: Seat[];
   /** Of a program or a gate, or of a turn that was rejected. */
@@ -68,7 +68,7 @@ export interface Visit {
 }
 
 /** Something from outside that decides the next step in place of an outcome. */
-export type Upset = "ticket" | "proofs" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
+type Interruption = "ticket" | "proofs" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
 
 export interface State {
   run: string;
@@ -96,10 +96,10 @@ export interface State {
   wantsBase: boolean;
   synced: boolean;
 
-  visit: Visit | null;
+  visit: CurrentStep | null;
   visited: Set<string>;
   lastWriter: string | null;
-  upsets: Set<Upset>;
+  interruptions: Set<Interruption>;
   round: number;
   extraRounds: number;
   stop: Stop | null;
@@ -137,7 +137,7 @@ export interface State {
   unsettled: Finding[];
   findingCounts: Map<string, number>;
   /** By seat: its newest account. */
-  accounts: Map<string, Account>;
+  accounts: Map<string, TurnReport>;
   assumptions: Set<string>;
   deviations: Set<string>;
   explanations: Map<string, Explanation>;
@@ -149,7 +149,7 @@ export interface State {
   messages: Set<string>;
 
   /** What maintainers say on the ticket. */
-  comments: Said[];
+  comments: MaintainerComment[];
   /** The digest of the edited text that a person has accepted. */
   acceptedText: string | null;
   pr: PullRequest | null;
@@ -177,7 +177,7 @@ export function initialState(started: Started): State {
     visit: null,
     visited: new Set(),
     lastWriter: null,
-    upsets: new Set(),
+    interruptions: new Set(),
     round: 0,
     extraRounds: 0,
     stop: null,
@@ -258,7 +258,7 @@ export function unacceptedDeferrals(state: State): Criterion[] {
 }
 
 /** Each seat's newest account, in the pipeline's order. */
-export function accountsOf(state: State): { name: string; step: Step; seat: string; account: Account }[] {
+export function accountsOf(state: State): { name: string; step: Step; seat: string; account: TurnReport }[] {
   return Object.entries(state.pipeline.steps).flatMap(([name, step]) =>
     (isAgentStep(step) ? focusesOf(step) : []).flatMap((focus) => {
       const seat = seatOf(name, focus);

@@ -1,8 +1,8 @@
 // The reasons for which the engine stops a run, in words for the person who has to act.
 import { oneLine, plural } from "../system/text.ts";
 import type { Stop } from "./events.ts";
-import { seatOf, type GateStep } from "./pipeline.ts";
-import type { Question, Seat, State, Visit } from "./state.ts";
+import { type GateStep, seatOf } from "./pipeline.ts";
+import type { CurrentStep, Question, Seat, State } from "./state.ts";
 import type { Criterion } from "./ticket.ts";
 
 function openFindings(state: State): string {
@@ -19,7 +19,7 @@ export const outOfRounds = (state: State): Stop => ({
   reason: withFindings(state, `out of rounds after ${plural(state.round, "correction")}`),
 });
 
-export const objection = (state: State, visit: Visit, outcome: string): Stop => ({
+export const objection = (state: State, visit: CurrentStep, outcome: string): Stop => ({
   status: "blocked",
   cause: "objection",
   reason: withFindings(state, `${visit.step} ended with ${outcome}`),
@@ -31,7 +31,7 @@ export const overspent = ({ cost, config }: State): Stop => ({
   reason: `the run has cost $${cost.usd ?? 0}, and limits.cost is $${config.limits.cost ?? 0}`,
 });
 
-export const crashedOut = (visit: Visit, seat: Seat): Stop => ({
+export const crashedOut = (visit: CurrentStep, seat: Seat): Stop => ({
   status: "failed",
   cause: "crashes",
   reason: `${seatOf(visit.step, seat.focus)} failed ${plural(seat.crashes, "time")}: ${seat.setback?.reason ?? ""}`,

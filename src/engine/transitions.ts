@@ -1,6 +1,6 @@
-import type { Seat, State, Visit } from "./state.ts";
+import type { CurrentStep, Seat, State } from "./state.ts";
 
-export function currentVisit(state: State): Visit {
+export function currentVisit(state: State): CurrentStep {
   if (!state.visit) throw new Error("the run is in no step");
   return state.visit;
 }

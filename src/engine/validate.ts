@@ -1,4 +1,5 @@
-import { finalStretch, forward, reach, stepsAmong, type Follow } from "./graph.ts";
+import { featureProblems, strayFeatureSteps } from "./feature/validate.ts";
+import { finalStretch, type Follow, forward, reach, stepsAmong } from "./graph.ts";
 import {
   edgeFor,
   edgesOf,
@@ -10,13 +11,12 @@ import {
   isJudge,
   isWriter,
   movesOn,
-  PROGRAM_OUTCOMES,
-  stepOf,
   type Pipeline,
+  PROGRAMS,
   type Step,
+  stepOf,
 } from "./pipeline.ts";
 import { reportProblems } from "./report.ts";
-import { featureProblems, strayFeatureSteps } from "./validate-feature.ts";
 
 /** Outcomes that any turn may end with. They wait for a person, so they take no edge. */
 export const ASKING_OUTCOMES: readonly string[] = ["question", "blocked"];
@@ -50,7 +50,7 @@ function startProblems(pipeline: Pipeline): string[] {
 }
 
 function knownOutcomes(step: Step): readonly string[] | undefined {
-  if (step.kind === "program") return PROGRAM_OUTCOMES[step.program];
+  if (step.kind === "program") return PROGRAMS[step.program].outcomes;
   return isJudge(step) ? ["approved", "changes_requested", TESTS_AT_FAULT] : undefined;
 }
 

@@ -1,8 +1,8 @@
 import { UserError } from "../system/errors.ts";
-import { gitFailure, type Git } from "./git.ts";
+import { type Git, gitFailure } from "./git.ts";
 import { inert } from "./inert.ts";
 
-export interface NewCommit {
+interface NewCommit {
   tree: string;
   parents: readonly string[];
   message: string;

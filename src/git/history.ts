@@ -1,7 +1,7 @@
 // A branch's commits, each with what it changed by itself.
 import pMap from "p-map";
 import { fields, type Git } from "./git.ts";
-import { compare, fromRaw, type Difference } from "./trees.ts";
+import { compare, type Difference, fromRaw } from "./trees.ts";
 
 export interface Commit {
   id: string;
@@ -63,4 +63,20 @@ export async function readHistory(git: Git, base: string, head: string): Promise
   const merges = commits.filter(({ parents }) => parents.length > 1);
   await pMap(merges, (commit) => readMerge(git, commit), { concurrency: 4 });
   return commits.reverse();
+}
+
+/** The commits that these revisions select, newest first, each with its parents. */
+export async function listCommits(git: Git, ...revisions: string[]): Promise<{ commit: string; parents: string[] }[]> {
+  const rows = (await git(["rev-list", "--parents", "--topo-order", ...revisions])).split("\n").filter(Boolean);
+  return rows.map((row) => row.split(" ")).map(([commit = "", ...parents]) => ({ commit, parents }));
+}
+
+/** `text` is the whole object, with its author. */
+export async function readCommit(
+  git: Git,
+  commit: string,
+): Promise<{ text: string; parents: string[]; message: string }> {
+  const text = await git(["cat-file", "commit", commit]);
+  const [headers = "", ...paragraphs] = text.split("\n\n");
+  return { text, parents: headers.match(/(?<=^parent )\w+$/gm) ?? [], message: `${paragraphs.join("\n\n")}\n` };
 }

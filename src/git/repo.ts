@@ -1,9 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
-import { type Git, gitIn } from "./git.ts";
+import { fields, type Git, gitIn } from "./git.ts";
 
 export interface Repo {
   /** The top of the user's checkout. */
@@ -31,10 +30,8 @@ export async function openRepo(cwd: string, env: Env): Promise<Repo> {
 }
 
 /** The commit that `name` stands for, if any. */
-export async function resolveCommit(git: Git, name: string): Promise<string | undefined> {
-  const { code, stdout } = await git.attempt(["rev-parse", "-q", "--verify", "--end-of-options", `${name}^{commit}`]);
-  return code === 0 ? stdout.toString().trim() : undefined;
-}
+export const resolveCommit = (git: Git, name: string): Promise<string | undefined> =>
+  answerTo(git, ["rev-parse", "-q", "--verify", "--end-of-options", `${name}^{commit}`]);
 
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
   return older === newer || (await git.attempt(["merge-base", "--is-ancestor", older, newer])).code === 0;
@@ -45,6 +42,34 @@ export async function listRefs(git: Git, ...patterns: string[]): Promise<Record<
   const rows = await git(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
   return Object.fromEntries(rows === "" ? [] : rows.split("\n").map((row) => row.split(" ") as [string, string]));
 }
+
+export const setRef = (git: Git, ref: string, commit: string): Promise<string> => git(["update-ref", ref, commit]);
+
+/** Fails if the ref is no longer at `commit`. */
+export const deleteRef = (git: Git, ref: string, commit: string): Promise<string> =>
+  git(["update-ref", "-d", ref, commit]);
+
+/** Git's output, where a failure only means that there is no answer. */
+async function answerTo(git: Git, args: string[]): Promise<string | undefined> {
+  const { code, stdout } = await git.attempt(args);
+  return code === 0 ? stdout.toString().trim() : undefined;
+}
+
+/** The full name of the ref that a symbolic one, such as HEAD, points to. */
+export const symbolicTarget = (git: Git, ref: string): Promise<string | undefined> =>
+  answerTo(git, ["symbolic-ref", "-q", ref]);
+
+export const commonAncestor = (git: Git, one: string, other: string): Promise<string | undefined> =>
+  answerTo(git, ["merge-base", one, other]);
+
+export async function identity(git: Git, who: string): Promise<{ name: string; email: string }> {
+  const [, name = "", email = ""] = /^(.*) <(.*)>/.exec(await git(["var", `GIT_${who}_IDENT`])) ?? [];
+  return { name, email };
+}
+
+/** The files of the checkout's index, or with flags such as `--others`, those that these select. */
+export const checkoutFiles = async (git: Git, ...flags: string[]): Promise<string[]> =>
+  fields(await git(["ls-files", "-z", ...flags]));
 
 export interface Branch {
   commit: string;
@@ -87,15 +112,6 @@ export async function readBranches(git: Git, below = ""): Promise<Map<string, Br
 
 export async function readBranch(git: Git, name: string): Promise<Branch | undefined> {
   return (await readBranches(git, name)).get(name);
-}
-
-/** Answers without a process, from the file that a branch has until git packs it. False says nothing. */
-export function isSurelyAt({ gitDir }: Repo, branch: string, commit: string): boolean {
-  try {
-    return fs.readFileSync(path.join(gitDir, "refs/heads", branch), "latin1") === `${commit}\n`;
-  } catch {
-    return false;
-  }
 }
 
 /** Every setting, with keys in lower case as git lists them. The last value of a key wins. */

@@ -126,3 +126,8 @@ export async function mergeTrees(git: Git, ours: string, theirs: string): Promis
   if (result.code > 1 || tree === undefined) throw gitFailure(args, result);
   return { tree, conflicts };
 }
+
+/** The files of a commit, or those at and below these paths. */
+export async function listTree(git: Git, commit: string, ...paths: string[]): Promise<string[]> {
+  return fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths]));
+}

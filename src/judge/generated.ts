@@ -11,6 +11,6 @@ const RENDERED =
 
 /** Lock files, and files whose name or whose place in the configuration says that a program wrote them. */
 export function generatedBy({ rules }: Config): (path: string) => boolean {
-  const isListed = matcher(rules?.generated ?? []);
+  const isListed = matcher(rules.generated);
   return (path) => LOCK_FILE.test(path) || BY_NAME.test(path) || RENDERED.test(path) || isListed(path);
 }

@@ -64,9 +64,9 @@ export function leniency(
   { config, today }: Pick<Subject, "config" | "today">,
 ): string | undefined {
   if (ALWAYS_BLOCKING.includes(id)) return undefined;
-  const periods = new Map(Object.entries(config.rules?.warnUntil ?? {}));
+  const periods = new Map(Object.entries(config.rules.warnUntil));
   const until = periods.get(name ?? id) ?? periods.get(id);
-  if (advisory && !config.rules?.block?.some((each) => each === id)) return "it blocks only if rules.block lists it";
+  if (advisory && !config.rules.block.some((each) => each === id)) return "it blocks only if rules.block lists it";
   return until !== undefined && today < until ? `it blocks from ${until}` : undefined;
 }
 
@@ -84,7 +84,7 @@ async function ask(
   context: Context,
 ): Promise<Judgement> {
   const { reads, strict } = check;
-  if (strict && !only && subject.config.rules?.adoption === "gantry" && !(await isGantrys(subject)))
+  if (strict && !only && subject.config.rules.adoption === "gantry" && !(await isGantrys(subject)))
     return { skipped: "rules.adoption holds only gantry's PRs to it" };
   const changed = reads && !only ? await subject.diff?.paths() : undefined;
   if (changed?.length && !changed.some(matcher(reads ?? [])))

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Diff } from "../git/diff.ts";
-import { isAncestor, type Repo, resolveCommit } from "../git/repo.ts";
+import { commonAncestor, isAncestor, type Repo, resolveCommit } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { shellWord } from "../system/text.ts";
 import type { CiPullRequest } from "./ci.ts";
@@ -119,12 +119,12 @@ export async function findRange(repo: Repo, wanted: Wanted): Promise<Range | und
 
   const isShallow = fs.existsSync(path.join(repo.gitDir, "shallow"));
   const tooShallow = new UserError("this clone is too shallow to show where the branch began", { fix: DEEPEN });
-  const found = await git.attempt(["merge-base", head, target.commit]);
-  if (found.code !== 0) {
+  const found = await commonAncestor(git, head, target.commit);
+  if (found === undefined) {
     const fix = "name the branch that it is to be merged into, with --base";
     throw isShallow ? tooShallow : new UserError("the branch and its base have no commit in common", { fix });
   }
-  const diff = new Diff(repo, found.stdout.toString().trim(), head, target.commit);
+  const diff = new Diff(repo, found, head, target.commit);
   // Where history is cut off, a commit seems to have no parent and to add every file.
   if (isShallow && (await diff.commits()).some(({ parents }) => parents.length === 0)) throw tooShallow;
 

@@ -7,8 +7,8 @@ import { loadProfile, profileNames } from "../config/pipelines.ts";
 import type { Profile } from "../config/profile.ts";
 import type { Sources } from "../config/prompts.ts";
 import { type Config, configSchema } from "../config/schema.ts";
-import { fields, type Git } from "../git/git.ts";
-import { readBlobs } from "../git/trees.ts";
+import type { Git } from "../git/git.ts";
+import { listTree, readBlobs } from "../git/trees.ts";
 import { UserError } from "../system/errors.ts";
 
 export interface Rulebook {
@@ -24,7 +24,7 @@ const RULE_FILE = /^\.gantry\/(?:config\.yaml|pipelines\/[^/]+\.ya?ml)$/;
 export function rulebookIn(sources: Sources, asked: string | undefined): Rulebook {
   const isConfigured = hasConfig(sources.root);
   const config = isConfigured ? loadConfig(sources.root) : configSchema.parse({ version: 1 });
-  const listed = config.rules?.profiles;
+  const listed = config.rules.profiles;
   const selected = [...new Set([config.profile, ...(listed ?? [])])].map((name) => loadProfile(sources, name, config));
   const names = listed ? selected.map(({ name }) => name) : profileNames(sources);
   const name = names.find((each) => each.toLowerCase() === asked?.toLowerCase());
@@ -42,18 +42,7 @@ export async function rulebookAt(
   assets: string,
   asked: string | undefined,
 ): Promise<Rulebook> {
-  const listing = await git([
-    "ls-tree",
-    "-r",
-    "-z",
-    "--name-only",
-    "--full-tree",
-    commit,
-    "--",
-    CONFIG_FILE,
-    ".gantry/pipelines",
-  ]);
-  const files = fields(listing).filter((file) => RULE_FILE.test(file));
+  const files = (await listTree(git, commit, CONFIG_FILE, ".gantry/pipelines")).filter((file) => RULE_FILE.test(file));
   const blobs = await readBlobs(
     git,
     files.map((file) => `${commit}:${file}`),

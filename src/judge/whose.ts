@@ -11,6 +11,6 @@ export async function isGantrys({ guarded, diff, pr, config }: Subject): Promise
 }
 
 export function isBot({ config }: Subject, names: readonly string[]): boolean {
-  const listed = (config.rules?.bots ?? []).map((name) => name.toLowerCase());
+  const listed = config.rules.bots.map((name) => name.toLowerCase());
   return names.some((name) => /\[bot\](?:@|$)/i.test(name) || listed.includes(name.toLowerCase()));
 }

@@ -16,7 +16,7 @@ interface Edit {
   line: number;
 }
 
-export interface Delta {
+interface Delta {
   file: string;
   order: number;
   edits: Edit[];

@@ -1,7 +1,7 @@
 // Designs, specs and plans as files: where they are, and the little that gantry writes into them.
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { DocumentKind } from "../engine/feature.ts";
+import type { DocumentKind } from "../engine/feature/feature.ts";
 import { essence } from "../engine/ticket.ts";
 import { yamlValue } from "../tickets/yaml.ts";
 

@@ -1,9 +1,9 @@
 // Reads a plan: its increments, and what each says about itself.
-import type { Delivery } from "../engine/feature.ts";
+import type { Delivery } from "../engine/feature/feature.ts";
 import type { Criterion } from "../engine/ticket.ts";
 import { UserError } from "../system/errors.ts";
 import { placeOf } from "../tickets/markdown.ts";
-import { bare, Page, saysNothing, type Field, type Section } from "../tickets/page.ts";
+import { bare, type Field, Page, saysNothing, type Section } from "../tickets/page.ts";
 import { parseTicket } from "../tickets/parse.ts";
 import { BOX, frontMatter } from "./documents.ts";
 

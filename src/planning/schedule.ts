@@ -1,9 +1,9 @@
 // What to do next about a feature's increments. Independent ones are built side by side, each on the top as it was
 // when they began. One that is ready is then moved onto the top as it is now, proven again there, and becomes the top.
-import type { Child } from "../engine/feature.ts";
+import type { Child } from "../engine/feature/feature.ts";
 
 /** A branch to stand on. A null commit follows the base branch wherever it goes. */
-export interface Footing {
+export interface StackBase {
   branch: string;
   commit: string | null;
 }
@@ -12,26 +12,26 @@ export interface View {
   /** `void`: it ended ready, and something has changed since. `held`: only a person can move it. */
   standing: "working" | "ready" | "void" | "held";
   /** What it stands on, and what it offers the next one to stand on. */
-  on: Footing;
-  own: Footing;
+  on: StackBase;
+  own: StackBase;
 }
 
-export interface Scene {
+interface Scene {
   increments: readonly { id: string; needs: readonly string[] }[];
   children: readonly Child[];
   views: ReadonlyMap<string, View>;
-  floor: Footing;
+  floor: StackBase;
   /** In a stack, those that are placed stay as branches of their own. */
   isStack: boolean;
 }
 
 export type Move =
-  | { kind: "start" | "restack"; id: string; onto: Footing }
+  | { kind: "start" | "restack"; id: string; onto: StackBase }
   | { kind: "place" | "resume"; id: string }
-  | { kind: "finish"; top: Footing }
+  | { kind: "finish"; top: StackBase }
   | { kind: "wait" };
 
-const same = (one: Footing, other: Footing): boolean => one.branch === other.branch && one.commit === other.commit;
+const same = (one: StackBase, other: StackBase): boolean => one.branch === other.branch && one.commit === other.commit;
 const isDone = ({ outcome }: Child): boolean => outcome === "placed" || outcome === "merged";
 
 /** No moves means that only a person can help. */

@@ -38,7 +38,7 @@ export interface Launch {
   session?: string;
 }
 
-export interface Invocation {
+interface Invocation {
   argv: string[];
   env: Record<string, string>;
   /** Files to write first, by path. */

@@ -15,8 +15,8 @@ export interface Progress {
   activity?: string;
   /** A piece of a turn's standard output, in base64. */
   log?: { offset: number; bytes: string };
-  /** The newest parcel that a supervisor has put in the exchange. */
-  parcel?: string;
+  /** The newest bundle that a supervisor has put in the exchange. */
+  bundle?: string;
   /** No machine has taken it yet. */
   isQueued?: boolean;
 }

@@ -10,13 +10,13 @@ import type { Run } from "../run/context.ts";
 import type { TopJudge } from "../steps/feature/finish.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { readIfThere } from "../system/files.ts";
-import type { Post } from "./exchange.ts";
-import { checksJob, jobRef, turnJob, type RemoteWork } from "./jobs.ts";
+import { keptOf, listRefs, pack, RECORD, takeKept, unpack } from "./bundle.ts";
+import { checksJob, jobRef, type RemoteWork, turnJob } from "./jobs.ts";
 import { Link } from "./link.ts";
 import { writeLogs } from "./logs.ts";
-import { commitsOf, fromProblem, recordBytes, type Outcome, type Result, type WorkOrder } from "./orders.ts";
-import { keptOf, listRefs, pack, RECORD, takeKept, unpack } from "./parcel.ts";
+import { commitsOf, fromProblem, type Outcome, recordBytes, type Result, type WorkJob } from "./requests.ts";
 import { signed } from "./sign.ts";
+import type { Transport } from "./transport.ts";
 
 /** A person waits for `cancel`. */
 const CANCEL_TIME = 60_000;
@@ -25,15 +25,15 @@ async function takeResult(
   { repo: { git }, files, state, observer }: Run,
   job: RemoteJob,
 ): Promise<Outcome | undefined> {
-  const parcel = await unpack<Result>(git, jobRef(job.id, "result"));
-  if (!parcel) return undefined;
-  const { event, kept, logs, notices } = parcel.data;
-  await Promise.all([takeKept(git, state.run, kept), writeLogs(git, files, parcel.commit, logs)]);
+  const bundle = await unpack<Result>(git, jobRef(job.id, "result"));
+  if (!bundle) return undefined;
+  const { event, kept, logs, notices } = bundle.data;
+  await Promise.all([takeKept(git, state.run, kept), writeLogs(git, files, bundle.commit, logs)]);
   for (const text of notices) observer.notice(state.run, text);
   return event;
 }
 
-async function fetchResult(run: Run, post: Post, job: RemoteJob): Promise<Outcome | undefined> {
+async function fetchResult(run: Run, post: Transport, job: RemoteJob): Promise<Outcome | undefined> {
   await post.fetch(jobRef(job.id, "result"));
   return takeResult(run, job);
 }
@@ -54,7 +54,7 @@ function show({ observer, state, files }: Run, work: RemoteWork, { activity, log
   }
 }
 
-function incrementRecords({ state, files }: Run): WorkOrder["increments"] {
+function incrementRecords({ state, files }: Run): WorkJob["increments"] {
   const names = (state.feature?.children ?? []).flatMap(({ run }) => run ?? []);
   return Object.fromEntries(
     names.flatMap((name) => {
@@ -73,7 +73,7 @@ async function carryOut(run: Run, job: RemoteJob, work: RemoteWork, signal: Abor
   const link = await Link.of(run);
   const post = await link.post(signal);
   const [order, kept] = await Promise.all([link.order(post), listRefs(git, keptOf(run.state.run))]);
-  await pack<WorkOrder>(git, jobRef(job.id, "order"), {
+  await pack<WorkJob>(git, jobRef(job.id, "order"), {
     data: { ...order, work, increments: incrementRecords(run) },
     files: new Map([[RECORD, recordBytes(run.files)]]),
     commits: [...commitsOf(run.state, kept), work.type === "top" ? work.head : undefined],

@@ -3,23 +3,23 @@ import path from "node:path";
 import type { RemoteConfig } from "../config/sections/runner.ts";
 import type { State } from "../engine/state.ts";
 import type { RemoteRunner } from "../ports/remote-runner.ts";
-import type { Workshop } from "../run/context.ts";
+import type { Services } from "../run/context.ts";
 import { cloneId } from "../run/publishing/published.ts";
 import { pickEnv } from "../system/env.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { milliseconds } from "../system/time.ts";
 import { withoutForgeTokens } from "../workspace/copies/environment.ts";
-import { Post } from "./exchange.ts";
+import { deleteRefs, listRefs } from "./bundle.ts";
 import { digest, JOB_REFS, keyOf, SHA256, slug } from "./jobs.ts";
-import { identityOf, type Order } from "./orders.ts";
-import { deleteRefs, listRefs } from "./parcel.ts";
 import { remoteOfConfig } from "./placement.ts";
+import { identityOf, type JobRequest } from "./requests.ts";
+import { Transport } from "./transport.ts";
 import { refuseWhatCannotTravel } from "./travel.ts";
 
-type Machine = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings">;
-type Linked = Machine & Pick<Workshop, "observer"> & { state: State };
+type Machine = Pick<Services, "repo" | "env" | "ports" | "gitSettings">;
+type Linked = Machine & Pick<Services, "observer"> & { state: State };
 
-const patienceOf = ({ patience = "5m" }: RemoteConfig): number => milliseconds(patience);
+const patienceOf = ({ patience }: RemoteConfig): number => milliseconds(patience);
 
 export function openRunner(
   { repo, env, ports, gitSettings }: Machine,
@@ -34,7 +34,7 @@ export function openRunner(
 }
 
 export class Link {
-  #order: Promise<Order> | undefined;
+  #order: Promise<JobRequest> | undefined;
 
   private constructor(
     private readonly run: Linked,
@@ -58,16 +58,16 @@ export class Link {
     return link;
   }
 
-  async post(signal: AbortSignal, patience = patienceOf(this.config)): Promise<Post> {
+  async post(signal: AbortSignal, patience = patienceOf(this.config)): Promise<Transport> {
     const { repo, observer, state } = this.run;
     const notice = (text: string): void => observer.notice(state.run, text);
-    return new Post(repo, await this.runner.exchange(signal), { patience, signal, notice });
+    return new Transport(repo, await this.runner.exchange(signal), { patience, signal, notice });
   }
 
   /** What every order says. The first call also sends what every job needs. */
-  order(post: Post): Promise<Order> {
+  order(post: Transport): Promise<JobRequest> {
     const { repo, state, ports } = this.run;
-    const first = async (): Promise<Order> => {
+    const first = async (): Promise<JobRequest> => {
       await refuseWhatCannotTravel(this.run, this.config, state.base);
       const [identity] = await Promise.all([identityOf(repo.git), post.sendBase(state.base)]);
       return { version: ports.version, identity };

@@ -1,4 +1,4 @@
-// The files of a run that travel in a parcel: what its turns were told and what they said.
+// The files of a run that travel in a bundle: what its turns were told and what they said.
 import fs from "node:fs";
 import path from "node:path";
 import type { Git } from "../git/git.ts";
@@ -37,11 +37,11 @@ export const logsOfTurn = (files: RunFiles, turn: number): string[] =>
     .flatMap((folder) => [folder, path.join(folder, "out")])
     .flatMap((folder) => listFolder(folder).map((name) => path.join(folder, name)));
 
-export async function writeLogs(git: Git, files: RunFiles, parcel: string, names: readonly string[]): Promise<void> {
-  for (const name of names) if (!TRAVELS.test(name)) throw new Error(`a parcel holds the file ${name}`);
+export async function writeLogs(git: Git, files: RunFiles, bundle: string, names: readonly string[]): Promise<void> {
+  for (const name of names) if (!TRAVELS.test(name)) throw new Error(`a bundle holds the file ${name}`);
   const contents = await readBlobs(
     git,
-    names.map((name) => `${parcel}:${name}`),
+    names.map((name) => `${bundle}:${name}`),
   );
   for (const [index, name] of names.entries()) writeWhole(path.join(files.folder, name), contents[index] ?? "");
 }

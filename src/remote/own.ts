@@ -1,6 +1,6 @@
 import type { State } from "../engine/state.ts";
 import { readAway } from "../run/away.ts";
-import type { Workshop } from "../run/context.ts";
+import type { Services } from "../run/context.ts";
 import { pendingMessages } from "../run/inbox.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { unlock } from "../run/lock.ts";
@@ -16,11 +16,11 @@ const relaying = (): Promise<typeof import("./away/relay.ts")> => import("./away
  * Sees to a run whose lock this process holds, here or through the worker that supervises it, and frees the lock.
  * Returns the state that it leaves.
  */
-export async function own(workshop: Workshop, files: RunFiles, interrupt: AbortSignal): Promise<State> {
+export async function own(services: Services, files: RunFiles, interrupt: AbortSignal): Promise<State> {
   try {
     for (;;) {
-      if (readAway(workshop.repo, files)) {
-        const isAtRest = await (await relaying()).relay(workshop, files, interrupt);
+      if (readAway(services.repo, files)) {
+        const isAtRest = await (await relaying()).relay(services, files, interrupt);
         if (interrupt.aborted || (isAtRest && pendingMessages(files).length === 0))
           return readRecord(files.record).state;
       }
@@ -34,9 +34,9 @@ export async function own(workshop: Workshop, files: RunFiles, interrupt: AbortS
           return placedSteps.perform(run, work, signal);
         },
       };
-      const state = await superviseToRest(workshop, files, steps, AbortSignal.any([interrupt, leaving.signal]));
+      const state = await superviseToRest(services, files, steps, AbortSignal.any([interrupt, leaving.signal]));
       if (!leaving.signal.aborted || interrupt.aborted) return state;
-      (await relaying()).depart(workshop, files);
+      (await relaying()).depart(services, files);
     }
   } finally {
     unlock(files.owner);

@@ -2,6 +2,7 @@
 import type { Config } from "../config/schema.ts";
 import type { RemoteConfig } from "../config/sections/runner.ts";
 import type { Work } from "../engine/decide.ts";
+import { PROGRAMS } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import type { Run } from "../run/context.ts";
 
@@ -15,7 +16,7 @@ export const runnerOf = ({ config, feature }: State): RemoteConfig | undefined =
 /** All that runs the project's code or an agent. What talks to the forge stays with the supervisor. */
 export function isRemote({ state, runner, files }: Run, work: Work): boolean {
   if (!runnerOf(state)) return false;
-  if (work.type === "program") return work.program === "check" || work.program === "try-proofs";
+  if (work.type === "program") return PROGRAMS[work.program].runsProject;
   // The configuration may have been reloaded while a turn was at work here.
   return (work.type === "turn" || work.type === "abort-turn") && !runner.hasStarted(files.turn(work.turn.turn));
 }

@@ -1,5 +1,6 @@
 import type { Event } from "../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../git/commits.ts";
+import { listCommits, readCommit } from "../git/history.ts";
 import type { Run } from "../run/context.ts";
 
 /** The user's key is here. So the commits of a turn that ran elsewhere are made again, if they are to be signed. */
@@ -8,14 +9,13 @@ export async function signed({ repo: { git }, state, gitSettings }: Run, event: 
   const { written } = event.result;
   if (!written) return event;
 
-  const fresh = await git(["rev-list", "--reverse", "--topo-order", "--parents", written.commit, `^${state.head}`]);
+  const fresh = await listCommits(git, "--reverse", written.commit, `^${state.head}`);
   const again = new Map<string, string>();
-  for (const [commit = "", ...parents] of fresh.split("\n").map((row) => row.split(" "))) {
-    const text = await git(["cat-file", "commit", commit]);
+  for (const { commit, parents } of fresh) {
     const draft = {
       tree: `${commit}^{tree}`,
       parents: parents.map((parent) => again.get(parent) ?? parent),
-      message: `${text.slice(text.indexOf("\n\n") + 2)}\n`,
+      message: (await readCommit(git, commit)).message,
     };
     again.set(commit, await writeCommit(git, draft, true));
   }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { RemoteConfig } from "../config/sections/runner.ts";
-import type { Workshop } from "../run/context.ts";
+import type { Services } from "../run/context.ts";
 import { UserError } from "../system/errors.ts";
 
 const LOCAL = "set `runner: {type: local}` for this repository";
@@ -11,7 +11,7 @@ const bare = (url: string): string => url.replace(/(\.git)?\/?$/, "");
 
 /** Only commits reach another machine. Work on content that is kept beside them would be judged wrongly, or lost. */
 export async function refuseWhatCannotTravel(
-  { repo, gitSettings }: Pick<Workshop, "repo" | "gitSettings">,
+  { repo, gitSettings }: Pick<Services, "repo" | "gitSettings">,
   config: RemoteConfig,
   commit: string,
 ): Promise<void> {

@@ -8,7 +8,7 @@ import type { Config } from "../config/schema.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
-import { readManifest, type Manifest } from "./manifest.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
 
 export interface Inputs extends Sources {
   config: Config;
@@ -29,7 +29,7 @@ export const daysAfter = (day: string, days: number): string =>
   new Date(Date.parse(day) + days * 86_400_000).toISOString().slice(0, 10);
 
 export const selectedProfiles = ({ profile, profiles = {}, rules }: Config): string[] => [
-  ...new Set([profile, ...Object.keys(profiles), ...(rules?.profiles ?? [])]),
+  ...new Set([profile, ...Object.keys(profiles), ...(rules.profiles ?? [])]),
 ];
 
 function checkVersion(version: string, pinned: string | undefined, last: string | undefined): void {
@@ -56,7 +56,7 @@ export async function readInputs(
   const { version } = JSON.parse(fs.readFileSync(path.join(given.assets, "../package.json"), "utf8")) as {
     version: string;
   };
-  checkVersion(version, config.render?.version, previous?.gantry);
+  checkVersion(version, config.render.version, previous?.gantry);
   const pipelines = await Promise.all(selectedProfiles(config).map((name) => loadPipeline(sources, name, config)));
   return { ...sources, config, pipelines, version, previous, today, note };
 }

@@ -15,14 +15,14 @@ import { roleOutputs } from "./components/roles.ts";
 import { skillOutputs } from "./components/skills.ts";
 import { triggerOutputs } from "./components/triggers.ts";
 import { daysAfter, type Inputs } from "./inputs.ts";
-import { MANIFEST_FILE, manifestText, type Manifest } from "./manifest.ts";
+import { type Manifest, MANIFEST_FILE, manifestText } from "./manifest.ts";
 import { lineEndOf, type Output } from "./output.ts";
 import { placeOf, readExactly } from "./places.ts";
-import { planFiles, type FilePlan } from "./plan.ts";
+import { type FilePlan, planFiles } from "./plan.ts";
 
 /** A check that joins a repository which is already rendered warns first. */
 function checkDates({ config, previous, today }: Inputs): Manifest["checks"] {
-  const days = config.render?.warnDays ?? 14;
+  const days = config.render.warnDays;
   const dates = Object.entries(config.checks).map(([name, setting]) => {
     if (!previous || ALWAYS_BLOCKING.includes(toolIdOf(name, setting) ?? name)) return [name, null] as const;
     if (Object.hasOwn(previous.checks, name)) return [name, previous.checks[name] ?? null] as const;
@@ -46,7 +46,7 @@ export function outputsOf(inputs: Inputs): Output[] {
     ...local.files(),
   ];
   for (const file of local.unused()) inputs.note(`${file} belongs to no component that is rendered, so it is not used`);
-  const skips = (inputs.config.render?.skip ?? []).map((glob) => {
+  const skips = inputs.config.render.skip.map((glob) => {
     const matches = picomatch(glob, { bash: true, dot: true });
     if (!all.some(({ component }) => matches(component))) inputs.note(`render.skip: no component is called ${glob}`);
     return matches;
@@ -65,7 +65,7 @@ export function planManifest(inputs: Inputs, plans: readonly FilePlan[], force: 
   const { root, config, previous, today, version } = inputs;
   const outputs = plans.flatMap((plan) => (isHeld(plan, force) ? plan.known : plan.owned));
   const ids = [...new Set(outputs.map(({ component }) => component))].sort();
-  const { owner = null, reviewDays = 180 } = config.render ?? {};
+  const { owner = null, reviewDays } = config.render;
   const fresh = { added: today, owner, reviewBy: daysAfter(today, reviewDays) };
   const components = Object.fromEntries(ids.map((id) => [id, previous?.components[id] ?? fresh]));
   const manifest = { gantry: version, components, checks: checkDates(inputs), outputs };

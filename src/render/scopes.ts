@@ -1,6 +1,6 @@
-import { isAgentStep, isWriter, ROLES, type Pipeline, type Role, type Scope } from "../engine/pipeline.ts";
+import { isAgentStep, isWriter, type Pipeline, type Role, ROLES, type Scope } from "../engine/pipeline.ts";
 
-export interface RoleScope {
+interface RoleScope {
   scopes: Scope[];
   globs: string[];
   runs: boolean;

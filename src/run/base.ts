@@ -1,9 +1,9 @@
 // Which branch a run starts from, and where that branch stands now.
 import type { Config } from "../config/schema.ts";
 import type { Remote, RemoteRefs } from "../git/remote.ts";
-import { readBranches, resolveCommit, type Branch } from "../git/repo.ts";
+import { type Branch, readBranches, resolveCommit, symbolicTarget } from "../git/repo.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import type { Workshop } from "./context.ts";
+import type { Services } from "./context.ts";
 
 export interface Base {
   branch: string;
@@ -24,15 +24,13 @@ interface Search {
 }
 
 async function baseBranchName(
-  { repo }: Workshop,
+  { repo }: Services,
   { remote, isWork }: Search,
   { remoteRefs: refs, localBranches }: Pick<Base, "remoteRefs" | "localBranches">,
 ): Promise<string> {
   if (refs?.defaultBranch !== undefined && refs.commits.has("HEAD")) return refs.defaultBranch;
-  const target = async (ref: string, prefix: string): Promise<string | undefined> => {
-    const { code, stdout } = await repo.git.attempt(["symbolic-ref", "-q", ref]);
-    return code === 0 ? stdout.toString().trim().slice(prefix.length) : undefined;
-  };
+  const target = async (ref: string, prefix: string): Promise<string | undefined> =>
+    (await symbolicTarget(repo.git, ref))?.slice(prefix.length);
   const lastSeen = remote && (await target(`refs/remotes/${remote.name}/HEAD`, `refs/remotes/${remote.name}/`));
   const current = [...localBranches].find(([, { isCurrent }]) => isCurrent)?.[0];
   // A branch with no commit yet is in no list.
@@ -48,9 +46,9 @@ async function baseBranchName(
 }
 
 /** The base branch, freshly fetched. */
-export async function findBase(workshop: Workshop, search: Search): Promise<Base> {
+export async function findBase(services: Services, search: Search): Promise<Base> {
   const { config, remote, refs, warn } = search;
-  const { git } = workshop.repo;
+  const { git } = services.repo;
   const wanted = config.baseBranch === undefined ? "refs/heads/*" : `refs/heads/${config.baseBranch}`;
   const listing = remote?.list(["HEAD", wanted, ...refs]).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
@@ -58,7 +56,7 @@ export async function findBase(workshop: Workshop, search: Search): Promise<Base
     return undefined;
   });
   const [remoteRefs, localBranches] = await Promise.all([listing, readBranches(git)]);
-  const branch = config.baseBranch ?? (await baseBranchName(workshop, search, { remoteRefs, localBranches }));
+  const branch = config.baseBranch ?? (await baseBranchName(services, search, { remoteRefs, localBranches }));
   const local = localBranches.get(branch)?.commit ?? (await resolveCommit(git, `refs/heads/${branch}`));
   const fetched = remoteRefs?.commits.get(`refs/heads/${branch}`);
   if (fetched !== undefined) await remote?.obtain(`refs/heads/${branch}`, fetched);

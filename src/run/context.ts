@@ -25,7 +25,7 @@ export interface Observer {
 }
 
 /** What all the runs of one process share. */
-export interface Workshop {
+export interface Services {
   repo: Repo;
   env: Env;
   ports: Ports;
@@ -40,18 +40,18 @@ export interface Workshop {
   observer: Observer;
 }
 
-export interface Run extends Workshop {
+export interface Run extends Services {
   /** Kept current as events are recorded. */
   state: State;
   files: RunFiles;
   workspace: Workspace;
 }
 
-export async function openWorkshop(
-  { env, ports, assets, self }: Pick<Workshop, "env" | "ports" | "assets" | "self">,
+export async function openServices(
+  { env, ports, assets, self }: Pick<Services, "env" | "ports" | "assets" | "self">,
   repo: Repo,
   observer: Observer,
-): Promise<Workshop> {
+): Promise<Services> {
   const [gitSettings, runner] = await Promise.all([readSettings(repo.git), ports.runner()]);
   return {
     ...{ repo, env, ports, assets, self, runner, gitSettings, observer },
@@ -62,31 +62,31 @@ export async function openWorkshop(
 }
 
 export function remoteOf(
-  { repo, gitSettings }: Pick<Workshop, "repo" | "gitSettings">,
+  { repo, gitSettings }: Pick<Services, "repo" | "gitSettings">,
   config: Config,
 ): Remote | undefined {
   const { name } = config.remote;
   return gitSettings.has(`remote.${name}.url`) ? new Remote(repo.git, name) : undefined;
 }
 
-export function openRun(workshop: Workshop, files: RunFiles, state: State): Run {
+export function openRun(services: Services, files: RunFiles, state: State): Run {
   let home = readIfThere(files.home);
   if (!home) {
-    const folder = repoHome(workshop);
+    const folder = repoHome(services);
     fs.mkdirSync(folder, { recursive: true });
     home = path.join(fs.realpathSync(folder), files.name);
     writeWhole(files.home, home);
   }
-  const repo = repoOfRun(workshop.repo, files);
+  const repo = repoOfRun(services.repo, files);
   const workspace: Workspace = {
-    ...workshop,
+    ...services,
     ...{ repo, home, name: state.run, commands: files.commands, known: {}, pool: new CopyPool() },
     get settings() {
       return settingsOf(state);
     },
-    notice: (text) => workshop.observer.notice(state.run, text),
+    notice: (text) => services.observer.notice(state.run, text),
   };
-  return { ...workshop, repo, state, files, workspace };
+  return { ...services, repo, state, files, workspace };
 }
 
 export function settingsOf(state: State): Settings {

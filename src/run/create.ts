@@ -8,8 +8,8 @@ import type { Pull } from "../ports/forge.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { readAway } from "./away.ts";
-import { findBase, type Base } from "./base.ts";
-import { remoteOf, type Workshop } from "./context.ts";
+import { type Base, findBase } from "./base.ts";
+import { remoteOf, type Services } from "./context.ts";
 import { clearForFreshRun, findPushed, type Pushed } from "./fresh.ts";
 import { pushRemoteOf } from "./hosting.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
@@ -19,7 +19,7 @@ import { recordRef } from "./publishing/published.ts";
 import { createRecord } from "./record.ts";
 import { startOnTheirs } from "./their-branch.ts";
 
-export interface Order {
+export interface RunRequest {
   config: Config;
   pipeline: Pipeline;
   tickets: { name: string; ticket: Ticket }[];
@@ -43,11 +43,11 @@ function atWork(name: string): UserError {
   });
 }
 
-function checkFree(workshop: Workshop, order: Order, base: Base, started: Started): void {
+function checkFree(services: Services, order: RunRequest, base: Base, started: Started): void {
   const { run: name, branch } = started;
   const branches = base.localBranches;
-  const files = runFiles(workshop.repo, name);
-  if (holderOf(files.owner) ?? readAway(workshop.repo, files)) throw atWork(name);
+  const files = runFiles(services.repo, name);
+  if (holderOf(files.owner) ?? readAway(services.repo, files)) throw atWork(name);
   const remoteBranches = [...(base.remoteRefs?.commits.keys() ?? [])].map((ref) => ref.replace(/^refs\/heads\//, ""));
   const inTheWay = [...branches.keys(), ...remoteBranches].find(
     (other) => branch.startsWith(`${other}/`) || other.startsWith(`${branch}/`),
@@ -85,27 +85,31 @@ function checkFree(workshop: Workshop, order: Order, base: Base, started: Starte
   }
 }
 
-async function canBeginBranch({ repo }: Workshop, prefix: string): Promise<boolean> {
+async function canBeginBranch({ repo }: Services, prefix: string): Promise<boolean> {
   if (/^\w+\/$/.test(prefix)) return true;
   const { code } = await repo.git.attempt(["check-ref-format", `refs/heads/${prefix}name`]);
   return code === 0 && !prefix.startsWith("-");
 }
 
 /** Checks everything for every ticket, and only then creates the runs. This process then owns them. */
-export async function createRuns(workshop: Workshop, order: Order, warn: (text: string) => void): Promise<RunFiles[]> {
-  const { repo } = workshop;
+export async function createRuns(
+  services: Services,
+  order: RunRequest,
+  warn: (text: string) => void,
+): Promise<RunFiles[]> {
+  const { repo } = services;
   const { config, pipeline, allowedPaths } = order;
-  const remote = remoteOf(workshop, config);
+  const remote = remoteOf(services, config);
   const prefix =
     order.prefix ?? (order.branch === undefined ? (isSpike(pipeline) ? SPIKE_PREFIX : config.branchPrefix) : "verify/");
   const isWork = (branch: string): boolean =>
     branch === order.branch || order.tickets.some(({ name }) => branch === prefix + name);
   const refs = ["refs/gantry/*", `refs/heads/${prefix}*`];
-  const pushRemote = pushRemoteOf(workshop, config);
+  const pushRemote = pushRemoteOf(services, config);
   const [base, wellFormed] = await Promise.all([
-    findBase(workshop, { config, remote, refs, isWork, warn }),
-    canBeginBranch(workshop, prefix),
-    checkMachine(workshop, config, warn),
+    findBase(services, { config, remote, refs, isWork, warn }),
+    canBeginBranch(services, prefix),
+    checkMachine(services, config, warn),
   ]);
   if (!wellFormed) {
     throw new UserError(`branchPrefix "${prefix}" cannot begin a branch's name`, {
@@ -114,11 +118,11 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
   }
   // With a fork, it is there that an earlier run's branch and record would be.
   if (pushRemote && pushRemote.name !== remote?.name) base.remoteRefs = await pushRemote.list(refs);
-  await checkSigning(workshop, base.commit);
+  await checkSigning(services, base.commit);
   const commits =
     order.branch === undefined
       ? { base: base.commit, head: base.commit }
-      : await startOnTheirs(workshop, order, base, order.branch);
+      : await startOnTheirs(services, order, base, order.branch);
 
   const planned: Started[] = [];
   for (const { name, ticket } of order.tickets) {
@@ -136,10 +140,10 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
       ...own,
     });
   }
-  for (const started of planned) checkFree(workshop, order, base, started);
+  for (const started of planned) checkFree(services, order, base, started);
   const pushed = new Map<Started, Pushed>();
   if (order.fresh && base.remoteRefs && pushRemote)
-    for (const started of planned) pushed.set(started, await findPushed(workshop, started, pushRemote));
+    for (const started of planned) pushed.set(started, await findPushed(services, started, pushRemote));
 
   const owned: RunFiles[] = [];
   try {
@@ -151,7 +155,7 @@ export async function createRuns(workshop: Workshop, order: Order, warn: (text: 
     }
     for (const started of planned) {
       const files = runFiles(repo, started.run);
-      if (order.fresh) await clearForFreshRun(workshop, files, started, pushed.get(started));
+      if (order.fresh) await clearForFreshRun(services, files, started, pushed.get(started));
       writeWhole(files.checkout, repo.root);
       createRecord(files.record, started);
     }

@@ -3,13 +3,13 @@ import type { Event, Started } from "../engine/events.ts";
 import { initialState, type State } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import type { Remote } from "../git/remote.ts";
-import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
+import { deleteRef, isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
 import { endLeftoverCommands } from "../workspace/commands.ts";
 import { copyOf, removeCopies, rescue, WORK } from "../workspace/copies/provide.ts";
 import { archiveRun } from "./archive.ts";
-import { openRun, type Workshop } from "./context.ts";
+import { openRun, type Services } from "./context.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
 import { pushesBranch } from "./publishing/branch.ts";
 import { readPublishedRecord, recordRef } from "./publishing/published.ts";
@@ -33,7 +33,7 @@ export interface Pushed {
 }
 
 /** Throws if the new run would have to push over anything else. */
-export async function findPushed({ repo }: Workshop, started: Started, remote: Remote): Promise<Pushed> {
+export async function findPushed({ repo }: Services, started: Started, remote: Remote): Promise<Pushed> {
   const { git } = repo;
   const { run: name, branch, head, ticket, config } = started;
   const [theirs, published] = await Promise.all([remote.fetch(`refs/heads/${branch}`), remote.fetch(recordRef(name))]);
@@ -62,14 +62,14 @@ export async function findPushed({ repo }: Workshop, started: Started, remote: R
 
 /** Ends and sets aside all that an earlier run of this name left, so that `started` can begin. Nothing is deleted but copies. */
 export async function clearForFreshRun(
-  workshop: Workshop,
+  services: Services,
   files: RunFiles,
   started: Started,
   pushed: Pushed = {},
 ): Promise<void> {
-  const { git } = workshop.repo;
+  const { git } = services.repo;
   const old = oldState(files);
-  const run = openRun(workshop, files, old ?? initialState(started));
+  const run = openRun(services, files, old ?? initialState(started));
   const turns = path.dirname(files.turn(1));
   for (const turn of listFolder(turns)) await run.runner.stop(path.join(turns, turn));
   await endLeftoverCommands(run.workspace);
@@ -88,9 +88,9 @@ export async function clearForFreshRun(
   // The new record begins a chain of its own, which holds none of the old run's commits.
   const chain = await resolveCommit(git, recordRef(files.name));
   for (const commit of [pushed.branch, pushed.record, chain]) if (commit) await keepAsPushed(git, files.name, commit);
-  if (chain !== undefined) await git(["update-ref", "-d", recordRef(files.name), chain]);
+  if (chain !== undefined) await deleteRef(git, recordRef(files.name), chain);
 
   await removeCopies(run.workspace);
-  archiveRun(workshop.repo, files);
-  if (branch && !branch.checkedOutIn) await git(["update-ref", "-d", `refs/heads/${started.branch}`, branch.commit]);
+  archiveRun(services.repo, files);
+  if (branch && !branch.checkedOutIn) await deleteRef(git, `refs/heads/${started.branch}`, branch.commit);
 }

@@ -20,7 +20,7 @@ export interface Turn extends Stretch, Omit<TurnStarted, "type" | "agent" | "fin
   usage?: Usage;
 }
 
-export interface Stay extends Stretch {
+export interface StepSpan extends Stretch {
   step: string;
   round: number;
   /** When its last turn or its program ended. What follows is waiting. */
@@ -30,18 +30,18 @@ export interface Stay extends Stretch {
 }
 
 /** Work up to an end. A run that is revised or retried after one has a further leg. */
-export interface Leg extends Stretch {
+interface AttemptSpan extends Stretch {
   ending?: "ready" | "failed" | "cancelled";
-  stays: Stay[];
+  stays: StepSpan[];
 }
 
 /** Takes a record's events in order. */
 export class History {
-  readonly legs: Leg[] = [];
+  readonly legs: AttemptSpan[] = [];
   readonly #running = new Map<number, Turn>();
-  #stay: Stay | undefined;
+  #stay: StepSpan | undefined;
 
-  get stays(): Stay[] {
+  get stays(): StepSpan[] {
     return this.legs.flatMap(({ stays }) => stays);
   }
 
@@ -91,7 +91,7 @@ export class History {
     }
   };
 
-  #enter(step: string, round: number, now: Moment): Stay {
+  #enter(step: string, round: number, now: Moment): StepSpan {
     if (this.#stay) this.#stay.end ??= now;
     if (this.legs.at(-1)?.end) this.legs.push({ start: now, stays: [] });
     this.#stay = { step, round, start: now, turns: [] };
@@ -100,11 +100,11 @@ export class History {
   }
 
   /** A retry goes on in its step without entering it again. */
-  #stayIn(step: string, now: Moment): Stay {
+  #stayIn(step: string, now: Moment): StepSpan {
     return this.#stay && !this.#stay.end ? this.#stay : this.#enter(step, this.#stay?.round ?? 0, now);
   }
 
-  #endLeg(ending: Leg["ending"], now: Moment): void {
+  #endLeg(ending: AttemptSpan["ending"], now: Moment): void {
     const leg = this.legs.at(-1);
     if (!leg || leg.end) return;
     Object.assign(leg, { ending, end: now });

@@ -8,14 +8,14 @@ import type { Tracker } from "../ports/tracker.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { UserError } from "../system/errors.ts";
 import { shellWord } from "../system/text.ts";
-import type { Workshop } from "./context.ts";
+import type { Services } from "./context.ts";
 import type { RunFiles } from "./layout.ts";
 import { maskedForge, maskedTracker } from "./publishing/masked.ts";
 
-export type Host = Pick<Workshop, "repo" | "env" | "ports" | "gitSettings"> & Partial<Pick<Workshop, "secrets">>;
+export type Host = Pick<Services, "repo" | "env" | "ports" | "gitSettings"> & Partial<Pick<Services, "secrets">>;
 
 /** All that talking about one run needs. It may be a run that another process owns. */
-export interface Talk extends Host, Pick<Workshop, "observer" | "assets"> {
+export interface ForgeAccess extends Host, Pick<Services, "observer" | "assets"> {
   secrets: Secrets;
   state: State;
   files: RunFiles;

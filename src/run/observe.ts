@@ -3,11 +3,11 @@ import { gantryFolder, type Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { readAway } from "./away.ts";
+import { cachedPrStatus, isHosted } from "./cached-pr-status.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { holderOf } from "./lock.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
 import { readRecord } from "./record.ts";
-import { isHosted, lastSighting } from "./sighting.ts";
 import { slotHolders } from "./slots.ts";
 import type { Outside } from "./standing.ts";
 import { type Status, statusOf } from "./status.ts";
@@ -61,7 +61,7 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
     !state.feature?.children.length && holders.length >= state.config.limits.parallel && !holders.includes(state.run);
   const isReady = state.stop?.status === "ready";
   const since = isReady ? await sinceReady(repoOfRun(repo, files), tracker, state) : {};
-  const sighting = isReady && isHosted(state) ? lastSighting(files, state) : undefined;
+  const sighting = isReady && isHosted(state) ? cachedPrStatus(files, state) : undefined;
   const look = async (name: string): Promise<Observation | undefined> =>
     hasRecord(runFiles(repo, name)) ? observe(repo, tracker, runFiles(repo, name)) : undefined;
   const outside =

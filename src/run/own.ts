@@ -3,7 +3,7 @@ import type { State } from "../engine/state.ts";
 import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
 import { copiesOf } from "../workspace/copies/provide.ts";
 import { tearDown } from "../workspace/copies/setup.ts";
-import { openRun, type Workshop } from "./context.ts";
+import { openRun, type Services } from "./context.ts";
 import { pendingMessages } from "./inbox.ts";
 import type { RunFiles } from "./layout.ts";
 import { notify } from "./notify.ts";
@@ -15,13 +15,13 @@ export const hasEnded = ({ cancelled, stop }: State): boolean =>
 
 /** Supervises a run whose lock this process holds. Returns the state that it leaves. */
 export async function superviseToRest(
-  workshop: Workshop,
+  services: Services,
   files: RunFiles,
   steps: Steps,
   interrupt: AbortSignal,
 ): Promise<State> {
-  const record = new RecordWriter(files.record, workshop.secrets);
-  const run = openRun(workshop, files, record.state);
+  const record = new RecordWriter(files.record, services.secrets);
+  const run = openRun(services, files, record.state);
   const { state } = run;
   await learnCopiedSecrets(run.secrets, run.repo, run.state);
   do {

@@ -5,15 +5,15 @@ import type { Git } from "../git/git.ts";
 import { UserError } from "../system/errors.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { repoHome } from "../workspace/workspace.ts";
-import type { Workshop } from "./context.ts";
+import type { Services } from "./context.ts";
 
 const OLDEST_GIT = [2, 38] as const;
 
-export async function checkMachine(workshop: Workshop, config: Config, warn: (text: string) => void): Promise<void> {
-  repoHome(workshop);
+export async function checkMachine(services: Services, config: Config, warn: (text: string) => void): Promise<void> {
+  repoHome(services);
   // A runner's machine sees to its own sandbox.
   const isLocal = (config.runner?.type ?? "local") === "local";
-  await Promise.all([checkGit(workshop.repo.git), isLocal && chooseSandbox(workshop, config, warn)]);
+  await Promise.all([checkGit(services.repo.git), isLocal && chooseSandbox(services, config, warn)]);
 }
 
 /** Gives git's version. */
@@ -34,7 +34,7 @@ export async function checkGit(git: Git): Promise<string> {
   return version;
 }
 
-export async function checkSigning({ repo, gitSettings }: Workshop, commit: string): Promise<void> {
+export async function checkSigning({ repo, gitSettings }: Services, commit: string): Promise<void> {
   if (wantsSigning(gitSettings))
     await writeCommit(repo.git, { tree: `${commit}^{tree}`, parents: [], message: "Signing test\n" }, true);
 }

@@ -7,28 +7,17 @@ import { errorText, UserError } from "../system/errors.ts";
 import { parseJson } from "../system/fenced.ts";
 import { writeWhole } from "../system/files.ts";
 import { LineReader } from "../system/lines.ts";
+import { parseEvent } from "./record-schema.ts";
 
-export interface Replay {
+interface Replay {
   state: State;
   last: Recorded;
   /** The format that the record was begun in. */
   version: number;
 }
 
-/** A line has a `version` if it is the first, or a later release has added it to an older record. */
-type Line = Recorded & { version?: number };
-
 const toLine = (event: Event, seq: number, version?: number): string =>
   `${JSON.stringify({ seq, at: new Date().toISOString(), version, ...event })}\n`;
-
-/** An event that was written in an earlier format, as this release would have written it. The file stays as it is. */
-function upgrade(event: Recorded, version: number): Recorded {
-  if (version >= 2 || (event.type !== "started" && event.type !== "config-reloaded")) return event;
-  // Version 1 stored `true` for both as the default, so there it does not show that the user wants anything pushed.
-  const { branch, ...remote } = event.config.remote;
-  const config = { ...event.config, remote: { ...remote, ...(branch === false && { branch }), record: false } };
-  return { ...event, config };
-}
 
 function checkVersion(version: unknown, name: string): void {
   if (typeof version !== "number" || version <= RECORD_VERSION) return;
@@ -53,15 +42,16 @@ export function replay(lines: Iterable<string>, name: string, each?: (event: Rec
   for (const line of lines) {
     // Only the last line may be torn: a write that a crash cut short announced nothing that has happened.
     if (isTorn) throw damaged("it is not JSON");
-    const written = parseJson(line) as Line | null | undefined;
+    const written = parseJson(line) as { seq?: unknown; version?: number } | null | undefined;
     isTorn = written === undefined;
     if (written === undefined) continue;
     checkVersion(written?.version, name);
     if (written?.seq !== seq) throw damaged(`it is not event ${seq}`);
+    // A line has a version if it is the first, or if a later release has added it to an older record.
     const version = written.version ?? result?.version ?? 1;
     let event: Recorded;
     try {
-      event = upgrade(written, version);
+      event = parseEvent(written, version);
       if (result) apply(result.state, event);
       else result = { state: fold([event]), last: event, version };
     } catch (error) {
@@ -120,7 +110,7 @@ export class RecordWriter {
     this.#seq += 1;
     this.#bytes += Buffer.byteLength(line);
     // From the line, so that the state is exactly what a reader of the record gets.
-    const recorded = JSON.parse(line) as Recorded;
+    const recorded = parseEvent(JSON.parse(line), RECORD_VERSION);
     apply(this.state, recorded);
     return recorded;
   }

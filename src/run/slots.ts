@@ -1,7 +1,7 @@
 import path from "node:path";
 import { gantryFolder, type Repo } from "../git/repo.ts";
 import { listFolder } from "../system/files.ts";
-import { Bell } from "../system/time.ts";
+import { Wakeup } from "../system/time.ts";
 import { holderOf, tryLock, unlock } from "./lock.ts";
 
 /** The runs that hold a slot in this folder, whichever process supervises them. */
@@ -11,7 +11,7 @@ export function slotHolders(folder: string): string[] {
 
 /** A limit on work at once that all gantry processes of a repository share. A dead holder's slot is free. */
 export class Slots {
-  readonly #freed = new Bell();
+  readonly #freed = new Wakeup();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly folder: string) {}
@@ -32,7 +32,7 @@ export class Slots {
         if (slot !== undefined) {
           return (): void => {
             unlock(slot);
-            this.#freed.ring();
+            this.#freed.wake();
           };
         }
         await this.#freed.wait(250);

@@ -1,5 +1,5 @@
 // Where a run stands, why, and what a person does next.
-import { isHandedOff } from "../engine/feature.ts";
+import { isHandedOff } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isDelivery, stepOf } from "../engine/pipeline.ts";
 import { openQuestions, type State } from "../engine/state.ts";

@@ -1,5 +1,5 @@
 import type { Ci } from "../engine/events.ts";
-import type { Child } from "../engine/feature.ts";
+import type { Child } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";

@@ -1,9 +1,9 @@
 import { type Action, decide, type Work } from "../engine/decide.ts";
 import type { Event, Stop } from "../engine/events.ts";
-import { isExecution } from "../engine/feature.ts";
+import { isExecution } from "../engine/feature/feature.ts";
 import { stepOf } from "../engine/pipeline.ts";
 import { asUserError, inFull } from "../system/errors.ts";
-import { Bell } from "../system/time.ts";
+import { Wakeup } from "../system/time.ts";
 import { endLeftoverCommands } from "../workspace/commands.ts";
 import type { Run } from "./context.ts";
 import { drain, pendingMessages } from "./inbox.ts";
@@ -34,7 +34,7 @@ function keyOf(work: Work): string {
 /** Carries out what the engine decides, for one run that this process owns, until the run is at rest. */
 export class Supervisor {
   readonly #tasks = new Map<string, Task>();
-  readonly #bell = new Bell();
+  readonly #wakeup = new Wakeup();
   readonly #publisher: Publisher;
   #releaseSlot: (() => void) | undefined;
   /** The event as of which the forge shows the run, and the newest. */
@@ -97,7 +97,7 @@ export class Supervisor {
 
     const isNews = (): boolean =>
       [...this.#tasks.values()].some(({ result }) => result) || pendingMessages(files).length > 0;
-    while (!this.interrupt.aborted && !isNews()) await this.#bell.wait(queued ? 500 : 100);
+    while (!this.interrupt.aborted && !isNews()) await this.#wakeup.wait(queued ? 500 : 100);
     return true;
   }
 
@@ -138,7 +138,7 @@ export class Supervisor {
     const abort = new AbortController();
     const settle = (result: Task["result"]): void => {
       task.result = result;
-      this.#bell.ring();
+      this.#wakeup.wake();
     };
     const task: Task = {
       abort,

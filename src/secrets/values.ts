@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseEnv } from "node:util";
 
-export interface Value {
+interface Value {
   name: string;
   text: string;
 }

@@ -2,8 +2,8 @@ import type { Config } from "../config/schema.ts";
 import type { Work } from "../engine/decide.ts";
 import type { Event, Stop } from "../engine/events.ts";
 import type { Program } from "../engine/pipeline.ts";
+import { isHosted } from "../run/cached-pr-status.ts";
 import type { Run } from "../run/context.ts";
-import { isHosted } from "../run/sighting.ts";
 import { sleepUntil } from "../system/time.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import type { TopJudge } from "./feature/finish.ts";
@@ -11,7 +11,7 @@ import type { Ending } from "./program.ts";
 import { sync } from "./sync.ts";
 import { abortTurn, performTurn } from "./turn/turn.ts";
 
-const PROGRAMS: Record<
+const PERFORMERS: Record<
   Exclude<Program, "execute">,
   (run: Run, step: string, signal: AbortSignal) => Promise<Ending>
 > = {
@@ -39,7 +39,7 @@ export async function perform(run: Run, work: Work, signal: AbortSignal, topJudg
     case "program": {
       if (work.program === "execute")
         return (await import("./feature/execute.ts")).execute(run, work.step, signal, topJudge);
-      const ending = await PROGRAMS[work.program](run, work.step, signal);
+      const ending = await PERFORMERS[work.program](run, work.step, signal);
       // The configuration may have been reloaded between two of its commands.
       const confines = async (each: Config): Promise<boolean> => (await chooseSandbox(run, each)) !== undefined;
       const sandboxed =

@@ -2,11 +2,12 @@
 import type { Event } from "../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../git/commits.ts";
 import { gitFailure } from "../git/git.ts";
-import { isAncestor, isSurelyAt, readBranch, resolveCommit } from "../git/repo.ts";
+import { readCommit } from "../git/history.ts";
+import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
 import { mergeTrees } from "../git/trees.ts";
+import { isHosted } from "../run/cached-pr-status.ts";
 import type { Run } from "../run/context.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
-import { isHosted } from "../run/sighting.ts";
 import { editOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { mergeBase, mergeBaseOf } from "./base.ts";
@@ -25,13 +26,8 @@ async function replayed(run: Run, ours: string, theirs: string): Promise<string 
   const { git } = run.repo;
   const { tree, conflicts } = await mergeTrees(git, ours, theirs);
   if (conflicts.length > 0) return undefined;
-  const [headers = "", ...message] = (await git(["cat-file", "commit", ours])).split("\n\n");
-  const merged = [...headers.matchAll(/^parent (\w+)$/gm)].slice(1).flatMap(([, parent]) => parent ?? []);
-  return writeCommit(
-    git,
-    { tree, parents: [theirs, ...merged], message: `${message.join("\n\n")}\n` },
-    wantsSigning(run.gitSettings),
-  );
+  const { parents, message } = await readCommit(git, ours);
+  return writeCommit(git, { tree, parents: [theirs, ...parents.slice(1)], message }, wantsSigning(run.gitSettings));
 }
 
 /** A person has moved the branch. Their commits stay as they are, and ours go on top or aside. */
@@ -102,7 +98,7 @@ async function syncBranch(run: Run): Promise<Event> {
     return { type: "synced", tip: null };
 
   const wanted = state.conflict?.parents[0] ?? state.head;
-  for (let attempt = 0; !isSurelyAt(run.repo, state.branch, wanted); attempt += 1) {
+  for (let attempt = 0; ; attempt += 1) {
     // A run's first branch is simply created, which fails if it exists.
     const branch = attempt === 0 && state.tip === null ? undefined : await readBranch(git, state.branch);
     if (branch && branch.commit !== state.tip && branch.commit !== wanted) return takeTheirs(run, branch.commit);

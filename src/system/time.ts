@@ -35,27 +35,27 @@ export class AwakeClock {
 }
 
 /** A wake-up call that can be waited for again and again without piling up listeners. */
-export class Bell {
-  #wake: (() => void) | undefined;
-  #rung = false;
+export class Wakeup {
+  #resolve: (() => void) | undefined;
+  #woken = false;
 
-  ring(): void {
-    this.#rung = true;
-    this.#wake?.();
+  wake(): void {
+    this.#woken = true;
+    this.#resolve?.();
   }
 
-  /** For one waiter at a time. Returns at once if the bell has rung since the last wait. */
+  /** For one waiter at a time. Returns at once if it was woken since the last wait. */
   async wait(ms: number): Promise<void> {
-    if (!this.#rung) {
+    if (!this.#woken) {
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, ms);
-        this.#wake = () => {
+        this.#resolve = () => {
           clearTimeout(timer);
           resolve();
         };
       });
     }
-    this.#rung = false;
-    this.#wake = undefined;
+    this.#woken = false;
+    this.#resolve = undefined;
   }
 }

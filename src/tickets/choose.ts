@@ -7,7 +7,7 @@ import { idKey, withIds } from "./numbering.ts";
 import { readProse } from "./prose.ts";
 import { findSections } from "./sections.ts";
 
-export interface Choice {
+interface Choice {
   drafts: Draft[];
   /** The lines that could have been criteria, whether or not they are. */
   considered: Line[];

@@ -6,7 +6,7 @@ const NUMBER =
 const SUBNUMBER = /^\d{1,2}(?:\.\d{1,2})+\s+(?=\p{Lu})/u;
 const BOX = /^(?:\\?\[[ xX✓✔~-]?\\?\](?![([])|[☐☑☒□⬜]\ufe0f?)\s*/u;
 
-export interface Bullet {
+interface Bullet {
   numbered: boolean;
   checkbox: boolean;
   rest: string;

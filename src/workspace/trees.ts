@@ -43,7 +43,7 @@ export interface Finished extends Ran {
 }
 
 /** A tree that is ready for commands. Each finds what the one before it has left. */
-export interface Tree {
+interface Tree {
   root: string;
   run: <T>(call: Call, read: (finished: Finished) => Promise<T>) => Promise<T>;
 }

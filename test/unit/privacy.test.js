@@ -82,7 +82,7 @@ test("all text for a forge or a tracker is masked, but for people's own lines in
 test("what version 1 stored as pushing is read as the private defaults, and what a later release added is not", () => {
   const [first] = fs.readFileSync(path.join(RELEASES, "0.1.0/tickets/runs/waiting/record.jsonl"), "utf8").split("\n");
   const { config, pipeline } = JSON.parse(first);
-  const reloaded = (more) => JSON.stringify({ seq: 2, type: "config-reloaded", config, pipeline, ...more });
+  const reloaded = (more) => JSON.stringify({ seq: 2, at: "", type: "config-reloaded", config, pipeline, ...more });
   const remoteAfter = (...lines) => replay([first, ...lines], "old").state.config.remote;
   expect(config.remote).toEqual({ name: "origin", branch: true, record: true });
   expect(remoteAfter()).toEqual({ name: "origin", record: false });
@@ -93,7 +93,7 @@ test("what version 1 stored as pushing is read as the private defaults, and what
 });
 
 const siteAt = (remote, { env, forge, ssh = "exit 1" } = {}) => ({
-  config: { forge: { type: "github", ...forge } },
+  config: { forge: { type: "github", timeout: "30s", ...forge } },
   remote: [remote].flat(),
   fork: [],
   env: { PATH: folderWith({ ssh: `#!/bin/sh\n${ssh}\n` }), ...env },

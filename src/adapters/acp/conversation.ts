@@ -3,9 +3,9 @@ import * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { Access } from "../../ports/harness.ts";
 import { errorText } from "../../system/errors.ts";
+import type { AgentEvent, Failure } from "../agents/events.ts";
 import { amount, lenient } from "../agents/fields.ts";
-import type { Failure, Happening } from "../agents/happenings.ts";
-import type { Order } from "./order.ts";
+import type { BridgeSettings } from "./settings.ts";
 import { Updates } from "./updates.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -19,7 +19,7 @@ const KINDS: Record<Access, acp.ToolKind[]> = {
 /** Not yet a stable part of the protocol. */
 const withUsage = z.object({ usage: lenient(z.object({ inputTokens: amount, outputTokens: amount })) });
 
-export interface Talk extends Order {
+interface AcpConversation extends BridgeSettings {
   cwd: string;
   prompt: string;
 }
@@ -34,8 +34,8 @@ function permit(access: Access, kind: acp.ToolKind, options: acp.PermissionOptio
 
 async function openSession(
   agent: acp.ClientContext,
-  talk: Talk,
-  tell: (happening: Happening) => void,
+  talk: AcpConversation,
+  tell: (happening: AgentEvent) => void,
 ): Promise<string> {
   const { agentCapabilities: can } = await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
   const place = { cwd: talk.cwd, mcpServers: [] };
@@ -67,7 +67,11 @@ function failureOf(error: unknown): Failure {
   return { message, status: error.code === AUTH_REQUIRED ? 401 : error.code >= 400 ? error.code : undefined };
 }
 
-export async function converse(stream: acp.Stream, talk: Talk, tell: (happening: Happening) => void): Promise<void> {
+export async function converse(
+  stream: acp.Stream,
+  talk: AcpConversation,
+  tell: (happening: AgentEvent) => void,
+): Promise<void> {
   const updates = new Updates(tell);
   const kinds = new Map<string, acp.ToolKind>();
   // Loading a session replays it, and its old answer must not pass for the new one.

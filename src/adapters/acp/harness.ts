@@ -4,7 +4,7 @@ import { amount } from "../agents/fields.ts";
 import { UNKNOWN_HOME } from "../agents/homes.ts";
 import { streamed } from "../agents/stream.ts";
 import { commandOf, INSTALL } from "../command/command-line.ts";
-import { ORDER_VARIABLE, type Order } from "./order.ts";
+import { type BridgeSettings, SETTINGS_VARIABLE } from "./settings.ts";
 
 const text = z.string();
 
@@ -30,10 +30,10 @@ export const acpHarness = (bridge: readonly string[]): Harness => ({
   sessionTotals: ["usd"],
   program: (agent, checkout) => commandOf(agent, checkout)[0] ?? "",
   launch({ agent, access, checkout, session }) {
-    const order: Order = { access, model: agent.model, effort: agent.effort, session };
+    const order: BridgeSettings = { access, model: agent.model, effort: agent.effort, session };
     return {
       argv: [...bridge, ...commandOf(agent, checkout), ...(agent.args ?? [])],
-      env: { [ORDER_VARIABLE]: JSON.stringify(order) },
+      env: { [SETTINGS_VARIABLE]: JSON.stringify(order) },
       // An agent need not ask before it uses a tool.
       readOnly: access === "read",
     };

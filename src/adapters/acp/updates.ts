@@ -1,6 +1,6 @@
 import type { SessionUpdate, ToolCallContent } from "@agentclientprotocol/sdk";
 import { clip } from "../../system/text.ts";
-import { resultInWords, type Happening } from "../agents/happenings.ts";
+import { type AgentEvent, resultInWords } from "../agents/events.ts";
 
 const LONG_MESSAGE = 4000;
 
@@ -16,7 +16,7 @@ export class Updates {
   error: string | undefined;
   usd: number | undefined;
 
-  constructor(private readonly tell: (happening: Happening) => void) {}
+  constructor(private readonly tell: (happening: AgentEvent) => void) {}
 
   take(update: SessionUpdate): void {
     switch (update.sessionUpdate) {

@@ -1,6 +1,6 @@
 import type { Ending } from "../../ports/harness.ts";
 import { oneLine } from "../../system/text.ts";
-import type { Failure } from "./happenings.ts";
+import type { Failure } from "./events.ts";
 
 // Several programs give the status only inside their message, so the message is all there is to go by.
 const STATUS = /(?:^|\b(?:status|HTTP|code|error)\W{0,3})([45]\d\d)\b/i;

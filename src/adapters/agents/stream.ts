@@ -7,25 +7,25 @@ import { findLastJsonBlock, parseJson } from "../../system/fenced.ts";
 import { readEnd, readStart } from "../../system/files.ts";
 import { LineReader } from "../../system/lines.ts";
 import { oneLine } from "../../system/text.ts";
+import { activityOf, type AgentEvent, type Failure } from "./events.ts";
 import { endingAfter } from "./failures.ts";
-import { activityOf, type Failure, type Happening } from "./happenings.ts";
 
 const MAX_ANSWER = 1024 * 1024;
 const MOST_OPEN_CALLS = 1000;
 
-export interface Dialect<Event> {
+interface Dialect<Event> {
   title: string;
   logIn: string;
   /** The events that gantry has a use for. */
   events: z.ZodType<Event>;
-  translate(event: Event): Happening[];
+  translate(event: Event): AgentEvent[];
   /** The API's status, where the exit code tells it. */
   statusOf?(code: number): number | undefined;
   /** Usage that is not in the stream. */
   usageIn?(files: TurnFiles): Usage | undefined;
 }
 
-function happeningsOf<Event>(dialect: Dialect<Event>, line: string): Happening[] {
+function happeningsOf<Event>(dialect: Dialect<Event>, line: string): AgentEvent[] {
   const parsed = line.startsWith("{") ? dialect.events.safeParse(parseJson(line)) : undefined;
   return parsed?.success ? dialect.translate(parsed.data) : [];
 }
@@ -100,7 +100,7 @@ class StreamFollower<Event> implements Follower {
     }
   }
 
-  #take(happening: Happening): void {
+  #take(happening: AgentEvent): void {
     switch (happening.kind) {
       case "session":
         this.#session = happening.id;

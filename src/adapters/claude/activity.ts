@@ -1,6 +1,6 @@
 import type { Activity } from "../../ports/harness.ts";
 import { clip } from "../../system/text.ts";
-import { callInWords, resultInWords } from "../agents/happenings.ts";
+import { callInWords, resultInWords } from "../agents/events.ts";
 import type { Block, Result, StreamEvent } from "./events.ts";
 
 function activityOfBlock(block: Block): Activity {

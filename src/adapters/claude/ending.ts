@@ -7,7 +7,7 @@ import { failureOf } from "./activity.ts";
 import type { Result } from "./events.ts";
 
 /** What the stream has said so far that bears on how the turn ended. */
-export interface Seen {
+export interface StreamState {
   answer?: unknown;
   result?: Result;
   /** The API's last refusal, unless the model has spoken since. */
@@ -38,7 +38,11 @@ export function usageOf({ total_cost_usd: usd, usage }: Result): Usage {
   return { usd, inputTokens, outputTokens: usage.output_tokens };
 }
 
-export function endingOf({ answer, result, refusal, resetsAt }: Seen, code: number | null, stderr: string): Ending {
+export function endingOf(
+  { answer, result, refusal, resetsAt }: StreamState,
+  code: number | null,
+  stderr: string,
+): Ending {
   if (answer !== undefined) return { kind: "answer", value: answer };
   if (result && !result.is_error) return { kind: "crash", reason: "Claude Code finished with no structured answer" };
 

@@ -3,7 +3,7 @@ import { readEnd } from "../../system/files.ts";
 import { LineReader } from "../../system/lines.ts";
 import { oneLine } from "../../system/text.ts";
 import { activitiesOf } from "./activity.ts";
-import { answerOf, endingOf, type Seen, usageOf } from "./ending.ts";
+import { answerOf, endingOf, type StreamState, usageOf } from "./ending.ts";
 import { parseEvent, type StreamEvent } from "./events.ts";
 
 const MOST_OPEN_CALLS = 1000;
@@ -11,7 +11,7 @@ const MOST_OPEN_CALLS = 1000;
 /** Keeps a summary of the stream and never the stream, so its memory does not grow with the output. */
 export class ClaudeFollower implements Follower {
   readonly #lines: LineReader;
-  readonly #seen: Seen = {};
+  readonly #seen: StreamState = {};
   readonly #openCalls = new Set<string>();
   #message: string | undefined;
   #latest: string | undefined;

@@ -1,7 +1,7 @@
 // The parts of `codex exec --json` that gantry uses, as Codex 0.177.3 prints them.
 import * as z from "zod";
+import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, words } from "../agents/fields.ts";
-import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 const item = z.object({
   id: z.string(),
@@ -26,7 +26,7 @@ export const events = z.discriminatedUnion("type", [
   z.object({ type: z.literal("error"), message: z.string() }),
 ]);
 
-function ofItem({ id, type, ...fields }: z.output<typeof item>, isDone: boolean): Happening[] {
+function ofItem({ id, type, ...fields }: z.output<typeof item>, isDone: boolean): AgentEvent[] {
   const failed = fields.status === "failed";
   switch (type) {
     case "agent_message":
@@ -53,7 +53,7 @@ function ofItem({ id, type, ...fields }: z.output<typeof item>, isDone: boolean)
   }
 }
 
-export function translate(event: z.output<typeof events>): Happening[] {
+export function translate(event: z.output<typeof events>): AgentEvent[] {
   switch (event.type) {
     case "thread.started":
       return [{ kind: "session", id: event.thread_id }];

@@ -5,8 +5,8 @@ import type { Usage } from "../../engine/events.ts";
 import type { TurnFiles } from "../../ports/harness.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readEnd } from "../../system/files.ts";
+import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, sum, toolInput, words } from "../agents/fields.ts";
-import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 export const events = z.discriminatedUnion("type", [
   z.object({ type: z.literal("assistant.message"), data: z.object({ content: words }) }),
@@ -36,7 +36,7 @@ export const events = z.discriminatedUnion("type", [
 
 const STATUSES: Partial<Record<string, number>> = { authentication: 401, quota: 402, rate_limit: 429 };
 
-export function translate(event: z.output<typeof events>): Happening[] {
+export function translate(event: z.output<typeof events>): AgentEvent[] {
   switch (event.type) {
     case "assistant.message":
       return event.data.content ? [{ kind: "text", text: event.data.content }] : [];

@@ -1,7 +1,7 @@
 // The parts of `gemini --output-format stream-json` that gantry uses, as Gemini CLI 0.72.0 prints them.
 import * as z from "zod";
+import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, toolInput, words } from "../agents/fields.ts";
-import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 const error = lenient(z.object({ message: words }));
 
@@ -19,7 +19,7 @@ export const events = z.discriminatedUnion("type", [
   }),
 ]);
 
-export function translate(event: z.output<typeof events>): Happening[] {
+export function translate(event: z.output<typeof events>): AgentEvent[] {
   switch (event.type) {
     case "init":
       return [{ kind: "session", id: event.session_id }];

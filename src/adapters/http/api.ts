@@ -1,13 +1,13 @@
 // A service's JSON API: login, conditional requests, pages, and errors in words.
 import Link from "http-link-header";
 import * as z from "zod";
-import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
+import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { oneLine } from "../../system/text.ts";
 import { milliseconds } from "../../system/time.ts";
-import { send, Setback, type Reply } from "./send.ts";
+import { type Reply, send, Setback } from "./send.ts";
 
-export interface Service {
+interface Service {
   name: string;
   root: string;
   /** The Authorization header, if a token can be found. */
@@ -137,7 +137,7 @@ export class Api {
       authorization,
     };
     const { repeatable = method !== "POST", isLog } = options;
-    const timeout = milliseconds(site.config.forge.timeout ?? "30s");
+    const timeout = milliseconds(site.config.forge.timeout);
     const reply = await send({ method, url, headers, body, repeatable, isLog, timeout }, site.env, patience).catch(
       (error: unknown) => {
         throw error instanceof Setback ? this.#error(path, error.message, error.reply, true) : error;

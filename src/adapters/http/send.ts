@@ -1,12 +1,12 @@
 // One request, with the retries and the waits that every service's documentation asks for.
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
-import { EnvHttpProxyAgent, fetch, type Dispatcher, type Headers, type Response } from "undici";
+import { type Dispatcher, EnvHttpProxyAgent, fetch, type Headers, type Response } from "undici";
 import type { Patience } from "../../ports/hosting.ts";
 import type { Env } from "../../system/env.ts";
 import { errorText } from "../../system/errors.ts";
 
-export interface Request {
+interface Request {
   method: string;
   url: URL;
   headers: Record<string, string>;

@@ -7,7 +7,7 @@ import { text } from "../http/shapes.ts";
 import { toDocument, toWiki } from "./documents.ts";
 
 /** Cloud and Data Center differ in their API's version, their rich text, and how they name a user. */
-export interface Edition {
+interface Edition {
   isCloud: boolean;
   rest: string;
   richText: (markdown: string) => unknown;

@@ -5,7 +5,7 @@ import path from "node:path";
 import type { Job, JobEnd, Runner, Watch } from "../../ports/runner.ts";
 import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
 import { endFamily, findProcess, isAlive, type ProcessRef } from "../../system/processes.ts";
-import { AwakeClock, Bell } from "../../system/time.ts";
+import { AwakeClock, Wakeup } from "../../system/time.ts";
 
 // The shell waits for a go, so no job runs before its process is on file. Afterwards it ends its own group:
 // it can do so safely even with no supervisor, whereas the group's id may be reused once the shell is gone.
@@ -25,7 +25,7 @@ interface Launched {
   leavesServices: boolean;
 }
 
-const bells = new Map<string, Bell>();
+const bells = new Map<string, Wakeup>();
 
 function readLaunched(folder: string): Launched | undefined {
   const text = readIfThere(path.join(folder, "process"));
@@ -54,11 +54,11 @@ function start(job: Job): void {
   });
   for (const fd of new Set([stdout, stderr])) fs.closeSync(fd);
 
-  const bell = new Bell();
+  const wakeup = new Wakeup();
   // A start that fails shows as a missing process, just below.
   child
     .on("error", () => undefined)
-    .on("exit", () => bell.ring())
+    .on("exit", () => wakeup.wake())
     .unref();
   child.stdin?.on("error", () => undefined);
   try {
@@ -66,7 +66,7 @@ function start(job: Job): void {
     if (!leader) throw new Error(`a shell could not be started in ${job.cwd}`);
     const launched: Launched = { leader, marker: `GANTRY_JOB=${token}`, leavesServices };
     writeWhole(path.join(job.folder, "process"), JSON.stringify(launched));
-    bells.set(job.folder, bell);
+    bells.set(job.folder, wakeup);
     child.stdin?.write("go\n");
   } finally {
     child.stdin?.end();
@@ -74,7 +74,7 @@ function start(job: Job): void {
 }
 
 async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): Promise<JobEnd> {
-  const bell = bells.get(folder) ?? new Bell();
+  const wakeup = bells.get(folder) ?? new Wakeup();
   const clock = new AwakeClock();
   let [size, lastHeard, answeredAt] = [0, 0, Infinity];
   for (;;) {
@@ -97,7 +97,7 @@ async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): 
       writeWhole(path.join(folder, "ended"), kind);
       return { kind };
     }
-    await bell.wait(TICK);
+    await wakeup.wait(TICK);
   }
 }
 

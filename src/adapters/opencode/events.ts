@@ -1,7 +1,7 @@
 // The parts of `opencode run --format json` that gantry uses, as OpenCode 1.19.5 prints them.
 import * as z from "zod";
+import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, sum, toolInput, words } from "../agents/fields.ts";
-import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 const tokens = z.object({
   input: amount,
@@ -35,7 +35,7 @@ export const events = z.discriminatedUnion("type", [
 /** A tool call is printed only once it has ended, so the whole step counts as work. */
 const STEP = "step";
 
-export function translate(event: z.output<typeof events>): Happening[] {
+export function translate(event: z.output<typeof events>): AgentEvent[] {
   switch (event.type) {
     case "step_start":
       return [{ kind: "call", id: STEP }];

@@ -1,7 +1,7 @@
 // The parts of `pi --mode json` that gantry uses, as Pi 0.73.1 prints them.
 import * as z from "zod";
+import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, sum, toolInput, words } from "../agents/fields.ts";
-import { callInWords, resultInWords, type Happening } from "../agents/happenings.ts";
 
 /** The tool that assets/harnesses/pi-answer.js adds. */
 export const ANSWER_TOOL = "final_answer";
@@ -41,9 +41,9 @@ export const events = z.discriminatedUnion("type", [
 ]);
 
 // `agent_end` is no help: it repeats the whole conversation on one line, and also follows an error.
-function ofMessage({ content: text, stopReason, errorMessage, usage }: z.output<typeof message>): Happening[] {
+function ofMessage({ content: text, stopReason, errorMessage, usage }: z.output<typeof message>): AgentEvent[] {
   const inputTokens = sum(usage?.input, usage?.cacheRead, usage?.cacheWrite);
-  const spent: Happening = {
+  const spent: AgentEvent = {
     kind: "usage",
     usage: { usd: usage?.cost?.total, inputTokens, outputTokens: usage?.output },
   };
@@ -53,7 +53,7 @@ function ofMessage({ content: text, stopReason, errorMessage, usage }: z.output<
   return [spent, { kind: "text", text }, ...(stopReason === "toolUse" ? [] : [{ kind: "finished" } as const])];
 }
 
-export function translate(event: z.output<typeof events>): Happening[] {
+export function translate(event: z.output<typeof events>): AgentEvent[] {
   switch (event.type) {
     case "session":
       return [{ kind: "session", id: event.id }];
@@ -63,7 +63,7 @@ export function translate(event: z.output<typeof events>): Happening[] {
       return [{ kind: "call", id: event.toolCallId, text: callInWords(event.toolName, event.args) }];
     case "tool_execution_end": {
       const { toolCallId: id, toolName, result, isError } = event;
-      const shown: Happening = { kind: "result", id, text: resultInWords(result?.content ?? "", isError) };
+      const shown: AgentEvent = { kind: "result", id, text: resultInWords(result?.content ?? "", isError) };
       return toolName === ANSWER_TOOL && !isError
         ? [shown, { kind: "answer", value: result?.details }, { kind: "finished" }]
         : [shown];

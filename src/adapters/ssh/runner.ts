@@ -2,16 +2,16 @@ import type { Attendance, Ending, Exchange, RemoteRunner, RunnerSetting } from "
 import { UserError } from "../../system/errors.ts";
 import { patiently, Unreachable } from "../../system/patience.ts";
 import { shellWord } from "../../system/text.ts";
-import { callJob, sshOf, type Destination, type Line } from "./connection.ts";
+import { callJob, type Destination, type Line, sshOf } from "./connection.ts";
 
-export interface SshConfig {
+interface SshConfig {
   host: string;
   sshArgs?: readonly string[];
-  command?: string;
+  command: string;
 }
 
 export function sshRunner(config: SshConfig, setting: RunnerSetting, version: string): RemoteRunner {
-  const { host, sshArgs: args = [], command = "gantry" } = config;
+  const { host, sshArgs: args = [], command } = config;
   const { bareEnv: env, project, key } = setting;
   const to: Destination = { host, args, command, env };
   let exchange: Exchange | undefined;

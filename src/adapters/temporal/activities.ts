@@ -2,7 +2,7 @@ import type * as ActivitySdk from "@temporalio/activity";
 import pRetry from "p-retry";
 import type { Assignment, JobHost } from "../../ports/fleet.ts";
 import type { Ending } from "../../ports/remote-runner.ts";
-import { LEAVING, paceAt, type Activities, type Beat } from "./terms.ts";
+import { type Activities, type Beat, LEAVING, paceAt } from "./terms.ts";
 
 const TICK = 100;
 
@@ -49,9 +49,9 @@ export function activitiesOf(sdk: typeof ActivitySdk, host: JobHost, home: strin
     try {
       const ending = await host.attend(job, {
         signal: letGo.signal,
-        progress({ activity, parcel }) {
-          if (parcel !== beat.parcel) due = 0;
-          beat = { home, activity, parcel };
+        progress({ activity, bundle }) {
+          if (bundle !== beat.bundle) due = 0;
+          beat = { home, activity, bundle };
         },
       });
       if (ending.isUnfinished && !context.cancellationDetails?.cancelRequested)

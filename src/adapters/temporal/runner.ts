@@ -7,7 +7,7 @@ import { errorText, UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { patiently, Unreachable } from "../../system/patience.ts";
 import { load, serverOf, START_SERVER } from "./sdk.ts";
-import { NUDGE, paceAt, supervisorsOf, WORKFLOW, type Beat, type Input } from "./terms.ts";
+import { type Beat, type Input, NUDGE, paceAt, supervisorsOf, WORKFLOW } from "./terms.ts";
 
 const WITHDRAWN = "cancelled before any worker had it";
 
@@ -36,7 +36,7 @@ export function temporalRunner(
 
   function queueOf(purpose: string): string {
     const queues: Partial<Record<string, string>> = config.queues ?? {};
-    const queue = queues[purpose] ?? config.queue ?? "gantry";
+    const queue = queues[purpose] ?? config.queue;
     return purpose === "supervisor" ? supervisorsOf(queue) : queue;
   }
 

@@ -30,7 +30,7 @@ export function locate(name: "client" | "worker" | "activity" | "workflow", self
 export const load = (name: Parameters<typeof locate>[0], self: string): unknown =>
   createRequire(self)(locate(name, self));
 
-export interface Server {
+interface Server {
   namespace: string;
   options: { address: string; apiKey?: string; tls?: ClientSdk.TLSConfig };
 }

@@ -60,7 +60,7 @@ async function rulebookFor(
 }
 
 /** What the configuration says itself comes first. */
-function withLeniency(config: Subject["config"], { lenient, warnUntil = [] }: CheckOptions): Subject["config"] {
+function withLeniency(config: Subject["config"], { warnUntil = [] }: CheckOptions): Subject["config"] {
   const days = warnUntil.map((given) => {
     const [, name, day] = /^(.+)=(\d{4}-\d\d-\d\d)$/.exec(given) ?? [];
     if (name !== undefined && day !== undefined) return [name, day] as const;
@@ -69,8 +69,7 @@ function withLeniency(config: Subject["config"], { lenient, warnUntil = [] }: Ch
     });
   });
   const { rules } = config;
-  const adoption = rules?.adoption ?? (lenient ? "gantry" : undefined);
-  return { ...config, rules: { ...rules, adoption, warnUntil: { ...Object.fromEntries(days), ...rules?.warnUntil } } };
+  return { ...config, rules: { ...rules, warnUntil: { ...Object.fromEntries(days), ...rules.warnUntil } } };
 }
 
 /** `needs` is how much of git the command cannot do without. */
@@ -100,7 +99,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
     const isFile = !repo || fs.existsSync(path.resolve(cwd, reference));
     const { ticket } = isFile
       ? await ports.tracker.read(ports.tracker.locate(reference, cwd))
-      : await (await import("../order-tickets.ts")).readReference(world, repo, reference);
+      : await (await import("../read-tickets.ts")).readReference(world, repo, reference);
     tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
   }
   const subject: Subject = {

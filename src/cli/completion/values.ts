@@ -4,7 +4,7 @@ import { TOOL_IDS } from "../../config/check-ids.ts";
 import { gateChoices } from "../../engine/messages.ts";
 import { DOCUMENTS, ROLES } from "../../engine/pipeline.ts";
 import { openQuestions, type State } from "../../engine/state.ts";
-import { openRepo, type Repo } from "../../git/repo.ts";
+import { openRepo, readBranches, type Repo } from "../../git/repo.ts";
 import { findRun, runNames } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { listFolder } from "../../system/files.ts";
@@ -22,8 +22,7 @@ const runs: Source = async (world) => runNames(await repoOf(world));
 
 const programs: Source = async () => (await import("../../config/sections/agents.ts")).AGENT_PROGRAMS;
 
-const branches: Source = async (world) =>
-  (await (await repoOf(world)).git(["for-each-ref", "--format=%(refname:short)", "refs/heads"])).split("\n");
+const branches: Source = async (world) => [...(await readBranches((await repoOf(world)).git)).keys()];
 
 /** By the name of the argument or of the option. */
 export const SOURCES: Partial<Record<string, Source>> = {

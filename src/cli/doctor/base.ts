@@ -5,7 +5,7 @@ import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import { leniency } from "../../judge/judge.ts";
 import { untouchedBase } from "../../judge/variants.ts";
 import { findBase } from "../../run/base.ts";
-import { openWorkshop, remoteOf } from "../../run/context.ts";
+import { openServices, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
@@ -44,7 +44,7 @@ export const probeBase: Probe = async ({ world, repo, config, options }) => {
   if (!repo || !config) return [];
   const progress = new Progress(world.terminal);
   try {
-    const workshop = await openWorkshop(world, repo, progress);
+    const services = await openServices(world, repo, progress);
     const found: Diagnosis[] = [];
     const warn = (detail: string): void =>
       void found.push({
@@ -53,9 +53,9 @@ export const probeBase: Probe = async ({ world, repo, config, options }) => {
         detail,
         fix: "see that `git fetch` works, and push what runs should start from",
       });
-    const search = { config, remote: remoteOf(workshop, config), refs: [], isWork: () => false, warn };
-    const { branch, commit } = await findBase(workshop, search);
-    await checkSigning(workshop, commit);
+    const search = { config, remote: remoteOf(services, config), refs: [], isWork: () => false, warn };
+    const { branch, commit } = await findBase(services, search);
+    await checkSigning(services, commit);
     if (found.length === 0) found.push({ name: "base", status: "ok", detail: `${branch} at ${commit.slice(0, 10)}` });
 
     if (Object.keys(config.checks).length === 0) {

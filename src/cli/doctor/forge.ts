@@ -35,7 +35,7 @@ export const probeForge: Probe = async ({ world: { env, ports }, repo, config: g
     if (!isJira && !hasForge(config)) return [];
     if (isJira && config.tracker?.project === undefined)
       return [{ name: "tracker", status: "skipped", detail: "Jira is not tried, since tracker.project is not set" }];
-    await (await trackerOf(host, config, BRIEF)).labelled(config.watch?.label ?? "gantry");
+    await (await trackerOf(host, config, BRIEF)).labelled(config.watch.label);
     return [
       { name: "tracker", status: "ok", detail: `the token may read ${isJira ? "Jira's" : "the forge's"} issues` },
     ];

@@ -1,9 +1,9 @@
-import { DOCUMENTS, type DocumentKind } from "../../engine/feature.ts";
+import { type DocumentKind, DOCUMENTS } from "../../engine/feature/feature.ts";
 import { openRepo } from "../../git/repo.ts";
 import { documentPaths } from "../../planning/documents.ts";
 import { commitStore } from "../../planning/store.ts";
-import { openWorkshop } from "../../run/context.ts";
-import { createRuns, type Order } from "../../run/create.ts";
+import { openServices } from "../../run/context.ts";
+import { createRuns, type RunRequest } from "../../run/create.ts";
 import { commitFiles } from "../../steps/feature/files.ts";
 import { UserError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
@@ -11,7 +11,7 @@ import { Progress } from "../progress.ts";
 import type { World } from "../world.ts";
 import { converse } from "./converse.ts";
 import { readDocument } from "./given.ts";
-import { featureOrder, featureRunName, type FeatureOptions } from "./order.ts";
+import { type FeatureOptions, featureOrder, featureRunName } from "./request.ts";
 
 export async function build(
   world: World,
@@ -30,19 +30,19 @@ export async function build(
   );
 
   const progress = new Progress(world.terminal);
-  const workshop = await openWorkshop(world, await openRepo(world.cwd, world.env), progress);
+  const services = await openServices(world, await openRepo(world.cwd, world.env), progress);
   const ticket = { id: name, title: oneLine(idea, 100), body: idea, criteria: [], source: null };
-  const order = await featureOrder(world, workshop, { ...options, profile: options.profile ?? "build" }, ticket);
-  const begin: Order["begin"] = async ({ commit, branch }) => {
+  const order = await featureOrder(world, services, { ...options, profile: options.profile ?? "build" }, ticket);
+  const begin: RunRequest["begin"] = async ({ commit, branch }) => {
     // There is one plan for each spec, and an old feature's must not pass for this one's.
-    const [taken] = (await commitStore(workshop.repo.git, commit).read([paths.plan])).keys();
+    const [taken] = (await commitStore(services.repo.git, commit).read([paths.plan])).keys();
     if (taken !== undefined)
       throw new UserError(`${branch} has ${taken} already`, {
         fix: `build it with gantry execute ${taken}, or give this feature another --name`,
       });
-    const head = await commitFiles(workshop, commit, given, "Add a person's documents", "planner");
+    const head = await commitFiles(services, commit, given, "Add a person's documents", "planner");
     return { head, feature: { paths, delivery: options.deliver, mirror: options.mirror } };
   };
-  const runs = await createRuns(workshop, { ...order, begin }, (text) => world.terminal.advise(text));
-  return converse(world, workshop, progress, runs, options);
+  const runs = await createRuns(services, { ...order, begin }, (text) => world.terminal.advise(text));
+  return converse(world, services, progress, runs, options);
 }

@@ -3,7 +3,7 @@ import type { Message } from "../../engine/events.ts";
 import { gateChoices, shownAtGate } from "../../engine/messages.ts";
 import { openQuestions, type State } from "../../engine/state.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
-import type { Workshop } from "../../run/context.ts";
+import type { Services } from "../../run/context.ts";
 import { post } from "../../run/inbox.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { tryLock } from "../../run/lock.ts";
@@ -15,7 +15,7 @@ import { conclude, untilAtRest } from "../wait.ts";
 import { EXIT, type World } from "../world.ts";
 
 /** Undefined for silence, and for a reply that is none of the words offered. */
-async function ask({ terminal }: World, { repo }: Workshop, state: State): Promise<Message | undefined> {
+async function ask({ terminal }: World, { repo }: Services, state: State): Promise<Message | undefined> {
   const [question] = openQuestions(state);
   if (question) {
     terminal.note("\n", ["bold", question.question]);
@@ -39,13 +39,13 @@ async function ask({ terminal }: World, { repo }: Workshop, state: State): Promi
 /** This process owns the run. */
 export async function converse(
   world: World,
-  workshop: Workshop,
+  services: Services,
   progress: Progress,
   runs: RunFiles[],
   { detach, json }: { detach?: boolean; json?: boolean },
 ): Promise<number> {
   const { terminal } = world;
-  const { repo } = workshop;
+  const { repo } = services;
   if (detach) {
     progress.close();
     return inBackground(world, repo, runs, json);
@@ -53,13 +53,13 @@ export async function converse(
 
   const interrupt = new AbortController();
   world.onInterrupt((signal) => interrupt.abort(signal));
-  let wentWell = await superviseAll(world, workshop, runs, interrupt.signal);
+  let wentWell = await superviseAll(world, services, runs, interrupt.signal);
   for (const files of runs) {
     while (wentWell && terminal.canAsk && !json && !interrupt.signal.aborted) {
-      const message = await ask(world, workshop, readRecord(files.record).state);
+      const message = await ask(world, services, readRecord(files.record).state);
       if (!message) break;
-      post(files, workshop.secrets.maskProse(message));
-      if (tryLock(files.owner)) wentWell = await superviseAll(world, workshop, runs, interrupt.signal);
+      post(files, services.secrets.maskProse(message));
+      if (tryLock(files.owner)) wentWell = await superviseAll(world, services, runs, interrupt.signal);
       else await untilAtRest(files);
     }
   }

@@ -1,5 +1,5 @@
 // Reading a feature's document, and putting one's own in its place.
-import { DOCUMENTS, type DocumentKind } from "../../engine/feature.ts";
+import { type DocumentKind, DOCUMENTS } from "../../engine/feature/feature.ts";
 import { shownAtGate } from "../../engine/messages.ts";
 import { gitFailure } from "../../git/git.ts";
 import { openRepo, readBranch, readSettings } from "../../git/repo.ts";

@@ -1,8 +1,8 @@
+import { boardWithTexts } from "../../features/board.ts";
 import { openRepo } from "../../git/repo.ts";
 import { runNames } from "../../run/layout.ts";
 import { oneLine } from "../../system/text.ts";
 import { EXIT, type World } from "../world.ts";
-import { boardWithTexts } from "./board.ts";
 
 export async function board(
   world: World,

@@ -1,81 +1,22 @@
 // `gantry spec apply` and `gantry spec sync`. They write to the checkout, for the user to commit.
-import fs from "node:fs";
-import path from "node:path";
+import { findPlan } from "../../features/find-plan.ts";
+import { applyPlan, saveDeltas } from "../../features/requirements.ts";
 import { openRepo } from "../../git/repo.ts";
-import {
-  deltaFile,
-  DELTAS,
-  deltaText,
-  editsIn,
-  inOrder,
-  parseDelta,
-  replay,
-  REQUIREMENTS,
-  withOrder,
-  type FileFault,
-} from "../../planning/deltas.ts";
-import { checkoutStore, textIn } from "../../planning/store.ts";
-import { placedFault } from "../../steps/feature/documents.ts";
-import { UserError } from "../../system/errors.ts";
-import { writeWhole } from "../../system/files.ts";
-import { Page } from "../../tickets/page.ts";
+import { DELTAS } from "../../planning/deltas.ts";
+import { checkoutStore } from "../../planning/store.ts";
 import { EXIT, type World } from "../world.ts";
-import { findPlan } from "./given.ts";
 
-function refuse(faults: readonly FileFault[]): void {
-  if (faults.length > 0)
-    throw new UserError("the spec deltas do not add up, so nothing was written", {
-      why: faults.map(placedFault).join("\n"),
-      fix: "correct the delta",
-    });
-}
-
-/** Numbers the deltas from 1, and writes them and the requirements that they add up to. */
-async function save({ terminal }: World, root: string, texts: Map<string, string>): Promise<number> {
-  const parsed = [...texts].map(([file, text]) => parseDelta(file, text));
-  const deltas = inOrder(parsed.map(({ delta }) => delta));
-  const { files, faults } = replay(deltas);
-  refuse([...parsed.flatMap((each) => each.faults), ...faults]);
-
-  const before = await checkoutStore(root).under([DELTAS, REQUIREMENTS]);
-  const after = new Map([
-    ...deltas.map(({ file }, index) => [file, withOrder(texts.get(file) ?? "", index + 1)] as const),
-    ...files,
-  ]);
-  const gone = [...before].filter(([file]) => !after.has(file));
-  const foreign = gone.find(([, text]) => !text.includes(`replayed from ${DELTAS}`));
-  if (foreign)
-    throw new UserError(`${foreign[0]} comes from no delta, so nothing was written`, {
-      fix: "move it elsewhere, or add what it says through a plan's delta",
-    });
-  const changed = [...after].filter(([file, text]) => before.get(file) !== text);
-  for (const [file, text] of changed) writeWhole(path.join(root, file), text);
-  for (const [file] of gone) fs.rmSync(path.join(root, file));
-  const lines = [...changed.map(([file]) => `wrote ${file}`), ...gone.map(([file]) => `removed ${file}`)];
-  terminal.out(lines.join("\n") || "The requirements are up to date.");
+function report({ terminal }: World, done: string[]): number {
+  terminal.out(done.join("\n") || "The requirements are up to date.");
   return EXIT.done;
 }
 
 export async function sync(world: World): Promise<number> {
   const { root } = await openRepo(world.cwd, world.env);
-  return save(world, root, await checkoutStore(root).under([DELTAS]));
+  return report(world, await saveDeltas(root, await checkoutStore(root).under([DELTAS])));
 }
 
 export async function apply(world: World, reference: string): Promise<number> {
   const { root } = await openRepo(world.cwd, world.env);
-  const store = checkoutStore(root);
-  const file = await findPlan(world, root, reference, [store]);
-  const plan = new Page((await textIn(store, file)) ?? "", file);
-  const { edits, faults } = editsIn(plan);
-  refuse(faults.map((fault) => ({ ...fault, file })));
-  if (edits.length === 0)
-    throw new UserError(`${file} has no spec delta`, {
-      fix: "add a section such as `## Spec delta: billing`, with lines such as `- Add seats: …`",
-    });
-
-  const texts = await store.under([DELTAS]);
-  const orders = new Map([...texts].map(([each, text]) => [each, parseDelta(each, text).delta.order]));
-  // Applied again, a plan keeps its place.
-  const order = orders.get(deltaFile(file)) ?? Math.max(0, ...orders.values()) + 1;
-  return save(world, root, texts.set(deltaFile(file), deltaText(plan, file, order)));
+  return report(world, await applyPlan(root, await findPlan(world.cwd, root, reference, [checkoutStore(root)])));
 }

@@ -6,10 +6,9 @@ import picomatch from "picomatch";
 import { stringify } from "yaml";
 import { readYaml } from "../../config/document.ts";
 import { CONFIG_FILE } from "../../config/load.ts";
-import { fields } from "../../git/git.ts";
-import { openRepo, readSettings, type Repo } from "../../git/repo.ts";
+import { checkoutFiles, openRepo, readSettings, type Repo } from "../../git/repo.ts";
 import type { Trial } from "../../render/evidence.ts";
-import { readInputs, type Inputs } from "../../render/inputs.ts";
+import { type Inputs, readInputs } from "../../render/inputs.ts";
 import { placeOf } from "../../render/places.ts";
 import { carryOut, isHeld, outputsOf, planRender } from "../../render/render.ts";
 import type { Status } from "../../run/status.ts";
@@ -68,7 +67,7 @@ export async function makeSide(
     copy.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
     { dot: true },
   );
-  for (const file of fields(await repo.git(["ls-files", "-z", "--others"])).filter((each) => isCopied(each)))
+  for (const file of (await checkoutFiles(repo.git, "--others")).filter((each) => isCopied(each)))
     fs.cpSync(path.join(repo.root, file), path.join(root, placeOf(root, file)), { recursive: true });
 }
 

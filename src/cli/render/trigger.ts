@@ -106,7 +106,7 @@ export async function trigger(
   const keys = [
     ...harness.env,
     ...(agent.env ?? []),
-    ...(config.render?.triggers?.secret ? [config.render.triggers.secret] : []),
+    ...(config.render.triggers.secret ? [config.render.triggers.secret] : []),
   ];
   const env = pickEnv(world.env, ["PATH", "HOME", "LANG", "TMPDIR", "XDG_*", "HTTPS_PROXY", "NO_PROXY", ...keys]);
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-trigger-"));
@@ -127,7 +127,7 @@ export async function trigger(
       time: milliseconds(config.limits.stepTime),
     });
     for (const [name, value] of Object.entries(env))
-      if ((/KEY|TOKEN|SECRET|PASSWORD/.test(name) || name === config.render?.triggers?.secret) && value.length >= 8)
+      if ((/KEY|TOKEN|SECRET|PASSWORD/.test(name) || name === config.render.triggers.secret) && value.length >= 8)
         report = report.replaceAll(value, "[secret]");
     terminal.out(report);
     return EXIT.done;

@@ -1,9 +1,9 @@
+import { localConfig } from "../../config/load.ts";
 import { PROTOCOLS } from "../../config/sections/telemetry.ts";
 import type { Repo } from "../../git/repo.ts";
 import type { Collector } from "../../ports/telemetry.ts";
 import type { Env } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
-import { localConfig } from "../from-remote.ts";
 
 /** From this user's variables and checkout alone: a record may be somebody else's. */
 export function collectorOf(repo: Repo, env: Env): Collector | undefined {

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import { type Command, Option } from "commander";
 import { collect, JSON_HELP, type Usage } from "./define.ts";
 
 export function checkCommands({ group, command }: Usage): void {
@@ -25,10 +25,7 @@ export function checkCommands({ group, command }: Usage): void {
       .option(...BODY)
       .option(...LABEL)
       .option(...PROFILE)
-      .option(
-        "--lenient",
-        "excuse a draft's text, and hold only gantry's PRs to K6 and K14 unless rules.adoption is set",
-      )
+      .option("--lenient", "excuse the text of a PR that CI says is a draft")
       .option("--draft", "the PR is a draft, where CI does not say")
       .option("--warn-until <check=day>", "only warn of this check before that day (repeatable)", collect)
       .option("--author <name>", "who opened the PR")

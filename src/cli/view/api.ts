@@ -3,11 +3,11 @@ import type { Root } from "mdast";
 import type { DocumentKind, Role } from "../../engine/pipeline.ts";
 import type { Finding } from "../../engine/state.ts";
 import type { Verdict } from "../../engine/verdict.ts";
+import type { Card } from "../../features/board.ts";
 import type { Activity } from "../../ports/harness.ts";
-import type { Stay } from "../../run/history.ts";
+import type { StepSpan } from "../../run/history.ts";
 import type { StatusName } from "../../run/standing.ts";
 import type { Status } from "../../run/status.ts";
-import type { Card } from "../feature/board.ts";
 
 export type { Card };
 
@@ -51,7 +51,7 @@ export interface RunDetail {
   baseBranch: string;
   roles: Role[];
   graph: Graph;
-  stays: Stay[];
+  stays: StepSpan[];
   /** Stays too old to be listed. */
   earlier: number;
   notes: { seq: number; at: string; text: string }[];

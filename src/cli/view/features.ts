@@ -1,5 +1,6 @@
 // The board, and a feature's documents.
 import { DOCUMENTS } from "../../engine/pipeline.ts";
+import { boardWithTexts } from "../../features/board.ts";
 import type { Repo } from "../../git/repo.ts";
 import { digestOf } from "../../planning/documents.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
@@ -7,7 +8,6 @@ import { findRun } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
-import { boardWithTexts } from "../feature/board.ts";
 import type { World } from "../world.ts";
 import type { Document, FeatureDetail } from "./api.ts";
 import { treeOf } from "./markdown.ts";

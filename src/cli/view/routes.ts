@@ -104,8 +104,11 @@ export function apiOf(world: World, repo: Repo): Hono {
   api.get("/features", async (c) =>
     reply(
       c,
-      (await (await import("../feature/board.ts")).boardWithTexts(world, repo, { offline: true, among: ofFeatures() }))
-        .cards,
+      (
+        await (
+          await import("../../features/board.ts")
+        ).boardWithTexts(world, repo, { offline: true, among: ofFeatures() })
+      ).cards,
     ),
   );
   api.get("/features/:name", async (c) =>

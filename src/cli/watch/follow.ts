@@ -1,18 +1,18 @@
 // What `watch` does for a run that exists.
 import { refusal } from "../../engine/messages.ts";
 import type { State } from "../../engine/state.ts";
+import { cachedPrStatus, type CachedPrStatus } from "../../run/cached-pr-status.ts";
 import { handOver } from "../../run/detach.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { isStacked } from "../../run/observe-stack.ts";
 import { send } from "../../run/send.ts";
-import { lastSighting, type Sighting } from "../../run/sighting.ts";
 import { statusOf } from "../../run/status.ts";
-import { notesOf, type Desk } from "../../steps/forge/desk.ts";
 import { openFeedback } from "../../steps/forge/feedback.ts";
 import { lookBack } from "../../steps/forge/look-back.ts";
 import { mirror } from "../../steps/forge/mirror.ts";
 import { atForge } from "../../steps/forge/pull.ts";
+import { type ForgeSession, notesOf } from "../../steps/forge/session.ts";
 import { plural } from "../../system/text.ts";
 import { relay } from "../listen.ts";
 import { observeNow } from "../status.ts";
@@ -21,17 +21,17 @@ import type { World } from "../world.ts";
 /** A supervisor that keeps dying needs a person. */
 const REVIVAL_PAUSE = 10 * 60_000;
 
-const shown = ({ head, resumes }: State, sighting: Sighting): string =>
+const shown = ({ head, resumes }: State, sighting: CachedPrStatus): string =>
   `shown ${head} ${resumes} ${JSON.stringify(sighting)}`;
 
-async function followReady(world: World, desk: Desk): Promise<string | undefined> {
-  const { repo, files, state, notes } = desk;
-  const sighting = await lookBack(desk);
+async function followReady(world: World, session: ForgeSession): Promise<string | undefined> {
+  const { repo, files, state, notes } = session;
+  const sighting = await lookBack(session);
   const number = state.pr?.number;
   const isOpen = !sighting.merged && !sighting.closed;
-  if (isOpen && atForge(desk) && typeof number === "number" && !state.follows) {
-    const { feedback, asksForWork } = await openFeedback(desk, number);
-    const revision = desk.secrets.maskProse({ type: "revised", text: "", feedback } as const);
+  if (isOpen && atForge(session) && typeof number === "number" && !state.follows) {
+    const { feedback, asksForWork } = await openFeedback(session, number);
+    const revision = session.secrets.maskProse({ type: "revised", text: "", feedback } as const);
     if (asksForWork && refusal(state, revision) === undefined) {
       await send(world, repo, files, revision);
       return `reopened for ${plural(feedback.length, "review comment")}`;
@@ -47,15 +47,15 @@ async function followReady(world: World, desk: Desk): Promise<string | undefined
   const news = shown(state, sighting);
   if ((sighting.merged ?? sighting.voided) === undefined || notes.when(news) !== undefined || !tryLock(files.owner))
     return undefined;
-  const now = sighting.merged ? desk : { ...desk, state: { ...state, verdict: null } };
+  const now = sighting.merged ? session : { ...session, state: { ...state, verdict: null } };
   await mirror(now, statusOf(state, { supervisor: null, ...sighting })).finally(() => unlock(files.owner));
   notes.note(news);
   return sighting.voided ?? "merged";
 }
 
 /** When a PR of a stack has been merged or has changed, the feature moves those above it. */
-async function followStack(world: World, desk: Desk): Promise<string | undefined> {
-  const { repo, files, state, notes } = desk;
+async function followStack(world: World, session: ForgeSession): Promise<string | undefined> {
+  const { repo, files, state, notes } = session;
   const { status } = await observeNow(world, repo, files);
   const news = `restacked ${state.feature?.top?.head ?? ""} ${status.reason ?? ""}`;
   if (status.status !== "blocked" || notes.when(news) !== undefined) return undefined;
@@ -66,7 +66,7 @@ async function followStack(world: World, desk: Desk): Promise<string | undefined
 
 /** Cancelled, or merged or closed and shown as such. */
 export function isOver(files: RunFiles, state: State): boolean {
-  const sighting = state.stop?.status === "ready" ? lastSighting(files, state) : undefined;
+  const sighting = state.stop?.status === "ready" ? cachedPrStatus(files, state) : undefined;
   const hasEnded = sighting?.merged === true || sighting?.closed === true;
   return (
     state.cancelled || (hasEnded && !isStacked(state) && notesOf(files).when(shown(state, sighting)) !== undefined)
@@ -74,16 +74,16 @@ export function isOver(files: RunFiles, state: State): boolean {
 }
 
 /** Returns what it did, if anything. */
-export async function follow(world: World, desk: Desk): Promise<string | undefined> {
-  const { repo, files, state, issue, notes } = desk;
+export async function follow(world: World, session: ForgeSession): Promise<string | undefined> {
+  const { repo, files, state, issue, notes } = session;
   if (state.stop?.status === "ready")
-    return holderOf(files.owner) ? undefined : (isStacked(state) ? followStack : followReady)(world, desk);
+    return holderOf(files.owner) ? undefined : (isStacked(state) ? followStack : followReady)(world, session);
   if (issue && !(await issue.tracker.isOpen(issue.id))) {
     await send(world, repo, files, { type: "cancelled", because: "its issue was closed" });
     return "cancelled, since its issue was closed";
   }
   if (holderOf(files.owner) || state.paused) return undefined;
-  if (state.stop) return (await relay(world, desk)) > 0 ? "passed on a maintainer's comment" : undefined;
+  if (state.stop) return (await relay(world, session)) > 0 ? "passed on a maintainer's comment" : undefined;
   // A person who pressed Ctrl-C on their own run meant it.
   if (!state.ticket.watched || Date.now() - (notes.when("revived") ?? 0) < REVIVAL_PAUSE || !tryLock(files.owner))
     return undefined;

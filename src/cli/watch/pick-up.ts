@@ -2,14 +2,14 @@
 import type { Config } from "../../config/schema.ts";
 import { essence } from "../../engine/ticket.ts";
 import { ServiceError } from "../../ports/hosting.ts";
-import { ticketText, type Issue, type Labelling, type Tracker } from "../../ports/tracker.ts";
+import { type Issue, type Labelling, ticketText, type Tracker } from "../../ports/tracker.ts";
 import { digest, hasKey } from "../../steps/forge/comments.ts";
-import { isMaintainer } from "../../steps/forge/desk.ts";
-import { createOnce, type Care } from "../../steps/forge/once.ts";
+import { createOnce, type PostingContext } from "../../steps/forge/once.ts";
+import { isMaintainer } from "../../steps/forge/session.ts";
 import { code } from "../../steps/markdown.ts";
 import { fillTemplate } from "../../steps/template.ts";
 
-export interface Lookout extends Care {
+export interface Lookout extends PostingContext {
   config: Config;
   tracker: Tracker;
   label: string;

@@ -1,20 +1,20 @@
 import { loadConfig } from "../../config/load.ts";
 import { hasForge } from "../../engine/state.ts";
 import { gantryFolder, openRepo } from "../../git/repo.ts";
-import { openWorkshop, type Workshop } from "../../run/context.ts";
+import { isHosted } from "../../run/cached-pr-status.ts";
+import { openServices, type Services } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
 import { checkForge, detectForge, PATIENT, trackerOf } from "../../run/hosting.ts";
 import { runFiles, runNames } from "../../run/layout.ts";
 import { tryLock, unlock } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";
-import { isHosted } from "../../run/sighting.ts";
-import { pollTime } from "../../steps/forge/desk.ts";
 import { Notes } from "../../steps/forge/notes.ts";
+import { pollTime } from "../../steps/forge/session.ts";
 import { asUserError, inFull, UserError } from "../../system/errors.ts";
 import { milliseconds, sleepUntil } from "../../system/time.ts";
 import { deskFor } from "../hosted.ts";
-import { readOrder } from "../order.ts";
+import { readOrder } from "../run-request.ts";
 import { EXIT, type World } from "../world.ts";
 import { follow, isOver } from "./follow.ts";
 import { type Lookout, mayStart } from "./pick-up.ts";
@@ -26,8 +26,8 @@ interface Options {
 }
 
 /** One look at the runs and the labelled issues. One failure hides nothing else. False if there was one. */
-async function look(world: World, workshop: Workshop, lookout: Lookout): Promise<boolean> {
-  const { repo } = workshop;
+async function look(world: World, services: Services, lookout: Lookout): Promise<boolean> {
+  const { repo } = services;
   const { tracker, label, say, signal } = lookout;
   let wentWell = true;
   const attempt = (name: string, work: () => Promise<void>): Promise<void> =>
@@ -55,8 +55,8 @@ async function look(world: World, workshop: Workshop, lookout: Lookout): Promise
     const after = taken.get(id);
     const issue = after === Infinity ? undefined : await tracker.issue(id);
     if (!issue?.open || !(await mayStart(lookout, issue, after ?? -Infinity))) return;
-    const order = await readOrder(world, workshop, [], { watched: issue, fresh: after !== undefined });
-    handOver(world, repo, await createRuns(workshop, order, (text) => say(issue.name, text)));
+    const order = await readOrder(world, services, [], { watched: issue, fresh: after !== undefined });
+    handOver(world, repo, await createRuns(services, order, (text) => say(issue.name, text)));
     world.terminal.out(`${issue.name}: started`);
   };
   await attempt("watch", async () => {
@@ -73,21 +73,21 @@ export async function watch(world: World, options: Options): Promise<number> {
     if (!said.has(`${name} ${text}`)) terminal.out(`${name}: ${text}`);
     said.add(`${name} ${text}`);
   };
-  const workshop = await openWorkshop(world, repo, { event: () => undefined, activity: () => undefined, notice: say });
-  const config = await detectForge(workshop, loadConfig(repo.root));
-  const interval = options.interval ?? config.watch?.interval ?? "60s";
+  const services = await openServices(world, repo, { event: () => undefined, activity: () => undefined, notice: say });
+  const config = await detectForge(services, loadConfig(repo.root));
+  const interval = options.interval ?? config.watch.interval;
   if (!/^[\d.]+[smh]$/.test(interval) || !(milliseconds(interval) > 0))
     throw new UserError(`--interval ${interval} is not a time`, { fix: "give one such as 30s or 5m" });
 
   const stop = new AbortController();
   const { signal } = stop;
-  const tracker = await trackerOf(workshop, config, { ...PATIENT, signal });
-  if (hasForge(config)) await checkForge(workshop, config);
+  const tracker = await trackerOf(services, config, { ...PATIENT, signal });
+  if (hasForge(config)) await checkForge(services, config);
   const lock = gantryFolder(repo, "watcher");
   if (!tryLock(lock))
     throw new UserError("gantry watch is already running in this repository", { fix: "use that one, or end it first" });
 
-  const label = options.label ?? config.watch?.label ?? "gantry";
+  const label = options.label ?? config.watch.label;
   const notes = new Notes(gantryFolder(repo, "watch.json"));
   const lookout = { config, tracker, label, assets, say, signal, notes, settle: pollTime(config) };
   world.onInterrupt(() => stop.abort());
@@ -95,7 +95,7 @@ export async function watch(world: World, options: Options): Promise<number> {
     terminal.note(`Watching for the label ${label}, every ${interval}. Ctrl-C ends the watch, and no run.`);
   try {
     for (;;) {
-      const wentWell = await look(world, workshop, lookout);
+      const wentWell = await look(world, services, lookout);
       if (options.once) return wentWell ? EXIT.done : EXIT.failed;
       await sleepUntil(Date.now() + milliseconds(interval), signal);
     }

@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
-import { fields } from "../../git/git.ts";
-import type { Repo } from "../../git/repo.ts";
+import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { shellWord } from "../../system/text.ts";
 import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
 import { CHECK_KINDS, type CheckKind, type Checkout, Folder } from "../../toolchains/detection.ts";
@@ -24,8 +23,8 @@ export interface Detection {
 }
 
 async function readCheckout({ root, git }: Repo): Promise<Checkout> {
-  const tracked = fields(await git(["ls-files", "-z"]));
-  const untracked = fields(await git(["ls-files", "-z", "--others", "--exclude-standard"]));
+  const tracked = await checkoutFiles(git);
+  const untracked = await checkoutFiles(git, "--others", "--exclude-standard");
   return { root, files: new Set([...tracked, ...untracked].sort()), tracked: new Set(tracked) };
 }
 

@@ -2,8 +2,28 @@ import * as z from "zod";
 import { ALWAYS_BLOCKING, CHECK_ID, TOOL_IDS, toolIdOf } from "../check-ids.ts";
 import { command, globs } from "./values.ts";
 
+const INSTRUCTION_FILES = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  ".claude/CLAUDE.md",
+  "GEMINI.md",
+  ".github/copilot-instructions.md",
+];
+const PROSE_PATHS = ["**/*.{md,markdown,mdx}", "!**/{changelog,changes,history,license,licence}*"];
+const AVOID = {
+  "in order to": "to",
+  "due to the fact that": "because",
+  "in the event that": "if",
+  "at this point in time": "now",
+  "prior to": "before",
+  utilize: "use",
+  utilise: "use",
+  "it should be noted that": "",
+  "needless to say": "",
+};
+
 const words = z.array(z.string().trim().min(1));
-const limit = (help: string): z.ZodOptional<z.ZodInt> => z.int().min(1).optional().describe(help);
+const limit = (usual: number, help: string): z.ZodDefault<z.ZodInt> => z.int().min(1).default(usual).describe(help);
 
 const check = z.union([
   command,
@@ -31,57 +51,57 @@ const rules = z.strictObject({
   profiles: words.min(1).optional().describe("The profiles that a PR may name. Default: any."),
   warnUntil: z
     .record(z.string(), z.string().regex(z.regexes.date, "expected a date such as 2027-01-31"))
-    .optional()
+    .default({})
     .describe("By check: the day from which it blocks. Before that it only warns."),
   block: z
     .array(z.enum(["K17", "K21"]))
-    .optional()
+    .default([])
     .describe("Checks that only warn unless they are listed here."),
   adoption: z
     .enum(["all", "opt-in", "gantry"])
-    .optional()
+    .default("gantry")
     .describe("Who is held to K6 and K14: all; all but `Actor: human` commits (K6); or only gantry's PRs."),
-  bots: words.optional().describe("Names and e-mail addresses of bots, besides those that have [bot] in them."),
-  generated: globs.optional().describe("Generated files, which K7 and K17 leave out. Added to the built-in list."),
-  madeUpSecrets: globs.optional().describe("Files that hold made-up keys, which K13 leaves out."),
+  bots: words.default([]).describe("Names and e-mail addresses of bots, besides those that have [bot] in them."),
+  generated: globs.default([]).describe("Generated files, which K7 and K17 leave out. Added to the built-in list."),
+  madeUpSecrets: globs.default([]).describe("Files that hold made-up keys, which K13 leaves out."),
   complexity: z
     .strictObject({
-      cyclomatic: limit("Paths through one function. Default: 15."),
-      cognitive: limit("Cognitive complexity of one function. Default: 20."),
-      nesting: limit("Depth of blocks. Default: 4."),
-      parameters: limit("Parameters of one function. Default: 6."),
-      length: limit("Lines of one function. Default: 120."),
+      cyclomatic: limit(15, "Paths through one function."),
+      cognitive: limit(20, "Cognitive complexity of one function."),
+      nesting: limit(4, "Depth of blocks."),
+      parameters: limit(6, "Parameters of one function."),
+      length: limit(120, "Lines of one function."),
     })
-    .optional()
+    .prefault({})
     .describe("K9's limits. Commands get them as GANTRY_MAX_CYCLOMATIC and so on."),
   mutationScore: z.number().min(0).max(100).optional().describe("K10's least score for changed code. Default: 80."),
   instructions: z
     .strictObject({
-      files: words.optional().describe("The instruction files. Default: those that the usual agents read."),
-      lines: limit("The most lines that one may have. Default: 200."),
+      files: words.default(INSTRUCTION_FILES).describe("The instruction files."),
+      lines: limit(200, "The most lines that one may have."),
     })
-    .optional()
+    .prefault({})
     .describe("K15's settings."),
   branches: z
     .strictObject({
       main: z.string().min(1).optional().describe("Default: baseBranch, the default branch, main, master and trunk."),
-      integration: z.string().min(1).optional().describe("Default: develop. It may be the main branch."),
+      integration: z.string().min(1).default("develop").describe("It may be the main branch."),
     })
-    .optional()
+    .prefault({})
     .describe("The branches that K16 keeps spikes out of."),
   writing: z
     .strictObject({
-      paths: globs.optional().describe("The files that people read. Default: Markdown, less change logs."),
-      sentenceWords: limit("The most words in a sentence. Default: 30."),
-      paragraphSentences: limit("The most sentences in a paragraph. Default: 8."),
+      paths: globs.default(PROSE_PATHS).describe("The files that people read."),
+      sentenceWords: limit(30, "The most words in a sentence."),
+      paragraphSentences: limit(8, "The most sentences in a paragraph."),
       avoid: z
         .record(z.string().trim().min(1), z.string())
-        .optional()
+        .default(AVOID)
         .describe("Phrases, each with what to write in its place. Replaces the built-in list."),
     })
-    .optional()
+    .prefault({})
     .describe("K17's settings."),
-  ticketFields: words.optional().describe("Fields that K21 wants in every ticket, besides the profile's."),
+  ticketFields: words.default([]).describe("Fields that K21 wants in every ticket, besides the profile's."),
 });
 
 export const checkKeys = {
@@ -89,7 +109,7 @@ export const checkKeys = {
     .record(z.string().regex(/^[\w:.-]+$/), check)
     .default({})
     .describe("Shell commands by name (lint, types, unit, …) that must pass on the head."),
-  rules: rules.optional().describe("The limits and exceptions of the built-in checks."),
+  rules: rules.prefault({}).describe("The limits and exceptions of the built-in checks."),
   specialists: z
     .record(z.string().regex(/^[A-Za-z][\w-]*$/), specialist)
     .optional()
@@ -100,7 +120,7 @@ export function refineWarningPeriods(
   { checks, rules }: z.output<z.ZodObject<typeof checkKeys>>,
   context: z.RefinementCtx,
 ): void {
-  for (const name of Object.keys(rules?.warnUntil ?? {})) {
+  for (const name of Object.keys(rules.warnUntil)) {
     const setting = Object.hasOwn(checks, name) ? checks[name] : undefined;
     const id = setting === undefined ? name : (toolIdOf(name, setting) ?? name);
     const refuse = (message: string): void =>

@@ -16,16 +16,16 @@ const forge = z.strictObject({
   records: z.enum(["gdt", "none"]).optional().describe("With `gdt`, post the [gdt-…:v1] records, and obey people's."),
   listen: z
     .union([z.literal("off"), time])
-    .optional()
-    .describe("How long a run that has asked a question looks out for a reply by itself. Default: 24h."),
-  timeout: time.optional().describe("The longest that one request may take. Default: 30s."),
+    .default("24h")
+    .describe("How long a run that has asked a question looks out for a reply by itself."),
+  timeout: time.default("30s").describe("The longest that one request may take."),
 });
 
 const ci = z.strictObject({
-  window: time.optional().describe("The time that checks have to appear. Default: 90s."),
-  poll: time.optional().describe("The time between two reads of the checks, or of the replies. Default: 10s."),
-  timeout: time.optional().describe("The longest wait for the checks. Default: 60m."),
-  required: z.array(name).optional().describe("Checks that must be among those that pass."),
+  window: time.default("90s").describe("The time that checks have to appear."),
+  poll: time.default("10s").describe("The time between two reads of the checks, or of the replies."),
+  timeout: time.default("60m").describe("The longest wait for the checks."),
+  required: z.array(name).default([]).describe("Checks that must be among those that pass."),
 });
 
 const state = (when: string): z.ZodOptional<typeof name> => name.optional().describe(`The ticket's state ${when}.`);
@@ -50,19 +50,23 @@ const tracker = z
     error: "Jira needs its address, such as https://example.atlassian.net",
   });
 
+/** With `ci: none`, checks that do appear are still waited for. */
+export const ciOf = (config: { ci: "none" | z.output<typeof ci> }): z.output<typeof ci> =>
+  config.ci === "none" ? { ...ci.parse({}), window: "0s" } : config.ci;
+
 export const forgeKeys = {
   forge: forge.prefault({}).describe("Where pull requests live."),
   ci: z
     .union([z.literal("none"), ci])
-    .optional()
+    .prefault({})
     .describe("How gantry waits for the forge's checks, or `none` for a repository that has no CI."),
   tracker: tracker.optional().describe("Where tickets live, besides files."),
   watch: z
     .strictObject({
-      label: name.optional().describe("The label that asks for a run. Default: gantry."),
-      interval: time.optional().describe("The time between two looks. Default: 60s."),
+      label: name.default("gantry").describe("The label that asks for a run."),
+      interval: time.default("60s").describe("The time between two looks."),
     })
-    .optional()
+    .prefault({})
     .describe("What `gantry watch` looks for."),
   remote: z
     .strictObject({

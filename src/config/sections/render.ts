@@ -22,14 +22,14 @@ const render = z.strictObject({
     .describe("The system for the workflows and the PR template. Default: forge.type, else github."),
   install: command.optional().describe("How CI installs gantry. It gets the version as GANTRY_VERSION."),
   runner: word.optional().describe("The runner's label, or GitLab's image. Default: ubuntu-latest, or node:22."),
-  skip: z.array(z.string().min(1)).optional().describe("Components to leave out, by id or by glob."),
+  skip: z.array(z.string().min(1)).default([]).describe("Components to leave out, by id or by glob."),
   owner: z.string().trim().min(1).optional().describe("Who reviews a new component. The manifest keeps the name."),
-  reviewDays: z.int().min(1).max(3650).optional().describe("Days until a new component's review. Default: 180."),
-  warnDays: count.max(365).optional().describe("Days for which CI only warns of a check added later. Default: 14."),
+  reviewDays: z.int().min(1).max(3650).default(180).describe("Days until a new component's review."),
+  warnDays: count.max(365).default(14).describe("Days for which CI only warns of a check added later."),
   triggers: z
     .strictObject({
-      minutes: z.int().min(1).max(360).optional().describe("The time limit of the agent's job. Default: 15."),
-      turns: z.int().min(1).optional().describe("The most tool calls that the agent may make. Default: 30."),
+      minutes: z.int().min(1).max(360).default(15).describe("The time limit of the agent's job."),
+      turns: z.int().min(1).default(30).describe("The most tool calls that the agent may make."),
       secret: z
         .string()
         .regex(/^[A-Z][A-Z\d_]*$/, "expected the name of a secret, such as ANTHROPIC_API_KEY")
@@ -37,8 +37,8 @@ const render = z.strictObject({
         .optional()
         .describe("The name of the secret, and of the variable, that holds the agent's key. Default: by agent."),
     })
-    .optional()
+    .prefault({})
     .describe("Limits of the trigger workflows."),
 });
 
-export const renderKeys = { render: render.optional().describe("What `gantry render` writes.") };
+export const renderKeys = { render: render.prefault({}).describe("What `gantry render` writes.") };

@@ -3,11 +3,11 @@ import { command, time } from "./values.ts";
 
 const word = z.string().regex(/^\w[\w.@:-]*$/, "expected a name of letters, digits and any of . _ - @ :");
 
-const patience = time.optional().describe("How long a lost connection or a silent worker is waited for. Default: 5m.");
+const patience = time.default("5m").describe("How long a lost connection or a silent worker is waited for.");
 
 const overSsh = {
   sshArgs: z.array(z.string()).optional().describe("Further arguments for ssh, such as [-p, '2222']."),
-  command: command.optional().describe("The shell command that starts gantry there. Default: gantry."),
+  command: command.default("gantry").describe("The shell command that starts gantry there."),
   patience,
 };
 
@@ -40,7 +40,7 @@ const runner = z.discriminatedUnion("type", [
       .regex(/^(\/|\w+:\/\/|[\w.@-]+:(?!:))/, "expected a git URL or an absolute path")
       .refine((url) => !/^\w+:\/\/[^/]*:[^/]*@/.test(url), "keep the password in a git credential helper")
       .describe("A private git repository, through which code and logs travel."),
-    queue: word.optional().describe("The task queue. Default: gantry."),
+    queue: word.default("gantry").describe("The task queue."),
     queues: z
       .strictObject({
         developer: queue("the developer's turns"),
@@ -59,7 +59,7 @@ const runner = z.discriminatedUnion("type", [
   }),
 ]);
 
-export type RunnerConfig = z.output<typeof runner>;
+type RunnerConfig = z.output<typeof runner>;
 export type RemoteConfig = Exclude<RunnerConfig, { type: "local" }>;
 
 export const runnerKeys = {

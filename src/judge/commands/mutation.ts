@@ -38,7 +38,7 @@ export async function judgeMutants(tool: Tool, subject: Subject, { root, wrote }
   const [file, name] = [reportFile(tool, root), reportName(tool)];
   const fix = `Make the tool write its JSON report there, or set checks.${tool.name}.report.`;
   if (!wrote(file)) {
-    if ((tool.report ?? config.rules?.mutationScore) !== undefined)
+    if ((tool.report ?? config.rules.mutationScore) !== undefined)
       return failure(`It wrote no report to ${name}.`, fix);
     return { notices: [{ message: `It wrote no report to ${name}, so only its exit code was judged.` }] };
   }
@@ -64,7 +64,7 @@ export async function judgeMutants(tool: Tool, subject: Subject, { root, wrote }
   if (mutants.length === 0) return { summary: "the changed lines have no mutants" };
 
   const survivors = mutants.filter(({ status }) => !DETECTED[status]);
-  const [detected, least] = [mutants.length - survivors.length, config.rules?.mutationScore ?? 80];
+  const [detected, least] = [mutants.length - survivors.length, config.rules.mutationScore ?? 80];
   const summary = `${detected} of ${mutants.length} mutants in the changed lines were detected (${Math.floor((100 * detected) / mutants.length)}%), and ${least}% must be`;
   if (100 * detected >= least * mutants.length) return { summary };
   const problems = survivors.map(({ file: each, location, mutatorName, replacement }): Problem => ({

@@ -11,8 +11,6 @@ import { generatedBy } from "../generated.ts";
 
 export type Tool = Omit<Exclude<Config["checks"][string], string>, "id"> & { id: string; name: string };
 
-const COMPLEXITY = { cyclomatic: 15, cognitive: 20, nesting: 4, parameters: 6, length: 120 };
-
 export function toolsOf({ checks }: Pick<Config, "checks">): Tool[] {
   return Object.entries(checks).map(([name, setting]) => ({
     ...(typeof setting === "string" ? { run: setting } : setting),
@@ -38,7 +36,7 @@ export async function callOf(tool: Tool, subject: Subject): Promise<Call | { ski
   const isTouched = paths && picomatch(paths, GLOB);
   if (isTouched && subject.diff && !(await subject.diff.paths()).some((file) => isTouched(file)))
     return { skipped: "the change touches none of its paths" };
-  const limits = Object.entries({ ...COMPLEXITY, ...subject.config.rules?.complexity });
+  const limits = Object.entries(subject.config.rules.complexity);
   const env = Object.fromEntries(limits.map(([name, limit]) => [`GANTRY_MAX_${name.toUpperCase()}`, String(limit)]));
   if (!files) return { line: run, cwd, env };
   const args = await filesFor(tool, subject);

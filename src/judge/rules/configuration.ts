@@ -40,7 +40,7 @@ export const configuration: Check = {
     const problems = await problemsIn(CONFIG_FILE, async () => {
       const config = loadConfig(sources.root);
       const tools = toolsOf(config);
-      const used = [config.profile, ...(config.rules?.profiles ?? []), ...Object.keys(config.profiles ?? {})];
+      const used = [config.profile, ...(config.rules.profiles ?? []), ...Object.keys(config.profiles ?? {})];
       const names = new Set([...known, ...used, ...tools.flatMap(({ profiles = [] }) => profiles)]);
       const inProfile = async (name: string): Promise<Problem[]> => {
         const { checks = [] } = await loadPipeline(sources, name, config);

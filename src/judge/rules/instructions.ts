@@ -3,8 +3,6 @@ import { posix } from "node:path";
 import { readTexts } from "../../git/trees.ts";
 import { type Check, onDiff } from "../check.ts";
 
-const FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
-
 export const instructions: Check = {
   id: "K15",
   title: "Instruction size",
@@ -12,7 +10,7 @@ export const instructions: Check = {
   profiles: "code",
   takesPerson: true,
   judge: onDiff(async ({ config }, diff) => {
-    const { files = FILES, lines: limit = 200 } = config.rules?.instructions ?? {};
+    const { files, lines: limit } = config.rules.instructions;
     const read = async (paths: readonly string[]): Promise<[string, string][]> => {
       const texts = await readTexts(
         diff.git,

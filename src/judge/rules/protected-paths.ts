@@ -16,7 +16,7 @@ const OTHER_ROLES = [...ROLES.filter((role) => role !== "developer"), "investiga
 
 function isImplementers({ roles, actors }: Commit, { config }: Subject): boolean {
   if (roles.length > 0) return roles.some((role) => !OTHER_ROLES.includes(role));
-  return !(config.rules?.adoption === "opt-in" && actors.includes("human"));
+  return !(config.rules.adoption === "opt-in" && actors.includes("human"));
 }
 
 interface Trial {

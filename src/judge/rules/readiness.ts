@@ -80,7 +80,7 @@ export const readiness: Check = {
     const { tickets = [], config } = subject;
     if (tickets.length === 0) return { lacks: { message: "No ticket was given.", fix: "Name it with --ticket." } };
     const own = profilesOf(subject).flatMap(({ ticketFields = [CRITERIA] }) => ticketFields);
-    const fields = [...new Set([...own, ...(config.rules?.ticketFields ?? [])])];
+    const fields = [...new Set([...own, ...config.rules.ticketFields])];
     return { summary: fields.join(", "), problems: tickets.flatMap((ticket) => problemsOf(ticket, fields)) };
   },
 };

@@ -30,7 +30,7 @@ export const secrets: Check = {
   profiles: "all",
   takesPerson: true,
   judge: onDiff(async ({ config, paths, guarded }, diff) => {
-    const isExempt = matcher([...(config.rules?.madeUpSecrets ?? []), ...paths.allowed]);
+    const isExempt = matcher([...config.rules.madeUpSecrets, ...paths.allowed]);
     const commits = await diff.commits();
     const versions = commits.flatMap((commit) =>
       commit.changes.flatMap(({ path, after }) => (after && !isExempt(path) ? [{ commit, path, id: after.id }] : [])),

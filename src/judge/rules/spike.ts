@@ -11,7 +11,7 @@ export const spike: Check = {
     if (headBranch === undefined)
       return { lacks: { message: "HEAD is detached, so the branch has no name.", fix: "Give it with --head-branch." } };
     const summary = `${headBranch} into ${baseBranch ?? "its base"}`;
-    const { main, integration = "develop" } = config.rules?.branches ?? {};
+    const { main, integration } = config.rules.branches;
     const mains = main === undefined ? [config.baseBranch, defaultBranch, "main", "master", "trunk"] : [main];
     // A base that is only a commit may be any branch.
     const isGuarded = baseBranch === undefined || [...mains, integration].includes(baseBranch);

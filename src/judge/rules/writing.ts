@@ -10,7 +10,6 @@ import type { Check, Problem, Subject } from "../check.ts";
 import { generatedBy } from "../generated.ts";
 import { proseRules } from "../text/prose.ts";
 
-const PATHS = ["**/*.{md,markdown,mdx}", "!**/{changelog,changes,history,license,licence}*"];
 /** The part of a PR's text that a run wrote. It quotes tickets and agents, and nobody can reword it. */
 const FROM_A_RUN =
   /^(?:# .*\n+)?(?:\*\*(?:Ready\*\* at|Not ready:)|The (?:whole|documents of a) feature, )[^]*?^A proof is only as good as its test\..*/m;
@@ -23,7 +22,7 @@ interface Document {
 }
 
 async function changedDocuments({ config, paths }: Subject, diff: Diff): Promise<Document[]> {
-  const [isProse, isGenerated] = [matcher(config.rules?.writing?.paths ?? PATHS, true), generatedBy(config)];
+  const [isProse, isGenerated] = [matcher(config.rules.writing.paths, true), generatedBy(config)];
   const files = (await diff.files()).filter(
     ({ path, after }) =>
       after?.mode.startsWith("100") && isProse(path) && !isGenerated(path) && !PathRules.of(paths).isTest(path),

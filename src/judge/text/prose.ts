@@ -4,23 +4,11 @@ import { overlaps, type Span } from "../../git/changes.ts";
 import { descendants, placeOf } from "../../tickets/markdown.ts";
 import type { Page } from "../../tickets/page.ts";
 
-export interface Slip {
+interface WritingFault {
   span: Span;
   message: string;
   fix: string;
 }
-
-const AVOID = {
-  "in order to": "to",
-  "due to the fact that": "because",
-  "in the event that": "if",
-  "at this point in time": "now",
-  "prior to": "before",
-  utilize: "use",
-  utilise: "use",
-  "it should be noted that": "",
-  "needless to say": "",
-};
 
 const NOT_PROSE = /(?<!`)(`{1,3})(?!`)[^`]*\1|\]\([^()\s]*\)|<[^<>\n]*>|\bhttps?:\/\/\S*[^\s.,;:!?)]/g;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|cf|Mrs?|Dr))[.!?][)"'”’*_]{0,3}(?=\s|$)|[。!?]/g;
@@ -34,8 +22,8 @@ const withoutCode = (markdown: string): string =>
 
 const asPattern = (phrase: string): string => phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
 
-export interface ProseRules {
-  slipsIn: (page: Page) => Slip[];
+interface ProseRules {
+  slipsIn: (page: Page) => WritingFault[];
   /** False if these lines surely break no rule. That is much quicker to see than where the paragraphs are. */
   mayHaveSlips: (text: string, spans: readonly Span[]) => boolean;
 }
@@ -45,7 +33,7 @@ const isPlain = (text: string): boolean =>
   !text.includes("<!--") && text.split("\n").every((line) => line.split("`").length % 2 === 1);
 
 export function proseRules({ rules }: Config): ProseRules {
-  const { sentenceWords = 30, paragraphSentences = 8, avoid = AVOID } = rules?.writing ?? {};
+  const { sentenceWords, paragraphSentences, avoid } = rules.writing;
   const phrases = Object.entries(avoid).map(([phrase, better]) => ({
     pattern: new RegExp(`(?<![\\p{L}\\p{N}])${asPattern(phrase)}(?![\\p{L}\\p{N}])`, "giu"),
     message: `It says "${phrase}".`,
@@ -55,8 +43,8 @@ export function proseRules({ rules }: Config): ProseRules {
   const anyPhrase = new RegExp(Object.keys(avoid).map(asPattern).join("|"), "iu");
   const doubled = { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." };
 
-  const slipsInText = (text: string, firstLine: number): Slip[] => {
-    const slips: Slip[] = [];
+  const slipsInText = (text: string, firstLine: number): WritingFault[] => {
+    const slips: WritingFault[] = [];
     const lineAt = (offset: number): number => firstLine + text.slice(0, offset).split("\n").length - 1;
     let [start, sentences] = [0, 0];
     for (const end of [...Array.from(text.matchAll(SENTENCE_END), ({ index }) => index + 1), text.length]) {
@@ -82,7 +70,7 @@ export function proseRules({ rules }: Config): ProseRules {
   };
 
   // A quotation is somebody else's writing.
-  const slipsIn = (page: Page): Slip[] =>
+  const slipsIn = (page: Page): WritingFault[] =>
     page.tree.children
       .flatMap((block) => (block.type === "blockquote" ? [] : [...descendants(block)]))
       .filter(({ type }) => type === "paragraph" || type === "heading")

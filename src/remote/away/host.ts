@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { State } from "../../engine/state.ts";
 import { gantryFolder, openRepo, type Repo } from "../../git/repo.ts";
-import { openWorkshop, type Workshop } from "../../run/context.ts";
+import { openServices, type Services } from "../../run/context.ts";
 import { pushRemoteOf } from "../../run/hosting.ts";
 import { post as deliver } from "../../run/inbox.ts";
 import { runFiles, type RunFiles } from "../../run/layout.ts";
@@ -15,17 +15,17 @@ import type { Steps } from "../../run/supervisor.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
-import { Post } from "../exchange.ts";
+import { type JobBundle, listRefs, type Refs, unpack, writeRefs } from "../bundle.ts";
 import { isSupervisor, jobRef } from "../jobs.ts";
 import { Link } from "../link.ts";
 import type { JobAtWork } from "../machine/job.ts";
-import type { Mail, Standing, SupervisorOrder } from "../orders.ts";
-import { listRefs, type Parcel, type Refs, unpack, writeRefs } from "../parcel.ts";
+import type { Mail, SupervisorJob, SupervisorReport } from "../requests.ts";
 import { placedSteps } from "../steps.ts";
+import { Transport } from "../transport.ts";
 import { Reporter } from "./reporter.ts";
 
 /** A repository for this run alone, so that its branch and its remotes are the user's. It borrows the objects. */
-async function makeClone({ repo, machine, files }: JobAtWork, order: SupervisorOrder, refs: Refs): Promise<Repo> {
+async function makeClone({ repo, machine, files }: JobAtWork, order: SupervisorJob, refs: Refs): Promise<Repo> {
   const root = path.join(files.folder, "clone");
   removeTree(root);
   const format = await repo.git(["rev-parse", "--show-object-format"]);
@@ -39,10 +39,10 @@ async function makeClone({ repo, machine, files }: JobAtWork, order: SupervisorO
   return clone;
 }
 
-/** A supervisor that died may have published the record once more after its last parcel. */
-async function followPublished(workshop: Workshop, { run, config }: State, clone: string): Promise<void> {
-  const { git } = workshop.repo;
-  const remote = config.remote.record ? pushRemoteOf(workshop, config) : undefined;
+/** A supervisor that died may have published the record once more after its last bundle. */
+async function followPublished(services: Services, { run, config }: State, clone: string): Promise<void> {
+  const { git } = services.repo;
+  const remote = config.remote.record ? pushRemoteOf(services, config) : undefined;
   const commit = await remote?.fetch(recordRef(run)).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     return undefined;
@@ -61,9 +61,9 @@ async function takeMail(job: JobAtWork, files: RunFiles, seen: Set<string>): Pro
 }
 
 /** Supervises a run from where the last worker, or else the user's machine, left it. False if it is not at rest. */
-export async function hostSupervisor(job: JobAtWork, order: Parcel<SupervisorOrder>): Promise<boolean> {
+export async function hostSupervisor(job: JobAtWork, order: JobBundle<SupervisorJob>): Promise<boolean> {
   const { id, machine, terms, signal } = job;
-  const last = await unpack<Standing>(job.repo.git, jobRef(id, "state"));
+  const last = await unpack<SupervisorReport>(job.repo.git, jobRef(id, "state"));
   if (last?.data.isAtRest) return true;
   const { record } = last ?? order;
   const { state } = replay(record.toString().split("\n").slice(0, -1), id);
@@ -73,18 +73,22 @@ export async function hostSupervisor(job: JobAtWork, order: Parcel<SupervisorOrd
   // Nothing is checked out there, but the folder is made.
   writeWhole(files.home, path.join(job.files.folder, "home"));
 
-  const post = new Post(repo, { url: terms.exchange, env: machine.env }, { patience: terms.patience ?? 0, signal });
+  const post = new Transport(
+    repo,
+    { url: terms.exchange, env: machine.env },
+    { patience: terms.patience ?? 0, signal },
+  );
   const reporter = new Reporter(job, repo, files, post, last);
   // The ticket's file is on the user's machine, which looks at it whenever the run is back.
   const tracker = { ...machine.ports.tracker, text: () => Promise.resolve(undefined) };
   const ports = { ...machine.ports, tracker, notify: () => Promise.resolve() };
-  const workshop = await openWorkshop({ ...machine, ports }, repo, {
+  const services = await openServices({ ...machine, ports }, repo, {
     event: () => reporter.soon(),
     activity: () => undefined,
     notice: (run, text) => machine.log(`[${run}] ${text}`),
   });
-  await checkSigning(workshop, state.base);
-  await followPublished(workshop, state, order.data.clone);
+  await checkSigning(services, state.base);
+  await followPublished(services, state, order.data.clone);
 
   const steps: Steps = {
     show: placedSteps.show,
@@ -106,11 +110,11 @@ export async function hostSupervisor(job: JobAtWork, order: Parcel<SupervisorOrd
     );
   }, 100);
   try {
-    const end = await superviseToRest(workshop, files, steps, AbortSignal.any([signal, reporter.outdated]));
+    const end = await superviseToRest(services, files, steps, AbortSignal.any([signal, reporter.outdated]));
     if (reporter.outdated.aborted) return false;
     const isAtRest = !signal.aborted;
     await reporter.report(isAtRest);
-    if (isAtRest && hasEnded(end)) await (await Link.of({ ...workshop, state: end })).rest(true, isSupervisor);
+    if (isAtRest && hasEnded(end)) await (await Link.of({ ...services, state: end })).rest(true, isSupervisor);
     return isAtRest;
   } catch (error) {
     if (reporter.outdated.aborted) return false;

@@ -5,43 +5,43 @@ import { apply } from "../../engine/fold.ts";
 import type { State } from "../../engine/state.ts";
 import { keep } from "../../git/commits.ts";
 import { isAncestor, readBranch } from "../../git/repo.ts";
-import type { Workshop } from "../../run/context.ts";
+import type { Services } from "../../run/context.ts";
 import { pendingMessages, settleMessage } from "../../run/inbox.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { recordRef } from "../../run/publishing/published.ts";
 import { readRecord } from "../../run/record.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
-import type { Post } from "../exchange.ts";
+import { type Refs, takeKept, unpack, writeRefs } from "../bundle.ts";
 import { jobRef } from "../jobs.ts";
 import { writeLogs } from "../logs.ts";
-import { recordBytes, type Standing } from "../orders.ts";
-import { takeKept, unpack, writeRefs, type Refs } from "../parcel.ts";
+import { recordBytes, type SupervisorReport } from "../requests.ts";
+import type { Transport } from "../transport.ts";
 
 /** The copy here of a run that a worker supervises: its record, its logs, its branch and the work that it set aside. */
 export class Mirror {
   readonly state: State;
   /** The newest that has been taken in. */
-  parcel: string | undefined;
+  bundle: string | undefined;
   isAtRest = false;
 
   constructor(
-    private readonly workshop: Workshop,
+    private readonly services: Services,
     private readonly files: RunFiles,
     private readonly job: string,
   ) {
     this.state = readRecord(files.record).state;
   }
 
-  async pull(post: Post): Promise<void> {
+  async pull(post: Transport): Promise<void> {
     const { files, state } = this;
-    const { repo, observer } = this.workshop;
+    const { repo, observer } = this.services;
     await post.fetch(jobRef(this.job, "state"));
-    const parcel = await unpack<Standing>(repo.git, jobRef(this.job, "state"));
-    if (!parcel || parcel.commit === this.parcel) return;
-    const { refs, logs, refused, isAtRest } = parcel.data;
+    const bundle = await unpack<SupervisorReport>(repo.git, jobRef(this.job, "state"));
+    if (!bundle || bundle.commit === this.bundle) return;
+    const { refs, logs, refused, isAtRest } = bundle.data;
     const known = recordBytes(files);
-    if (!parcel.record.subarray(0, known.length).equals(known)) {
+    if (!bundle.record.subarray(0, known.length).equals(known)) {
       throw new UserError(`the worker's record of run ${state.run} does not continue the one here`, {
         fix: `both are kept; the worker's is in ${jobRef(this.job, "state")}`,
       });
@@ -49,21 +49,21 @@ export class Mirror {
 
     // The record comes last, so that whoever reads it finds all that it names.
     const isNew = (name: string): boolean => name === "pr.md" || !fs.existsSync(path.join(files.folder, name));
-    await writeLogs(repo.git, files, parcel.commit, logs.filter(isNew));
+    await writeLogs(repo.git, files, bundle.commit, logs.filter(isNew));
     await this.#takeRefs(refs);
-    writeWhole(files.record, parcel.record);
-    for (const line of parcel.record.subarray(known.length).toString().split("\n").slice(0, -1)) {
+    writeWhole(files.record, bundle.record);
+    for (const line of bundle.record.subarray(known.length).toString().split("\n").slice(0, -1)) {
       const event = JSON.parse(line) as Recorded;
       apply(state, event);
       observer.event(state, event);
     }
     for (const id of pendingMessages(files))
       if (state.messages.has(id) || id in refused) settleMessage(files, id, refused[id]);
-    [this.parcel, this.isAtRest] = [parcel.commit, isAtRest];
+    [this.bundle, this.isAtRest] = [bundle.commit, isAtRest];
   }
 
   async #takeRefs(refs: Refs): Promise<void> {
-    const { git } = this.workshop.repo;
+    const { git } = this.services.repo;
     const { run, branch, tip } = this.state;
     const [published, wanted] = [refs[recordRef(run)], refs[`refs/heads/${branch}`]];
     await takeKept(git, run, refs);

@@ -3,18 +3,18 @@ import type { Repo } from "../../git/repo.ts";
 import { readRefusals } from "../../run/inbox.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { replay } from "../../run/record.ts";
-import type { Post } from "../exchange.ts";
+import { type JobBundle, pack, RECORD } from "../bundle.ts";
 import { jobRef } from "../jobs.ts";
 import { logsOfTurn, readLogs } from "../logs.ts";
 import type { JobAtWork } from "../machine/job.ts";
-import { commitsOf, recordBytes, type Standing } from "../orders.ts";
-import { pack, RECORD, type Parcel } from "../parcel.ts";
-import { refsOfRun } from "./order.ts";
+import { commitsOf, recordBytes, type SupervisorReport } from "../requests.ts";
+import type { Transport } from "../transport.ts";
+import { refsOfRun } from "./request.ts";
 
 /** Events come in bursts, and the next piece of work usually reports them before this. */
 const LULL = 1000;
 
-/** Puts a run's standing in the exchange. Each parcel must follow the last, which shuts out a second supervisor. */
+/** Puts a run's standing in the exchange. Each bundle must follow the last, which shuts out a second supervisor. */
 export class Reporter {
   readonly #outdated = new AbortController();
   readonly #logs: Set<string>;
@@ -29,8 +29,8 @@ export class Reporter {
     private readonly job: JobAtWork,
     private readonly repo: Repo,
     private readonly files: RunFiles,
-    private readonly post: Post,
-    last: Parcel<Standing> | undefined,
+    private readonly post: Transport,
+    last: JobBundle<SupervisorReport> | undefined,
   ) {
     this.#previous = last?.commit;
     this.#logs = new Set(last?.data.logs);
@@ -74,7 +74,7 @@ export class Reporter {
     for (const name of logs.keys()) this.#logs.add(name);
     const refs = await refsOfRun(repo.git, state);
     const ref = jobRef(this.job.id, "state");
-    const parcel = await pack<Standing>(repo.git, ref, {
+    const bundle = await pack<SupervisorReport>(repo.git, ref, {
       data: { refs, logs: [...this.#logs], refused, isAtRest },
       files: new Map([...logs, [RECORD, record]]),
       commits: commitsOf(state, refs),
@@ -82,7 +82,7 @@ export class Reporter {
     });
     if (!(await this.post.sendOver(ref, this.#previous))) this.#outdated.abort();
     this.outdated.throwIfAborted();
-    [this.#previous, this.#said, this.#turnsSent, this.#isOver] = [parcel, saying, new Set(ended), isAtRest];
-    this.job.progress({ parcel });
+    [this.#previous, this.#said, this.#turnsSent, this.#isOver] = [bundle, saying, new Set(ended), isAtRest];
+    this.job.progress({ bundle });
   }
 }

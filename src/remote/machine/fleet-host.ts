@@ -5,9 +5,9 @@ import type { Assignment, JobHost } from "../../ports/fleet.ts";
 import type { Attendance, Ending } from "../../ports/remote-runner.ts";
 import { errorText } from "../../system/errors.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
-import { Post } from "../exchange.ts";
 import { digest, isSupervisor, JOB_REFS, jobRef, keyIn, SHA256, slug } from "../jobs.ts";
-import { toProblem } from "../orders.ts";
+import { toProblem } from "../requests.ts";
+import { Transport } from "../transport.ts";
 import { attendJob } from "./attend.ts";
 import { askToCancel, jobFiles, type Machine, openProject, projectsFolder } from "./job.ts";
 import { keysIn, tidy } from "./tidy.ts";
@@ -85,8 +85,8 @@ export class FleetHost implements JobHost {
     }
   }
 
-  #post(repo: Repo, url: string): Post {
-    return new Post(repo, { url, env: this.machine.env }, { patience: 0 });
+  #post(repo: Repo, url: string): Transport {
+    return new Transport(repo, { url, env: this.machine.env }, { patience: 0 });
   }
 
   #project(exchange: string, id: string): Promise<Repo> {

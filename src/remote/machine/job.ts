@@ -4,13 +4,13 @@ import path from "node:path";
 import { gitIn } from "../../git/git.ts";
 import { gantryFolder, openRepo, type Repo } from "../../git/repo.ts";
 import type { Progress } from "../../ports/remote-runner.ts";
-import type { Workshop } from "../../run/context.ts";
+import type { Services } from "../../run/context.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
 import { JOB_ID, SHA256 } from "../jobs.ts";
 
-export interface Machine extends Pick<Workshop, "env" | "ports" | "assets" | "self"> {
+export interface Machine extends Pick<Services, "env" | "ports" | "assets" | "self"> {
   log: (text: string) => void;
 }
 

@@ -6,11 +6,11 @@ import { holdsLock, unlock } from "../../run/lock.ts";
 import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { AwakeClock } from "../../system/time.ts";
-import { Post } from "../exchange.ts";
+import { type JobBundle, listRefs, unpack } from "../bundle.ts";
 import { isSupervisor, jobRef } from "../jobs.ts";
-import { toProblem, type Order, type SupervisorOrder, type WorkOrder } from "../orders.ts";
-import { listRefs, unpack, type Parcel } from "../parcel.ts";
-import { jobFiles, type JobAtWork, type JobFiles, type Machine, type Terms } from "./job.ts";
+import { type JobRequest, type SupervisorJob, toProblem, type WorkJob } from "../requests.ts";
+import { Transport } from "../transport.ts";
+import { type JobAtWork, jobFiles, type JobFiles, type Machine, type Terms } from "./job.ts";
 import { doWork } from "./work.ts";
 
 /** Aborts on request, or once nobody has attended the job for so long that its work is given to another machine. */
@@ -30,11 +30,11 @@ function watchForEnd(files: JobFiles, { patience = Infinity }: Terms): AbortSign
 
 async function carryOut(given: JobAtWork): Promise<Ending> {
   const { id, repo, machine, terms } = given;
-  const post = new Post(repo, { url: terms.exchange, env: machine.env }, { patience: terms.patience ?? 5000 });
+  const post = new Transport(repo, { url: terms.exchange, env: machine.env }, { patience: terms.patience ?? 5000 });
   await post.fetchJob(id);
   const result = jobRef(id, "result");
   if (!(result in (await listRefs(repo.git, result)))) {
-    const order = await unpack<Order>(repo.git, jobRef(id, "order"));
+    const order = await unpack<JobRequest>(repo.git, jobRef(id, "order"));
     // Its run has ended, or was cancelled before the order was sent.
     if (!order) return {};
     const { version, identity } = order.data;
@@ -47,9 +47,9 @@ async function carryOut(given: JobAtWork): Promise<Ending> {
     const job = { ...given, machine: { ...machine, env }, repo: await openRepo(repo.root, env) };
     if (isSupervisor(id)) {
       const { hostSupervisor } = await import("../away/host.ts");
-      return { isUnfinished: !(await hostSupervisor(job, order as Parcel<SupervisorOrder>)) };
+      return { isUnfinished: !(await hostSupervisor(job, order as JobBundle<SupervisorJob>)) };
     }
-    if (!(await doWork(job, order as Parcel<WorkOrder>))) return {};
+    if (!(await doWork(job, order as JobBundle<WorkJob>))) return {};
   }
   // The job hands its result in by itself, so that a finished turn counts even if its worker has died.
   if (terms.exchange !== ".") await post.sendOver(result, undefined);

@@ -1,14 +1,14 @@
 import path from "node:path";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
-import { openRun, openWorkshop } from "../../run/context.ts";
+import { openRun, openServices } from "../../run/context.ts";
 import { hasRecord, runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
 import { readRecord } from "../../run/record.ts";
 import { listFolder } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import { copyOf, removeCopies, unsavedTree, WORK } from "../../workspace/copies/provide.ts";
+import { deleteRefs, keptOf } from "../bundle.ts";
 import { JOB_REFS } from "../jobs.ts";
-import { deleteRefs, keptOf } from "../parcel.ts";
 import type { Machine } from "./job.ts";
 
 export const keysIn = (repo: Repo): string[] => listFolder(gantryFolder(repo, "jobs"));
@@ -22,8 +22,8 @@ export async function tidy(machine: Machine, repo: Repo, key: string): Promise<v
   const files = runFiles(repo, key);
   if (hasRecord(files)) {
     const notice = (_: string, text: string): void => machine.log(`[${key}] ${text}`);
-    const workshop = await openWorkshop(machine, repo, { notice, event: () => undefined, activity: () => undefined });
-    const run = openRun(workshop, files, readRecord(files.record).state);
+    const services = await openServices(machine, repo, { notice, event: () => undefined, activity: () => undefined });
+    const run = openRun(services, files, readRecord(files.record).state);
     const turns = path.dirname(files.turn(1));
     for (const name of listFolder(turns)) await run.runner.stop(path.join(turns, name));
     const work = copyOf(run.workspace, WORK);

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { runningTurns, type State } from "../../engine/state.ts";
 import { gantryFolder } from "../../git/repo.ts";
-import { openRun, openWorkshop, type Run } from "../../run/context.ts";
+import { openRun, openServices, type Run } from "../../run/context.ts";
 import { runFiles } from "../../run/layout.ts";
 import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { replay } from "../../run/record.ts";
@@ -17,10 +17,10 @@ import { endLeftoverCommands } from "../../workspace/commands.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { filesToCopy } from "../../workspace/copies/copied.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
+import { type JobBundle, keptOf, listRefs, pack } from "../bundle.ts";
 import { jobRef, keyIn, type RemoteWork } from "../jobs.ts";
 import { logsOfTurn, readLogs } from "../logs.ts";
-import type { Outcome, Result, WorkOrder } from "../orders.ts";
-import { keptOf, listRefs, pack, type Parcel } from "../parcel.ts";
+import type { Outcome, Result, WorkJob } from "../requests.ts";
 import { askToCancel, type JobAtWork } from "./job.ts";
 
 /** Jobs in one lane use the same work trees. */
@@ -98,17 +98,17 @@ async function packResult(run: Run, id: string, work: RemoteWork, event: Outcome
 }
 
 /** False if it was cancelled with nothing to hand in. */
-export async function doWork(job: JobAtWork, { data, record }: Parcel<WorkOrder>): Promise<boolean> {
+export async function doWork(job: JobAtWork, { data, record }: JobBundle<WorkJob>): Promise<boolean> {
   const { work, increments = {} } = data;
   const { id, repo, machine } = job;
   const { state, last } = replay(record.toString().split("\n").slice(0, -1), id);
   const notices: string[] = [];
   let shown = "";
-  const workshop = await openWorkshop(machine, repo, {
+  const services = await openServices(machine, repo, {
     event: () => undefined,
-    notice: (_, text) => void notices.push(workshop.secrets.mask(text)),
+    notice: (_, text) => void notices.push(services.secrets.mask(text)),
     activity(_run, _who, text) {
-      if (text !== shown) job.progress({ activity: oneLine(workshop.secrets.mask((shown = text)), 200) });
+      if (text !== shown) job.progress({ activity: oneLine(services.secrets.mask((shown = text)), 200) });
     },
   });
   const lane = laneOf(state, work);
@@ -117,8 +117,8 @@ export async function doWork(job: JobAtWork, { data, record }: Parcel<WorkOrder>
   const incrementRecord = (name: string): string => path.join(shared.folder, "increments", safeName(name));
   const files = { ...shared, commands: path.join(shared.commands, lane), incrementRecord };
   // The supervisor signs, since the key is not here.
-  const gitSettings = new Map([...workshop.gitSettings, ["commit.gpgsign", "false"]]);
-  const run = openRun({ ...workshop, gitSettings }, files, state);
+  const gitSettings = new Map([...services.gitSettings, ["commit.gpgsign", "false"]]);
+  const run = openRun({ ...services, gitSettings }, files, state);
 
   const lock = path.join(files.folder, "lanes", lane);
   if (!(await enterLane(job, lock, last.seq))) return false;

@@ -18,7 +18,7 @@ export const programCalled = (name: string): Program | undefined =>
   AGENT_PROGRAMS.find((each) => each === name.toLowerCase().replace(/^github[ -]|[ -](?:code|cli)$/g, ""));
 
 export function layoutsOf({ render, agents }: Config): Layout[] {
-  const listed = render?.harnesses ?? [];
+  const listed = render.harnesses ?? [];
   const unknown = listed.find((name) => !programCalled(name));
   if (unknown !== undefined) {
     throw new UserError(`${CONFIG_FILE} is not valid`, {

@@ -25,12 +25,12 @@ const PLACES: Record<CiSystem, { workflow: string; template: string; then?: stri
 };
 
 export function ciSystemOf({ render, forge, ci }: Config): CiSystem | undefined {
-  const named = render?.ci ?? (ci === "none" ? "none" : forge.type);
+  const named = render.ci ?? (ci === "none" ? "none" : forge.type);
   return named === "none" ? undefined : (CI_SYSTEMS.find((each) => each === named) ?? "github");
 }
 
 export const runnerOf = (config: Config): string =>
-  JSON.stringify(config.render?.runner ?? (ciSystemOf(config) === "gitlab" ? "node:22" : "ubuntu-latest"));
+  JSON.stringify(config.render.runner ?? (ciSystemOf(config) === "gitlab" ? "node:22" : "ubuntu-latest"));
 
 /** Forges take the template's name in any case, and a second one would compete with the user's. */
 function inOwnCase(root: string, file: string): string {
@@ -44,7 +44,7 @@ export function ciOutputs(inputs: Inputs, checks: Manifest["checks"], local: Loc
   const system = ciSystemOf(config);
   if (!system) return [];
   const { workflow, template, then } = PLACES[system];
-  const install = config.render?.install;
+  const install = config.render.install;
   if (!previous?.outputs.some((each) => each.path === workflow)) {
     if (then !== undefined) inputs.note(then);
     if (install === undefined)

@@ -5,6 +5,6 @@ import { fill } from "../template.ts";
 
 export function hookOutputs(inputs: Inputs, layouts: readonly Layout[]): Output[] {
   if (layouts.length === 0) return [];
-  const script = fill(inputs, "guard.sh.txt", { strict: inputs.config.rules?.adoption === "all" });
+  const script = fill(inputs, "guard.sh.txt", { strict: inputs.config.rules.adoption === "all" });
   return [file(HOOK, HOOK_SCRIPT, script), ...layouts.map((layout) => layout.hook(inputs))];
 }

@@ -44,7 +44,7 @@ export function instructionOutputs(inputs: Inputs, layouts: readonly Layout[], l
     })),
     tests: config.paths.tests?.map(code).join(", ") ?? "",
     protected: config.paths.protected.map(code).join(", "),
-    strict: config.rules?.adoption === "all",
+    strict: config.rules.adoption === "all",
   };
   const pages = new Map([["commands", fill(inputs, "instructions.md.txt", view)], ...local.pages("instructions")]);
   const blocks = [...pages].map(([name, page]) => {

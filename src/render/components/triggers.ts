@@ -1,7 +1,7 @@
 // Workflows in which an event has a read-only agent write a report.
 import type { Config } from "../../config/schema.ts";
 import { reach } from "../../engine/graph.ts";
-import { isAgentStep, type AgentStep, type Pipeline } from "../../engine/pipeline.ts";
+import { type AgentStep, isAgentStep, type Pipeline } from "../../engine/pipeline.ts";
 import { UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { LAYOUTS, programCalled } from "../agents/all.ts";
@@ -44,7 +44,7 @@ function conditionOf({ pipelines, config }: Inputs, pipeline: Pipeline, type: st
   if (type === "dependency-pr")
     return anyOf("github.event.pull_request.user.login", [
       ...BOTS,
-      ...(config.rules?.bots ?? []).filter((name) => /^[\w[\]-]+$/.test(name)),
+      ...config.rules.bots.filter((name) => /^[\w[\]-]+$/.test(name)),
     ]);
   if (type !== "label") return undefined;
   const each = valuesOf(pipeline, type).map((label) => {
@@ -61,7 +61,7 @@ function agentOf(config: Config, pipeline: Pipeline, { role }: AgentStep): { pac
   const { harness } = config.agents[role] ?? config.agents.default;
   const program = programCalled(harness);
   if (program)
-    return { package: LAYOUTS[program].package, secret: config.render?.triggers?.secret ?? LAYOUTS[program].secret };
+    return { package: LAYOUTS[program].package, secret: config.render.triggers.secret ?? LAYOUTS[program].secret };
   throw new UserError(`the profile ${pipeline.name} has a trigger, and its ${role} uses the ${harness} harness`, {
     why: "gantry cannot take such an agent's shell and edit tools away",
     fix: `choose another agent under agents.${role}, or set profiles.${pipeline.name}.triggers to []`,
@@ -75,11 +75,11 @@ function workflow(inputs: Inputs, pipeline: Pipeline, type: string, local: Local
   if (!first)
     throw new UserError(`the profile ${pipeline.name} has a trigger, and no agent`, { fix: "remove the trigger" });
   const [id, name] = [`trigger.${type}.${pipeline.name}`, `${type}-${pipeline.name}`];
-  const { minutes = 15, turns = 30 } = config.render?.triggers ?? {};
+  const { minutes, turns } = config.render.triggers;
   const common = { [type]: true, profile: pipeline.name, role: first.role, name };
   const prompt = fill(inputs, "trigger.md.txt", {
     ...common,
-    fields: [...(pipeline.ticketFields ?? ["Acceptance criteria"]), ...(config.rules?.ticketFields ?? [])].join(", "),
+    fields: [...(pipeline.ticketFields ?? ["Acceptance criteria"]), ...config.rules.ticketFields].join(", "),
     steps: steps.map(([step, { role, prompt: text }]) => ({ step, role, text })),
   });
   const condition = conditionOf(inputs, pipeline, type);

@@ -6,6 +6,7 @@ import { loadPipeline } from "../../config/pipelines.ts";
 import type { Sources } from "../../config/prompts.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Git } from "../../git/git.ts";
+import { symbolicTarget } from "../../git/repo.ts";
 import { readTexts } from "../../git/trees.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { outOfScope } from "../../scope/violations.ts";
@@ -27,14 +28,18 @@ export interface Attempt extends Sources {
 export async function refusals({ git, cwd, writes, role: named, ...sources }: Attempt): Promise<string[]> {
   const root = fs.realpathSync.native(sources.root);
   const config = loadConfig(root);
-  const name = named ?? (config.rules?.adoption === "all" ? "developer" : undefined);
+  const name = named ?? (config.rules.adoption === "all" ? "developer" : undefined);
   if (name === undefined) return [];
   const role = ROLES.find((each) => each === name.toLowerCase());
   if (!role)
     throw new UserError(`there is no role "${name}"`, { fix: `set GANTRY_ROLE to one of ${ROLES.join(", ")}` });
 
-  const branch = (await git.attempt(["symbolic-ref", "--short", "-q", "HEAD"])).stdout.toString();
-  const profiles = [...(/^spike\//i.test(branch) ? ["spike"] : []), ...selectedProfiles(config), "single-ticket"];
+  const branch = (await symbolicTarget(git, "HEAD")) ?? "";
+  const profiles = [
+    ...(/^refs\/heads\/spike\//i.test(branch) ? ["spike"] : []),
+    ...selectedProfiles(config),
+    "single-ticket",
+  ];
   const scope = scopesOf(await Promise.all(profiles.map((each) => loadPipeline(sources, each, config)))).get(role);
 
   const inside = new Map(

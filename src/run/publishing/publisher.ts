@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { isAncestor, resolveCommit } from "../../git/repo.ts";
+import { isAncestor, resolveCommit, setRef } from "../../git/repo.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Run } from "../context.ts";
 import { pushRemoteOf } from "../hosting.ts";
@@ -38,7 +38,7 @@ export class Publisher {
       claim,
       previous === undefined ? [head] : [previous, head],
     );
-    await git(["update-ref", ref, commit]);
+    await setRef(git, ref, commit);
 
     const result = await pushChecked(run, remote, { commit, ref }, (theirs) =>
       isKeptAsPushed(git, run.state.run, theirs),

@@ -1,6 +1,6 @@
 // A force-push to the base may have been made to get rid of a commit, so gantry never brings one back.
 import type { State } from "../../engine/state.ts";
-import { isAncestor } from "../../git/repo.ts";
+import { commonAncestor, isAncestor } from "../../git/repo.ts";
 import { UserError } from "../../system/errors.ts";
 import { shellWord } from "../../system/text.ts";
 import type { Run } from "../context.ts";
@@ -19,8 +19,8 @@ export async function refusePurged(run: Run, { base, baseBranch, run: name }: St
   const { git } = run.repo;
   const { head, branch, parent, follows } = run.state;
   if (await isAncestor(git, base, latest)) return;
-  const shared = (await git.attempt(["merge-base", base, head])).stdout.toString().trim();
-  if (shared === "" || (await isAncestor(git, shared, latest))) return;
+  const shared = await commonAncestor(git, base, head);
+  if (shared === undefined || (await isAncestor(git, shared, latest))) return;
   const rebase = `git rebase --onto ${latest.slice(0, 10)} ${shared.slice(0, 10)} ${shellWord(branch)}`;
   throw new UserError(`${baseBranch} was rewritten, and ${branch} still has commits that were taken off it`, {
     why: `a push or a merge would bring back ${shared.slice(0, 10)}`,

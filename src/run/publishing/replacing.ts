@@ -2,6 +2,7 @@
 import type { Event } from "../../engine/events.ts";
 import { keep } from "../../git/commits.ts";
 import type { Git } from "../../git/git.ts";
+import { identity } from "../../git/repo.ts";
 import { parseJson } from "../../system/fenced.ts";
 
 /** Line by line, since `--fresh` is also the way out of a damaged record. */
@@ -44,7 +45,7 @@ export async function isOwnWork(
   };
   if ((await lost("%H", ...tips)).length > 0) return false;
   // A commit that the run took in is still its author's, unless the user made it here.
-  const me = /<(.*)>/.exec(await git(["var", "GIT_COMMITTER_IDENT"]))?.[1];
+  const me = (await identity(git, "COMMITTER")).email;
   return (await lost("%H%x09%ce%x09%(trailers:key=Role,separator=%x20)"))
     .map((row) => row.split("\t"))
     .every(([commit, committer, role]) => !byOthers.has(commit) && (Boolean(role) || committer === me));

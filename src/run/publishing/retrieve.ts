@@ -3,7 +3,7 @@ import path from "node:path";
 import { runningTurns, type State } from "../../engine/state.ts";
 import { keep } from "../../git/commits.ts";
 import type { Remote } from "../../git/remote.ts";
-import { isAncestor, readBranch, type Repo, resolveCommit } from "../../git/repo.ts";
+import { deleteRef, isAncestor, readBranch, type Repo, resolveCommit, setRef } from "../../git/repo.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
@@ -85,7 +85,7 @@ async function dropStaleBranch(repo: Repo, files: RunFiles, { run, branch, head 
     });
   }
   await keep(repo.git, run, "replaced", found.commit);
-  await repo.git(["update-ref", "-d", `refs/heads/${branch}`, found.commit]);
+  await deleteRef(repo.git, `refs/heads/${branch}`, found.commit);
 }
 
 /** Makes a retrieved record this clone's own. The caller owns the run's lock. */
@@ -102,5 +102,5 @@ export async function install(
   const source = /"source":"(?:[^"\\]|\\.)*"/g;
   writeWhole(files.record, state.ticket.source === null ? record.replace(source, '"source":null') : record);
   new RecordWriter(files.record, secrets).append({ type: "retrieved" });
-  await repo.git(["update-ref", recordRef(files.name), commit]);
+  await setRef(repo.git, recordRef(files.name), commit);
 }

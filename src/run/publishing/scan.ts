@@ -1,4 +1,5 @@
 // Nothing leaves this machine without passing the secret scanner.
+import { listCommits, readCommit } from "../../git/history.ts";
 import { compare, readChanges } from "../../git/trees.ts";
 import { findSecrets } from "../../secrets/credentials.ts";
 import { UserError } from "../../system/errors.ts";
@@ -7,7 +8,7 @@ import type { Run } from "../context.ts";
 import { pushRemoteOf } from "../hosting.ts";
 import { maskCredentials } from "./masked.ts";
 
-export interface Leak {
+interface Leak {
   path: string;
   line: number;
   rule: string;
@@ -30,7 +31,7 @@ async function leaksIn(run: Run, path: string, text: string, before: string): Pr
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
-  const isExempt = matcher([...(run.state.config.rules?.madeUpSecrets ?? []), ...run.state.allowedPaths]);
+  const isExempt = matcher([...run.state.config.rules.madeUpSecrets, ...run.state.allowedPaths]);
   const wanted = new Set(paths.filter((path) => !isExempt(path)));
   const { git } = run.repo;
   const [changes, differences] = await Promise.all([readChanges(git, from, to, [...wanted]), compare(git, from, to)]);
@@ -59,26 +60,22 @@ async function leaksOfCommit(run: Run, commit: string, parents: string[]): Promi
     const differing = new Set((await compare(git, parent, commit)).map(({ path }) => path));
     paths = paths.filter((path) => differing.has(path));
   }
-  const message = await git(["cat-file", "commit", commit]);
+  const message = (await readCommit(git, commit)).text;
   return [...(await secretsAdded(run, first, commit, paths)), ...(await leaksIn(run, "its message", message, ""))];
 }
 
 /** Throws unless every commit that a push of `head` would send is free of secrets, also one that a later commit undoes. */
 export async function scanCommits(run: Run, head: string, alreadyThere: readonly string[]): Promise<void> {
   const { branch, config } = run.state;
-  const rows = await run.repo.git([
-    "rev-list",
-    "--parents",
+  const unsent = await listCommits(
+    run.repo.git,
     "--ignore-missing",
     head,
     "--not",
     `--remotes=${config.remote.name}`,
     ...alreadyThere,
-  ]);
-  for (const [commit = "", ...parents] of rows
-    .split("\n")
-    .filter(Boolean)
-    .map((row) => row.split(" "))) {
+  );
+  for (const { commit, parents } of unsent) {
     const [leak] = clean.has(commit) ? [] : await leaksOfCommit(run, commit, parents);
     if (leak) {
       throw new UserError(`commit ${commit.slice(0, 10)} holds a secret, so it was not pushed`, {

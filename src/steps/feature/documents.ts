@@ -3,17 +3,17 @@ import { isDeepStrictEqual } from "node:util";
 import { loadPipeline, profileNames } from "../../config/pipelines.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Event } from "../../engine/events.ts";
-import { DOCUMENTS, type DocumentKind, type FeatureState } from "../../engine/feature.ts";
+import { type DocumentKind, DOCUMENTS, type FeatureState } from "../../engine/feature/feature.ts";
 import { placeOf } from "../../engine/findings.ts";
-import { isAgentStep, stepOf, writesCode, type Pipeline } from "../../engine/pipeline.ts";
+import { isAgentStep, type Pipeline, stepOf, writesCode } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
-import { checkPlan, specCriteria, type Fault } from "../../planning/check-plan.ts";
+import { checkPlan, type Fault, specCriteria } from "../../planning/check-plan.ts";
 import { editsIn, type FileFault } from "../../planning/deltas.ts";
 import { digestOf, frontMatter, statusIn, withStatus } from "../../planning/documents.ts";
 import { checkReferences, parsePersonas, PERSONAS_FILE } from "../../planning/personas.ts";
 import { parsePlan, type Plan } from "../../planning/plan.ts";
-import { commitStore, textIn, type Store } from "../../planning/store.ts";
-import type { Run, Workshop } from "../../run/context.ts";
+import { commitStore, type Store, textIn } from "../../planning/store.ts";
+import type { Run, Services } from "../../run/context.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import type { Ending } from "../program.ts";
 import { commitFiles } from "./files.ts";
@@ -36,7 +36,7 @@ export async function changedDocuments(run: Run): Promise<Event | undefined> {
   return isDeepStrictEqual(documents, known) ? undefined : { type: "documents-read", documents };
 }
 
-export interface Judging extends Pick<Workshop, "repo" | "assets"> {
+interface Judging extends Pick<Services, "repo" | "assets"> {
   config: Config;
   pipeline: Pipeline;
   paths: FeatureState["paths"];

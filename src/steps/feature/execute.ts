@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Event } from "../../engine/events.ts";
-import type { Child } from "../../engine/feature.ts";
+import type { Child } from "../../engine/feature/feature.ts";
 import type { Plan } from "../../planning/plan.ts";
-import { type Footing, type Move, nextMoves } from "../../planning/schedule.ts";
+import { type Move, nextMoves, type StackBase } from "../../planning/schedule.ts";
 import type { Run } from "../../run/context.ts";
 import { runFiles } from "../../run/layout.ts";
 import { holderOf } from "../../run/lock.ts";
@@ -17,21 +17,21 @@ import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
 import { finish, type TopJudge } from "./finish.ts";
 import { startChild, writeTickets } from "./start-child.ts";
-import { askForge, planAt, seeChild, type Seen } from "./survey.ts";
+import { askForge, type ChildView, planAt, seeChild } from "./survey.ts";
 import { judgeTop } from "./top.ts";
 
 const POLL = 50;
 
-interface Ground {
+interface StackPosition {
   plan: Plan;
   isStack: boolean;
-  floor: Footing;
+  floor: StackBase;
   /** The floor's commit as it is now. */
   commit: string;
 }
 
 /** What the lowest increment stands on: the documents' branch, or the base branch once that has the plan. */
-async function groundOf(run: Run): Promise<Ground> {
+async function groundOf(run: Run): Promise<StackPosition> {
   const { branch, baseBranch, head } = run.state;
   const plan = await planAt(run, head);
   if (!plan) throw new UserError("the plan is gone", { fix: `put it back on ${branch}` });
@@ -46,8 +46,8 @@ async function groundOf(run: Run): Promise<Ground> {
 /** An increment's box is ticked in its own branch. So whatever has the tick has the work, however it was merged. */
 async function withMerges(
   run: Run,
-  { plan, isStack, commit }: Ground,
-  seen: ReadonlyMap<string, Seen>,
+  { plan, isStack, commit }: StackPosition,
+  seen: ReadonlyMap<string, ChildView>,
 ): Promise<Child[]> {
   const tickedAt = async (at: string): Promise<string[]> =>
     (await planAt(run, at))?.increments.filter(({ done }) => done).map(({ id }) => id) ?? [];
@@ -70,7 +70,7 @@ async function withMerges(
   return children;
 }
 
-function heldUp(run: Run, plan: Plan, children: readonly Child[], seen: ReadonlyMap<string, Seen>): Ending {
+function heldUp(run: Run, plan: Plan, children: readonly Child[], seen: ReadonlyMap<string, ChildView>): Ending {
   const unfinished = children.filter(({ id, outcome }) => outcome !== "merged" && seen.get(id)?.standing !== "ready");
   const lines = unfinished.map(({ id, run: name }) => {
     const view = seen.get(id);
@@ -100,7 +100,7 @@ function heldUp(run: Run, plan: Plan, children: readonly Child[], seen: Readonly
 async function untilChange(
   run: Run,
   children: readonly Child[],
-  seen: ReadonlyMap<string, Seen>,
+  seen: ReadonlyMap<string, ChildView>,
   signal: AbortSignal,
 ): Promise<void> {
   const watched = children.flatMap(({ id, run: name }) =>
@@ -118,7 +118,7 @@ async function untilChange(
 const revived = new WeakMap<Run["state"], Set<string>>();
 const askedAt = new WeakMap<Run["state"], number>();
 
-async function look(run: Run): Promise<Map<string, Seen>> {
+async function look(run: Run): Promise<Map<string, ChildView>> {
   const { state } = run;
   const tried = revived.get(state) ?? new Set();
   revived.set(state, tried);
@@ -139,15 +139,15 @@ async function look(run: Run): Promise<Map<string, Seen>> {
   );
 }
 
-const attemptOf = ({ state }: Run, view: Seen): string =>
+const attemptOf = ({ state }: Run, view: ChildView): string =>
   `${state.resumes} ${view.state.run} ${view.state.head} ${view.status.reason ?? ""}`;
 
 async function make(
   run: Run,
   move: Move,
-  ground: Ground,
+  ground: StackPosition,
   children: Child[],
-  seen: ReadonlyMap<string, Seen>,
+  seen: ReadonlyMap<string, ChildView>,
 ): Promise<Child[]> {
   if (!("id" in move)) return children;
   const view = seen.get(move.id);

@@ -1,10 +1,10 @@
 import { wantsSigning, writeCommit } from "../../git/commits.ts";
 import { editTree, writeBlob } from "../../git/trees.ts";
-import type { Workshop } from "../../run/context.ts";
+import type { Services } from "../../run/context.ts";
 
 /** A commit of gantry's own on top of `parent`, with these files written. */
 export async function commitFiles(
-  { repo, gitSettings }: Pick<Workshop, "repo" | "gitSettings">,
+  { repo, gitSettings }: Pick<Services, "repo" | "gitSettings">,
   parent: string,
   files: ReadonlyMap<string, string>,
   subject: string,

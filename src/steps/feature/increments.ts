@@ -1,7 +1,7 @@
 // What the increments' own runs found and decided, as the feature's record keeps it.
 import fs from "node:fs";
 import { profileOf } from "../../config/profile.ts";
-import type { Decided, Top } from "../../engine/feature.ts";
+import type { Decided, Top } from "../../engine/feature/feature.ts";
 import { approvingSeat } from "../../engine/specialists.ts";
 import type { State } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";

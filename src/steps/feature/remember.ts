@@ -1,23 +1,20 @@
 // A run's use of the memory: what its turns are told, and what an increment leaves.
-import { fields } from "../../git/git.ts";
-import { compare } from "../../git/trees.ts";
+import { compare, listTree } from "../../git/trees.ts";
 import {
   MAX_NOTES,
   MEMORY_FOLDERS,
+  type Note,
   noteName,
   noteText,
   parseNote,
   recall,
   worthKeeping,
-  type Note,
 } from "../../planning/memory.ts";
 import { commitStore } from "../../planning/store.ts";
 import type { Run } from "../../run/context.ts";
 import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { oneLine } from "../../system/text.ts";
 import { commitFiles } from "./files.ts";
-
-const BUDGET = 4000;
 
 async function notesAt({ repo }: Run, commit: string): Promise<Map<string, Note | undefined>> {
   const texts = await commitStore(repo.git, commit).under(MEMORY_FOLDERS);
@@ -29,7 +26,7 @@ const known = (notes: Map<string, Note | undefined>): Note[] => [...notes.values
 /** From the base, so that no turn writes what a later turn of its own run is told. */
 export async function recalled(run: Run): Promise<string[]> {
   const { base, head, parent, ticket, config } = run.state;
-  const budget = config.memory?.budget ?? BUDGET;
+  const { budget } = config.memory;
   if (budget === 0) return [];
   const changed = (await compare(run.repo.git, base, head)).map((each) => each.path);
   const named = ticket.body.match(/[\w.@-]+(?:\/[\w.@*-]+)+|\b[\w-]+\.[a-z]{1,5}\b/g) ?? [];
@@ -48,7 +45,7 @@ export async function withNotes(
   const notes = [];
   for (const { paths, text } of offered) notes.push({ scope: paths, text: await maskAllSecrets(run, oneLine(text)) });
   const [before, now] = await Promise.all([notesAt(run, run.state.base), notesAt(run, commit)]);
-  const files = fields(await run.repo.git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit]));
+  const files = await listTree(run.repo.git, commit);
   const kept = worthKeeping(notes, known(now), files).slice(0, Math.max(0, MAX_NOTES - (now.size - before.size)));
   const named = kept.map((note) => [`${MEMORY_FOLDERS[0] ?? ""}/${noteName(note)}.md`, noteText(note)] as const);
   return commitFiles(

@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { loadPipeline } from "../../config/pipelines.ts";
-import type { Child } from "../../engine/feature.ts";
+import type { Child } from "../../engine/feature/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
 import { inert } from "../../git/inert.ts";
 import { specCriteria } from "../../planning/check-plan.ts";
 import { parsePersonas, PERSONAS_FILE, storyId } from "../../planning/personas.ts";
 import { type Increment, ticked } from "../../planning/plan.ts";
-import type { Footing } from "../../planning/schedule.ts";
+import type { StackBase } from "../../planning/schedule.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { ServiceError } from "../../ports/hosting.ts";
 import type { Run } from "../../run/context.ts";
@@ -88,7 +88,7 @@ async function ticketOf(run: Run, increment: Increment): Promise<Ticket> {
 export async function startChild(
   run: Run,
   increment: Increment,
-  onto: Footing,
+  onto: StackBase,
   floor: string,
   isStack: boolean,
 ): Promise<Child> {

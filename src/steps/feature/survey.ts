@@ -1,21 +1,21 @@
 // How a feature's increments stand, by their own records, their branches and their PRs.
-import type { Child } from "../../engine/feature.ts";
+import type { Child } from "../../engine/feature/feature.ts";
 import type { State } from "../../engine/state.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { parsePlan, type Plan } from "../../planning/plan.ts";
 import type { View } from "../../planning/schedule.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
+import { isHosted } from "../../run/cached-pr-status.ts";
 import type { Run } from "../../run/context.ts";
 import { PATIENT } from "../../run/hosting.ts";
 import { hasRecord, runFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
-import { isHosted } from "../../run/sighting.ts";
 import type { Status } from "../../run/status.ts";
-import { openDesk, orNotice } from "../forge/desk.ts";
 import { lookBack } from "../forge/look-back.ts";
+import { openForgeSession, orNotice } from "../forge/session.ts";
 import { featureOf } from "./documents.ts";
 
-export interface Seen extends View {
+export interface ChildView extends View {
   state: State;
   status: Status;
   /** Why it is held, where its own status does not say. */
@@ -35,7 +35,7 @@ export async function planAt({ repo, state }: Pick<Run, "repo" | "state">, commi
   return plans.get(key);
 }
 
-export async function seeChild(run: Run, name: string): Promise<Seen | undefined> {
+export async function seeChild(run: Run, name: string): Promise<ChildView | undefined> {
   const files = runFiles(run.repo, name);
   if (!hasRecord(files)) return undefined;
   const { state, status } = await observe(run.repo, run.ports.tracker, files);
@@ -60,7 +60,7 @@ export async function askForge(run: Run, children: readonly Child[], signal: Abo
   for (const { run: name, outcome } of children) {
     const state = name !== null && outcome === "placed" ? (await seeChild(run, name))?.state : undefined;
     if (state?.stop?.status !== "ready" || !isHosted(state)) continue;
-    const desk = await openDesk({ ...run, state, files: runFiles(run.repo, state.run) }, PATIENT, signal);
-    await lookBack(desk).catch(orNotice(run, `the PR of ${state.run} was not read`));
+    const session = await openForgeSession({ ...run, state, files: runFiles(run.repo, state.run) }, PATIENT, signal);
+    await lookBack(session).catch(orNotice(run, `the PR of ${state.run} was not read`));
   }
 }

@@ -1,5 +1,5 @@
 // The text of a feature's own PR.
-import { approvalOf, DOCUMENTS, isHandedOff, type FeatureState } from "../../engine/feature.ts";
+import { approvalOf, DOCUMENTS, type FeatureState, isHandedOff } from "../../engine/feature/feature.ts";
 import { readinessGaps } from "../../engine/readiness.ts";
 import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";

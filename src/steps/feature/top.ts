@@ -1,5 +1,5 @@
 import { profileOf } from "../../config/profile.ts";
-import type { Top } from "../../engine/feature.ts";
+import type { Top } from "../../engine/feature/feature.ts";
 import type { Subject } from "../../judge/check.ts";
 import { judge } from "../../judge/judge.ts";
 import { refusalOf, resultOf } from "../../judge/report/report.ts";

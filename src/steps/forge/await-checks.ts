@@ -1,20 +1,20 @@
 // Reads a PR's checks until the green rule has an answer.
-import { isRed, weigh, type Colour, type GreenRules, type Read } from "../../engine/green.ts";
-import { PROOF_STATUS, type Check, type Pull } from "../../ports/forge.ts";
+import { type CiState, type GreenRules, isRed, type Read, weigh } from "../../engine/green.ts";
+import { type Check, PROOF_STATUS, type Pull } from "../../ports/forge.ts";
 import { ServiceError } from "../../ports/hosting.ts";
 import { inFull } from "../../system/errors.ts";
 import { sleepUntil } from "../../system/time.ts";
-import { orNotice } from "./desk.ts";
-import { requireOpen, type AtForge } from "./pull.ts";
+import { type PullSession, requireOpen } from "./pull.ts";
+import { orNotice } from "./session.ts";
 
 export interface Awaited {
-  colour: Exclude<Colour, "wait">;
+  colour: Exclude<CiState, "wait">;
   checks: Check[];
   /** Why the last read gave nothing. */
   unread?: string;
 }
 
-export interface Vigil<T> extends GreenRules {
+interface Vigil<T> extends GreenRules {
   pull: Pull;
   /** When the checks were given cause to start. */
   since: number;
@@ -22,8 +22,10 @@ export interface Vigil<T> extends GreenRules {
   interrupt: (pull: Pull) => Promise<T | undefined>;
 }
 
-export async function failingOnBase(desk: AtForge): Promise<string[]> {
-  const checks = await desk.forge.checks(desk.state.base).catch(orNotice(desk, "the base's checks could not be read"));
+export async function failingOnBase(session: PullSession): Promise<string[]> {
+  const checks = await session.forge
+    .checks(session.state.base)
+    .catch(orNotice(session, "the base's checks could not be read"));
   return (checks ?? []).filter(({ state }) => state === "failed").map(({ name }) => withoutEvent(name));
 }
 
@@ -31,10 +33,10 @@ export async function failingOnBase(desk: AtForge): Promise<string[]> {
 export const withoutEvent = (name: string): string => name.replace(/ \((push|pull_request\w*)\)$/, "");
 
 /** Runs a job again, once, where its failure may not be the change's. Returns those that it started. */
-async function rerun(desk: AtForge, red: Check[]): Promise<Check[]> {
-  const { notes, state } = desk;
+async function rerun(session: PullSession, red: Check[]): Promise<Check[]> {
+  const { notes, state } = session;
   const untried = red.filter((check) => check.rerun && notes.when(`reran ${state.head} ${check.name}`) === undefined);
-  const onBase = untried.length > 0 ? await failingOnBase(desk) : [];
+  const onBase = untried.length > 0 ? await failingOnBase(session) : [];
   const doubtful = untried.filter(
     ({ name, state: result }) =>
       // The developer has seen this very failure, and changed nothing.
@@ -45,13 +47,13 @@ async function rerun(desk: AtForge, red: Check[]): Promise<Check[]> {
   const started: Check[] = [];
   for (const check of doubtful) {
     notes.note(`reran ${state.head} ${check.name}`);
-    await check.rerun?.().then(() => started.push(check), orNotice(desk, `${check.name} was not run again`));
+    await check.rerun?.().then(() => started.push(check), orNotice(session, `${check.name} was not run again`));
   }
   return started;
 }
 
-export async function awaitChecks<T>(desk: AtForge, vigil: Vigil<T>): Promise<Awaited | { interrupted: T }> {
-  const { forge, state, observer, signal, settle: poll } = desk;
+export async function awaitChecks<T>(session: PullSession, vigil: Vigil<T>): Promise<Awaited | { interrupted: T }> {
+  const { forge, state, observer, signal, settle: poll } = session;
   let { since } = vigil;
   // The cap counts from now, since the head may have been pushed long ago.
   let cap = Date.now() - since + vigil.cap;
@@ -78,7 +80,7 @@ export async function awaitChecks<T>(desk: AtForge, vigil: Vigil<T>): Promise<Aw
     const colour = weigh(previous, { at, checks }, { ...vigil, cap });
     previous = { at, checks };
 
-    const started = colour === "failed" && checks ? await rerun(desk, checks.filter(isRed)) : [];
+    const started = colour === "failed" && checks ? await rerun(session, checks.filter(isRed)) : [];
     if (started.length > 0)
       [since, cap, previous, replaced] = [Date.now(), vigil.cap, undefined, started.map(({ id }) => id)];
     else if (colour !== "wait") return { colour, checks: checks ?? [], unread: checks ? undefined : unread };

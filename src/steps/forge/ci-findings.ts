@@ -6,17 +6,17 @@ import { writeWhole } from "../../system/files.ts";
 import { clip, oneLine } from "../../system/text.ts";
 import { failureExcerpt } from "../../toolchains/results/log-excerpt.ts";
 import { failingOnBase, withoutEvent } from "./await-checks.ts";
-import { orNotice } from "./desk.ts";
-import type { AtForge } from "./pull.ts";
+import type { PullSession } from "./pull.ts";
+import { orNotice } from "./session.ts";
 
 /** A broken matrix fails fifty times in the same way. */
 const MAX_LOGS = 5;
 const TIME_STAMP = /^\d{4}-\d\d-\d\dT[\d:.]+Z (?:\d\d[OE][ +])?/gm;
 
-async function excerptOf(desk: AtForge, check: Check): Promise<string | undefined> {
-  const log = await check.log?.().catch(orNotice(desk, `the log of ${check.name} could not be read`));
+async function excerptOf(session: PullSession, check: Check): Promise<string | undefined> {
+  const log = await check.log?.().catch(orNotice(session, `the log of ${check.name} could not be read`));
   if (!log) return undefined;
-  const file = path.join(desk.files.folder, "ci.log");
+  const file = path.join(session.files.folder, "ci.log");
   writeWhole(file, log.replace(TIME_STAMP, "").replaceAll("##[error]", "error: "));
   try {
     return failureExcerpt(file);
@@ -25,14 +25,14 @@ async function excerptOf(desk: AtForge, check: Check): Promise<string | undefine
   }
 }
 
-export async function ciFindings(desk: AtForge, red: readonly Check[]): Promise<NewFinding[]> {
-  const onBase = await failingOnBase(desk);
+export async function ciFindings(session: PullSession, red: readonly Check[]): Promise<NewFinding[]> {
+  const onBase = await failingOnBase(session);
   const findings: NewFinding[] = [];
   // A job is often cancelled only because its sibling failed.
   const failed = red.filter(({ state }) => state === "failed");
   for (const check of failed.length > 0 ? failed : red) {
-    desk.notes.note(`reported ${desk.state.head} ${check.name}`);
-    const log = findings.length < MAX_LOGS ? await excerptOf(desk, check) : undefined;
+    session.notes.note(`reported ${session.state.head} ${check.name}`);
+    const log = findings.length < MAX_LOGS ? await excerptOf(session, check) : undefined;
     const also = onBase.includes(withoutEvent(check.name))
       ? " It fails on the base too: if this change cannot mend it, answer `blocked`."
       : "";

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import type { State } from "../../engine/state.ts";
 import type { Comment, Thread } from "../../ports/thread.ts";
-import { isMaintainer, type Desk } from "./desk.ts";
 import { createOnce } from "./once.ts";
+import { type ForgeSession, isMaintainer } from "./session.ts";
 
 export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 8);
 
@@ -14,7 +14,7 @@ export const hasKey = ({ mark }: Comment, key: string): boolean => mark?.split("
 
 /** A colleague's counts too, since a run can move to another clone. */
 export async function findPosted(
-  { state }: Desk,
+  { state }: ForgeSession,
   thread: Thread,
   comments: readonly Comment[],
   key: string,
@@ -25,23 +25,28 @@ export async function findPosted(
 }
 
 /** Posts in the last of `threads`, unless any of them has it. */
-export async function postOnce(desk: Desk, threads: readonly Thread[], key: string, markdown: string): Promise<void> {
+export async function postOnce(
+  session: ForgeSession,
+  threads: readonly Thread[],
+  key: string,
+  markdown: string,
+): Promise<void> {
   const target = threads.at(-1);
-  if (!target || desk.notes.when(`posted ${key}`) !== undefined) return;
+  if (!target || session.notes.when(`posted ${key}`) !== undefined) return;
   const look = async (): Promise<true | undefined> => {
-    for (const thread of threads) if (await findPosted(desk, thread, await thread.list(), key)) return true;
+    for (const thread of threads) if (await findPosted(session, thread, await thread.list(), key)) return true;
     return undefined;
   };
-  await createOnce<unknown>(desk, key, look, () => target.add(key, markdown));
-  desk.notes.note(`posted ${key}`);
+  await createOnce<unknown>(session, key, look, () => target.add(key, markdown));
+  session.notes.note(`posted ${key}`);
 }
 
 /** One comment that always has this text. */
-export async function keepComment(desk: Desk, thread: Thread, key: string, text: string): Promise<void> {
+export async function keepComment(session: ForgeSession, thread: Thread, key: string, text: string): Promise<void> {
   // Some services do not give back the text that they were sent.
   const mark = `${key}.${digest(text)}`;
   const look = async (): Promise<Comment | undefined> =>
     (await thread.list()).find((each) => each.mine && hasKey(each, key));
-  const found = await createOnce<Comment | null>(desk, key, look, () => thread.add(mark, text).then(() => null));
+  const found = await createOnce<Comment | null>(session, key, look, () => thread.add(mark, text).then(() => null));
   if (found && found.mark !== mark) await thread.edit(found, mark, text);
 }

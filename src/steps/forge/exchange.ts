@@ -7,14 +7,14 @@ import { BRIEF } from "../../run/hosting.ts";
 import { post } from "../../run/inbox.ts";
 import { isTextOf, pinTicket } from "../../run/pinned-ticket.ts";
 import { statusOf } from "../../run/status.ts";
-import { openDesk, orNotice, type Desk } from "./desk.ts";
 import { hear } from "./hear.ts";
 import { mirror } from "./mirror.ts";
 import { fetchVerified } from "./others.ts";
+import { type ForgeSession, openForgeSession, orNotice } from "./session.ts";
 
-async function editedIssue(desk: Desk): Promise<Event | undefined> {
-  const { state, issue, ports, secrets } = desk;
-  const found = await issue?.tracker.issue(issue.id).catch(orNotice(desk, "going on with the ticket as last read"));
+async function editedIssue(session: ForgeSession): Promise<Event | undefined> {
+  const { state, issue, ports, secrets } = session;
+  const found = await issue?.tracker.issue(issue.id).catch(orNotice(session, "going on with the ticket as last read"));
   if (!found || (await isTextOf(state.ticket, ticketText(found)))) return undefined;
   const { id, watched } = state.ticket;
   const ticket = await pinTicket({ ...(await ports.hosting()).readIssue(found).ticket, id, watched }, secrets);
@@ -29,11 +29,11 @@ async function editedIssue(desk: Desk): Promise<Event | undefined> {
 
 /** One change at a time. Messages go to the inbox, where the supervisor checks them as it does a command's. */
 export async function news(run: Run, signal: AbortSignal): Promise<Event | undefined> {
-  const desk = await openDesk(run, BRIEF, signal);
-  const edited = await editedIssue(desk);
+  const session = await openForgeSession(run, BRIEF, signal);
+  const edited = await editedIssue(session);
   if (edited) return edited;
-  await fetchVerified(run, desk).catch(orNotice(desk, "going on with the PR as last fetched"));
-  const heard = await hear(desk).catch(orNotice(desk, "its comments could not be read"));
+  await fetchVerified(run, session).catch(orNotice(session, "going on with the PR as last fetched"));
+  const heard = await hear(session).catch(orNotice(session, "its comments could not be read"));
   if (!heard) return undefined;
   if (!isDeepStrictEqual(heard.comments, run.state.comments))
     return { type: "comments-read", comments: heard.comments };
@@ -44,6 +44,6 @@ export async function news(run: Run, signal: AbortSignal): Promise<Event | undef
 /** `stop` is one that is about to be recorded. */
 export async function show(run: Run, signal: AbortSignal, stop?: Stop): Promise<void> {
   const state = stop ? { ...run.state, stop } : run.state;
-  const desk = await openDesk({ ...run, state }, BRIEF, signal).catch(orNotice(run, "nothing was posted"));
-  if (desk) await mirror(desk, statusOf(state, { supervisor: 0 }));
+  const session = await openForgeSession({ ...run, state }, BRIEF, signal).catch(orNotice(run, "nothing was posted"));
+  if (session) await mirror(session, statusOf(state, { supervisor: 0 }));
 }

@@ -8,10 +8,10 @@ import { code, plain } from "../markdown.ts";
 import { rulesOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { findPosted, keyIn, postOnce } from "./comments.ts";
-import { byMaintainers } from "./desk.ts";
 import { readRecords } from "./gdt-text.ts";
 import { createOnce } from "./once.ts";
-import type { AtForge } from "./pull.ts";
+import type { PullSession } from "./pull.ts";
+import { byMaintainers } from "./session.ts";
 
 export interface Review {
   feedback: Feedback[];
@@ -20,8 +20,8 @@ export interface Review {
 }
 
 /** All that maintainers have said on the PR which the run has not taken up. */
-export async function openFeedback(desk: AtForge, number: number): Promise<Review> {
-  const { forge, state } = desk;
+export async function openFeedback(session: PullSession, number: number): Promise<Review> {
+  const { forge, state } = session;
   const thread = forge.thread(number);
   const all = new Map<string, Remark>(
     [...(await thread.list()), ...(await forge.remarks(number))].map((each) => [each.id, each]),
@@ -32,9 +32,9 @@ export async function openFeedback(desk: AtForge, number: number): Promise<Revie
     // Old talk was about an earlier run's work. An open discussion or request still stands.
     (at >= Date.parse(state.startedAt) - 1000 || file !== undefined || requestsChanges === true) &&
     readRecords(text).length === 0;
-  const fresh = await byMaintainers(desk, thread, [...all.values()].filter(isNew));
+  const fresh = await byMaintainers(session, thread, [...all.values()].filter(isNew));
 
-  const kindOf = pathKind(rulesOf(desk));
+  const kindOf = pathKind(rulesOf(session));
   const feedback = fresh.map(({ id, author, text, file, line, discussion }): Feedback => ({
     ...{ id, file, line, discussion, author: author.name },
     area: file !== undefined && kindOf(file) === "test" ? "tests" : "code",
@@ -46,7 +46,7 @@ export async function openFeedback(desk: AtForge, number: number): Promise<Revie
   };
 }
 
-function replyText({ assets, state }: AtForge, { remark, summary, file, response }: Finding): string {
+function replyText({ assets, state }: PullSession, { remark, summary, file, response }: Finding): string {
   return fillTemplate(assets, "reply.md", {
     about: remark?.discussion === undefined && [file && code(file), plain(summary, 200)].filter(Boolean).join(" "),
     response: response && plain(response.response),
@@ -57,21 +57,21 @@ function replyText({ assets, state }: AtForge, { remark, summary, file, response
 }
 
 /** Only once the work that answers it stands in the PR. */
-export async function replyToFeedback(desk: AtForge, number: number): Promise<void> {
-  const { forge, state, notes } = desk;
+export async function replyToFeedback(session: PullSession, number: number): Promise<void> {
+  const { forge, state, notes } = session;
   if (state.pr?.head !== state.head || state.verdict?.head !== state.head) return;
   const thread = forge.thread(number);
   for (const finding of state.findings.filter(({ remark, status }) => remark && status !== "open")) {
     const key = keyIn(state, finding.id);
     const discussion = finding.remark?.discussion;
-    if (discussion === undefined) await postOnce(desk, [thread], key, replyText(desk, finding));
+    if (discussion === undefined) await postOnce(session, [thread], key, replyText(session, finding));
     if (discussion === undefined || notes.when(`posted ${key}`) !== undefined) continue;
     const look = async (): Promise<unknown> => {
       const open = (await forge.remarks(number)).filter((each) => each.discussion === discussion);
       // A discussion that has been resolved or deleted needs no reply, and does not show whether it has one.
-      return open.length === 0 || findPosted(desk, thread, open, key);
+      return open.length === 0 || findPosted(session, thread, open, key);
     };
-    await createOnce(desk, key, look, () => forge.reply(number, discussion, key, replyText(desk, finding)));
+    await createOnce(session, key, look, () => forge.reply(number, discussion, key, replyText(session, finding)));
     notes.note(`posted ${key}`);
   }
 }

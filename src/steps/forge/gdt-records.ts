@@ -1,7 +1,7 @@
 // A run's events as gdt's records.
-import type { Account, Recorded } from "../../engine/events.ts";
+import type { Recorded, TurnReport } from "../../engine/events.ts";
 import { apply, fold } from "../../engine/fold.ts";
-import { hasHandoff, seatOf, stepOf, writesCode, type Role } from "../../engine/pipeline.ts";
+import { hasHandoff, type Role, seatOf, stepOf, writesCode } from "../../engine/pipeline.ts";
 import { maxRounds, type Question, type State } from "../../engine/state.ts";
 import type { ProofVerdict } from "../../engine/verdict.ts";
 import { clip } from "../../system/text.ts";
@@ -33,7 +33,7 @@ export function questionRecord(state: State, { id, role, question }: Question): 
   });
 }
 
-function handoff(state: State, status: string, account?: Account): string {
+function handoff(state: State, status: string, account?: TurnReport): string {
   const traces = idsOf(state).map((ac) => ({
     ac,
     files: (account?.traceability?.find((each) => each.ac === ac)?.files ?? []).filter(Boolean),

@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { State } from "../../engine/state.ts";
 import { parseJson } from "../../system/fenced.ts";
 
-export type Kind = "handoff" | "test" | "review" | "question" | "answer" | "directive" | "round";
+type Kind = "handoff" | "test" | "review" | "question" | "answer" | "directive" | "round";
 
 /** What every record names. Undefined where the run keeps none. */
 export function gdtSubject({ config, ticket }: State): { repository: string; issue: number } | undefined {
@@ -34,7 +34,7 @@ const ORDERS = z.discriminatedUnion("kind", [
   }),
   z.strictObject({ kind: z.literal("round"), ...subject, round: z.int().min(1) }),
 ]);
-export type Order = z.output<typeof ORDERS>;
+export type GdtInstruction = z.output<typeof ORDERS>;
 
 function linesOf(node: Nodes, types: readonly string[]): number[] {
   const { start, end } = node.position ?? {};
@@ -55,7 +55,7 @@ export function unquoted(text: string): string {
 }
 
 /** The records in a person's comment, each as an order or as null if it is none. A marker in a quote or in code is just text. */
-export function readRecords(text: string): (Order | null)[] {
+export function readRecords(text: string): (GdtInstruction | null)[] {
   if (!text.includes("[gdt-")) return [];
   const inert = new Set(linesOf(fromMarkdown(text), ["blockquote", "code", "inlineCode", "html"]));
   const lines = text.split("\n");

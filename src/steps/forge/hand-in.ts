@@ -1,10 +1,10 @@
 // `publish` and `deliver` on a real forge.
 import picomatch from "picomatch";
 import type { Config } from "../../config/schema.ts";
+import { ciOf } from "../../config/sections/forge.ts";
 import type { Ci, Merged, PullRequest } from "../../engine/events.ts";
-import { isRed, missingFrom, type GreenRules } from "../../engine/green.ts";
-import { fields } from "../../git/git.ts";
-import { compare, readTexts } from "../../git/trees.ts";
+import { type GreenRules, isRed, missingFrom } from "../../engine/green.ts";
+import { compare, listTree, readTexts } from "../../git/trees.ts";
 import type { Pull, Touched } from "../../ports/forge.ts";
 import type { Run } from "../../run/context.ts";
 import { PATIENT } from "../../run/hosting.ts";
@@ -16,24 +16,20 @@ import { prText } from "../pr-text.ts";
 import type { Ending } from "../program.ts";
 import { awaitChecks, type Awaited } from "./await-checks.ts";
 import { ciFindings } from "./ci-findings.ts";
-import { openDesk } from "./desk.ts";
 import { pushedByOthers } from "./others.ts";
-import { atForge, openOwnPull, proofStatus, showOnPull, showProof, type AtForge } from "./pull.ts";
+import { atForge, openOwnPull, proofStatus, type PullSession, showOnPull, showProof } from "./pull.ts";
+import { openForgeSession } from "./session.ts";
 
 /** Where a forge wants the branch up to date and the base is busy, the run could chase it for ever. */
 const MAX_MERGES = 5;
 
-function greenRules({ ci }: Config): GreenRules {
-  if (ci === "none") return { window: 0, cap: milliseconds("60m"), required: [] };
-  return {
-    window: milliseconds(ci?.window ?? "90s"),
-    cap: milliseconds(ci?.timeout ?? "60m"),
-    required: ci?.required ?? [],
-  };
+function greenRules(config: Config): GreenRules {
+  const { window, timeout, required } = ciOf(config);
+  return { window: milliseconds(window), cap: milliseconds(timeout), required };
 }
 
 interface Proposed {
-  desk: AtForge;
+  session: PullSession;
   pull: Pull;
   pr: PullRequest;
   /** When this head first stood in the PR. */
@@ -42,24 +38,22 @@ interface Proposed {
 
 export async function proposeDraft(run: Run, signal: AbortSignal): Promise<Proposed> {
   const { state } = run;
-  const desk = await openDesk(run, PATIENT, signal);
-  if (!atForge(desk)) throw new Error("the run has no forge");
+  const session = await openForgeSession(run, PATIENT, signal);
+  if (!atForge(session)) throw new Error("the run has no forge");
   await pushForPull(run);
   const text = prText(run.assets, state, "the run is still at work");
-  const pull = await openOwnPull(desk, text);
-  const since = desk.notes.once(`pushed ${state.head}`);
-  await showOnPull(desk, pull, text, true);
-  if (!state.feature) await showProof(desk, pull, state.head, proofStatus(state));
-  return { desk, pull, since, pr: { number: pull.number, url: pull.url, head: state.head } };
+  const pull = await openOwnPull(session, text);
+  const since = session.notes.once(`pushed ${state.head}`);
+  await showOnPull(session, pull, text, true);
+  if (!state.feature) await showProof(session, pull, state.head, proofStatus(state));
+  return { session, pull, since, pr: { number: pull.number, url: pull.url, head: state.head } };
 }
 
 async function touched({ repo: { git }, state: { base, head } }: Run): Promise<Touched> {
   return {
     paths: (await compare(git, base, head)).map(({ path }) => path),
     async read(glob) {
-      const names = fields(await git(["ls-tree", "-r", "-z", "--name-only", head])).filter((name) =>
-        picomatch.isMatch(name, glob),
-      );
+      const names = (await listTree(git, head)).filter((name) => picomatch.isMatch(name, glob));
       const texts = await readTexts(
         git,
         names.map((name) => `${head}:${name}`),
@@ -94,15 +88,20 @@ function problemOf({ colour, checks, unread }: Awaited, { required }: GreenRules
 }
 
 /** `merged` is the base, where the forge wants it merged in again. */
-export type HandedIn = Ending | { merged: Merged };
+type HandedIn = Ending | { merged: Merged };
 
 export async function handIn(run: Run, signal: AbortSignal): Promise<HandedIn> {
   const { state } = run;
-  const { desk, pull, pr, since } = await proposeDraft(run, signal);
-  const { forge } = desk;
+  const { session, pull, pr, since } = await proposeDraft(run, signal);
+  const { forge } = session;
   const rules = greenRules(state.config);
   const show = async (doubt: string | undefined, draft: boolean, ci?: Ci): Promise<void> =>
-    showOnPull(desk, await forge.pull(pull.number), prText(run.assets, { ...state, pr, ci: ci ?? null }, doubt), draft);
+    showOnPull(
+      session,
+      await forge.pull(pull.number),
+      prText(run.assets, { ...state, pr, ci: ci ?? null }, doubt),
+      draft,
+    );
 
   async function interrupt(now: Pull): Promise<HandedIn | undefined> {
     // The next `sync` takes their commits in, and the check follows as it does after a merge.
@@ -117,11 +116,11 @@ export async function handIn(run: Run, signal: AbortSignal): Promise<HandedIn> {
     (await forge.checks(state.head, pull)).every(({ name }) => name.startsWith("gantry/"));
   let result: Awaited | { interrupted: HandedIn } = isQuiet
     ? { colour: "none", checks: [] }
-    : await awaitChecks(desk, { ...rules, required: [], pull, since, interrupt });
+    : await awaitChecks(session, { ...rules, required: [], pull, since, interrupt });
   // Some CI starts only now, and what was skipped for a draft may now run.
   if ("colour" in result && (result.colour === "green" || result.colour === "none")) {
     await show("it waits for CI", false);
-    if (!isQuiet) result = await awaitChecks(desk, { ...rules, pull, since: Date.now(), interrupt });
+    if (!isQuiet) result = await awaitChecks(session, { ...rules, pull, since: Date.now(), interrupt });
   }
   if ("interrupted" in result) return result.interrupted;
 
@@ -145,6 +144,6 @@ export async function handIn(run: Run, signal: AbortSignal): Promise<HandedIn> {
   }
   await show("CI is not green", true, ci);
   return colour === "failed"
-    ? { outcome: "failed", findings: await ciFindings(desk, checks.filter(isRed)), pr, ci }
+    ? { outcome: "failed", findings: await ciFindings(session, checks.filter(isRed)), pr, ci }
     : { outcome: "blocked", problem: problemOf(result, rules, pull), pr, ci };
 }

@@ -1,22 +1,22 @@
 // What maintainers have written on the issue and the PR, as messages for the run.
-import type { Message, Said } from "../../engine/events.ts";
+import type { MaintainerComment, Message } from "../../engine/events.ts";
 import { maxRounds, openQuestions, type Question, type State } from "../../engine/state.ts";
 import type { Comment } from "../../ports/thread.ts";
 import { clip, sameWord } from "../../system/text.ts";
 import { findPosted, keyIn } from "./comments.ts";
-import { byMaintainers, noticeOnce, threadsOf, type Desk } from "./desk.ts";
-import { gdtSubject, readRecords, unquoted, type Order } from "./gdt-text.ts";
+import { type GdtInstruction, gdtSubject, readRecords, unquoted } from "./gdt-text.ts";
+import { byMaintainers, type ForgeSession, noticeOnce, threadsOf } from "./session.ts";
 
 const MAX_COMMENTS = 30;
 const MAX_LENGTH = 4000;
 /** Some forges give a comment's time in whole seconds. */
 const ROUNDING = 1000;
 
-export interface Heard {
+interface Heard {
   /** Each under an id that is the same whoever hears it, so that it is applied once. */
   messages: Map<string, Message>;
   /** The rest of what they say on the ticket. */
-  comments: Said[];
+  comments: MaintainerComment[];
 }
 
 interface Asked extends Question {
@@ -42,7 +42,7 @@ function replyIn(comment: Comment, asked: readonly Asked[], state: State): Messa
   return found && answer !== "" ? { type: "answered", question: found.id, answer, by: comment.author.name } : undefined;
 }
 
-function obey(order: Order, comment: Comment, asked: readonly Asked[], state: State): Message | undefined {
+function obey(order: GdtInstruction, comment: Comment, asked: readonly Asked[], state: State): Message | undefined {
   const subject = gdtSubject(state);
   const isOurs = order.issue === subject?.issue && sameWord(order.repository, subject.repository);
   if (!isOurs || comment.at < Date.parse(state.startedAt) - ROUNDING) return undefined;
@@ -59,15 +59,15 @@ function obey(order: Order, comment: Comment, asked: readonly Asked[], state: St
   }
 }
 
-export async function hear(desk: Desk): Promise<Heard> {
-  const { state } = desk;
+export async function hear(session: ForgeSession): Promise<Heard> {
+  const { state } = session;
   const lists = [];
   let asked: Asked[] = [];
-  for (const thread of threadsOf(desk)) {
+  for (const thread of threadsOf(session)) {
     const all = await thread.list();
-    lists.push({ onTicket: thread === desk.issue?.thread, said: await byMaintainers(desk, thread, all) });
+    lists.push({ onTicket: thread === session.issue?.thread, said: await byMaintainers(session, thread, all) });
     for (const question of openQuestions(state)) {
-      const comment = await findPosted(desk, thread, all, questionKey(state, question.id));
+      const comment = await findPosted(session, thread, all, questionKey(state, question.id));
       if (comment) asked.push({ ...question, comment, later: all.slice(all.indexOf(comment) + 1) });
     }
   }
@@ -79,7 +79,7 @@ export async function hear(desk: Desk): Promise<Heard> {
     if (message.type === "round-allowed" && [...heard.messages.values()].some(({ type }) => type === message.type))
       return;
     if (message.type === "answered") asked = asked.filter((each) => each.id !== message.question);
-    heard.messages.set(id, desk.secrets.maskProse(message));
+    heard.messages.set(id, session.secrets.maskProse(message));
   };
   for (const { onTicket, said } of lists) {
     for (const comment of said) {
@@ -88,13 +88,16 @@ export async function hear(desk: Desk): Promise<Heard> {
       records.forEach((order, index) => {
         if (order) take(`record-${id}-${index}`, obey(order, comment, asked, state));
         else if (comment.at >= Date.parse(state.startedAt))
-          noticeOnce(desk, `a record by ${comment.author.name} is no valid answer, directive or round`);
+          noticeOnce(session, `a record by ${comment.author.name} is no valid answer, directive or round`);
       });
       if (records.length > 0) continue;
       take(`reply-${id}`, asked.length > 0 ? replyIn(comment, asked, state) : undefined);
       const isAnswer = heard.messages.has(`reply-${id}`) || state.messages.has(`reply-${id}`);
       if (onTicket && !isAnswer)
-        heard.comments.push({ author: comment.author.name, text: clip(desk.secrets.mask(comment.text), MAX_LENGTH) });
+        heard.comments.push({
+          author: comment.author.name,
+          text: clip(session.secrets.mask(comment.text), MAX_LENGTH),
+        });
     }
   }
   return { ...heard, comments: heard.comments.slice(-MAX_COMMENTS) };

@@ -2,11 +2,11 @@
 import { isRed } from "../../engine/green.ts";
 import { PROOF_STATUS } from "../../ports/forge.ts";
 import { ticketText } from "../../ports/tracker.ts";
+import { type CachedPrStatus, cachePrStatus } from "../../run/cached-pr-status.ts";
 import { isTextOf } from "../../run/pinned-ticket.ts";
-import { saveSighting, type Sighting } from "../../run/sighting.ts";
-import type { Desk } from "./desk.ts";
+import type { ForgeSession } from "./session.ts";
 
-async function onForge({ forge, state }: Desk): Promise<Sighting | undefined> {
+async function onForge({ forge, state }: ForgeSession): Promise<CachedPrStatus | undefined> {
   const number = state.pr?.number;
   if (!forge || typeof number !== "number") return undefined;
   const pull = await forge.pull(number);
@@ -21,7 +21,7 @@ async function onForge({ forge, state }: Desk): Promise<Sighting | undefined> {
   return pull.needsBase ? { behind: true } : undefined;
 }
 
-async function onTracker({ issue, state }: Desk): Promise<Sighting | undefined> {
+async function onTracker({ issue, state }: ForgeSession): Promise<CachedPrStatus | undefined> {
   const found = await issue?.tracker.issue(issue.id);
   return !found || (await isTextOf(state.ticket, ticketText(found)))
     ? undefined
@@ -29,9 +29,10 @@ async function onTracker({ issue, state }: Desk): Promise<Sighting | undefined> 
 }
 
 /** Asks, and keeps the answer for commands that do not ask. */
-export async function lookBack(desk: Desk): Promise<Sighting> {
-  const pull = await onForge(desk);
-  const sighting = (pull?.merged === true || pull?.closed === true ? undefined : await onTracker(desk)) ?? pull ?? {};
-  saveSighting(desk.files, desk.state, sighting);
+export async function lookBack(session: ForgeSession): Promise<CachedPrStatus> {
+  const pull = await onForge(session);
+  const sighting =
+    (pull?.merged === true || pull?.closed === true ? undefined : await onTracker(session)) ?? pull ?? {};
+  cachePrStatus(session.files, session.state, sighting);
   return sighting;
 }

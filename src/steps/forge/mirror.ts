@@ -10,16 +10,16 @@ import { code, plain } from "../markdown.ts";
 import { doubtOf, prText } from "../pr-text.ts";
 import { fillTemplate } from "../template.ts";
 import { digest, keepComment, keyIn, postOnce } from "./comments.ts";
-import { orNotice, pullThread, threadsOf, type Desk } from "./desk.ts";
 import { replyToFeedback } from "./feedback.ts";
 import { gdtRecords, questionRecord } from "./gdt-records.ts";
 import { gdtSubject } from "./gdt-text.ts";
 import { questionKey } from "./hear.ts";
-import { atForge, findOwnPull, proofStatus, showOnPull, showProof, type AtForge } from "./pull.ts";
+import { atForge, findOwnPull, proofStatus, type PullSession, showOnPull, showProof } from "./pull.ts";
+import { type ForgeSession, orNotice, pullThread, threadsOf } from "./session.ts";
 
 const MAX_CRITERIA = 50;
 
-function summaryText({ assets, state }: Desk, status: Status): string {
+function summaryText({ assets, state }: ForgeSession, status: Status): string {
   const isOver = status.status === "ready" || status.status === "merged";
   return fillTemplate(assets, "summary.md", {
     ...{
@@ -38,7 +38,7 @@ function summaryText({ assets, state }: Desk, status: Status): string {
   }).trim();
 }
 
-function questionText({ assets, state }: Desk, asked: Question): string {
+function questionText({ assets, state }: ForgeSession, asked: Question): string {
   const { id, role, question } = asked;
   const text = fillTemplate(assets, "question.md", {
     ...{ id, role, question: plain(question, 6000), several: (state.visit?.seats.length ?? 0) > 1 },
@@ -47,40 +47,42 @@ function questionText({ assets, state }: Desk, asked: Question): string {
   return gdtSubject(state) ? `${questionRecord(state, asked)}\n\n${text}` : text;
 }
 
-async function postRecords(desk: Desk): Promise<void> {
-  const { state, files } = desk;
+async function postRecords(session: ForgeSession): Promise<void> {
+  const { state, files } = session;
   const events: Recorded[] = [];
   if (gdtSubject(state)) readRecord(files.record, (event) => events.push(event));
-  for (const { seq, text } of gdtRecords(events)) await postOnce(desk, threadsOf(desk), keyIn(state, `e${seq}`), text);
+  for (const { seq, text } of gdtRecords(events))
+    await postOnce(session, threadsOf(session), keyIn(state, `e${seq}`), text);
   for (const asked of openQuestions(state))
-    await postOnce(desk, threadsOf(desk), questionKey(state, asked.id), questionText(desk, asked));
+    await postOnce(session, threadsOf(session), questionKey(state, asked.id), questionText(session, asked));
 }
 
-async function showPull(desk: AtForge, status: Status): Promise<void> {
-  const { state, assets, notes } = desk;
+async function showPull(session: PullSession, status: Status): Promise<void> {
+  const { state, assets, notes } = session;
   // Before a run has published, the only PR can be that of the run which it starts over.
   if (typeof state.pr?.number !== "number" && notes.when("no earlier pull") !== undefined) return;
-  const pull = await findOwnPull(desk);
+  const pull = await findOwnPull(session);
   if (!pull) notes.note("no earlier pull");
   if (pull?.state !== "open") return;
-  if (state.follows) return showProof(desk, pull, state.follows.commit, proofStatus(state));
+  if (state.follows) return showProof(session, pull, state.follows.commit, proofStatus(state));
 
   const isDone =
-    status.status === "ready" || (ciPasses(state) && state.upsets.size === 0 && readinessGaps(state).length === 0);
+    status.status === "ready" ||
+    (ciPasses(state) && state.interruptions.size === 0 && readinessGaps(state).length === 0);
   const isLeaving = isDone && status.status === "running";
   // The documents' PR is the first of a stack to be merged, so it is no draft once increments stand on it.
   await showOnPull(
-    desk,
+    session,
     pull,
     prText(assets, state, isLeaving ? undefined : doubtOf(status)),
     !(isDone || isStacked(state)) || state.cancelled,
   );
-  if (state.pr?.head === state.head && !state.feature) await showProof(desk, pull, state.head, proofStatus(state));
-  await replyToFeedback(desk, pull.number);
+  if (state.pr?.head === state.head && !state.feature) await showProof(session, pull, state.head, proofStatus(state));
+  await replyToFeedback(session, pull.number);
 }
 
 /** Each move is made once, so that a person who moves the ticket back is not overruled. */
-async function moveTicket({ issue, notes, state }: Desk, { status }: Status): Promise<void> {
+async function moveTicket({ issue, notes, state }: ForgeSession, { status }: Status): Promise<void> {
   const phase: Phase = status === "ready" || status === "merged" ? status : "started";
   if (
     state.follows ||
@@ -93,21 +95,21 @@ async function moveTicket({ issue, notes, state }: Desk, { status }: Status): Pr
   notes.note(`moved ${phase}`);
 }
 
-async function showSummary(desk: Desk, status: Status): Promise<void> {
-  const { state, assets } = desk;
+async function showSummary(session: ForgeSession, status: Status): Promise<void> {
+  const { state, assets } = session;
   const key = `summary-${digest(state.run)}`;
   // Somebody else's PR keeps its own body, so the proof stands in the comment.
-  const theirs = state.follows ? pullThread(desk) : undefined;
-  if (theirs) return keepComment(desk, theirs, key, prText(assets, state, doubtOf(status)));
-  const [thread] = threadsOf(desk);
+  const theirs = state.follows ? pullThread(session) : undefined;
+  if (theirs) return keepComment(session, theirs, key, prText(assets, state, doubtOf(status)));
+  const [thread] = threadsOf(session);
   const isReport = state.pipeline.delivers === "report" && status.status === "ready";
-  if (thread) await keepComment(desk, thread, key, isReport ? prText(assets, state) : summaryText(desk, status));
+  if (thread) await keepComment(session, thread, key, isReport ? prText(assets, state) : summaryText(session, status));
 }
 
-export async function mirror(desk: Desk, status: Status): Promise<void> {
-  const hasPull = ownsPull(desk.state) || typeof desk.state.pr?.number === "number";
-  if (atForge(desk) && hasPull) await showPull(desk, status).catch(orNotice(desk, "its PR is not up to date"));
-  await showSummary(desk, status).catch(orNotice(desk, "its summary comment is not up to date"));
-  await postRecords(desk).catch(orNotice(desk, "a comment was not posted"));
-  await moveTicket(desk, status).catch(orNotice(desk, "its ticket was not moved"));
+export async function mirror(session: ForgeSession, status: Status): Promise<void> {
+  const hasPull = ownsPull(session.state) || typeof session.state.pr?.number === "number";
+  if (atForge(session) && hasPull) await showPull(session, status).catch(orNotice(session, "its PR is not up to date"));
+  await showSummary(session, status).catch(orNotice(session, "its summary comment is not up to date"));
+  await postRecords(session).catch(orNotice(session, "a comment was not posted"));
+  await moveTicket(session, status).catch(orNotice(session, "its ticket was not moved"));
 }

@@ -2,7 +2,7 @@ import { ServiceError } from "../../ports/hosting.ts";
 import { sleepUntil } from "../../system/time.ts";
 import type { Notes } from "./notes.ts";
 
-export interface Care {
+export interface PostingContext {
   notes: Notes;
   /** Milliseconds within which a request that got no reply may still take effect. */
   settle: number;
@@ -13,7 +13,7 @@ const ATTEMPTS = 3;
 
 /** Creates a thing unless it is there, also where an earlier attempt, by any process, never saw its reply. */
 export async function createOnce<T>(
-  { notes, settle, signal }: Care,
+  { notes, settle, signal }: PostingContext,
   key: string,
   look: () => Promise<T | undefined>,
   create: () => Promise<T>,

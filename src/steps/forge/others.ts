@@ -1,13 +1,13 @@
 // Commits that people push to the PR, as with a suggestion that they accept or the forge's update button.
 import type { Event } from "../../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
-import { isAncestor } from "../../git/repo.ts";
+import { isAncestor, setRef } from "../../git/repo.ts";
 import { mergeTrees } from "../../git/trees.ts";
 import { remoteOf, type Run } from "../../run/context.ts";
 import { pushRemoteOf } from "../../run/hosting.ts";
 import { UserError } from "../../system/errors.ts";
 import { mergeBaseOf } from "../base.ts";
-import { orNotice, type Desk } from "./desk.ts";
+import { type ForgeSession, orNotice } from "./session.ts";
 
 /** The remote branch's commit, if the run does not have it. */
 export async function pushedByOthers(run: Run): Promise<string | undefined> {
@@ -52,9 +52,9 @@ export async function takePushed(run: Run, tip: string): Promise<Event | undefin
 }
 
 /** Brings the ref that a run follows up to the head of the PR that it verifies. */
-export async function fetchVerified(run: Run, { forge }: Desk): Promise<void> {
+export async function fetchVerified(run: Run, { forge }: ForgeSession): Promise<void> {
   const { follows, pr, config } = run.state;
   if (!follows?.ref.startsWith("refs/gantry-pulls/") || typeof pr?.number !== "number" || !forge) return;
   const commit = await remoteOf(run, config)?.fetch((await forge.pull(pr.number)).ref);
-  if (commit !== undefined) await run.repo.git(["update-ref", follows.ref, commit]);
+  if (commit !== undefined) await setRef(run.repo.git, follows.ref, commit);
 }

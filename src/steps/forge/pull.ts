@@ -8,14 +8,14 @@ import { plural } from "../../system/text.ts";
 import { isOfUsableSize, shorten } from "../shorten.ts";
 import { bodyWith } from "./body.ts";
 import { digest, keepComment } from "./comments.ts";
-import { orNotice, type Desk } from "./desk.ts";
 import { createOnce } from "./once.ts";
+import { type ForgeSession, orNotice } from "./session.ts";
 
-export interface AtForge extends Desk {
+export interface PullSession extends ForgeSession {
   forge: Forge;
 }
 
-export const atForge = (desk: Desk): desk is AtForge => desk.forge !== undefined;
+export const atForge = (session: ForgeSession): session is PullSession => session.forge !== undefined;
 
 export function requireOpen(pull: Pull, { run }: State): Pull {
   if (pull.state === "open") return pull;
@@ -28,35 +28,35 @@ export function requireOpen(pull: Pull, { run }: State): Pull {
 }
 
 /** The forge shows the title by itself. */
-async function ownPart(desk: Desk, text: string): Promise<string> {
+async function ownPart(session: ForgeSession, text: string): Promise<string> {
   // A mask can be longer than its secret.
-  const rest = shorten(await maskAllSecrets(desk, text), isOfUsableSize).replace(/^# .*\n+/, "");
-  const mention = desk.state.ticket.issue?.mention;
+  const rest = shorten(await maskAllSecrets(session, text), isOfUsableSize).replace(/^# .*\n+/, "");
+  const mention = session.state.ticket.issue?.mention;
   // On the headline's line, which no limit cuts off.
   return mention === undefined ? rest : rest.replace(/\n|$/, (end) => ` ${mention}${end}`);
 }
 
 /** A merge puts the title into a commit message. It is masked first, since a joiner would hide a secret from that. */
-async function titleOf(desk: Desk): Promise<string> {
-  const { title, issue } = desk.state.ticket;
+async function titleOf(session: ForgeSession): Promise<string> {
+  const { title, issue } = session.state.ticket;
   const prefix = issue?.titlePrefix;
   const whole = prefix === undefined || title.startsWith(`${prefix} `) ? title : `${prefix} ${title}`;
-  return inert(await maskAllSecrets(desk, whole));
+  return inert(await maskAllSecrets(session, whole));
 }
 
-export function findOwnPull({ forge, state }: AtForge): Promise<Pull | undefined> {
+export function findOwnPull({ forge, state }: PullSession): Promise<Pull | undefined> {
   const number = state.pr?.number;
   return typeof number === "number" ? forge.pull(number) : forge.findPull(state.branch);
 }
 
-export async function openOwnPull(desk: AtForge, text: string): Promise<Pull> {
-  const { forge, state } = desk;
+export async function openOwnPull(session: PullSession, text: string): Promise<Pull> {
+  const { forge, state } = session;
   const { branch, baseBranch, ticket, config } = state;
-  const body = bodyWith("", await ownPart(desk, text), forge.bodyLimit).text;
+  const body = bodyWith("", await ownPart(session, text), forge.bodyLimit).text;
   const issue = config.tracker?.type === "jira" ? undefined : ticket.issue?.id;
-  const title = await titleOf(desk);
+  const title = await titleOf(session);
   const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title, body, issue });
-  const pull = requireOpen(await createOnce(desk, "pull", () => findOwnPull(desk), open), state);
+  const pull = requireOpen(await createOnce(session, "pull", () => findOwnPull(session), open), state);
   if (pull.baseBranch === baseBranch) return pull;
   // An earlier run's PR is taken over, and a stack's follows the one below. Any other change is a person's to explain.
   if (state.pr?.number !== pull.number || state.parent) {
@@ -69,14 +69,15 @@ export async function openOwnPull(desk: AtForge, text: string): Promise<Pull> {
 }
 
 /** `pull` must be freshly read, since its body is written back. */
-export async function showOnPull(desk: AtForge, pull: Pull, text: string, draft: boolean): Promise<void> {
-  const { forge, notes } = desk;
+export async function showOnPull(session: PullSession, pull: Pull, text: string, draft: boolean): Promise<void> {
+  const { forge, notes } = session;
   // So that a PR is never out of draft with a text that says otherwise for longer than it must be.
-  if (draft && !pull.draft) await forge.setDraft(pull, true).catch(orNotice(desk, "its PR could not be made a draft"));
-  const own = await ownPart(desk, text);
+  if (draft && !pull.draft)
+    await forge.setDraft(pull, true).catch(orNotice(session, "its PR could not be made a draft"));
+  const own = await ownPart(session, text);
   const body = bodyWith(pull.body, own, forge.bodyLimit);
   if (!body.whole) notes.once("overflow");
-  if (notes.when("overflow") !== undefined) await keepComment(desk, forge.thread(pull.number), "whole-text", own);
+  if (notes.when("overflow") !== undefined) await keepComment(session, forge.thread(pull.number), "whole-text", own);
   if (body.text !== pull.body.replace(/\r\n?/g, "\n").trimEnd()) await forge.editPull(pull, { body: body.text });
   if (!draft && pull.draft) await forge.setDraft(pull, false);
 }
@@ -94,13 +95,13 @@ export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofSt
   };
 }
 
-export async function showProof(desk: AtForge, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
-  const { notes, forge } = desk;
+export async function showProof(session: PullSession, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
+  const { notes, forge } = session;
   const [newest, these] = [`status ${commit}`, `status ${commit} ${digest(JSON.stringify(status))}`];
   if ((notes.when(these) ?? -1) >= (notes.when(newest) ?? 0)) return;
   notes.note(newest);
   // From a fork, the token may not write to the repository's commits.
   await forge
     .setStatus(pull, commit, status)
-    .then(() => notes.note(these), orNotice(desk, "its commit status was not set"));
+    .then(() => notes.note(these), orNotice(session, "its commit status was not set"));
 }

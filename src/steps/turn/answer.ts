@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { describeIssues, ONCE } from "../../config/document.ts";
 import { compileHandoff } from "../../config/handoff-schema.ts";
-import type { Account } from "../../engine/events.ts";
+import type { TurnReport } from "../../engine/events.ts";
 import {
+  type AgentStep,
   edgesOf,
   givesProofs,
-  isJudge,
-  movesOn,
-  type AgentStep,
   type HandoffKind,
+  isJudge,
   type JsonSchema,
+  movesOn,
 } from "../../engine/pipeline.ts";
 import type { Criterion } from "../../engine/ticket.ts";
 import { ASKING_OUTCOMES, TESTS_AT_FAULT } from "../../engine/validate.ts";
@@ -18,7 +18,7 @@ import { clip } from "../../system/text.ts";
 import { HANDOFF_SCHEMAS, questionSchema, reasonSchema, type ReportedFinding, type ReportedProof } from "./handoffs.ts";
 
 /** An account as the agent gave it, before gantry has judged its findings and its outcome. */
-export type Claim = Omit<Account, "findings"> & { findings?: ReportedFinding[] };
+export type Claim = Omit<TurnReport, "findings"> & { findings?: ReportedFinding[] };
 
 type Parts = Omit<Claim, "outcome" | "proofs"> & { proofs?: ReportedProof[] };
 

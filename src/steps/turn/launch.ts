@@ -6,7 +6,7 @@ import { isRejection } from "../../engine/findings.ts";
 import { isWriter } from "../../engine/pipeline.ts";
 import type { Harness } from "../../ports/harness.ts";
 import type { Rule } from "../../ports/sandbox.ts";
-import type { Workshop } from "../../run/context.ts";
+import type { Services } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
 import { startJob } from "../../workspace/commands.ts";
 import { agentEnv } from "../../workspace/copies/environment.ts";
@@ -20,7 +20,7 @@ import { requestFor } from "./request.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
 export function findProgram(
-  { repo, env }: { repo: Pick<Workshop["repo"], "root">; env: Workshop["env"] },
+  { repo, env }: { repo: Pick<Services["repo"], "root">; env: Services["env"] },
   harness: Harness,
   agent: Agent,
   role: string,

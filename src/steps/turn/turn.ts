@@ -11,11 +11,11 @@ import { fence } from "../../system/fenced.ts";
 import { describeEnd, limitsOf } from "../../workspace/commands.ts";
 import { copyOf, WORK } from "../../workspace/copies/provide.ts";
 import { fillTemplate } from "../template.ts";
-import { toAccount } from "./account.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
 import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { launch, startAgent } from "./launch.ts";
+import { toTurnReport } from "./report.ts";
 
 const MINUTE = 60_000;
 const NEARLY_FULL = 4 * 1024 * 1024;
@@ -36,7 +36,7 @@ interface Ended {
   adopted: boolean;
 }
 
-type Mishap = Extract<TurnResult, { kind: "crashed" | "rate-limited" | "unusable" | "lost" }>;
+type FailedTurn = Extract<TurnResult, { kind: "crashed" | "rate-limited" | "unusable" | "lost" }>;
 
 /** Starts one call of the agent, or adopts it if a supervisor already has, and waits for its end. */
 async function attend(
@@ -114,7 +114,7 @@ export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
   return { type: "turn-ended", turn: turn.turn, result: { kind: "lost", kept } };
 }
 
-async function withFiles(at: TurnAtWork, result: Concluded | Mishap, signal: AbortSignal): Promise<TurnResult> {
+async function withFiles(at: TurnAtWork, result: Concluded | FailedTurn, signal: AbortSignal): Promise<TurnResult> {
   const writes = isWriter(at.step);
   if (result.kind === "answered" || result.kind === "asked" || result.kind === "blocked") {
     return writes ? collectWriting(at, result, signal) : collectReading(at, result);
@@ -125,14 +125,14 @@ async function withFiles(at: TurnAtWork, result: Concluded | Mishap, signal: Abo
 async function conclude(
   { run, step, turn, copy }: TurnAtWork,
   { end, report, adopted }: Ended,
-): Promise<Concluded | Mishap> {
+): Promise<Concluded | FailedTurn> {
   if (!copy.exists) return { kind: adopted ? "lost" : "crashed", reason: "its work tree was deleted" };
   switch (report.kind) {
     case "answer":
       try {
         const answer = await parseAnswer(step, run.state.ticket.criteria, report.value);
         return answer.kind === "claim"
-          ? { kind: "answered", account: await toAccount(run, step, copy.folder, answer.claim) }
+          ? { kind: "answered", account: await toTurnReport(run, step, copy.folder, answer.claim) }
           : answer;
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;

@@ -46,7 +46,7 @@ export const javascript: Toolchain = {
       /^npm (?:error|ERR!) (?:[Mm]issing script|could not determine executable|npx canceled|code ENOENT)|ERR_PNPM_(?:NO_SCRIPT|RECURSIVE_RUN_NO_SCRIPT)|\bCommand "[^"]+" not found|Couldn't find a script named|^error: Script not found/,
     missingName:
       /\bReferenceError\b|is not a (?:function|constructor)|must be a method|does not exist|is not defined|non-existent property/,
-    readsFile: /\breadFile|xists(?:Sync)?\(/,
+    readsFile: /\breadFile|(?:\be|(?:[pP]ath|[fF]ile)E)xists(?:Sync)?\(/,
     readsFunction: /\bFunction\.prototype\.toString/,
     asksForName:
       /\btypeof\b.{0,80}["']function["']|\btoBe(?:Defined\(|TypeOf\(["']function)|[iI]nstance[oO]f[ (]Function\b/,

@@ -2,8 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
-import { fields } from "../../git/git.ts";
-import type { Repo } from "../../git/repo.ts";
+import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, resolved } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
@@ -14,7 +13,7 @@ export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]
   const globs = config.worktree.copy.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
   if (globs.length === 0) return [];
   const pathspecs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob}/**`]);
-  return fields(await repo.git(["ls-files", "-z", "--others", ...flags, "--", ...pathspecs]));
+  return await checkoutFiles(repo.git, "--others", ...flags, "--", ...pathspecs);
 }
 
 /** Copies those files, except where the tree has a file of its own. Returns those that it copied. */

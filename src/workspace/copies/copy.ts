@@ -13,7 +13,7 @@ import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
 
 /** What gantry remembers about a copy, outside it. */
-export interface Memo {
+interface Memo {
   /** Tells the folder from another that was made at the same path. */
   identity?: string;
   /** The commit or tree that gantry's index holds. Null while it changes. */

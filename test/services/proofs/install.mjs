@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { quote } from "../../kit/script.js";
+import { aptInstall } from "../apt.mjs";
 import { condaInstall } from "../conda.mjs";
 
 const folder = fileURLToPath(new URL("../../../.services/proofs", import.meta.url));
@@ -31,7 +32,15 @@ function onMachine({ locate, programs }) {
   return status === 0 && stderr === "" && isWhole && found !== bin ? found : undefined;
 }
 
+const DEBIAN = [
+  ...["ruby", "ruby-rspec", "ruby-minitest", "rake", "phpunit", "bats", "cmake", "make", "gcc", "libc6-dev"],
+  // Maven runs offline on Debian's own repository of libraries.
+  ...["maven", "default-jdk-headless", "junit4", "libsurefire-java"],
+  ...["libmaven-compiler-plugin-java", "libmaven-resources-plugin-java"],
+];
+
 export function install() {
+  aptInstall(...DEBIAN);
   fs.mkdirSync(bin, { recursive: true });
   for (const tool of TOOLS) {
     const source = onMachine(tool) ?? condaInstall(path.join(folder, tool.conda), tool.conda);

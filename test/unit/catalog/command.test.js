@@ -35,7 +35,7 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
       K3: "failed",
       K4: "warned",
       K5: "failed",
-      K6: "passed",
+      K6: "skipped",
       K7: "passed",
       K8: "failed",
     },
@@ -122,7 +122,7 @@ test("a repository with no configuration is judged by the tools that init would 
     files: { ".gantry/config.yaml": null, "package.json": '{"scripts":{"test:e2e":"test -e nothing"}}' },
   });
   p.commit("Add", { "a.js": "" });
-  expect(resultsOf(await p.call("check", "--json"))).toMatchObject({ K5: "failed", K6: "passed", K13: "passed" });
+  expect(resultsOf(await p.call("check", "--json"))).toMatchObject({ K5: "failed", K6: "skipped", K13: "passed" });
   const outside = { cwd: p.top, env: p.env };
   expect((await call(outside, ["check-evidence", p.file("b.md", BODY)])).code).toBe(0);
   expect((await call(outside, ["check-ready", "--strict", p.file("t.md", "# Add\n\nSoon.")])).text).toContain(
@@ -133,7 +133,10 @@ test("a repository with no configuration is judged by the tools that init would 
 describe("in CI", () => {
   function pullRequest() {
     const specialists = { db: { labels: ["db"], blocks: true }, shell: { paths: ["*.sh"] } };
-    const p = onBranch({ config: { checks: {}, limits: { size: 5 }, specialists } }, "spike/x");
+    const p = onBranch(
+      { config: { checks: {}, limits: { size: 5 }, specialists, rules: { adoption: "all" } } },
+      "spike/x",
+    );
     p.addRemote();
     p.configure({ checks: {}, limits: { size: 9000 } });
     p.commit("Loosen the rules");

@@ -104,7 +104,7 @@ describe("K6", () => {
     expect(await p.check("K6", waiver, ...bot)).toMatchObject({ code: 0, places: ["notice .github/workflows/ci.yml"] });
     expect(await p.result("K6", "## Waiver (K6)\n", ...bot)).toBe("failed");
     expect(await p.result("K6", waiver, "--author", "sample")).toBe("failed");
-    p.commit("Slip in", { "test/add.sh": "" });
+    p.commit("WritingFault in", { "test/add.sh": "" });
     const allowed = "\n\n## Paths that a person allowed\n\n- `test/add.sh`";
     expect((await p.check("K6", waiver + allowed, ...bot)).places).toContain("error test/add.sh");
   });

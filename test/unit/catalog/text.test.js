@@ -5,6 +5,7 @@ import { evidence } from "../../../src/judge/rules/evidence.ts";
 import { readiness } from "../../../src/judge/rules/readiness.ts";
 import { specialists } from "../../../src/judge/rules/specialists.ts";
 import { judgeOne as judgeSubject } from "../../../src/judge/judge.ts";
+import { configSchema } from "../../../src/config/schema.ts";
 import { Page } from "../../../src/tickets/page.ts";
 import { proofTable } from "../../../src/judge/text/proof-table.ts";
 import { proseRules } from "../../../src/judge/text/prose.ts";
@@ -12,7 +13,9 @@ import { waiverIn } from "../../../src/judge/text/sections.ts";
 import { checkedParts, commandCell } from "../../../src/steps/pr-checks.ts";
 import { parseTicket } from "../../../src/tickets/parse.ts";
 
-const judgeOne = (check, subject, demands) => judgeSubject(check, { selected: [], pr: {}, ...subject }, demands);
+const configOf = (given) => configSchema.parse({ version: 1, ...given, rules: { adoption: "all", ...given?.rules } });
+const judgeOne = (check, subject, selection) =>
+  judgeSubject(check, { selected: [], pr: {}, ...subject, config: configOf(subject.config) }, selection);
 const page = (text) => new Page(text, "it");
 const messages = ({ problems }) => problems.map(({ message }) => message).join("\n");
 
@@ -118,7 +121,9 @@ test("K17's rules measure prose, and leave code, addresses and quotations alone"
 });
 
 test("K17's quick look misses nothing that the parser finds", () => {
-  const { slipsIn, mayHaveSlips } = proseRules({ rules: { writing: { sentenceWords: 3, paragraphSentences: 2 } } });
+  const { slipsIn, mayHaveSlips } = proseRules(
+    configOf({ rules: { writing: { sentenceWords: 3, paragraphSentences: 2 } } }),
+  );
   const pieces = fc.constantFrom(
     "the ",
     "two words ",

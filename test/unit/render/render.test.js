@@ -208,7 +208,7 @@ test("the rendered check is lenient: to a teammate, to a draft, and to a new che
     const { checks } = JSON.parse((await p.call("check", "--json", "--body", "../body.md", ...more)).stdout);
     return ["K1", "K6", "K14"].map((id) => checks.find((check) => check.id === id).result);
   };
-  expect(await results()).toEqual(["failed", "failed", "failed"]);
+  expect(await results()).toEqual(["failed", "skipped", "skipped"]);
   expect(await results(...flags)).toEqual(["warned", "skipped", "skipped"]);
   p.set({ checks: { lint: "true" }, rules: { adoption: "all" } });
   expect(await results(...flags, "--local-rules")).toEqual(["passed", "failed", "failed"]);

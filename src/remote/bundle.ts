@@ -1,27 +1,27 @@
-// A parcel is a commit whose tree holds data and files, and whose parents are the commits that go along with them.
+// A bundle is a commit whose tree holds data and files, and whose parents are the commits that go along with them.
 import type { Git } from "../git/git.ts";
-import { readBlobs } from "../git/trees.ts";
 import { listRefs } from "../git/repo.ts";
+import { readBlobs } from "../git/trees.ts";
 import { UserError } from "../system/errors.ts";
 
-export interface Contents<Data> {
+interface Contents<Data> {
   data: Data;
   files?: ReadonlyMap<string, Buffer>;
   commits?: readonly (string | null | undefined)[];
-  /** An earlier parcel, whose files this one keeps. */
+  /** An earlier bundle, whose files this one keeps. */
   previous?: string;
 }
 
-export interface Parcel<Data> {
+export interface JobBundle<Data> {
   commit: string;
   data: Data;
   record: Buffer;
 }
 
-const DATA = "parcel.json";
+const DATA = "bundle.json";
 export const RECORD = "record.jsonl";
 
-/** Makes a parcel, puts it at `ref`, and returns its commit. */
+/** Makes a bundle, puts it at `ref`, and returns its commit. */
 export async function pack<Data>(git: Git, ref: string, contents: Contents<Data>): Promise<string> {
   const { data, files = [], commits = [], previous } = contents;
   const all: [string, Buffer][] = [[DATA, Buffer.from(JSON.stringify(data))], ...files];
@@ -37,7 +37,7 @@ export async function pack<Data>(git: Git, ref: string, contents: Contents<Data>
 }
 
 /** Undefined if there is none at `ref`. */
-export async function unpack<Data>(git: Git, ref: string): Promise<Parcel<Data> | undefined> {
+export async function unpack<Data>(git: Git, ref: string): Promise<JobBundle<Data> | undefined> {
   const { code, stdout } = await git.attempt(["rev-parse", "-q", "--verify", ref]);
   if (code !== 0) return undefined;
   const commit = stdout.toString().trim();

@@ -1,11 +1,11 @@
 import type { Access } from "../../ports/harness.ts";
 
 /** What the harness tells the bridge. */
-export interface Order {
+export interface BridgeSettings {
   access: Access;
   model?: string;
   effort?: string;
   session?: string;
 }
 
-export const ORDER_VARIABLE = "GANTRY_ACP";
+export const SETTINGS_VARIABLE = "GANTRY_ACP";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Account, NewFinding } from "../../engine/events.ts";
+import type { NewFinding, TurnReport } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
 import { type AgentStep, edgeFor, isJudge, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
@@ -51,7 +51,7 @@ function unmetCriteria({ ticket, proofs }: State, { validation }: Claim): NewFin
 }
 
 /** The verdict follows from its parts, whatever the agent called it. */
-async function judgement(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<Account> {
+async function judgement(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<TurnReport> {
   const findings = [...(await located(run, folder, claim.findings ?? [])), ...unmetCriteria(run.state, claim)];
   if (claim.outcome !== "approved" && findings.length === 0) {
     findings.push({
@@ -67,7 +67,7 @@ async function judgement(run: Run, step: AgentStep, folder: string, claim: Claim
 }
 
 /** What gantry makes of an agent's claim. `folder` is the copy that it worked in. */
-export async function toAccount(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<Account> {
+export async function toTurnReport(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<TurnReport> {
   if (claim.proofs?.some(({ command }) => run.secrets.occurIn(command ?? ""))) {
     throw new Malformed("a proof's command holds the value of a secret; use its variable");
   }

@@ -1,6 +1,7 @@
 // From what a user typed to tickets: files, issues, a sentence, or a PR to verify.
 import fs from "node:fs";
 import path from "node:path";
+import { localConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { hasForge } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
@@ -12,7 +13,6 @@ import { checkoutOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine, safeName } from "../system/text.ts";
-import { localConfig } from "./from-remote.ts";
 import type { World } from "./world.ts";
 
 export interface Wanted {

@@ -6,7 +6,7 @@ import { readIfThere, writeWhole } from "../system/files.ts";
 import { milliseconds } from "../system/time.ts";
 import type { RunFiles } from "./layout.ts";
 
-export interface Sighting {
+export interface CachedPrStatus {
   merged?: boolean;
   closed?: boolean;
   /** Why it is no longer ready. */
@@ -22,18 +22,20 @@ const momentOf = ({ head, resumes, lastTurn }: State): string => `${head} ${resu
 
 export const isHosted = ({ config, ticket }: State): boolean => hasForge(config) || ticket.issue !== undefined;
 
-export function saveSighting(files: RunFiles, state: State, sighting: Sighting): void {
+export function cachePrStatus(files: RunFiles, state: State, sighting: CachedPrStatus): void {
   writeWhole(sightingFile(files), JSON.stringify({ [momentOf(state)]: sighting }));
 }
 
-export function lastSighting(files: RunFiles, state: State): Sighting | undefined {
-  return (parseJson(readIfThere(sightingFile(files)) ?? "") as Record<string, Sighting> | undefined)?.[momentOf(state)];
+export function cachedPrStatus(files: RunFiles, state: State): CachedPrStatus | undefined {
+  return (parseJson(readIfThere(sightingFile(files)) ?? "") as Record<string, CachedPrStatus> | undefined)?.[
+    momentOf(state)
+  ];
 }
 
 /** For how long a comment is waited for that would let this run go on. */
 export function listeningTime(state: State): number {
   const { stop, config, ticket, pr } = state;
-  const { listen = "24h", records } = config.forge;
+  const { listen, records } = config.forge;
   const hasThread = ticket.issue !== undefined || typeof pr?.number === "number";
   const waits = stop?.cause === "question" || (stop?.cause === "rounds" && records === "gdt");
   return hasThread && waits && !state.cancelled && listen !== "off" ? milliseconds(listen) : 0;

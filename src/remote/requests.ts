@@ -3,21 +3,22 @@ import fs from "node:fs";
 import type { Event, Message } from "../engine/events.ts";
 import { runningTurns, type State } from "../engine/state.ts";
 import type { Git } from "../git/git.ts";
+import { identity } from "../git/repo.ts";
 import type { Problem } from "../ports/remote-runner.ts";
 import type { RunFiles } from "../run/layout.ts";
 import type { JudgedTop } from "../steps/feature/top.ts";
 import { asUserError, errorText, UserError } from "../system/errors.ts";
+import type { Refs } from "./bundle.ts";
 import type { RemoteWork } from "./jobs.ts";
-import type { Refs } from "./parcel.ts";
 
-export interface Order {
+export interface JobRequest {
   /** Of the gantry that gave it. */
   version: string;
   /** The user's name and address, as git's variables. */
   identity: Record<string, string>;
 }
 
-export interface WorkOrder extends Order {
+export interface WorkJob extends JobRequest {
   work: RemoteWork;
   /** For a feature's top: its increments' records, by the names of their runs. */
   increments?: Record<string, string>;
@@ -32,7 +33,7 @@ export interface Result {
   notices: string[];
 }
 
-export interface SupervisorOrder extends Order {
+export interface SupervisorJob extends JobRequest {
   /** The git settings that say where the forge is and whether commits are signed. */
   settings: Record<string, string>;
   clone: string;
@@ -40,7 +41,7 @@ export interface SupervisorOrder extends Order {
 }
 
 /** How a run stands on the worker that supervises it. */
-export interface Standing {
+export interface SupervisorReport {
   refs: Refs;
   logs: string[];
   /** Why messages were turned down, by their ids. */
@@ -51,10 +52,10 @@ export interface Standing {
 
 export type Mail = Record<string, Message>;
 
-export async function identityOf(git: Git): Promise<Order["identity"]> {
+export async function identityOf(git: Git): Promise<JobRequest["identity"]> {
   const pairs = await Promise.all(
     ["AUTHOR", "COMMITTER"].map(async (who): Promise<[string, string][]> => {
-      const [, name = "", email = ""] = /^(.*) <(.*)>/.exec(await git(["var", `GIT_${who}_IDENT`])) ?? [];
+      const { name, email } = await identity(git, who);
       return [
         [`GIT_${who}_NAME`, name],
         [`GIT_${who}_EMAIL`, email],

@@ -10,16 +10,16 @@ import { agentFor, hasForge } from "../engine/state.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import { remoteOfConfig } from "../remote/placement.ts";
-import type { Workshop } from "../run/context.ts";
-import type { Order } from "../run/create.ts";
+import type { Services } from "../run/context.ts";
+import type { RunRequest } from "../run/create.ts";
 import { checkForge, detectForge, withForge } from "../run/hosting.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
 import { findProgram } from "../steps/turn/launch.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { oneLine, plural, safeName } from "../system/text.ts";
 import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
-import { readPull, readTickets } from "./order-tickets.ts";
 import { repoPath } from "./paths.ts";
+import { readPull, readTickets } from "./read-tickets.ts";
 import { checkTickets } from "./ready.ts";
 import type { Terminal } from "./terminal.ts";
 import type { World } from "./world.ts";
@@ -39,16 +39,16 @@ export interface OrderOptions {
   watched?: Issue;
 }
 
-export interface ReadOrder extends Order {
+interface ReadOrder extends RunRequest {
   tickets: (TicketReading & { name: string })[];
 }
 
 /** A forge that was only found from the remote gives way to `local` where it cannot be used, and no issue needs it. */
-export async function usableForge(world: World, workshop: Workshop, given: Config, needed: boolean): Promise<Config> {
-  const config = await detectForge(workshop, given);
+export async function usableForge(world: World, services: Services, given: Config, needed: boolean): Promise<Config> {
+  const config = await detectForge(services, given);
   if (!hasForge(config)) return config;
   try {
-    await checkForge(workshop, config);
+    await checkForge(services, config);
     return config;
   } catch (error) {
     if (!(error instanceof UserError) || needed) throw error;
@@ -67,7 +67,7 @@ export async function usableForge(world: World, workshop: Workshop, given: Confi
 }
 
 export async function checkAgents(
-  workshop: Pick<Workshop, "repo" | "env" | "ports">,
+  services: Pick<Services, "repo" | "env" | "ports">,
   config: Config,
   pipeline: Pipeline,
   starts: string[],
@@ -78,13 +78,13 @@ export async function checkAgents(
   );
   for (const role of new Set(roles)) {
     const agent = agentFor({ agents: {}, config }, role);
-    findProgram(workshop, await workshop.ports.harness(agent.harness), agent, role);
+    findProgram(services, await services.ports.harness(agent.harness), agent, role);
   }
 }
 
-async function checkRunner({ terminal }: World, workshop: Workshop, config: Config): Promise<void> {
+async function checkRunner({ terminal }: World, services: Services, config: Config): Promise<void> {
   const runner = remoteOfConfig(config);
-  const { warning } = runner ? await (await import("../remote/probe.ts")).probeRunner(workshop, runner) : {};
+  const { warning } = runner ? await (await import("../remote/probe.ts")).probeRunner(services, runner) : {};
   if (warning) terminal.advise(`${warning.what}; ${warning.fix}`);
 }
 
@@ -110,21 +110,21 @@ function checkFit(pipeline: Pipeline, branch: string | undefined): void {
 
 export async function readOrder(
   world: World,
-  workshop: Workshop,
+  services: Services,
   references: string[],
   options: OrderOptions,
 ): Promise<ReadOrder> {
-  const { root } = workshop.repo;
+  const { root } = services.repo;
   const loaded = loadConfig(root);
   const isIssue = (reference: string): boolean =>
     loaded.tracker?.type !== "jira" && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
   const hosted = await usableForge(
     world,
-    workshop,
+    services,
     loaded,
     references.some(isIssue) || (options.pr ?? options.watched) !== undefined,
   );
-  const pull = options.pr === undefined ? undefined : await readPull(workshop, hosted, options.pr);
+  const pull = options.pr === undefined ? undefined : await readPull(services, hosted, options.pr);
   const branch = pull?.branch ?? options.branch;
   const config = {
     ...hosted,
@@ -138,17 +138,17 @@ export async function readOrder(
   );
   checkFit(pipeline, branch);
 
-  const readings = await readTickets(world, workshop, config, {
+  const readings = await readTickets(world, services, config, {
     references,
     pull,
     text: options.text,
     watched: options.watched,
   });
-  await learnCopiedSecrets(workshop.secrets, workshop.repo, { config, base: "HEAD" });
+  await learnCopiedSecrets(services.secrets, services.repo, { config, base: "HEAD" });
   const tickets = await Promise.all(
     readings.map(async ({ ticket, unread }) => ({
       name: safeName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
-      ticket: await pinTicket(ticket, workshop.secrets),
+      ticket: await pinTicket(ticket, services.secrets),
       unread,
     })),
   );
@@ -167,12 +167,12 @@ export async function readOrder(
   }
   await checkTickets(world.terminal, { config, pipeline, tickets });
   await checkAgents(
-    workshop,
+    services,
     config,
     pipeline,
     unshaped && pipeline.shape !== null ? [pipeline.shape] : [pipeline.start],
   );
-  await checkRunner(world, workshop, config);
+  await checkRunner(world, services, config);
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, world.cwd, given));
   return { config, pipeline, tickets, allowedPaths, fresh: options.fresh ?? false, branch, pull };
 }

@@ -1,14 +1,14 @@
 // What the end of one run means for its feature, or for its increments.
-import type { Message } from "../../engine/events.ts";
-import { refusal } from "../../engine/messages.ts";
-import type { State } from "../../engine/state.ts";
-import type { Repo } from "../../git/repo.ts";
-import type { Launcher } from "../../run/detach.ts";
-import { hasRecord, runFiles } from "../../run/layout.ts";
-import { holderOf } from "../../run/lock.ts";
-import { readRecord } from "../../run/record.ts";
-import { send } from "../../run/send.ts";
-import { safeName } from "../../system/text.ts";
+import type { Message } from "../engine/events.ts";
+import { refusal } from "../engine/messages.ts";
+import type { State } from "../engine/state.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Launcher } from "../run/detach.ts";
+import { hasRecord, runFiles } from "../run/layout.ts";
+import { holderOf } from "../run/lock.ts";
+import { readRecord } from "../run/record.ts";
+import { send } from "../run/send.ts";
+import { safeName } from "../system/text.ts";
 
 export async function tellFamily(launcher: Launcher, repo: Repo, { parent, feature, cancelled }: State): Promise<void> {
   const tell = async (name: string, message: Message, isWanted: (state: State) => boolean): Promise<void> => {

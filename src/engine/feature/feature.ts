@@ -1,11 +1,11 @@
 // A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
-import { type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "./pipeline.ts";
-import type { Concern, ProofVerdict, Verdict } from "./verdict.ts";
+import { type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "../pipeline.ts";
+import type { Concern, ProofVerdict, Verdict } from "../verdict.ts";
 
 export { DOCUMENTS, type DocumentKind };
 export type Digests = Partial<Record<DocumentKind, string>>;
 
-export interface FeatureOrder {
+export interface FeatureRequest {
   paths: Record<DocumentKind, string>;
   /** In place of the plan's. */
   delivery?: Delivery;
@@ -46,7 +46,7 @@ export interface Top extends Partial<Pick<Verdict, "checks" | "rules">> {
   decided?: Decided;
 }
 
-export interface FeatureState extends FeatureOrder {
+export interface FeatureState extends FeatureRequest {
   documents: Digests;
   /** Those whose newest text is a person's. */
   byPerson: Set<DocumentKind>;
@@ -74,7 +74,7 @@ export interface Parent {
 
 const GO = "go";
 
-export function startFeature(order: FeatureOrder): FeatureState {
+export function startFeature(order: FeatureRequest): FeatureState {
   const approved = order.go === undefined ? {} : { plan: { digest: order.go, choice: GO } };
   return {
     ...order,
@@ -86,19 +86,6 @@ export function startFeature(order: FeatureOrder): FeatureState {
     children: [],
     top: null,
   };
-}
-
-/** A change to one document voids its check and its approval, and those of all that were made from it. */
-export function readDocuments(feature: FeatureState, documents: Digests): void {
-  let isVoid = false;
-  for (const kind of DOCUMENTS) {
-    const changed = documents[kind] !== feature.documents[kind];
-    if (changed && feature.headByPerson && documents[kind] !== undefined) feature.byPerson.add(kind);
-    else if (changed) feature.byPerson.delete(kind);
-    isVoid ||= changed && feature.documents[kind] !== undefined;
-    if (isVoid) feature.checked[kind] = feature.approved[kind] = undefined;
-  }
-  feature.documents = documents;
 }
 
 const isProgram = (step: Step, program: string): boolean => step.kind === "program" && step.program === program;

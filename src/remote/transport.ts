@@ -1,4 +1,4 @@
-import { gitFailure, gitIn, type Git } from "../git/git.ts";
+import { type Git, gitFailure, gitIn } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Exchange } from "../ports/remote-runner.ts";
 import { UserError } from "../system/errors.ts";
@@ -15,7 +15,7 @@ const BASE = "refs/gantry-base/last";
 const TAGS = "refs/gantry-tags";
 
 /** Moves parcels between a repository and the exchange. */
-export class Post {
+export class Transport {
   readonly #git: Git;
   readonly #url: string;
 

@@ -1,9 +1,9 @@
+import { reach } from "../graph.ts";
+import { ENDS, isAgentStep, type Pipeline, PROGRAMS, type Step, stepOf } from "../pipeline.ts";
 import { DOCUMENTS, gateOf, isExecution, restsOn } from "./feature.ts";
-import { reach } from "./graph.ts";
-import { ENDS, FEATURE_PROGRAMS, isAgentStep, stepOf, type Pipeline, type Step } from "./pipeline.ts";
 
 const isForFeatures = (step: Step): boolean =>
-  step.document !== undefined || (step.kind === "program" && FEATURE_PROGRAMS.includes(step.program));
+  step.document !== undefined || (step.kind === "program" && PROGRAMS[step.program].forFeatures);
 
 export function strayFeatureSteps({ steps }: Pipeline): string[] {
   return Object.keys(steps)
@@ -14,8 +14,7 @@ export function strayFeatureSteps({ steps }: Pipeline): string[] {
 function stepProblem(step: Step): string | undefined {
   if (isExecution(step)) return step.next.executed === "ready" ? undefined : "executed must lead to ready";
   if (step.document === undefined) return "in a feature, it needs a document: design, spec or plan";
-  if (step.kind === "program")
-    return FEATURE_PROGRAMS.includes(step.program) ? undefined : "its program is for tickets";
+  if (step.kind === "program") return PROGRAMS[step.program].forFeatures ? undefined : "its program is for tickets";
   return isAgentStep(step) && step.writes.length > 0
     ? "in a feature, a turn writes its document and no code"
     : undefined;

@@ -1,21 +1,21 @@
 // Every feature's phase, from its branches, its PRs and its records.
 import { posix } from "node:path";
-import { isHandedOff } from "../../engine/feature.ts";
-import { hasForge, type State } from "../../engine/state.ts";
-import { readSettings, resolveCommit, type Repo } from "../../git/repo.ts";
-import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../../planning/documents.ts";
-import { phaseOf, type Phase, type Progress } from "../../planning/phase.ts";
-import { parsePlan, type Increment, type Plan } from "../../planning/plan.ts";
-import { checkoutStore, commitStore } from "../../planning/store.ts";
-import type { Forge } from "../../ports/forge.ts";
-import { BRIEF, detectForge, forgeOf } from "../../run/hosting.ts";
-import { runFiles } from "../../run/layout.ts";
-import { observe, type Observation } from "../../run/observe.ts";
-import { childName } from "../../steps/feature/start-child.ts";
-import { inFull, UserError } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
-import { localConfig } from "../from-remote.ts";
-import type { World } from "../world.ts";
+import { localConfig } from "../config/load.ts";
+import { isHandedOff } from "../engine/feature/feature.ts";
+import { hasForge, type State } from "../engine/state.ts";
+import { listRefs, readSettings, type Repo, resolveCommit } from "../git/repo.ts";
+import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../planning/documents.ts";
+import { type Phase, phaseOf, type Progress } from "../planning/phase.ts";
+import { type Increment, parsePlan, type Plan } from "../planning/plan.ts";
+import { checkoutStore, commitStore } from "../planning/store.ts";
+import type { Forge } from "../ports/forge.ts";
+import type { Services } from "../run/context.ts";
+import { BRIEF, detectForge, forgeOf } from "../run/hosting.ts";
+import { runFiles } from "../run/layout.ts";
+import { type Observation, observe } from "../run/observe.ts";
+import { childName } from "../steps/feature/start-child.ts";
+import { inFull, UserError } from "../system/errors.ts";
+import { oneLine } from "../system/text.ts";
 
 export interface Card {
   name: string;
@@ -55,17 +55,18 @@ const ignoringBad = (error: unknown): undefined => {
   return undefined;
 };
 
-async function gather(world: World, repo: Repo, offline: boolean, among: readonly string[]): Promise<Sources> {
+async function gather(
+  world: Pick<Services, "env" | "ports">,
+  repo: Repo,
+  offline: boolean,
+  among: readonly string[],
+): Promise<Sources> {
   const { git, root } = repo;
   const host = { ...world, repo, gitSettings: await readSettings(git) };
   const config = offline ? localConfig(repo) : await detectForge(host, localConfig(repo));
   const remote = `refs/remotes/${config.remote.name}`;
-  const rows = (await git(["for-each-ref", "--format=%(objectname) %(refname)", remote, "refs/heads"]))
-    .split("\n")
-    .reverse();
-  const branches = new Map(
-    rows.map((row) => [row.replace(/^\w+ refs\/(heads|remotes\/[^/]+)\//, ""), row.split(" ")[0] ?? ""]),
-  );
+  const refs = Object.entries(await listRefs(git, remote, "refs/heads")).reverse();
+  const branches = new Map(refs.map(([ref, commit]) => [ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""), commit]));
   const names =
     config.baseBranch === undefined
       ? [`${remote}/HEAD`, `${remote}/main`, "main", "master", "HEAD"]
@@ -179,7 +180,7 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
  * `among` has at least the runs of all features and increments. `texts` are the documents, by path.
  */
 export async function boardWithTexts(
-  world: World,
+  world: Pick<Services, "env" | "ports">,
   repo: Repo,
   { offline, among }: { offline: boolean; among: readonly string[] },
 ): Promise<{ cards: Card[]; texts: Map<string, string> }> {

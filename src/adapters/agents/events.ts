@@ -9,7 +9,7 @@ export interface Failure {
   status?: number;
 }
 
-export type Happening =
+export type AgentEvent =
   | { kind: "session"; id: string }
   /** A whole message of the model, or with `partial` the next piece of one. */
   | { kind: "text"; text: string; partial?: boolean }
@@ -35,7 +35,7 @@ export function callInWords(tool: string, input: Record<string, unknown>): strin
 export const resultInWords = (output: string, failed = false): string =>
   clip(failed ? `error: ${output}` : output, LONGEST);
 
-export function activityOf(happening: Happening): Activity | undefined {
+export function activityOf(happening: AgentEvent): Activity | undefined {
   switch (happening.kind) {
     case "text":
     case "notice":

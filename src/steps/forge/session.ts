@@ -1,29 +1,34 @@
 // One run's forge and tracker, and the threads in which it is discussed.
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
+import { ciOf } from "../../config/sections/forge.ts";
 import { hasForge } from "../../engine/state.ts";
 import type { Forge } from "../../ports/forge.ts";
 import type { Patience } from "../../ports/hosting.ts";
 import type { Person, Thread } from "../../ports/thread.ts";
 import type { Tracker } from "../../ports/tracker.ts";
-import { forgeOf, trackerOf, type Talk } from "../../run/hosting.ts";
+import { type ForgeAccess, forgeOf, trackerOf } from "../../run/hosting.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { milliseconds } from "../../system/time.ts";
 import { Notes } from "./notes.ts";
-import type { Care } from "./once.ts";
+import type { PostingContext } from "./once.ts";
 
-export interface Desk extends Talk, Care {
+export interface ForgeSession extends ForgeAccess, PostingContext {
   forge: Forge | undefined;
   /** For a ticket that is an issue. */
   issue: { tracker: Tracker; id: string; thread: Thread } | undefined;
 }
 
-export const notesOf = ({ folder }: Talk["files"]): Notes => new Notes(path.join(folder, "forge.json"));
+export const notesOf = ({ folder }: ForgeAccess["files"]): Notes => new Notes(path.join(folder, "forge.json"));
 
-export const pollTime = ({ ci }: Config): number => milliseconds((ci === "none" ? undefined : ci?.poll) ?? "10s");
+export const pollTime = (config: Config): number => milliseconds(ciOf(config).poll);
 
-export async function openDesk(talk: Talk, patience: Patience, signal: AbortSignal): Promise<Desk> {
+export async function openForgeSession(
+  talk: ForgeAccess,
+  patience: Patience,
+  signal: AbortSignal,
+): Promise<ForgeSession> {
   const { config, ticket } = talk.state;
   const forge = hasForge(config) ? await forgeOf(talk, config, { ...patience, signal }) : undefined;
   const tracker = ticket.issue && (await trackerOf(talk, config, { ...patience, signal }));
@@ -33,23 +38,24 @@ export async function openDesk(talk: Talk, patience: Patience, signal: AbortSign
   return { ...talk, forge, issue, signal, notes: notesOf(talk.files), settle: pollTime(config) };
 }
 
-export function pullThread({ forge, state }: Desk): Thread | undefined {
+export function pullThread({ forge, state }: ForgeSession): Thread | undefined {
   const number = state.pr?.number;
   return typeof number === "number" ? forge?.thread(number) : undefined;
 }
 
 /** The issue's, then the PR's. */
-export const threadsOf = (desk: Desk): Thread[] => [desk.issue?.thread, pullThread(desk)].flatMap((each) => each ?? []);
+export const threadsOf = (session: ForgeSession): Thread[] =>
+  [session.issue?.thread, pullThread(session)].flatMap((each) => each ?? []);
 
 const said = new Set<string>();
 
-export function noticeOnce({ observer, state }: Talk, text: string): void {
+export function noticeOnce({ observer, state }: ForgeAccess, text: string): void {
   if (!said.has(`${state.id} ${text}`)) observer.notice(state.run, text);
   said.add(`${state.id} ${text}`);
 }
 
 /** For `.catch`: what the run can do without is only noted. */
-export function orNotice(talk: Talk, what: string): (error: unknown) => undefined {
+export function orNotice(talk: ForgeAccess, what: string): (error: unknown) => undefined {
   return (error) => {
     if (!(error instanceof UserError)) throw error;
     noticeOnce(talk, `${what}: ${inFull(error)}`);
@@ -76,14 +82,15 @@ export async function isMaintainer(
 
 /** What people with write access have said themselves. */
 export async function byMaintainers<T extends { author: Person; mark?: string }>(
-  desk: Desk,
+  session: ForgeSession,
   thread: Thread,
   all: readonly T[],
 ): Promise<T[]> {
   const kept: T[] = [];
   for (const each of all) {
     if (each.mark !== undefined) continue;
-    if (await isMaintainer(desk.state.config, thread, each.author, (text) => noticeOnce(desk, text))) kept.push(each);
+    if (await isMaintainer(session.state.config, thread, each.author, (text) => noticeOnce(session, text)))
+      kept.push(each);
   }
   return kept;
 }

@@ -1,15 +1,15 @@
 // From a command line to a feature's run.
 import { loadConfig } from "../../config/load.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
-import type { Delivery } from "../../engine/feature.ts";
+import type { Delivery } from "../../engine/feature/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
 import { FEATURE_PREFIX } from "../../planning/documents.ts";
-import type { Workshop } from "../../run/context.ts";
-import type { Order } from "../../run/create.ts";
+import type { Services } from "../../run/context.ts";
+import type { RunRequest } from "../../run/create.ts";
 import { pinTicket } from "../../run/pinned-ticket.ts";
 import { UserError } from "../../system/errors.ts";
 import { safeName } from "../../system/text.ts";
-import { checkAgents, usableForge } from "../order.ts";
+import { checkAgents, usableForge } from "../run-request.ts";
 import type { World } from "../world.ts";
 
 export interface FeatureOptions {
@@ -28,14 +28,14 @@ export const featureRunName = (text: string): string => safeName(Array.from(safe
 
 export async function featureOrder(
   world: World,
-  workshop: Workshop,
+  services: Services,
   options: FeatureOptions & { profile: string },
   ticket: Ticket,
-): Promise<Order> {
-  const { root } = workshop.repo;
+): Promise<RunRequest> {
+  const { root } = services.repo;
   const loaded = loadConfig(root);
   const config = {
-    ...(await usableForge(world, workshop, loaded, options.mirror === true)),
+    ...(await usableForge(world, services, loaded, options.mirror === true)),
     baseBranch: options.base ?? loaded.baseBranch,
   };
   const sources = { root, assets: world.assets };
@@ -45,7 +45,7 @@ export async function featureOrder(
       fix: "leave --profile out; an increment names its own in the plan",
     });
   for (const each of [pipeline, await loadPipeline(sources, config.profile, config)])
-    await checkAgents(workshop, config, each, [each.start]);
-  const tickets = [{ name: ticket.id, ticket: await pinTicket(ticket, workshop.secrets) }];
+    await checkAgents(services, config, each, [each.start]);
+  const tickets = [{ name: ticket.id, ticket: await pinTicket(ticket, services.secrets) }];
   return { config, pipeline, tickets, prefix: FEATURE_PREFIX, fresh: options.fresh ?? false, allowedPaths: [] };
 }

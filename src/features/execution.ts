@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import type { Config } from "../config/schema.ts";
+import { type Delivery, isHandedOff } from "../engine/feature/feature.ts";
+import { isAncestor, resolveCommit } from "../git/repo.ts";
+import { digestOf, documentPaths, FEATURE_PREFIX, HOMES } from "../planning/documents.ts";
+import { parsePlan } from "../planning/plan.ts";
+import { checkoutStore, commitStore, textIn } from "../planning/store.ts";
+import type { Services } from "../run/context.ts";
+import type { RunRequest } from "../run/create.ts";
+import { pushRemoteOf } from "../run/hosting.ts";
+import { hasRecord, runFiles } from "../run/layout.ts";
+import { fetchPublished } from "../run/publishing/retrieve.ts";
+import { readRecord } from "../run/record.ts";
+import { faultsIn, placedFault } from "../steps/feature/documents.ts";
+import { commitFiles } from "../steps/feature/files.ts";
+import { UserError } from "../system/errors.ts";
+import { findPlan } from "./find-plan.ts";
+
+// How the execution of a plan begins.
+
+/** The feature's branch, here or on the remote, whichever is further. */
+async function branchHead(services: Services, config: Config, branch: string): Promise<string | undefined> {
+  const { git } = services.repo;
+  const here = await resolveCommit(git, `refs/heads/${branch}`);
+  const there = await pushRemoteOf(services, config)?.fetch(`refs/heads/${branch}`);
+  if (here === undefined || there === undefined || (await isAncestor(git, there, here))) return here ?? there;
+  if (await isAncestor(git, here, there)) return there;
+  throw new UserError(`your ${branch} and the remote's have gone apart`, { fix: "merge the two, or delete yours" });
+}
+
+export async function refuseIfAtWork(services: Services, config: Config, name: string): Promise<void> {
+  const files = runFiles(services.repo, name);
+  const remote = pushRemoteOf(services, config);
+  const state = hasRecord(files)
+    ? readRecord(files.record).state
+    : remote && (await fetchPublished(services.repo, remote, name))?.state;
+  if (!state || state.cancelled || (state.feature && isHandedOff(state.pipeline, state.feature))) return;
+  throw new UserError(`run ${name} exists, and has not handed its plan off`, {
+    fix: `go on with gantry resume ${name}, or start over with --fresh, which keeps the increments that are built`,
+  });
+}
+
+/** Commits the plan as it is at this moment to the feature's branch, and refuses one that cannot be executed. */
+export function beginExecution(
+  services: Services,
+  { config, pipeline }: Pick<RunRequest, "config" | "pipeline">,
+  { name, reference, ...wanted }: { name: string; reference: string; deliver?: Delivery; mirror?: boolean },
+): RunRequest["begin"] {
+  const { git, root, cwd } = services.repo;
+  return async ({ commit: trunk }, ticket) => {
+    const tip = await branchHead(services, config, FEATURE_PREFIX + name);
+    const [mine, onTrunk] = [checkoutStore(root), commitStore(git, trunk)];
+    const plan = await findPlan(cwd, root, reference, [
+      mine,
+      ...(tip === undefined ? [] : [commitStore(git, tip)]),
+      onTrunk,
+    ]);
+    // A branch whose plan has been merged is left over.
+    const start = tip === undefined || (await textIn(onTrunk, plan)) !== undefined ? trunk : tip;
+    const [there, committed] = [commitStore(git, start), commitStore(git, "HEAD")];
+
+    /** What the user has written and the branch lacks. A checkout that is only behind has written nothing. */
+    const written = async (file: string): Promise<[string, string][]> => {
+      const [text, theirs, last] = [await textIn(mine, file), await textIn(there, file), await textIn(committed, file)];
+      const isNew =
+        text !== undefined &&
+        (theirs === undefined ||
+          [theirs, last].every((other) => other === undefined || digestOf(other) !== digestOf(text)));
+      return isNew ? [[file, text]] : [];
+    };
+    const own = await written(plan);
+    const text = own[0]?.[1] ?? (await textIn(there, plan)) ?? "";
+    const { source, title } = parsePlan(text, plan);
+    const usual = documentPaths(
+      posix.basename(plan, ".md"),
+      HOMES.find((home) => plan.startsWith(`${home}/`)),
+    );
+    const paths = {
+      ...usual,
+      plan,
+      spec: source !== undefined && !/^\/|(^|\/)\.\.\//.test(source) ? source : usual.spec,
+    };
+    const head = await commitFiles(
+      services,
+      start,
+      new Map([...own, ...(await written(paths.spec))]),
+      "Add the plan",
+      "planner",
+    );
+
+    const faults = await faultsIn({ ...services, config, pipeline, paths, store: commitStore(git, head) }, "plan");
+    if (faults.length > 0)
+      throw new UserError(`${plan} cannot be executed`, {
+        why: faults.map(placedFault).join("\n"),
+        fix: "correct it; gantry docs features shows its form",
+      });
+    const feature = { paths, delivery: wanted.deliver, mirror: wanted.mirror, go: digestOf(text) };
+    return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title } };
+  };
+}
