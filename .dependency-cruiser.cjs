@@ -14,7 +14,7 @@ const LAYERS = {
   workspace: [...CORE, "toolchains", "config", "secrets"],
   render: [...CORE, "toolchains", "config", "scope"],
   judge: [...CORE, "toolchains", "config", "secrets", "scope", "tickets", "planning", "workspace", "render"],
-  run: [...CORE, "config", "secrets", "workspace"],
+  run: [...CORE, "config", "scope", "secrets", "workspace"],
   features: [...CORE, "config", "tickets", "planning", "run", "steps"],
   steps: [...CORE, "toolchains", "config", "secrets", "scope", "tickets", "planning", "workspace", "judge", "run"],
   remote: [...CORE, "config", "secrets", "workspace", "run", "steps"],

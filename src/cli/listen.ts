@@ -4,11 +4,11 @@ import type { State } from "../engine/state.ts";
 import { gantryFolder, openRepo, type Repo } from "../git/repo.ts";
 import { listeningTime } from "../run/cached-pr-status.ts";
 import { findRun, hasRecord, type RunFiles } from "../run/layout.ts";
-import { tryLock, unlock } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
 import { hear } from "../steps/forge/hear.ts";
 import { type ForgeSession, orNotice, pollTime } from "../steps/forge/session.ts";
+import { tryLock, unlock } from "../system/lock.ts";
 import { deskFor } from "./hosted.ts";
 import { EXIT, type World } from "./world.ts";
 

@@ -19,7 +19,7 @@ function turnEnd(seat: string, result: TurnResult): string[] {
     case "asked":
       return [`${seat} asks: ${brief(result.question)}`];
     case "rejected":
-      return [`${seat}: rejected for changing ${brief(result.paths.join(", "))}`];
+      return [`${seat}: ${result.held ? "held" : "rejected"} for changing ${brief(result.paths.join(", "))}`];
     case "rate-limited":
       return [`${seat}: rate limited until ${new Date(result.until).toISOString()}`];
     case "lost":
@@ -122,6 +122,10 @@ export class Narrator {
         return [
           `a person set the ${event.role}'s agent to ${[event.agent.harness, event.agent.model].filter(Boolean).join("/")}`,
         ];
+      case "host-allowed":
+        return [`a person allowed the host ${brief(event.host)}`];
+      case "check-skipped":
+        return [`a person said to go on without the check ${brief(event.name)}`];
       case "path-allowed":
         return [`a person allowed ${event.path}`];
       case "round-allowed":

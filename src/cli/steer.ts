@@ -96,6 +96,18 @@ export function allowPath(world: World, name: string, path: string): Promise<num
   }));
 }
 
+export function allowHost(world: World, name: string, host: string): Promise<number> {
+  if (!/^(?:\*\.)?[\w.-]+(?::\d{1,5})?$/.test(host))
+    throw new UserError(`"${host}" is no host`, {
+      fix: "give a name such as api.example.com, or one with a port, such as localhost:5432",
+    });
+  return tell(world, name, `Allowed ${host} for this run.`, () => ({ type: "host-allowed", host: host.toLowerCase() }));
+}
+
+export function skipCheck(world: World, name: string, check: string): Promise<number> {
+  return tell(world, name, `This run goes on even if ${check} fails.`, () => ({ type: "check-skipped", name: check }));
+}
+
 export function retry(world: World, name: string): Promise<number> {
   return tell(world, name, "Trying again.", () => ({ type: "retried" }));
 }

@@ -6,7 +6,7 @@ import { listeningTime } from "../run/cached-pr-status.ts";
 import { openServices, type Services } from "../run/context.ts";
 import { startDetached } from "../run/detach.ts";
 import { findRun, type RunFiles } from "../run/layout.ts";
-import { holdsLock, tryLock } from "../run/lock.ts";
+import { holdsLock, tryLock } from "../system/lock.ts";
 import { showError } from "./show-error.ts";
 import { startTracing } from "./traces/start.ts";
 import { EXIT, type World } from "./world.ts";

@@ -28,6 +28,7 @@ export async function withTemporaryTrees<T>(
   const all = {
     agents: ROLES.flatMap((role) => agentsFor({ agents: {}, config: settings.config }, role)),
     commands: [],
+    allowedHosts: [],
     generation: 0,
     ...settings,
   };

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
-import type { RunFiles } from "../run/layout.ts";
-import { holderOf } from "../run/lock.ts";
 import { pendingMessages } from "../run/inbox.ts";
+import type { RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 import { sizeOf } from "../system/files.ts";
+import { holderOf } from "../system/lock.ts";
 import { exitCodeOf, report } from "./show-status.ts";
 import { selectRuns, statusesOf } from "./status.ts";
 import type { World } from "./world.ts";

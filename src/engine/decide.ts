@@ -1,7 +1,7 @@
 import type { Event, Stop, TurnStarted } from "./events.ts";
 import { approvalOf, wayBack } from "./feature/feature.ts";
 import { findingsFor } from "./findings.ts";
-import { finalStretch, firstStep } from "./graph.ts";
+import { finalStretch, firstStep, stepsAfter } from "./graph.ts";
 import {
   type AgentStep,
   type Edge,
@@ -9,7 +9,9 @@ import {
   edgesOf,
   type GateStep,
   givesProofs,
+  isAgentStep,
   isCheck,
+  isDelivery,
   movesOn,
   type Program,
   seatOf,
@@ -17,7 +19,7 @@ import {
   writesCode,
   writesTests,
 } from "./pipeline.ts";
-import { readinessGaps } from "./readiness.ts";
+import { lacksConsent, readinessGaps } from "./readiness.ts";
 import { askToConfirm, unconfirmedRewrites } from "./rewritten.ts";
 import {
   agentFor,
@@ -30,6 +32,7 @@ import {
   unacceptedDeferrals,
 } from "./state.ts";
 import * as stops from "./stops.ts";
+import { TESTS_MENDED } from "./transitions.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
 import { askForWaiver, lacksWaiver } from "./waiver.ts";
 
@@ -93,6 +96,15 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
   if (interruptions.has("ticket")) return begin(state, "the ticket changed");
   if (interruptions.has("proofs")) {
     return enter(firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
+  }
+  if (interruptions.has("proposal")) {
+    const isFree = state.proposedIn !== round;
+    if (!isFree && round >= maxRounds(state)) return stop(stops.outOfRounds(state));
+    return enter(
+      firstStep(pipeline, writesTests) ?? pipeline.start,
+      isFree ? round : round + 1,
+      "the developer proposes changes to the tests",
+    );
   }
   if (interruptions.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
   if (interruptions.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
@@ -180,7 +192,22 @@ function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat):
     agent: agentsFor(state, step.role)[seat.fallbacks] ?? agentFor(state, step.role),
     head: state.head,
     findings: findingsFor(state, visit.step, seat.focus).map(({ id }) => id),
+    takes: seat.held ?? undefined,
   };
+}
+
+/** After the tester has mended the tests, the code may be right as it is. So the check goes before the developer. */
+function checkBefore(state: State, visit: CurrentStep, next: string): string | undefined {
+  const { pipeline, hasCode, conflict, unsettled } = state;
+  if (!hasCode || conflict || next === "ready" || isAgentStep(stepOf(pipeline, visit.step))) return undefined;
+  const step = stepOf(pipeline, next);
+  const [after] = stepsAfter(pipeline, next, () => true);
+  if (!writesCode(step) || writesTests(step) || after === undefined || !isCheck(stepOf(pipeline, after)))
+    return undefined;
+  // What the check itself has found, it will look at again.
+  return unsettled.some(({ status, area, judge }) => status === "open" && area === "code" && judge !== after)
+    ? undefined
+    : after;
 }
 
 function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
@@ -190,7 +217,9 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
       : edgeFor(stepOf(state.pipeline, visit.step), outcome);
   if (!edge || edge.to === "blocked") return stop(stops.objection(state, visit, outcome));
   if (edge.costsRound) {
-    return state.round < maxRounds(state) ? enter(edge.to, state.round + 1, outcome) : stop(stops.outOfRounds(state));
+    if (state.owesDeveloper && writesCode(stepOf(state.pipeline, edge.to))) return enter(edge.to, state.round, outcome);
+    if (state.round >= maxRounds(state)) return stop(stops.outOfRounds(state));
+    return state.impasse === null ? enter(edge.to, state.round + 1, outcome) : stop(stops.impasse(state));
   }
   const deferred = givesProofs(stepOf(state.pipeline, visit.step)) ? unacceptedDeferrals(state) : [];
   if (deferred.length > 0) return stop(stops.deferring(state, deferred));
@@ -198,6 +227,10 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
     if (unconfirmedRewrites(state).length > 0) return stop(askToConfirm(state));
     if (lacksWaiver(state)) return stop(askForWaiver(state));
   }
+  if (lacksConsent(state) && (edge.to === "ready" || isDelivery(stepOf(state.pipeline, edge.to))))
+    return stop(stops.unproven(state));
+  const instead = checkBefore(state, visit, edge.to);
+  if (instead !== undefined) return enter(instead, state.round, TESTS_MENDED);
   if (edge.to !== "ready") return enter(edge.to, state.round, outcome);
   const [check] = finalStretch(state.pipeline);
   if (!state.verdict && check !== undefined) return enter(check, state.round, "the verdict is void");

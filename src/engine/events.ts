@@ -24,6 +24,8 @@ export interface NewFinding {
   line?: number;
   /** Output of the command that failed. */
   detail?: string;
+  /** The command with which a person can lift it, if the agents cannot mend it. `<run>` stands for the run. */
+  help?: string;
 }
 
 export interface Response {
@@ -39,6 +41,8 @@ export interface TurnReport {
   summary: string;
   findings?: NewFinding[];
   proofs?: Proof[];
+  /** Why no test can fail without this change. */
+  nothingToProve?: string;
   criteria?: Criterion[];
   responses?: Response[];
   explanations?: Explanation[];
@@ -60,10 +64,19 @@ export interface Written {
 
 /** `kept` is the commit that holds work which was set aside. */
 export type TurnResult =
-  | { kind: "answered"; account: TurnReport; written?: Written }
+  /** `proposal` offers the tester what a developer changed in the tests. */
+  | { kind: "answered"; account: TurnReport; written?: Written; proposal?: NewFinding }
   | { kind: "asked"; question: string; written?: Written; kept?: string }
   | { kind: "blocked"; reason: string; fix?: string; written?: Written; kept?: string }
-  | { kind: "rejected"; paths: string[]; protectedPaths: string[]; finding: NewFinding; kept: string }
+  /** With `held`, it only waits for a person to allow its protected paths. */
+  | {
+      kind: "rejected";
+      paths: string[];
+      protectedPaths: string[];
+      finding: NewFinding;
+      kept: string;
+      held?: TurnReport;
+    }
   | { kind: "crashed"; reason: string; kept?: string }
   | { kind: "rate-limited"; until: number; kept?: string }
   /** The agent could not work at all, through no fault of its own. */
@@ -80,6 +93,10 @@ export interface Stop {
     | "deferral"
     | "waiver"
     | "rewritten"
+    | "unproven"
+    | "protected"
+    | "impasse"
+    | "base"
     | "rounds"
     | "cost"
     | "crashes"
@@ -111,6 +128,8 @@ export interface Started {
   /** The PR of that branch. */
   pr?: PullRequest;
   allowedPaths: string[];
+  /** What the base shows about its tests, as further globs. */
+  testLayout?: string[];
   feature?: FeatureRequest;
   parent?: Parent;
   /** Added by the record. */
@@ -128,6 +147,14 @@ export interface TurnStarted {
   head: string;
   /** The findings that it is given. */
   findings: string[];
+  /** No agent is called: it takes over the work of a turn that was held. */
+  takes?: HeldTurn;
+}
+
+export interface HeldTurn {
+  kept: string;
+  account: TurnReport;
+  paths: string[];
 }
 
 export interface Merged extends Written {
@@ -187,6 +214,8 @@ export type Message =
   | { type: "retried" }
   | { type: "round-allowed"; by?: string }
   | { type: "path-allowed"; path: string }
+  | { type: "host-allowed"; host: string }
+  | { type: "check-skipped"; name: string }
   | { type: "answered"; question: string; answer: string; by?: string }
   | { type: "approved"; choice: string; gate: number; seen?: string; unattended?: boolean }
   | { type: "rejected"; text: string; gate: number }

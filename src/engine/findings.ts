@@ -1,6 +1,6 @@
 import type { NewFinding, Response } from "./events.ts";
 import { stepsAfter } from "./graph.ts";
-import { agentStepOf, hasHandoff, isJudge, isWriter, seatOf, writesCode, writesTests, type Step } from "./pipeline.ts";
+import { agentStepOf, hasHandoff, isJudge, isWriter, seatOf, type Step, writesCode, writesTests } from "./pipeline.ts";
 import type { Finding, State } from "./state.ts";
 
 const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: "T", developer: "D", person: "P" };
@@ -22,7 +22,7 @@ export function raise(
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
     const status = sendsBack(each) ? "open" : "noted";
-    const { severity, area, summary, file, line, detail } = each;
+    const { severity, area, summary, file, line, detail, help } = each;
     const finding: Finding = {
       id: `${prefix}-${count}`,
       severity,
@@ -31,6 +31,7 @@ export function raise(
       file,
       line,
       detail,
+      help,
       by,
       judge,
       round: state.round,

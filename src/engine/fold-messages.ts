@@ -62,10 +62,20 @@ export function applyMessage(state: State, message: Message): void {
       return;
     case "round-allowed":
       state.extraRounds += 1;
-      if (state.stop?.cause === "rounds") goOn(state);
+      if (state.stop?.cause === "rounds" || state.stop?.cause === "impasse") goOn(state);
       return;
     case "path-allowed":
       allowPath(state, message.path);
+      return;
+    case "host-allowed":
+      state.allowedHosts.add(message.host);
+      if (state.stop?.status === "blocked") tryAgain(state);
+      return;
+    case "check-skipped":
+      state.skippedChecks.add(message.name);
+      if (state.stop?.status !== "blocked") return;
+      state.interruptions.add("verdict");
+      tryAgain(state);
       return;
     case "answered":
       answer(state, message.question, message.answer);
@@ -95,13 +105,15 @@ function judging({ config, pipeline }: Pick<State, "config" | "pipeline">): stri
 /** Lifts the stop. If its cause remains, `decide` stops the run again. */
 function goOn(state: State): void {
   state.stop = null;
+  state.impasse = null;
   state.synced = false;
 }
 
 /** Forgets what made the step give up, so that it runs again. Turns that have answered stay answered. */
 function tryAgain(state: State): void {
   const { visit, stop } = state;
-  if (stop?.cause === "problem" && stop.held === undefined && !state.feature) state.wantsBase = true;
+  if ((stop?.cause === "problem" || stop?.cause === "base") && stop.held === undefined && !state.feature)
+    state.wantsBase = true;
   if (stop?.status === "ready" && state.ci) {
     // Whatever made a person go on with a ready run, the forge has to be asked again.
     state.ci = null;
@@ -129,6 +141,7 @@ function stopWaiting({ visit, pipeline }: State, role: Role): void {
 
 function allowPath(state: State, path: string): void {
   state.allowedPaths.add(path);
+  if (state.stop?.cause === "protected") tryAgain(state);
   if (state.stop?.status !== "blocked") return;
   if (state.visit?.rejected) {
     // The turn was refused under rules that no longer hold, so its repeat is free.
@@ -153,6 +166,11 @@ function approve(state: State, choice: string): void {
     for (const { text } of unacceptedDeferrals(state)) state.deferrals.add(text);
   } else if (state.stop?.cause === "rewritten") {
     confirmRewrites(state);
+  } else if (state.stop?.cause === "unproven") {
+    state.acceptedUnproven = true;
+  } else if (state.stop?.cause === "protected") {
+    for (const path of currentVisit(state).seats.flatMap(({ held }) => held?.paths ?? [])) state.allowedPaths.add(path);
+    tryAgain(state);
   } else if (state.stop?.cause === "waiver") {
     state.waivedLines = state.verdict?.oversize?.lines ?? null;
   } else {
@@ -169,10 +187,21 @@ function approve(state: State, choice: string): void {
 const REFUSED: Partial<Record<Stop["cause"], { what: string; area: NewFinding["area"] }>> = {
   deferral: { what: "the deferral", area: "tests" },
   rewritten: { what: "the rewritten tests", area: "tests" },
+  unproven: { what: "a change of which nothing is proven", area: "tests" },
   waiver: { what: "a change of this size", area: "code" },
 };
 
 function reject(state: State, text: string): void {
+  const seat = state.visit?.seats.find(({ held }) => held);
+  if (seat?.held) {
+    seat.setback = {
+      reason: `A person does not allow changes to ${seat.held.paths.join(", ")}: ${text}`,
+      kept: seat.held.kept,
+    };
+    seat.held = null;
+    tryAgain(state);
+    return;
+  }
   const refused = state.stop ? REFUSED[state.stop.cause] : undefined;
   const summary = refused ? `A person does not accept ${refused.what}: ${text}` : text;
   raise(state, [{ severity: "blocking", area: refused?.area ?? "code", summary }], "person", null);

@@ -1,9 +1,11 @@
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
-import { isJudge, movesOn, seatOf, stepOf } from "./pipeline.ts";
+import { noteObjections } from "./impasse.ts";
+import { isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { asHeard } from "./specialists.ts";
 import type { State } from "./state.ts";
+import * as stops from "./stops.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
@@ -17,8 +19,9 @@ export function endTurn(
   if (!seat || !turn) throw new Error(`turn ${number} is not running`);
   seat.running = null;
   state.synced = false;
-  charge(state, result, usage);
-  if (result.kind !== "unusable" && result.kind !== "lost") state.sandboxed.add(sandboxed ?? false);
+  seat.held = null;
+  if (!turn.takes) charge(state, result, usage);
+  if (result.kind !== "unusable" && result.kind !== "lost" && !turn.takes) state.sandboxed.add(sandboxed ?? false);
   if ("written" in result && result.written) takeCommit(state, turn, result.written);
   if (fallBack(state, seat, turn.role, result)) return;
   seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
@@ -28,6 +31,9 @@ export function endTurn(
       const account = asHeard(stepOf(state.pipeline, turn.step), turn.focus, result.account);
       seat.outcome = account.outcome;
       takeAccount(state, turn, account);
+      if (!result.proposal) return;
+      raise(state, [result.proposal], turn.role, null);
+      if (movesOn(stepOf(state.pipeline, turn.step), account.outcome)) state.interruptions.add("proposal");
       return;
     }
     case "asked":
@@ -43,6 +49,12 @@ export function endTurn(
       seat.stop = { status: "blocked", cause: "problem", reason: result.reason, fix: result.fix };
       return;
     case "rejected":
+      if (result.held) {
+        seat.held = { kept: result.kept, account: result.held, paths: result.protectedPaths };
+        seat.stop = stops.held(turn.role, seat.held);
+        return;
+      }
+      noteObjections(state, turn.step, [result.finding]);
       visit.outcome = OUT_OF_SCOPE;
       visit.rejected = { paths: result.paths, protectedPaths: result.protectedPaths };
       raise(state, [result.finding], "gantry", null);
@@ -71,6 +83,7 @@ function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Writ
   voidWork(state);
   state.head = commit;
   state.lastWriter = turn.step;
+  state.hasCode ||= writesCode(stepOf(state.pipeline, turn.step));
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
 }
 
@@ -89,6 +102,8 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
     state.proofs = account.proofs;
     state.redBase = null;
   }
+  if (account.proofs) state.nothingToProve = account.nothingToProve || null;
+  state.lastObjections.delete(turn.step);
   if (account.criteria) state.proposed = account.criteria;
   if (passes) state.approvals.set(seat, account.outcome);
 

@@ -4,12 +4,13 @@ import { applyToFeature } from "./feature/fold.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
+import { noteObjections } from "./impasse.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
 import { isAgentStep, movesOn, stepOf } from "./pipeline.ts";
 import { rememberProven } from "./rewritten.ts";
 import { focusesFor } from "./specialists.ts";
 import { initialState, type Seat, type State } from "./state.ts";
-import { currentVisit, seatAt, voidWork } from "./transitions.ts";
+import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
 
 /** The state that a record stands for. It changes none of the events, and decides nothing. */
 export function fold(events: Iterable<Event>): State {
@@ -34,6 +35,8 @@ function applyToRun(state: State, event: Event): void {
     case "started":
       throw new Error("a run starts only once");
     case "entered":
+      state.owesDeveloper = event.because === TESTS_MENDED && event.round !== state.proposedIn;
+      if (state.interruptions.has("proposal")) state.proposedIn = event.round;
       enter(state, event.step, event.round);
       return;
     case "turn-started":
@@ -57,6 +60,7 @@ function applyToRun(state: State, event: Event): void {
       return;
     case "head-moved":
       voidWork(state);
+      for (const seat of state.visit?.seats ?? []) seat.held = null;
       Object.assign(state, { head: event.head, tip: event.tip, base: event.base, conflict: null });
       if (state.follows && event.followed) state.follows.commit = event.followed;
       if (state.pr && event.pushed) state.pr = { ...state.pr, head: event.pushed };
@@ -79,7 +83,7 @@ function applyToRun(state: State, event: Event): void {
     case "ticket-changed":
       voidWork(state);
       state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
-      Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null });
+      Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
       state.interruptions.add("ticket");
       return;
     case "retrieved":
@@ -113,11 +117,13 @@ function enter(state: State, name: string, round: number): void {
     limitedUntil: null,
     question: null,
     stop: null,
+    held: null,
   }));
   state.visit = { step: name, seats, outcome: null, problem: null, rejected: null };
   state.visited.add(name);
   if (state.interruptions.size > 0) state.interruptions.clear();
   state.round = round;
+  state.impasse = null;
 }
 
 function endProgram(state: State, event: ProgramEnded): void {
@@ -125,6 +131,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   if (event.problem) visit.problem = { status: "blocked", cause: "problem", ...event.problem };
   else visit.outcome = event.outcome;
 
+  noteObjections(state, event.step, event.findings ?? []);
   rejudge(state, event.step, movesOn(stepOf(state.pipeline, event.step), event.outcome));
   raise(state, event.findings ?? [], "gantry", event.step);
   if (event.trial ?? event.verdict) state.sandboxed.add(event.sandboxed ?? false);

@@ -1,10 +1,17 @@
 import type { Message, Stop } from "./events.ts";
 import { firstStep } from "./graph.ts";
-import { edgesOf, stepOf, writesCode, type DocumentKind } from "./pipeline.ts";
+import { type DocumentKind, edgesOf, stepOf, writesCode } from "./pipeline.ts";
 import { openQuestions, type State } from "./state.ts";
 
 /** The stops that a person ends with `approve` or `reject`. */
-export const APPROVAL_CAUSES: readonly Stop["cause"][] = ["gate", "deferral", "waiver", "rewritten"];
+export const APPROVAL_CAUSES: readonly Stop["cause"][] = [
+  "gate",
+  "deferral",
+  "waiver",
+  "rewritten",
+  "unproven",
+  "protected",
+];
 
 /** What `approve` may choose, where the run waits at a gate. */
 export function gateChoices(state: State): string[] {
@@ -51,6 +58,10 @@ export function refusal(state: State, message: Message): string | undefined {
     case "revised":
       if (!firstStep(state.pipeline, writesCode)) return `the pipeline ${state.pipeline.name} has no developer`;
       return ready ? undefined : "only a ready run can be revised; use steer for one at work";
+    case "check-skipped":
+      return Object.hasOwn(state.config.checks, message.name)
+        ? undefined
+        : `it has no check ${message.name}; its checks are: ${Object.keys(state.config.checks).join(", ")}`;
     case "retried":
       return state.stop?.status === "failed" || state.stop?.status === "blocked" ? undefined : "no turn has failed";
     case "paused":

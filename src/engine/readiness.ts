@@ -7,6 +7,10 @@ import { approvingSeat, focusesFor } from "./specialists.ts";
 import { type State, unacceptedDeferrals } from "./state.ts";
 import { lacksWaiver } from "./waiver.ts";
 
+/** A change of code that proves nothing needs a person's yes. */
+export const lacksConsent = ({ verdict, acceptedUnproven }: State): boolean =>
+  verdict?.unproven === "code" && !acceptedUnproven;
+
 export const ciPasses = ({ ci, head }: State): boolean =>
   ci?.head === head && ["green", "no-ci", "filtered"].includes(ci.result);
 
@@ -42,7 +46,8 @@ export function readinessGaps(state: State): string[] {
   return [
     ...(awaitsCi && !ciPasses(state) ? ["CI is not green on this head"] : []),
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
-    ...(proven || !pipeline.requireProven ? [] : ["no criterion is proven"]),
+    ...(proven || !pipeline.requireProven || verdict.unproven ? [] : ["no criterion is proven"]),
+    ...(lacksConsent(state) ? ["nobody has accepted that nothing is proven"] : []),
     ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),
     ...unconfirmedRewrites(state).map(({ id }) => `nobody has confirmed ${id}, whose test was rewritten`),
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),

@@ -3,6 +3,7 @@ import type { Amendment } from "./amendments.ts";
 import type {
   Ci,
   Feedback,
+  HeldTurn,
   MaintainerComment,
   NewFinding,
   PullRequest,
@@ -54,6 +55,8 @@ export interface Seat {
   limitedUntil: number | null;
   question: Question | null;
   stop: Stop | null;
+  /** Its last turn changed protected files that the ticket calls for. */
+  held: HeldTurn | null;
 }
 
 /** The step that the run is in. */
@@ -68,7 +71,7 @@ export interface CurrentStep {
 }
 
 /** Something from outside that decides the next step in place of an outcome. */
-type Interruption = "ticket" | "proofs" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
+type Interruption = "ticket" | "proofs" | "proposal" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
 
 export interface State {
   run: string;
@@ -100,6 +103,16 @@ export interface State {
   visited: Set<string>;
   lastWriter: string | null;
   interruptions: Set<Interruption>;
+  /** A developer has written code for the ticket as it is now. */
+  hasCode: boolean;
+  /** The developer's turn was left out after the tester's, so a failed check calls it at no round's cost. */
+  owesDeveloper: boolean;
+  /** The round in which a developer last proposed tests. A second proposal in it costs a round. */
+  proposedIn: number | null;
+  /** By step: what it last held against the work. */
+  lastObjections: Map<string, string>;
+  /** Why another round would end as the last one did. */
+  impasse: string | null;
   round: number;
   extraRounds: number;
   stop: Stop | null;
@@ -116,6 +129,10 @@ export interface State {
 
   proposed: Criterion[] | null;
   proofs: Proof[];
+  /** Why the tester thinks that no test can fail without this change. */
+  nothingToProve: string | null;
+  /** A person has accepted this work although nothing of it is proven. */
+  acceptedUnproven: boolean;
   trial: Trial | null;
   /** The newest merge base on which a proof was seen to fail. */
   redBase: string | null;
@@ -146,6 +163,9 @@ export interface State {
   directives: { role: Role; text: string }[];
   agents: Partial<Record<Role, Agent>>;
   allowedPaths: Set<string>;
+  allowedHosts: Set<string>;
+  skippedChecks: Set<string>;
+  testLayout: readonly string[];
   messages: Set<string>;
 
   /** What maintainers say on the ticket. */
@@ -178,6 +198,11 @@ export function initialState(started: Started): State {
     visited: new Set(),
     lastWriter: null,
     interruptions: new Set(),
+    hasCode: false,
+    owesDeveloper: false,
+    proposedIn: null,
+    lastObjections: new Map(),
+    impasse: null,
     round: 0,
     extraRounds: 0,
     stop: null,
@@ -188,6 +213,8 @@ export function initialState(started: Started): State {
     resumes: 0,
     proposed: null,
     proofs: [],
+    nothingToProve: null,
+    acceptedUnproven: false,
     trial: null,
     redBase: null,
     verdict: null,
@@ -208,6 +235,9 @@ export function initialState(started: Started): State {
     directives: [],
     agents: {},
     allowedPaths: new Set(started.allowedPaths),
+    allowedHosts: new Set(),
+    skippedChecks: new Set(),
+    testLayout: started.testLayout ?? [],
     messages: new Set(),
     comments: [],
     acceptedText: null,

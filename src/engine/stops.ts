@@ -1,7 +1,7 @@
 // The reasons for which the engine stops a run, in words for the person who has to act.
 import { oneLine, plural } from "../system/text.ts";
-import type { Stop } from "./events.ts";
-import { type GateStep, seatOf } from "./pipeline.ts";
+import type { HeldTurn, Stop } from "./events.ts";
+import { type GateStep, type Role, seatOf } from "./pipeline.ts";
 import type { CurrentStep, Question, Seat, State } from "./state.ts";
 import type { Criterion } from "./ticket.ts";
 
@@ -17,6 +17,24 @@ export const outOfRounds = (state: State): Stop => ({
   status: "blocked",
   cause: "rounds",
   reason: withFindings(state, `out of rounds after ${plural(state.round, "correction")}`),
+});
+
+export const impasse = (state: State): Stop => ({
+  status: "blocked",
+  cause: "impasse",
+  reason: withFindings(state, state.impasse ?? ""),
+});
+
+export const held = (role: Role, { paths, kept }: HeldTurn): Stop => ({
+  status: "awaiting_human",
+  cause: "protected",
+  reason: `the ${role} has changed ${paths.join(", ")}, which the work calls for and only a person can allow. To read it: git show ${kept.slice(0, 12)}`,
+});
+
+export const unproven = ({ nothingToProve }: State): Stop => ({
+  status: "awaiting_human",
+  cause: "unproven",
+  reason: `Nothing is proven, and code has changed. The tester says: ${oneLine(nothingToProve ?? "", 1000)}\nAccept the change on its checks and reviews alone?`,
 });
 
 export const objection = (state: State, visit: CurrentStep, outcome: string): Stop => ({

@@ -11,11 +11,15 @@ export function seatAt(state: State, focus: string | null): Seat {
   return seat;
 }
 
-/** The work or the ticket is another than the one that was judged. */
+/** The work or the ticket has changed, so what was decided about it no longer applies. */
 export function voidWork(state: State): void {
   state.verdict = null;
+  state.acceptedUnproven = false;
   if (state.approvals.size > 0) state.approvals.clear();
   state.baseMerged = false;
   state.baseMerges = 0;
   state.ci = null;
 }
+
+/** Why the check is entered in place of the developer's step. */
+export const TESTS_MENDED = "the tests were mended";

@@ -15,6 +15,8 @@ export interface CommandResult {
   tests?: { passed: number; failed: number; skipped: number };
   /** The command failed, but the test that `expect` names passed. */
   expectedPassed?: boolean;
+  /** It did not pass, and the sandbox had refused it something. */
+  refused?: { reason: string; fix: string };
   /** An excerpt of its output. */
   output?: string;
 }
@@ -78,6 +80,8 @@ export interface Verdict {
   oversize?: { lines: number; limit: number };
   /** Criteria whose test of the head `provenAt` fails here. Absent unless all else passed. */
   rewritten?: { ac: string; provenAt: string; why: string }[];
+  /** Nothing is proven, as the tester foretold. `inert`: only documents, tests and comments have changed. */
+  unproven?: "inert" | "code";
   /** Those that the change matches. */
   specialists?: { name: string; blocks: boolean }[];
 }

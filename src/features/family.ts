@@ -5,9 +5,9 @@ import type { State } from "../engine/state.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Launcher } from "../run/detach.ts";
 import { hasRecord, runFiles } from "../run/layout.ts";
-import { holderOf } from "../run/lock.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
+import { holderOf } from "../system/lock.ts";
 import { safeName } from "../system/text.ts";
 
 export async function tellFamily(launcher: Launcher, repo: Repo, { parent, feature, cancelled }: State): Promise<void> {

@@ -35,8 +35,8 @@ export function fromRaw(row = "", file = ""): Difference {
   return { path: file, before: entry(oldMode, oldId), after: entry(newMode, newId) };
 }
 
-export function patch(git: Git, from: string, to: string): Promise<string> {
-  return git([...DIFF, "-p", "-M", "--no-color", from, to]);
+export function patch(git: Git, from: string, to: string, paths: readonly string[] = []): Promise<string> {
+  return git(["--literal-pathspecs", ...DIFF, "-p", "-M", "--no-color", from, to, "--", ...paths]);
 }
 
 /** The files in which `text` occurs another number of times in `to` than in `from`. */
@@ -130,4 +130,13 @@ export async function mergeTrees(git: Git, ours: string, theirs: string): Promis
 /** The files of a commit, or those at and below these paths. */
 export async function listTree(git: Git, commit: string, ...paths: string[]): Promise<string[]> {
   return fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths]));
+}
+
+/** The text files of a commit that hold any of these words. */
+export async function filesHolding(git: Git, commit: string, words: readonly string[]): Promise<string[]> {
+  if (words.length === 0) return [];
+  const { stdout } = await git.attempt(["grep", "--no-color", "--full-name", "-zlIF", "-f", "-", commit, "--", ":/"], {
+    input: words.join("\n"),
+  });
+  return fields(stdout.toString()).map((name) => name.slice(commit.length + 1));
 }

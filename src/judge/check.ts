@@ -41,11 +41,15 @@ export interface Subject {
     trial?: Trial | null;
     /** Run each just once, on this side. */
     only?: "base" | "head";
+    /** The tester says that no test can fail without this change, so none has to. */
+    optional?: boolean;
   };
   /** gantry made this branch, and refused every agent's commit that was out of scope. */
   guarded?: boolean;
   /** A reason for a weakening that stands neither in the ticket nor in the PR's text. */
   explain?: (weakening: Problem) => string | undefined;
+  /** Names of the commands whose failure a person has said to go on without. */
+  skippedChecks?: readonly string[];
   /** The configured commands run in the user's checkout, where CI has installed their tools. */
   inCheckout?: boolean;
   /** As YYYY-MM-DD, in UTC. */

@@ -2,6 +2,7 @@ import type { CommandResult } from "../engine/verdict.ts";
 import { failureExcerpt, passingExcerpt } from "../toolchains/results/log-excerpt.ts";
 import { type Reading, readOutput } from "../toolchains/results/read.ts";
 import { type Call, type Finished, Trees, type Variant } from "../workspace/trees.ts";
+import type { Problem } from "./check.ts";
 
 // From a finished command to what it shows.
 
@@ -14,14 +15,32 @@ export async function observe(
   finished: Finished,
   expect?: string,
 ): Promise<{ result: CommandResult; reading?: Reading }> {
-  const { end, ending, log, cwd, root, line: command } = finished;
+  const { end, ending, log, cwd, root, line: command, refused } = finished;
   const excerpt = (read: (log: string) => string): string => relativeTo(root, read(log));
-  if (end.kind !== "exited") return { result: { kind: "timeout", why: ending, output: excerpt(failureExcerpt) } };
+  if (end.kind !== "exited")
+    return { result: { kind: "timeout", why: ending, refused, output: excerpt(failureExcerpt) } };
   const reading = await readOutput({ log, reports: await finished.reports(), code: end.code, expect, command, cwd });
   const { kind, why, tests, expectedPassed } = reading;
   const output = excerpt(kind === "passed" ? passingExcerpt : failureExcerpt);
-  return { result: { kind, why: relativeTo(root, why), tests, expectedPassed, output }, reading };
+  return {
+    result: {
+      kind,
+      why: relativeTo(root, why),
+      tests,
+      expectedPassed,
+      output,
+      refused: kind === "passed" ? undefined : refused,
+    },
+    reading,
+  };
 }
 
 export const resultOn = (trees: Trees, variant: Variant, call: Call): Promise<CommandResult> =>
   trees.run(variant, call, async (finished) => (await observe(finished)).result);
+
+/** For a command that failed after the sandbox had refused it something. No agent can mend that. */
+export const refusalProblem = (what: string, { reason, fix }: NonNullable<CommandResult["refused"]>): Problem => ({
+  area: "person",
+  message: `${what}, and ${reason}`,
+  fix,
+});

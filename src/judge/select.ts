@@ -4,7 +4,7 @@ import { UserError } from "../system/errors.ts";
 import { BUILT_IN } from "./catalog.ts";
 import type { Check, Subject } from "./check.ts";
 import { commandCheck } from "./commands/check.ts";
-import { type Tool, toolsOf } from "./commands/tool.ts";
+import { applies, toolsFor, toolsOf } from "./commands/tool.ts";
 
 const rank = ({ id }: Check): number => (/^K\d+$/.test(id) ? Number(id.slice(1)) : 100);
 
@@ -18,19 +18,6 @@ function withoutCommand(id: ToolId): Check {
   return { id, title, stage: "check", profiles: "listed", takesPerson: true, judge: () => ({ problems: [problem] }) };
 }
 
-/** A PR's author names its profile. So that can add checks, and never take one away. */
-function applies(check: Pick<Check, "id" | "profiles">, { profile, selected }: Subject): boolean {
-  return [...selected, ...(profile ? [profile] : [])].some(
-    ({ checks = [], baseline = true }) =>
-      check.profiles === "all" || (check.profiles === "code" && baseline) || checks.includes(check.id),
-  );
-}
-
-function toolApplies({ id, profiles }: Tool, subject: Subject): boolean {
-  const isNamed = [subject.profile, ...subject.selected].some((profile) => profile && profiles?.includes(profile.name));
-  return isNamed || applies({ id, profiles: profiles ? "listed" : "code" }, subject);
-}
-
 export const isBuiltIn = (name: string): boolean => BUILT_IN.some(({ id }) => id.toLowerCase() === name.toLowerCase());
 
 export function chooseChecks(
@@ -41,7 +28,7 @@ export function chooseChecks(
   const missing = TOOL_IDS.filter((id) => !tools.some((tool) => tool.id === id)).map(withoutCommand);
   const inOrder = (checks: Check[]): Check[] => checks.sort((one, other) => rank(one) - rank(other));
   if (!only) {
-    const own = tools.filter((tool) => toolApplies(tool, subject)).map(commandCheck);
+    const own = toolsFor(subject).map(commandCheck);
     // Proofs that were given are judged in any profile, and so are the tests that they rest on.
     const isDue = (check: Check): boolean => applies(check, subject) || (!!subject.proofs && !!check.phase);
     const all = inOrder([...own, ...[...missing, ...BUILT_IN].filter(isDue)]);

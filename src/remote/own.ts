@@ -3,10 +3,10 @@ import { readAway } from "../run/away.ts";
 import type { Services } from "../run/context.ts";
 import { pendingMessages } from "../run/inbox.ts";
 import type { RunFiles } from "../run/layout.ts";
-import { unlock } from "../run/lock.ts";
 import { superviseToRest } from "../run/own.ts";
 import { readRecord } from "../run/record.ts";
 import type { Steps } from "../run/supervisor.ts";
+import { unlock } from "../system/lock.ts";
 import { movesToWorker } from "./placement.ts";
 import { placedSteps } from "./steps.ts";
 

@@ -17,6 +17,7 @@ export const runnerOf = ({ config, feature }: State): RemoteConfig | undefined =
 export function isRemote({ state, runner, files }: Run, work: Work): boolean {
   if (!runnerOf(state)) return false;
   if (work.type === "program") return PROGRAMS[work.program].runsProject;
+  if (work.type === "turn" && work.turn.takes) return false;
   // The configuration may have been reloaded while a turn was at work here.
   return (work.type === "turn" || work.type === "abort-turn") && !runner.hasStarted(files.turn(work.turn.turn));
 }

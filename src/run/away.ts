@@ -5,9 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gantryFolder, type Repo } from "../git/repo.ts";
 import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
+import { holderOf, tryLock } from "../system/lock.ts";
 import type { Launcher } from "./detach.ts";
 import { runFiles, type RunFiles } from "./layout.ts";
-import { holderOf, tryLock } from "./lock.ts";
 
 export interface Away {
   /** The supervisor's job. */

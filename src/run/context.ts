@@ -80,7 +80,7 @@ export function openRun(services: Services, files: RunFiles, state: State): Run 
   const repo = repoOfRun(services.repo, files);
   const workspace: Workspace = {
     ...services,
-    ...{ repo, home, name: state.run, commands: files.commands, known: {}, pool: new CopyPool() },
+    ...{ repo, home, name: state.run, commands: files.commands, known: { results: new Map() }, pool: new CopyPool() },
     get settings() {
       return settingsOf(state);
     },
@@ -99,5 +99,6 @@ export function settingsOf(state: State): Settings {
     agents,
     commands: proofs.flatMap(({ command }) => command ?? []),
     generation: resumes,
+    allowedHosts: [...state.allowedHosts],
   };
 }

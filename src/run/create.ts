@@ -5,15 +5,17 @@ import type { Pipeline } from "../engine/pipeline.ts";
 import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import type { Pull } from "../ports/forge.ts";
+import { testLayout } from "../scope/layout.ts";
+import { configuredRules } from "../scope/rules.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { holderOf, tryLock, unlock } from "../system/lock.ts";
 import { readAway } from "./away.ts";
 import { type Base, findBase } from "./base.ts";
 import { remoteOf, type Services } from "./context.ts";
 import { clearForFreshRun, findPushed, type Pushed } from "./fresh.ts";
 import { pushRemoteOf } from "./hosting.ts";
 import { hasRecord, runFiles, type RunFiles } from "./layout.ts";
-import { holderOf, tryLock, unlock } from "./lock.ts";
 import { checkMachine, checkSigning } from "./preflight.ts";
 import { recordRef } from "./publishing/published.ts";
 import { createRecord } from "./record.ts";
@@ -124,6 +126,7 @@ export async function createRuns(
       ? { base: base.commit, head: base.commit }
       : await startOnTheirs(services, order, base, order.branch);
 
+  const layout = await testLayout(repo.git, commits.base, configuredRules(config).tests);
   const planned: Started[] = [];
   for (const { name, ticket } of order.tickets) {
     const names = { run: name, id: randomUUID(), branch: prefix + name, baseBranch: base.branch };
@@ -134,6 +137,7 @@ export async function createRuns(
       ...names,
       ...commits,
       allowedPaths,
+      testLayout: layout,
       ticket,
       config,
       pipeline,

@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import fs from "node:fs";
 import { gantryFolder, type Repo } from "../git/repo.ts";
 import type { Env } from "../system/env.ts";
+import { unlock } from "../system/lock.ts";
 import { findProcess } from "../system/processes.ts";
 import type { RunFiles } from "./layout.ts";
-import { unlock } from "./lock.ts";
 
 export interface Launcher {
   self: readonly [string, ...string[]];

@@ -3,12 +3,12 @@ import type { Message } from "../engine/events.ts";
 import { refusal } from "../engine/messages.ts";
 import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
+import { tryLock, unlock } from "../system/lock.ts";
 import { secretsOf } from "../workspace/copies/copied-secrets.ts";
 import { readAway, reconnect } from "./away.ts";
 import { handOver, type Launcher } from "./detach.ts";
 import { drain, isPending, post, takeRefusal } from "./inbox.ts";
 import { repoOfRun, type RunFiles } from "./layout.ts";
-import { tryLock, unlock } from "./lock.ts";
 import { readRecord, RecordWriter } from "./record.ts";
 
 const PATIENCE = 30_000;

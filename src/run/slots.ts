@@ -1,8 +1,8 @@
 import path from "node:path";
 import { gantryFolder, type Repo } from "../git/repo.ts";
 import { listFolder } from "../system/files.ts";
+import { holderOf, tryLock, unlock } from "../system/lock.ts";
 import { Wakeup } from "../system/time.ts";
-import { holderOf, tryLock, unlock } from "./lock.ts";
 
 /** The runs that hold a slot in this folder, whichever process supervises them. */
 export function slotHolders(folder: string): string[] {

@@ -35,6 +35,7 @@ function nextStepAtStop(state: State, run: string): string {
       return `gantry answer ${run} ${openQuestions(state)[0]?.id ?? ""} "<your answer>"`;
     case "gate":
     case "waiver":
+    case "unproven":
     case "deferral": {
       const choices = gateChoices(state);
       const shown = shownAtGate(state);
@@ -47,10 +48,25 @@ function nextStepAtStop(state: State, run: string): string {
         source === null ? "" : `correct them in ${issue ? source : shellWord(source)}, then: ${resume}; or `;
       return `if the words still hold: gantry approve ${run}; otherwise ${amend}have the tests mended: gantry reject ${run} "<what to change>"`;
     }
-    case "rounds": {
-      const path = state.visit?.rejected?.protectedPaths[0];
-      return `gantry allow-round ${run}${path === undefined ? "" : `, or: gantry allow-path ${run} ${shellWord(path)}`}`;
+    case "protected": {
+      const paths = state.visit?.seats.flatMap(({ held }) => held?.paths ?? []) ?? [];
+      const allow =
+        paths.length === 1
+          ? `gantry allow-path ${run} ${shellWord(paths[0] ?? "")}`
+          : `gantry approve ${run} (as allow-path for each)`;
+      return `${allow}, or: gantry reject ${run} "<what to do instead>"`;
     }
+    case "rounds":
+    case "impasse": {
+      const helps = state.unsettled.flatMap(({ status, help }) =>
+        status === "open" && help ? [help.replace("<run>", run)] : [],
+      );
+      const ways = [...new Set(helps)].slice(0, 2);
+      const steer = `gantry steer ${run} ${state.unsettled.findLast(({ status }) => status === "open")?.area === "tests" ? "tester" : "developer"} "<a hint>"`;
+      const again = `gantry allow-round ${run}`;
+      return (state.stop.cause === "rounds" ? [again, ...ways] : [...ways, `${steer}, then: ${again}`]).join(", or: ");
+    }
+    case "base":
     case "children":
       return state.stop.fix ?? resume;
     case "cost":

@@ -77,9 +77,12 @@ export function pathKind(rules: Rules): (path: string) => "test" | "protected" |
   return (path) => (paths.protection(path) ? "protected" : paths.isTest(path) ? "test" : "code");
 }
 
-/** The rules of a configuration, with no path opened and no ticket. */
-export const configuredRules = ({ paths }: { paths: { tests?: string[]; protected: string[] } }): Rules => ({
-  tests: paths.tests ?? DEFAULT_TEST_PATHS,
+/** The rules of a configuration, with no path opened and no ticket. `layout` is what `testLayout` found. */
+export const configuredRules = (
+  { paths }: { paths: { tests?: string[]; protected: string[] } },
+  layout: readonly string[] = [],
+): Rules => ({
+  tests: [...(paths.tests ?? DEFAULT_TEST_PATHS), ...layout],
   protected: paths.protected,
   allowed: [],
   ticket: null,

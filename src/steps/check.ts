@@ -2,13 +2,17 @@ import type { NewFinding } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import { Diff } from "../git/diff.ts";
-import { judge } from "../judge/judge.ts";
+import type { Result, Subject } from "../judge/check.ts";
+import { type Baseline, brokenBase, surveyBase } from "../judge/commands/baseline.ts";
+import { isInert } from "../judge/inert.ts";
+import { judge, leniency } from "../judge/judge.ts";
 import { UNPROVEN } from "../judge/proofs/check.ts";
 import { runProofs } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { headOf, withEarlierTests } from "../judge/variants.ts";
 import type { Run } from "../run/context.ts";
+import { dependencyOwner } from "../toolchains/all.ts";
 import { Trees } from "../workspace/trees.ts";
 import { conflictFindings } from "./deliver.ts";
 import { type Ending, objection } from "./program.ts";
@@ -29,14 +33,41 @@ function baseHasTheFix(state: State, report: Report): Ending["problem"] {
   };
 }
 
+/** The checks that no developer could pass, since the base is too broken to compare a change with. */
+async function brokenChecks(subject: Subject & { diff: Diff }, trees: Trees): Promise<Result[]> {
+  const { diff, skippedChecks, pr } = subject;
+  const changed = await diff.paths();
+  // With no new test, the ticket is about one that is red on the base.
+  if (changed.length === 0) return [];
+  // The tester may just have written the project's first tests, and added their runner.
+  const isNew = ({ kind }: Baseline): boolean =>
+    kind === "no-tests" || (kind === "missing-command" && changed.some((path) => dependencyOwner(path)));
+  const mayMend = ({ unclear }: Baseline): boolean => changed.some((path) => unclear?.output?.includes(path));
+  return (await surveyBase(subject, diff.base, trees))
+    .filter(({ baseline }) => baseline.unclear && !baseline.succeeded && !isNew(baseline) && !mayMend(baseline))
+    .filter(({ tool }) => !skippedChecks?.includes(tool.name) && leniency(tool, subject) === undefined)
+    .map(({ tool, baseline }) => ({
+      ...{ id: tool.id, name: tool.name, title: "", summary: "", notices: [] },
+      result: "failed",
+      problems: [brokenBase(tool, baseline, pr.baseBranch)],
+    }));
+}
+
 async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
   const { state } = run;
   // Half of a merge is no tree to judge. The check after the developer's turn does it.
   if (state.conflict) return { outcome: "useful" };
-  const proofs = { list: state.proofs, trial: state.trial, only: "base" as const };
-  const report = await judge({ ...subjectOf(run), proofs }, trees, { only: ["proof", "weakened"] });
+  const proofs = {
+    list: state.proofs,
+    trial: state.trial,
+    only: "base" as const,
+    optional: state.nothingToProve !== null,
+  };
+  const subject = { ...subjectOf(run), proofs };
+  const report = await judge(subject, trees, { only: ["proof", "weakened"] });
   const trial = resultOf(report, "proof")?.trial;
-  const problem = baseHasTheFix(state, report);
+  const problem =
+    baseHasTheFix(state, report) ?? (state.hasCode ? undefined : problemIn(state, await brokenChecks(subject, trees)));
   if (problem) return { outcome: "blocked", problem, trial };
   const findings = findingsIn(report).filter(({ area }) => area === "tests");
   return { outcome: findings.length > 0 ? "useless" : "useful", findings, trial };
@@ -65,11 +96,14 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
 
   const list = state.proofs.filter(({ ac }) => ticket.criteria.some(({ id }) => id === ac));
-  const subject = { ...subjectOf(run), proofs: { list, trial: state.trial } };
+  const subject = { ...subjectOf(run), proofs: { list, trial: state.trial, optional: state.nothingToProve !== null } };
   const report = await judge(subject, trees, { stage: "check" });
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const [files, specialists] = [await subject.diff.files(), await matchingSpecialists(subject)];
+  const isUnproven =
+    state.pipeline.requireProven && subject.proofs.optional && !judged.some(({ result }) => result === "proven");
   const verdict: Verdict = {
+    unproven: !isUnproven ? undefined : (await isInert(subject.diff, subject.paths)) ? "inert" : "code",
     ...{ head, base, ...checksIn(report) },
     proofs: ticket.criteria.map(
       ({ id }) => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },
@@ -77,7 +111,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
   };
-  const problem = problemIn(report) ?? baseHasTheFix(state, report);
+  const problem = problemIn(state, report.results) ?? baseHasTheFix(state, report);
   if (problem) return { outcome: "blocked", verdict, problem };
 
   const unproved = ticket.criteria.filter(({ id }) => !list.some(({ ac }) => ac === id));

@@ -1,7 +1,7 @@
 import { placeOf } from "../engine/findings.ts";
 import { isJudge, writesCode } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import { accountsOf, sandboxUse, type Finding, type State } from "../engine/state.ts";
+import { accountsOf, type Finding, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import type { Status } from "../run/status.ts";
 import { plural, shellWord } from "../system/text.ts";
@@ -55,6 +55,8 @@ function decisions(state: State): string[] {
     ...Object.entries(state.pipeline.waivers ?? {}).map(
       ([name, why]) => `The configuration waives ${code(name)}: ${plain(why)}`,
     ),
+    ...[...state.skippedChecks].map((name) => `A person said to go on without the check ${code(name)} if it fails.`),
+    ...[...state.allowedHosts].map((host) => `A person let the run reach ${code(host)}.`),
     ...[...state.allowedPaths].map((path) => `A person allowed changes to ${code(path)}.`),
   ];
 }
@@ -104,7 +106,9 @@ function unproven(state: State): string[] {
 
 function headline(state: State, doubt: string | undefined): string {
   const results = state.verdict?.proofs.map(({ result }) => result) ?? [];
-  const proven = `${results.filter((result) => result === "proven").length} of ${plural(state.ticket.criteria.length, "criterion", "criteria")} proven`;
+  const proven = state.verdict?.unproven
+    ? "**nothing is proven**"
+    : `${results.filter((result) => result === "proven").length} of ${plural(state.ticket.criteria.length, "criterion", "criteria")} proven`;
   const route = `${code(state.branch)} into ${code(state.baseBranch)}`;
   const gaps = doubt === undefined ? readinessGaps(state) : [doubt];
   return gaps.length === 0
@@ -160,13 +164,18 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     title: plain(state.ticket.title, 200),
     headline: headline(state, doubt),
     summary: plain(accounts.find(({ step }) => writesCode(step))?.account.summary ?? ""),
+    nothingProven: verdict?.unproven && {
+      why: plain(state.nothingToProve ?? ""),
+      isInert: verdict.unproven === "inert",
+      isAccepted: state.acceptedUnproven,
+    },
     criteria: criterionRows(state),
     head: short(state.head),
     base: short(state.base),
     prove: code(`gantry prove ${shellWord(state.run)}`),
     checks: (verdict?.checks ?? []).map(({ name, command, result, why }) => ({
       name: plain(name),
-      result: why === undefined ? result : cell(plain(`${result}: ${why}`, 300)),
+      result: why === undefined ? result : cell(plain(`${result}: ${why}`, 900)),
       command: cell(code(command)),
     })),
     ci: ciLine(state),

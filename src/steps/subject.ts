@@ -15,7 +15,7 @@ export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
   const { source, issue } = state.ticket;
   const ticket = source === null || issue ? undefined : path.resolve(repo.root, source);
   return {
-    ...configuredRules(state.config),
+    ...configuredRules(state.config, state.testLayout),
     allowed: [...state.allowedPaths],
     ticket: ticket !== undefined && isInside(repo.root, ticket) ? path.relative(repo.root, ticket) : null,
   };
@@ -38,6 +38,7 @@ export function subjectOf(
       today: today(),
     },
     pr: { headBranch, baseBranch, defaultBranch: baseBranch, labels: ticket.labels ?? [] },
+    skippedChecks: [...run.state.skippedChecks],
     diff: new Diff(run.repo, base, head),
     explain({ file = "" }) {
       const given = explanations.get(file);

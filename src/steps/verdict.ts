@@ -1,8 +1,12 @@
 import type { NewFinding } from "../engine/events.ts";
+import type { State } from "../engine/state.ts";
 import type { Concern, Verdict } from "../engine/verdict.ts";
 import type { Problem, Result } from "../judge/check.ts";
+import { BROKEN_BASE } from "../judge/commands/baseline.ts";
+import { UNPROVEN } from "../judge/proofs/check.ts";
 import { inWords, MOST_SHOWN, placed, refusalOf, type Report, resultOf } from "../judge/report/report.ts";
 import { takesPerson } from "../judge/weakened/check.ts";
+import { shellWord } from "../system/text.ts";
 import type { Ending } from "./program.ts";
 
 // The judge's report, in the terms of a run: the verdict for its record, and findings for its agents.
@@ -51,11 +55,20 @@ function commandFinding({ name = "", command = "", summary, problems }: Result):
   return [{ severity: "blocking", area: areaOf(last), ...whole }];
 }
 
-function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail"> {
+function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail" | "help"> {
+  if (problem.kind === UNPROVEN) {
+    const detail = `${problem.detail ?? ""}\nIf no test can fail without this change, say why under \`nothingToProve\`.`;
+    return {
+      summary: problem.message,
+      detail,
+      help: 'gantry steer <run> tester "there is nothing to prove, because <why>"',
+    };
+  }
   if (id === "proof") return { summary: problem.message, detail: problem.detail };
   if (id !== "weakened") return { summary: `${id} (${title}): ${problem.message}`, detail: problem.fix };
   return {
     summary: `This weakens the tests or checks. ${placed(problem)}`,
+    help: `gantry allow-path <run> ${shellWord(problem.file ?? "")}`,
     detail: takesPerson(problem)
       ? "Undo it. Only a person can allow this, with gantry allow-path."
       : "Undo it. If a criterion really calls for it, name the file and that criterion under `explanations`.",
@@ -78,4 +91,12 @@ export function findingsIn({ results }: Report): NewFinding[] {
 }
 
 /** What only a person can mend. */
-export const problemIn = ({ results }: Report): Ending["problem"] => refusalOf(results.filter(takesPersonToMend));
+export function problemIn({ run }: Pick<State, "run">, results: readonly Result[]): Ending["problem"] {
+  const refusal = refusalOf(results.filter(takesPersonToMend));
+  const broken = results.find(
+    ({ result, problems }) => result === "failed" && problems.some(({ kind }) => kind === BROKEN_BASE),
+  );
+  if (!refusal || !broken) return refusal;
+  const fix = `to go on without it: gantry skip-check ${shellWord(run)} ${broken.name ?? ""}; or ${refusal.fix}, then: gantry resume ${shellWord(run)}`;
+  return { ...refusal, fix, cause: "base" };
+}

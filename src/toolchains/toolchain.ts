@@ -18,6 +18,8 @@ export interface Language {
   hollowing: Hollowing;
   tests: TestSyntax;
   signs: Sign[];
+  /** The files and folders that a file imports, as paths without an extension. One with no `./` may start anywhere. */
+  importsOf?(path: string, text: string): string[];
   /** For a language whose tests may stand in the same file as the code. */
   inlineTests?: InlineTests;
 }
@@ -43,6 +45,10 @@ export interface Patterns {
   cannotLoad: RegExp;
   /** In a log: a script, a task or a test runner is missing, though the exit code is not 126 or 127. */
   missingCommand: RegExp;
+  /** In a log: a limit on coverage, or a step of a script, has failed. It names no test and no line. */
+  otherFailure: RegExp;
+  /** In a log: the tool has not said all that is wrong. */
+  truncated: RegExp;
   /** In a failure's message: a function or a method does not exist. */
   missingName: RegExp;
   /** In a test: it reads a file. */
@@ -67,6 +73,12 @@ export interface Toolchain {
   /** How `gantry init` finds projects and their checks. */
   stacks: Stack[];
   patterns: Partial<Patterns>;
+  /** The commands that a call of one of the project's scripts stands for. `read` gives a file of its folder. */
+  expand?(call: string, read: (file: string) => string | undefined): string[] | undefined;
+  /** A call that goes on past its first failure, for a tool that would stop there. */
+  keepGoing?(call: string): string | undefined;
+  /** Globs for the tests that the project's runners are set to collect. `read` gives a file of the repository's root. */
+  collected?: { from: string[]; globs: (read: (file: string) => string | undefined) => string[] };
 
   /** Paths that no agent may change: settings of test runners, of linters and of package managers, and stand-ins for a test tool. */
   protects: Partial<Record<"runner" | "tools" | "packages" | "shadow", string[]>>;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
+import type { CommandResult } from "../engine/verdict.ts";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
 import type { Sandbox } from "../ports/sandbox.ts";
 import { UserError } from "../system/errors.ts";
@@ -28,6 +29,8 @@ export interface Ran {
   end: JobEnd;
   /** How it ended, in words, such as "exited with 1". */
   ending: string;
+  /** What the sandbox refused it, and how a person can allow that. */
+  refused?: CommandResult["refused"];
   /** The file with its output. It exists until `read` returns. */
   log: string;
 }

@@ -7,7 +7,7 @@ import { listFolder } from "../system/files.ts";
 import { removeTree } from "../system/remove.ts";
 import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchains/results/asking.ts";
 import { type Command, type Ran, runCommand, UNCONFINED } from "./commands.ts";
-import type { Target } from "./copies/copy.ts";
+import { Copy, type Target } from "./copies/copy.ts";
 import { judgeEnv } from "./copies/environment.ts";
 import { copyOf, provide } from "./copies/provide.ts";
 import type { Workspace } from "./workspace.ts";
@@ -43,9 +43,11 @@ export interface Finished extends Ran {
 }
 
 /** A tree that is ready for commands. Each finds what the one before it has left. */
-interface Tree {
+export interface Tree {
   root: string;
   run: <T>(call: Call, read: (finished: Finished) => Promise<T>) => Promise<T>;
+  /** What the commands have done to it, less what git ignores. A new folder is listed before its files. */
+  changes: () => Promise<{ leftovers: string[]; rewritten: string[] }>;
 }
 
 interface Place {
@@ -53,6 +55,7 @@ interface Place {
   git: (args: string[]) => Promise<string>;
   envIn: (cwd: string, scratch: string) => Record<string, string>;
   policy: Command["policy"];
+  copy?: Copy;
 }
 
 export class Trees {
@@ -71,6 +74,7 @@ export class Trees {
     const { workspace, signal } = this;
     const treeAt = (place: Place): Tree => ({
       root: place.root,
+      changes: () => changesIn(place),
       run: (call, read) => {
         this.onActivity(`${variant.label}: ${call.line}`);
         return this.#runAt(place, call, read);
@@ -82,7 +86,7 @@ export class Trees {
       this.onActivity(`${variant.label}: preparing a copy`);
       await provide(workspace, copy, variant, { wipe: true, setup: true, exact: true }, signal);
       const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
-      return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy } }));
+      return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy }, copy }));
     });
   }
 
@@ -125,4 +129,14 @@ function checkoutOf({ repo: { root, git }, env, settings }: Workspace): Place {
     return { CI: "true", ...pickEnv(env, ["*"]), PATH, GANTRY_BASE: settings.base };
   };
   return { root, git, envIn, policy: UNCONFINED };
+}
+
+async function changesIn({ copy, git }: Place): ReturnType<Tree["changes"]> {
+  const { changed = [], untracked = [] } = (await copy?.look(false)) ?? {};
+  const listed =
+    untracked.length === 0
+      ? []
+      : fields(await git(["ls-files", "-z", "--others", "--directory", "--exclude-standard"]));
+  const folders = listed.filter((entry) => entry.endsWith("/") && untracked.some((file) => file.startsWith(entry)));
+  return { leftovers: [...folders, ...untracked.slice(0, 10_000)], rewritten: changed };
 }

@@ -22,6 +22,8 @@ export interface Settings {
   agents: readonly Agent[];
   /** Commands that will run here besides the configured ones. */
   commands: readonly string[];
+  /** Hosts that a person has let this work reach, besides the configured ones. */
+  allowedHosts: readonly string[];
   /** When it changes, every copy is set up again. */
   generation: number;
 }
@@ -40,7 +42,7 @@ export interface Workspace {
   readonly commands: string;
   readonly settings: Settings;
   /** Facts that every command needs and that are slow to find. */
-  readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>> };
+  readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>>; results: Map<string, unknown> };
   readonly pool: CopyPool;
   notice(text: string): void;
 }

@@ -1,13 +1,14 @@
 import pMap from "p-map";
 import { type Subject, today } from "../../judge/check.ts";
-import { readAttempt } from "../../judge/commands/attempt.ts";
+import { baselineOf } from "../../judge/commands/baseline.ts";
 import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import { leniency } from "../../judge/judge.ts";
-import { untouchedBase } from "../../judge/variants.ts";
+import { placed } from "../../judge/report/report.ts";
 import { findBase } from "../../run/base.ts";
 import { openServices, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
 import { configuredRules } from "../../scope/rules.ts";
+import { plural } from "../../system/text.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { Progress } from "../progress.ts";
@@ -24,8 +25,19 @@ async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnos
   // Such as a command that is given the changed files, and mutation testing.
   if ("skipped" in call || tool.id === "K10") return { name, status: "skipped", detail: "it needs a change to judge" };
 
-  const attempt = await trees.run({ ...untouchedBase(base), label: baseBranch }, call, readAttempt);
-  if (attempt.succeeded) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
+  const baseline = await baselineOf(trees, base, call);
+  const { failed, succeeded, ending, failures, unclear } = baseline;
+  if (!failed || (succeeded && unclear)) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
+  if (!unclear) {
+    const named = failures.slice(0, 10).map(({ file, line, text }) => placed({ file, line, message: text }));
+    const detail = [`${tool.run} has ${plural(failures.length, "failure")} on ${baseBranch}`, ...named].join("\n");
+    return {
+      name,
+      status: "warning",
+      detail: secrets.mask(detail),
+      fix: "nothing has to be done: a run is held only to the failures that it adds",
+    };
+  }
   const hint = (await chooseSandbox(world, config))
     ? "; if the sandbox is in its way, open the path under sandboxPaths"
     : "";
@@ -33,9 +45,11 @@ async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnos
     name,
     status: leniency(tool, subject) === undefined ? "problem" : "warning",
     detail: secrets
-      .mask(`${tool.run} ${attempt.ending} on ${baseBranch}\n${attempt.output?.slice(0, 1500) ?? ""}`)
+      .mask(`${tool.run} ${ending} on ${baseBranch}, and ${unclear.why}\n${unclear.output?.slice(0, 1500) ?? ""}`)
       .trim(),
-    fix: `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
+    fix:
+      unclear.refused?.fix ??
+      `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
   };
 }
 

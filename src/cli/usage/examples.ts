@@ -35,6 +35,8 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
     "gantry allow-path discount .github/workflows/": "a folder",
     'gantry allow-path discount "package.json#scripts"': "one key of a file",
   },
+  "allow-host": { "gantry allow-host discount api.example.com": "after the sandbox has refused it" },
+  "skip-check": { "gantry skip-check discount lint": "for a check that is broken on the base" },
   retry: { "gantry retry discount": "after a turn kept crashing" },
   revise: {
     "gantry revise discount": "take up the review's comments",

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import { type Command, Option } from "commander";
 import { ROLES } from "../../engine/pipeline.ts";
 import { collect, JSON_HELP, type Usage } from "./define.ts";
 
@@ -103,6 +103,16 @@ export function runCommands({ group, command }: Usage): void {
     "allow-path <run> <path>",
     "let this run change a protected path, or file#key",
     async () => (await steering()).allowPath,
+  );
+  command(
+    "allow-host <run> <host>",
+    "let this run reach one more host, or host:port",
+    async () => (await steering()).allowHost,
+  );
+  command(
+    "skip-check <run> <check>",
+    "let this run go on although a check fails; the PR says so",
+    async () => (await steering()).skipCheck,
   );
   command("retry <run>", "try the failed turn again", async () => (await steering()).retry);
   command(

@@ -5,8 +5,8 @@ import { listRefs, type Repo } from "../../git/repo.ts";
 import type { TicketFiles } from "../../ports/ticket-files.ts";
 import { sightingFile } from "../../run/cached-pr-status.ts";
 import { repoOfRun, runFiles } from "../../run/layout.ts";
-import { holderOf } from "../../run/lock.ts";
 import { observe } from "../../run/observe.ts";
+import { holderOf } from "../../system/lock.ts";
 import type { Row, RunList } from "./api.ts";
 import { damagedRow, rowOf, stampOf, type Summaries, type Summary } from "./summaries.ts";
 

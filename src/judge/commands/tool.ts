@@ -6,7 +6,7 @@ import type { Config } from "../../config/schema.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { GLOB } from "../../system/globs.ts";
 import type { Call } from "../../workspace/trees.ts";
-import type { Subject } from "../check.ts";
+import type { Check, Subject } from "../check.ts";
 import { generatedBy } from "../generated.ts";
 
 export type Tool = Omit<Exclude<Config["checks"][string], string>, "id"> & { id: string; name: string };
@@ -43,3 +43,19 @@ export async function callOf(tool: Tool, subject: Subject): Promise<Call | { ski
   if (args.length === 0) return { skipped: "the change has none of its files" };
   return { line: /\$[@*]/.test(run) ? run : `${run} "$@"`, cwd, args, env };
 }
+
+/** A PR's author names its profile. So that can add checks, and never take one away. */
+export function applies(check: Pick<Check, "id" | "profiles">, { profile, selected }: Subject): boolean {
+  return [...selected, ...(profile ? [profile] : [])].some(
+    ({ checks = [], baseline = true }) =>
+      check.profiles === "all" || (check.profiles === "code" && baseline) || checks.includes(check.id),
+  );
+}
+
+function toolApplies({ id, profiles }: Tool, subject: Subject): boolean {
+  const isNamed = [subject.profile, ...subject.selected].some((profile) => profile && profiles?.includes(profile.name));
+  return isNamed || applies({ id, profiles: profiles ? "listed" : "code" }, subject);
+}
+
+export const toolsFor = (subject: Subject): Tool[] =>
+  toolsOf(subject.config).filter((tool) => toolApplies(tool, subject));

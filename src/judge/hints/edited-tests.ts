@@ -7,6 +7,17 @@ import { removedLines } from "../lines.ts";
 /** A name on a line of its own is a part of a list of imports. */
 const SAYS_NOTHING = /^(?:\/\/|# |\/?\*)|^(?:[a-z_]\w*,|\W*)$/i;
 
+/** Block comments, docstrings, and imports of several lines. */
+const PROSE =
+  /^[ \t]*\/\*[^]*?\*\/|(?<=(?<![^])|:[ \t]*\n)[ \t]*r?("""|\x27{3})[^]*?\1|^(?:from \S+ )?import [^;\n]*[({]\n[^]*?^[)}].*/gm;
+
+/** A line that was only moved, or laid out anew, is still found in the file. */
+const squeezed = (text: string): string =>
+  text
+    .replace(/[\s;]+/g, "")
+    .replace(/,(?=[)\]}])/g, "")
+    .replaceAll("'", '"');
+
 /** The inline tests of these source files, as if they were files of their own. */
 export async function inlineTestsIn(sources: readonly FileChange[]): Promise<FileChange[]> {
   const found = [];
@@ -33,7 +44,10 @@ export function editedTests(tests: readonly FileChange[]): Problem[] {
     if (before === null) return [];
     if (after === null)
       return [{ kind: "edited-test", file: path, message: "this file of the tests is moved or gone" }];
-    const lost = removedLines(test).filter(({ text }) => !SAYS_NOTHING.test(text));
+    const remaining = squeezed(after);
+    const lost = removedLines({ path, before: before.replace(PROSE, ""), after }).filter(
+      ({ text }) => !SAYS_NOTHING.test(text) && !remaining.includes(squeezed(text)),
+    );
     const [first] = lost;
     if (!first) return [];
     const message = `changes or drops ${plural(lost.length, "line")} of the base's tests, starting with: ${oneLine(first.text, 100)}`;

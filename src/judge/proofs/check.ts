@@ -4,7 +4,9 @@ import { LIMITS } from "../../tickets/limits.ts";
 import { Page } from "../../tickets/page.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, NO_BODY, onDiff, type Problem, profilesOf, type Subject } from "../check.ts";
+import { refusalProblem } from "../observe.ts";
 import { type Claim, proofTable } from "../text/proof-table.ts";
+import { waiverIn } from "../text/sections.ts";
 import { baseWithTests, headOf } from "../variants.ts";
 import { isGantrys } from "../whose.ts";
 import { proveAll, runProofs, tryOnBase } from "./prove.ts";
@@ -16,6 +18,7 @@ import { isRed, passes } from "./verdict.ts";
 export const UNPROVEN = "unproven";
 
 function failureOf(label: string, { command, head, base, flaky }: ProofVerdict): Problem {
+  if (head?.refused) return refusalProblem(`the proof of ${label} fails`, head.refused);
   // A test that is skipped or not found on both sides is so whatever the code does.
   const neverRuns = head?.kind === base?.kind && (head?.kind === "skipped" || head?.kind === "no-tests");
   return {
@@ -46,7 +49,10 @@ function nothingProven(proofs: readonly (Proof & Pick<ProofVerdict, "base" | "no
   };
 }
 
-const mustProve = (subject: Subject): boolean => profilesOf(subject).some(({ requireProven }) => requireProven);
+const mustProve = (subject: Subject): boolean =>
+  !subject.proofs?.optional &&
+  waiverIn(subject.pr.body, "proof") === undefined &&
+  profilesOf(subject).some(({ requireProven }) => requireProven);
 
 function judged(subject: Subject, proofs: ProofVerdict[], problems: Problem[]): Judgement {
   const isUnproven = problems.length === 0 && mustProve(subject) && !proofs.some(({ result }) => result === "proven");

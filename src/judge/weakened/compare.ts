@@ -110,7 +110,7 @@ function deletions(lost: Test[], gained: Lookup): Problem[] {
   // A test that was split up, or retitled and extended, lives on in its assertions.
   const gone = lost.filter(
     ({ source, assertions }) =>
-      source.after === null || assertions.length === 0 || surplus(assertions, gained(assertions), codeOf).length > 0,
+      source.after === null || assertions.length === 0 || assertions.some((each) => gained([each]).length === 0),
   );
   const files = new Set(gone.map(({ source }) => source).filter(({ after }) => after === null));
   return [
@@ -142,7 +142,11 @@ function switchedOff(old: Test | undefined, now: Test): Problem[] {
 
 function weakerAssertions(old: Test, now: Test, gained: Lookup): Problem[] {
   const added = surplus(now.assertions, old.assertions, codeOf);
-  const missing = surplus(old.assertions, now.assertions, codeOf);
+  // One that the test made twice and now makes once still checks the same.
+  const kept = new Set(now.assertions.map(codeOf));
+  const missing = [...new Map(old.assertions.map((each) => [codeOf(each), each])).values()].filter(
+    (each) => !kept.has(codeOf(each)),
+  );
   const lost = surplus(missing, surplus(gained(missing), added, codeOf), codeOf);
   if (lost.length > added.length) {
     return [

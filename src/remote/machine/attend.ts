@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
 import type { Attendance, Ending, Progress } from "../../ports/remote-runner.ts";
 import { startDetached } from "../../run/detach.ts";
-import { holderOf, tryLock, unlock } from "../../run/lock.ts";
 import { readEnd, readIfThere, writeWhole } from "../../system/files.ts";
+import { holderOf, tryLock, unlock } from "../../system/lock.ts";
 import { findProcess } from "../../system/processes.ts";
 import { jobFiles, type JobFiles, type Machine, type Terms } from "./job.ts";
 

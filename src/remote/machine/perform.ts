@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { openRepo, type Repo } from "../../git/repo.ts";
 import type { Ending } from "../../ports/remote-runner.ts";
-import { holdsLock, unlock } from "../../run/lock.ts";
 import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
+import { holdsLock, unlock } from "../../system/lock.ts";
 import { AwakeClock } from "../../system/time.ts";
 import { type JobBundle, listRefs, unpack } from "../bundle.ts";
 import { isSupervisor, jobRef } from "../jobs.ts";

@@ -6,9 +6,10 @@ import { loadPipeline } from "../../config/pipelines.ts";
 import type { Sources } from "../../config/prompts.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Git } from "../../git/git.ts";
-import { symbolicTarget } from "../../git/repo.ts";
+import { resolveCommit, symbolicTarget } from "../../git/repo.ts";
 import { readTexts } from "../../git/trees.ts";
-import { configuredRules } from "../../scope/rules.ts";
+import { testLayout } from "../../scope/layout.ts";
+import { configuredRules, PathRules } from "../../scope/rules.ts";
 import { outOfScope } from "../../scope/violations.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
@@ -50,11 +51,15 @@ export async function refusals({ git, cwd, writes, role: named, ...sources }: At
   );
   const paths = [...inside.keys()];
   if (!scope?.writes) return paths.map((file) => `the ${role} may not write ${file}: this role only reads`);
+  const usual = configuredRules(config);
+  const asksBase =
+    paths.some(PathRules.of(usual).isTest) !== scope.scopes.includes("tests") && (await resolveCommit(git, "HEAD"));
+  const rules = asksBase ? configuredRules(config, await testLayout(git, asksBase, usual.tests)) : usual;
   const violations = await outOfScope({
     paths,
     scopes: scope.scopes,
     globs: scope.globs,
-    rules: configuredRules(config),
+    rules,
     read: (files) =>
       Promise.resolve(
         files.map((file) => {

@@ -24,6 +24,7 @@ export async function judgeTop(run: Run, step: string, head: string, signal: Abo
   const subject: Subject = {
     ...own,
     selected: built.length > 0 ? built.map(({ state }) => profileOf(state.pipeline)) : own.selected,
+    skippedChecks: [run, ...built].flatMap(({ state }) => [...state.skippedChecks]),
     tickets: built.map(({ state }) => state.ticket),
     paths: { ...own.paths, allowed: [...own.paths.allowed, ...decided.allowedPaths] },
     // Each was proven against the base in its own run.

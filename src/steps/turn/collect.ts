@@ -1,16 +1,19 @@
 // From what an agent left behind to the turn's result.
-import type { TurnResult, TurnStarted } from "../../engine/events.ts";
+import type { TurnReport, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
-import { compare } from "../../git/trees.ts";
+import { compare, type Difference, editTree } from "../../git/trees.ts";
+import type { Baseline } from "../../judge/commands/baseline.ts";
 import type { Run } from "../../run/context.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { isInside } from "../../system/files.ts";
+import { shellWord } from "../../system/text.ts";
 import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
-import { modifiedFiles, takeSnapshot } from "../../workspace/copies/snapshot.ts";
+import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copies/snapshot.ts";
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { violationsOf } from "./scope.ts";
+import { isCalledFor, leftoversAmong, listed, proposalOf, proposedTests } from "./sorting.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;
@@ -20,10 +23,9 @@ export interface TurnAtWork {
   step: AgentStep;
   turn: TurnStarted;
   copy: Copy;
+  /** What the project's checks do on the base. They run while the agent works. */
+  baselines: () => Promise<Baseline[]>;
 }
-
-const listed = (paths: readonly string[]): string =>
-  paths.length > 30 ? `${paths.slice(0, 30).join(", ")} and ${paths.length - 30} more` : paths.join(", ");
 
 /** Keeps under a ref what a writing turn did that will not reach the branch. */
 export async function keepWork({ run, turn, copy }: TurnAtWork, label: string): Promise<string | undefined> {
@@ -39,15 +41,18 @@ export async function collectReading({ copy }: TurnAtWork, concluded: Concluded)
   return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
 }
 
-function rejection(step: AgentStep, violations: Violation[], kept: string): TurnResult {
+function rejection(step: AgentStep, violations: Violation[], kept: string, held?: TurnReport): TurnResult {
   const paths = [...new Set(violations.map(({ path }) => path))];
+  const guarded = violations.find((each) => each.protected);
   return {
     kind: "rejected",
     kept,
+    held,
     paths,
     protectedPaths: violations.flatMap((each) => (each.protected ? [each.path] : [])),
     finding: {
       severity: "blocking",
+      help: guarded && `gantry allow-path <run> ${shellWord(guarded.path)}`,
       area: writesCode(step) ? "code" : "tests",
       summary: `The ${step.role}'s turn was rejected whole, because of ${listed(paths)}.`,
       detail: [
@@ -58,35 +63,77 @@ function rejection(step: AgentStep, violations: Violation[], kept: string): Turn
   };
 }
 
-export async function collectWriting(at: TurnAtWork, concluded: Concluded, signal: AbortSignal): Promise<TurnResult> {
+/** `tree` with these changes undone. */
+const without = (run: Run, tree: string, changes: readonly Difference[]): Promise<string> =>
+  changes.length === 0
+    ? Promise.resolve(tree)
+    : editTree(
+        run.repo,
+        tree,
+        changes.map(({ path, before }) => ({ path, entry: before })),
+      );
+
+/** `snapshot` is what the turn left. `signal` is absent for a turn that was held, whose work tree may be gone. */
+export async function collectWriting(
+  at: TurnAtWork,
+  concluded: Concluded,
+  snapshot: Snapshot,
+  signal?: AbortSignal,
+): Promise<TurnResult> {
   const { run, step, turn, copy } = at;
-  const snapshot = await takeSnapshot(copy);
-  const changes = await compare(run.repo.git, turn.head, snapshot.tree);
+  const all = await compare(run.repo.git, turn.head, snapshot.tree);
   const conflicts = await conflictsLeft(run, step, snapshot.tree);
   const isDone = concluded.kind === "answered";
 
-  const outside = changes.filter(({ path }) => !snapshot.editedSubmodules.some((each) => isInside(each, path)));
+  const outside = all.filter(({ path }) => !snapshot.editedSubmodules.some((each) => isInside(each, path)));
   const refused = (paths: string[], why: string): Violation[] => paths.map((path) => ({ path, why, protected: false }));
-  const violations = [
+  const found = [
     ...(await violationsOf(run, step, snapshot.tree, outside)),
     ...refused(snapshot.editedSubmodules, "it is a submodule, whose files belong to another repository"),
     ...refused(snapshot.nested, "it is a repository inside this one"),
     ...refused(isDone ? conflicts.own : [], "it still holds conflict markers"),
   ];
-  if (violations.length > 0) {
-    const kept = await setAside(run.workspace, run.state.head, `turn-${turn.turn}-rejected`, `${snapshot.tree}^{tree}`);
-    // A person should hear a question even so: it may be about that very path.
-    return isDone ? rejection(step, violations, kept) : { ...concluded, kept };
-  }
-  if (changes.length === 0 && !(isDone && run.state.conflict)) return concluded;
+  const leftovers = await leftoversAmong(run, at.baselines, outside, found);
+  const proposed = isDone
+    ? proposedTests(
+        run,
+        step,
+        outside.filter((each) => !leftovers.includes(each)),
+        found,
+      )
+    : [];
+  const dropped = [...leftovers, ...proposed];
+  const isDropped = (path: string): boolean =>
+    dropped.some((each) => each.path === path) || leftovers.some((each) => path.startsWith(`${each.path}#`));
+  const violations = found.filter(({ path }) => !isDropped(path));
+  const changes = all.filter((each) => !dropped.includes(each));
+  const keep = (label: string, tree: string): Promise<string> =>
+    setAside(run.workspace, run.state.head, `turn-${turn.turn}-${label}`, `${tree}^{tree}`);
+  const format = (tree: string): Promise<string> =>
+    signal ? formatted(run, copy, tree, changes, signal) : Promise.resolve(tree);
 
-  const tree = await formatted(run, copy, snapshot.tree, changes, signal);
+  if (violations.length > 0) {
+    const isHeld =
+      isDone && !run.state.conflict && violations.every((each) => isCalledFor(run.state, concluded.account, each));
+    const kept = await keep(
+      isHeld ? "held" : "rejected",
+      isHeld ? await without(run, await format(snapshot.tree), leftovers) : snapshot.tree,
+    );
+    // A person should hear a question even so: it may be about that very path.
+    return isDone ? rejection(step, violations, kept, isHeld ? concluded.account : undefined) : { ...concluded, kept };
+  }
+  const whole = dropped.length > 0 ? await keep(proposed.length > 0 ? "proposal" : "leftovers", snapshot.tree) : "";
+  const result =
+    isDone && proposed.length > 0 ? { ...concluded, proposal: await proposalOf(run, proposed, whole) } : concluded;
+  if (changes.length === 0 && !(isDone && run.state.conflict)) return result;
+
+  const tree = await without(run, await format(snapshot.tree), dropped);
   const summary = isDone ? concluded.account.summary : "Unfinished: the turn stopped for a person.";
   const written = await commitTurn(run, turn, tree, summary, [...conflicts.own, ...conflicts.others]);
   const notes = isDone && run.state.parent && !run.state.conflict ? (concluded.account.notes ?? []) : [];
-  if (notes.length === 0) return { ...concluded, written };
+  if (notes.length === 0) return { ...result, written };
   return {
-    ...concluded,
+    ...result,
     written: { commit: await (await import("../feature/remember.ts")).withNotes(run, written.commit, notes) },
   };
 }

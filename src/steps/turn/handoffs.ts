@@ -50,7 +50,10 @@ const writer = {
   responses: list(response).describe("One for each finding that you were given."),
   explanations: list(explanation).describe("Files in which a criterion made you weaken a test or suppress a check."),
 };
-const proofs = { proofs: list(proof).describe("Exactly one for each criterion.") };
+const proofs = {
+  proofs: list(proof).describe("Exactly one for each criterion."),
+  nothingToProve: z.string().trim().max(2000).optional().describe("Only if no test can fail without this change: why."),
+};
 const change = {
   traceability: list(z.object({ ac, files: list(text) })).describe("The files that meet each criterion."),
   assumptions: list(text),

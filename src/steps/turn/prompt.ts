@@ -3,14 +3,26 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TurnStarted } from "../../engine/events.ts";
 import { placeOf } from "../../engine/findings.ts";
-import { type AgentStep, givesProofs, isJudge, isWriter, type JsonSchema, type Scope } from "../../engine/pipeline.ts";
+import {
+  type AgentStep,
+  givesProofs,
+  isJudge,
+  isWriter,
+  type JsonSchema,
+  type Scope,
+  writesCode,
+  writesTests,
+} from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
-import { patch } from "../../git/trees.ts";
+import { listTree, patch } from "../../git/trees.ts";
+import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
+import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
 import { clip } from "../../system/text.ts";
+import { manifestOf } from "../../toolchains/all.ts";
 import { code } from "../markdown.ts";
-import { rulesOf } from "../subject.ts";
+import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
 import { answersSoFar, directivesFor, givenFindings } from "./request.ts";
@@ -101,6 +113,46 @@ function diffOf({ state, repo }: Run): Promise<string> {
   return diffs.get(state)?.text ?? Promise.resolve("");
 }
 
+const MOST_NAMED = 60;
+const named = (items: readonly string[]): string =>
+  [
+    ...items.slice(0, MOST_NAMED).map(code),
+    ...(items.length > MOST_NAMED ? [`${items.length - MOST_NAMED} more`] : []),
+  ].join(", ");
+
+/** The checks as they will run, the protected files that this repository has, and what the branch already holds. */
+async function heldTo(run: Run, step: AgentStep): Promise<object> {
+  const subject = subjectOf(run);
+  const rules = PathRules.of(subject.paths);
+  const files = await listTree(run.repo.git, run.state.head);
+  const guarded = files
+    .filter((file) => rules.protection(file))
+    .map((file) => /^(?:[^/]*\/)*?\.[^/]+\//.exec(file)?.[0] ?? file);
+  const inherited = new Map(
+    run.state.verdict?.checks.map(({ name, result, why }) => [name, result === "inherited" ? why : undefined]),
+  );
+  return {
+    protectedFiles: named([...new Set(guarded)]),
+    manifests: named(files.filter((file) => manifestOf(file) && !rules.isTest(file))),
+    onBranch: named(await subject.diff.paths()),
+    proposes: writesCode(step) && !writesTests(step),
+    checks: toolsFor(subject)
+      .filter(({ name }) => !run.state.skippedChecks.has(name))
+      .map(({ name, run: line, cwd, files: takes, paths }) => ({
+        name,
+        command: [
+          code(line),
+          cwd !== undefined && `in ${code(cwd)}`,
+          takes && "with the changed files as arguments",
+          paths && `if the change touches ${named(paths)}`,
+          inherited.get(name) && `(it ${inherited.get(name) ?? ""})`,
+        ]
+          .filter(Boolean)
+          .join(" "),
+      })),
+  };
+}
+
 export async function promptFor(
   run: Run,
   step: AgentStep,
@@ -141,10 +193,7 @@ export async function promptFor(
     setback: setback && { reason: setback.reason, kept: setback.kept ?? "" },
     scope: writes && scopeInWords(run, step),
     allowed: [...state.allowedPaths].map(code).join(", "),
-    checks: Object.entries(step.writes.includes("code") ? config.checks : {}).map(([name, check]) => ({
-      name,
-      command: typeof check === "string" ? code(check) : `${code(check.run)} in ${code(check.cwd ?? ".")}`,
-    })),
+    ...(writes && !step.document && (await heldTo(run, step))),
     outcomes: outcomesOf(step).map(code).join(" or "),
     schema: fence(JSON.stringify(schema)),
   });

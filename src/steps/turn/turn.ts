@@ -10,8 +10,10 @@ import { inFull, UserError } from "../../system/errors.ts";
 import { fence } from "../../system/fenced.ts";
 import { describeEnd, limitsOf } from "../../workspace/commands.ts";
 import { copyOf, WORK } from "../../workspace/copies/provide.ts";
+import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
 import { fillTemplate } from "../template.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
+import { withBaselines } from "./baselines.ts";
 import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
 import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { launch, startAgent } from "./launch.ts";
@@ -20,12 +22,17 @@ import { toTurnReport } from "./report.ts";
 const MINUTE = 60_000;
 const NEARLY_FULL = 4 * 1024 * 1024;
 
-function atWork(run: Run, turn: TurnStarted): TurnAtWork {
+function atWork(
+  run: Run,
+  turn: TurnStarted,
+  baselines: TurnAtWork["baselines"] = () => Promise.resolve([]),
+): TurnAtWork {
   const step = agentStepOf(run.state.pipeline, turn.step);
   return {
     run,
     step,
     turn,
+    baselines,
     copy: copyOf(run.workspace, isWriter(step) ? WORK : `read-${seatOf(turn.step, turn.focus).replace(":", ".")}`),
   };
 }
@@ -74,9 +81,24 @@ function maskLogs(at: TurnAtWork): void {
     for (const each of new Set([folder, turnFiles(folder).out])) at.run.secrets.maskLogs(each);
 }
 
-/** Sees a turn to its result. An answer that cannot be used is asked for again in the same conversation. */
+/** Sees a turn to its result. */
 export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
-  const at = atWork(run, turn);
+  const { takes } = turn;
+  return withBaselines(run, turn, signal, async (baselines) => {
+    const at = atWork(run, turn, baselines);
+    if (!takes) return callAgent(at, signal);
+    const snapshot = { tree: takes.kept, nested: [], editedSubmodules: [] };
+    return {
+      type: "turn-ended",
+      turn: turn.turn,
+      result: await collectWriting(at, { kind: "answered", account: takes.account }, snapshot),
+    };
+  });
+}
+
+/** An answer that cannot be used is asked for again in the same conversation. */
+async function callAgent(at: TurnAtWork, signal: AbortSignal): Promise<Event> {
+  const { run, turn } = at;
   const harness = await run.ports.harness(turn.agent.harness);
   let ended = await attend(at, harness, run.files.turn(turn.turn), () => launch(at, harness, signal), signal);
   if (ended.report.kind === "unusable" && startedJobs(at).length === 0)
@@ -117,7 +139,7 @@ export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
 async function withFiles(at: TurnAtWork, result: Concluded | FailedTurn, signal: AbortSignal): Promise<TurnResult> {
   const writes = isWriter(at.step);
   if (result.kind === "answered" || result.kind === "asked" || result.kind === "blocked") {
-    return writes ? collectWriting(at, result, signal) : collectReading(at, result);
+    return writes ? collectWriting(at, result, await takeSnapshot(at.copy), signal) : collectReading(at, result);
   }
   return writes ? { ...result, kept: await keepWork(at, result.kind) } : result;
 }

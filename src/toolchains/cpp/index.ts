@@ -1,20 +1,9 @@
-import type { Stack } from "../detection.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { cmakeLists } from "./cmake-lists.ts";
 import { ctest } from "./ctest.ts";
+import { stack } from "./detect.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
-
-const stack: Stack = {
-  name: "cmake",
-  manifest: /^CMakeLists\.txt$/,
-  typicalTests: ["a_test.c"],
-  detect(folder) {
-    const hasTests = /\b(?:enable_testing|include) ?\( ?(?:CTest)? ?\)/i.test(folder.text("CMakeLists.txt"));
-    const run = "cmake -S . -B build && cmake --build build --parallel && ctest --test-dir build";
-    return { tool: "cmake", cwd: folder.path, checks: { unit: hasTests ? run : undefined }, coversSubfolders: true };
-  },
-};
 
 /** C is read with the grammar of C++. */
 export const cpp: Toolchain = {
@@ -25,6 +14,7 @@ export const cpp: Toolchain = {
   patterns: {
     cannotLoad:
       /\.(?:c|cc|cpp|cxx|h|hh|hpp):\d+:\d+: (?:fatal )?error: |: undefined reference to |^Undefined symbols for |^CMake Error/,
+    truncated: /^compilation terminated|^g?make(?:\[\d+\])?: \*\*\*|^ninja: build stopped/,
     readsFile: /\bfopen\(|\bifstream\b/,
   },
   protects: { runner: ["CTest{Config,Custom}.cmake{,.in}"], tools: ["{.clang-tidy,.clang-format,CPPLINT.cfg}"] },

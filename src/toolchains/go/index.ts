@@ -18,14 +18,25 @@ function storedGoFlags({ HOME = "/", XDG_CONFIG_HOME }: Env): string | undefined
     .find((flags) => flags !== undefined);
 }
 
+/** A package is a folder, and its path begins with the module's, which is not known here. */
+const importsOf = (_path: string, text: string): string[] =>
+  [...text.matchAll(/^(?:import |\t)(?:[\w.]+ )?"([\w.-]+\/[^"\n]+)"$/gm)].flatMap(([, name = ""]) =>
+    name.split("/").map((_, index, parts) => `./${parts.slice(index).join("/")}`),
+  );
+
 export const go: Toolchain = {
   testPaths: ["**/*_test.go"],
-  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, tests, signs, importsOf },
   runners: [goTest],
   stacks: [stack],
+  keepGoing: (call) =>
+    call.startsWith("golangci-lint run")
+      ? `${call} --max-same-issues=0 --max-issues-per-linter=0`
+      : call.replace(" -failfast", ""),
   patterns: {
     cannotLoad: /^\S+\.go:\d+:\d+: /,
     missingCommand: /^go: updates to go\.mod needed|: missing go\.sum entry/,
+    truncated: /: too many errors$/,
     readsFile: /\bReadFile/,
     actsOnOthers: /^func (?:init|TestMain)\(/,
   },

@@ -28,15 +28,23 @@ const withGradleOption = (env: Env, option: string): Record<string, string> => (
   GRADLE_OPTS: `${env.GRADLE_OPTS ?? ""} -Dorg.gradle.${option}`.trim(),
 });
 
+const importsOf = (_path: string, text: string): string[] =>
+  [...text.matchAll(/^import (?:static )?([\w.]+?)(?:\.\*)?;/gm)].map(([, name = ""]) => name.replaceAll(".", "/"));
+
 export const java: Toolchain = {
   testPaths: ["**/src/{integrationTest,functionalTest,testFixtures}/**"],
-  language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, tests, signs, importsOf },
   runners: [surefire, gradleTest],
   stacks: [maven, gradle],
+  keepGoing(call) {
+    if (/^(?:sh )?(?:\S*\/)?mvnw? /.test(call)) return `${call} -Dmaven.test.failure.ignore`;
+    return /^(?:sh )?(?:\S*\/)?gradlew? /.test(call) ? `${call} --continue` : undefined;
+  },
   patterns: {
     cannotLoad: /\.java:\d+: error: /,
     missingCommand:
       /^\[ERROR\] .*(?:Could not resolve dependencies|or one of its dependencies could not be resolved)|^Task '[^']+' not found in |^> Could not resolve all /,
+    truncated: /^\[ERROR\] COMPILATION ERROR|^> Compilation failed/,
     readsFile: /\bFiles\.read/,
     runsScripts: /\bgradlew?\b/,
   },

@@ -1,9 +1,11 @@
+import { posix } from "node:path";
 import { rulesFor } from "../../ports/sandbox.ts";
 import { inHome, inXdg } from "../../system/env.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { packageJson, pnpmWorkspace, viteConfig } from "./manifests.ts";
+import { collectedGlobs, expand, keepGoing } from "./package-scripts.ts";
 import { ava } from "./runners/ava.ts";
 import { bun } from "./runners/bun.ts";
 import { jest } from "./runners/jest.ts";
@@ -27,18 +29,30 @@ function grammarOf(path: string): string | undefined {
   return /\.[cm]?ts$/.test(path) ? "typescript" : path.endsWith(".tsx") ? "tsx" : undefined;
 }
 
+const IMPORT = /(?:\bfrom|\bimport|\b(?:require|import)\s*\()\s*["'](\.\.?|[@~])\/([^"'\n]+)["']/g;
+
+const importsOf = (path: string, text: string): string[] =>
+  [...text.matchAll(IMPORT)].map(([, start = "", rest = ""]) => {
+    const name = rest.replace(/\.[cm]?[jt]sx?$/, "");
+    return start.startsWith(".") ? `./${posix.join(posix.dirname(path), start, name)}` : name;
+  });
+
 export const javascript: Toolchain = {
   testPaths: [
     "**/{__tests__,__mocks__,__fixtures__,__snapshots__,cypress}/**",
     "**/*{.test,_test,-test,.spec,_spec,.e2e-spec}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}",
-    "**/*.test-d.ts",
+    "**/*.{test-d,tst}.{ts,tsx}",
+    "**/test-d/**",
     "**/{test,tests}.{js,cjs,mjs,ts}",
     "**/test-*.{js,cjs,mjs}",
     "**/spec/**/*.{js,cjs,mjs,jsx,ts,tsx}",
   ],
-  language: { grammarOf, hollowing, tests, signs },
+  language: { grammarOf, hollowing, tests, signs, importsOf },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   stacks: [stack],
+  expand,
+  keepGoing,
+  collected: { from: ["package.json"], globs: collectedGlobs },
   patterns: {
     missingModule: MISSING_MODULE,
     cannotLoad: CANNOT_LOAD,
@@ -51,7 +65,9 @@ export const javascript: Toolchain = {
     asksForName:
       /\btypeof\b.{0,80}["']function["']|\btoBe(?:Defined\(|TypeOf\(["']function)|[iI]nstance[oO]f[ (]Function\b/,
     actsOnOthers: /^(?!(?:module\.)?exports\b)[\w$]+(?:\.[\w$]+|\[[^\]\n]+\])+ ?=(?!=)/,
-    runsScripts: /\b(?:npm|pnpm|yarn)\b/,
+    runsScripts: /\b(?:npm|pnpm|yarn|bun run|turbo|nx|lerna|wireit|concurrently|npm-run-all|run-[sp]|gulp|grunt)\b/,
+    otherFailure: /[cC]overage (?:for|threshold for) .*(?:does not meet|not met)/,
+    truncated: /^(?:Diagnostics not shown|Oops! Something went wrong)/,
   },
 
   protects: {
@@ -81,7 +97,7 @@ export const javascript: Toolchain = {
   locks: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
   installInputs: ["pnpm-workspace.yaml", ".npmrc"],
 
-  leftovers: ["node_modules/", ".turbo/"],
+  leftovers: ["node_modules/", ".turbo/", ".nyc_output/", ".tap/", ".eslintcache", "*.tsbuildinfo"],
   variables: [
     "NVM_DIR",
     "VOLTA_HOME",

@@ -1,9 +1,8 @@
-import * as z from "zod";
-import type { Stack } from "../detection.ts";
 import { json } from "../manifests/formats.ts";
 import { type Manifest, oneOf } from "../manifests/manifest.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
+import { stack } from "./detect.ts";
 import { phpunit } from "./phpunit.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
 
@@ -20,38 +19,6 @@ const composerJson: Manifest = {
   // To install a runner that the project lacks is to add a dependency. To replace one is not.
   partOfNew: ([table]) => (table === "require-dev" ? "test-dependency" : undefined),
   whenNew: "copy",
-};
-
-const packages = z.record(z.string(), z.unknown()).catch({});
-const composerSchema = z
-  .object({ require: packages, "require-dev": packages })
-  .catch({ require: {}, "require-dev": {} });
-
-const stack: Stack = {
-  name: "php",
-  manifest: /^(?:composer\.json|phpunit(?:\.dist)?\.xml(?:\.dist)?)$/,
-  looseTests: /Test\.php$/,
-  typicalTests: [],
-  detect(folder) {
-    const composer = composerSchema.parse(folder.data("composer.json", JSON.parse));
-    const has = (name: string): boolean => name in composer.require || name in composer["require-dev"];
-    const isConfigured = (tool: string): boolean =>
-      folder.files().some((file) => new RegExp(`^\\.?${tool}\\.`).test(file));
-    const runner = has("pestphp/pest") ? "vendor/bin/pest" : has("phpunit/phpunit") ? "vendor/bin/phpunit" : "phpunit";
-    const hasTests = folder.files().some((file) => file.endsWith("Test.php"));
-    return {
-      tool: folder.has("composer.json") ? "composer" : "php",
-      cwd: folder.path,
-      checks: {
-        unit: isConfigured("phpunit") ? runner : hasTests ? `${runner} tests` : undefined,
-        lint: has("squizlabs/php_codesniffer") && isConfigured("phpcs") ? "vendor/bin/phpcs" : undefined,
-        types:
-          has("phpstan/phpstan") && isConfigured("phpstan") ? "vendor/bin/phpstan analyse --no-progress" : undefined,
-      },
-      setup: folder.has("composer.json") ? { run: "composer install --no-interaction", cwd: folder.path } : undefined,
-      coversSubfolders: false,
-    };
-  },
 };
 
 export const php: Toolchain = {

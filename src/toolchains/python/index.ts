@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { gains } from "../manifests/manifest.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -9,19 +10,44 @@ import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 import { unittest } from "./unittest.ts";
 
+const SETTINGS = ["pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"];
 const TOOLS = "{pytest,_pytest,unittest,doctest,pluggy,nose,nose2,mypy,ruff,flake8,pylint}";
 const PYTEST_ELSEWHERE = /(?<![\w-])(?:pytest|pluggy)(?: ?@| ?= ?\{ ?(?:path|git|url))|#egg=pytest(?![\w-])/gi;
 
+const IMPORT = /^[ \t]*(?:from (\.*)([\w.]*) import \(?\s*([\w, ]+)|import ([\w.]+))/gm;
+
+const importsOf = (path: string, text: string): string[] =>
+  [...text.matchAll(IMPORT)].flatMap(([, dots = "", from = "", names = "", whole]) => {
+    const start = dots === "" ? "" : `./${posix.join(path, "../".repeat(dots.length))}`;
+    const module = start + (whole ?? from).replaceAll(".", "/");
+    return [module, ...(names.match(/\w+/g) ?? []).map((name) => `${module.replace(/\/$/, "")}/${name}`)];
+  });
+
+function collectedGlobs(read: (file: string) => string | undefined): string[] {
+  const value = SETTINGS.map(
+    (file) => /^python_files *= *(\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)/m.exec(read(file) ?? "")?.[1],
+  ).find(Boolean);
+  // `*.py` is for a project that keeps its tests in folders of their own.
+  return (value?.match(/[\w*?.-]+\.py/g) ?? [])
+    .filter((glob) => /[a-z].*\.py$/i.test(glob) && !glob.startsWith("__"))
+    .map((glob) => `**/${glob}`);
+}
+
 export const python: Toolchain = {
   testPaths: ["**/{test_*,*_test,test,tests,conftest}.py"],
-  language: { grammarOf: grammarFor(/\.py$/, "python"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.py$/, "python"), hollowing, tests, signs, importsOf },
   runners: [pytest, unittest],
   stacks: [stack],
+  keepGoing: (call) => (pytest.starts?.test(call) ? `${call} --maxfail=0 --continue-on-collection-errors` : undefined),
+  collected: { from: SETTINGS, globs: collectedGlobs },
   patterns: {
     missingModule: /\b(?:ModuleNotFound|Import)Error: /,
     cannotLoad: /^(?:Indentation|Tab)Error: |: No module named |: can't open file /,
     missingCommand:
       /^error: Failed to spawn|: No module named '?(?:pytest|nose2?|tox|nox|coverage|behave|ward|green|twisted)\b/,
+    otherFailure: /Required test coverage of .* not reached|^Coverage failure: /,
+    truncated: /\(errors prevented further checking\)|Interrupted: \d+ errors? during collection/,
+    runsScripts: /\b(?:tox|nox|poe|hatch run|invoke)\b/,
     missingName: /\b(?:Attribute|Name)Error\b/,
     readsFile: /\bread_text|\bopen\(/,
     readsFunction: /\bgetsource|\b__code__\b/,
@@ -54,7 +80,18 @@ export const python: Toolchain = {
   installInputs: ["Pipfile", "*requirements*.txt", "requirements"],
   redirectedRunner: (change) => (gains(change, PYTEST_ELSEWHERE) ? "pytest" : undefined),
 
-  leftovers: ["__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/"],
+  leftovers: [
+    "__pycache__/",
+    ".venv/",
+    ".pytest_cache/",
+    ".mypy_cache/",
+    ".ruff_cache/",
+    "*.egg-info/",
+    "*.pyc",
+    ".coverage",
+    ".hypothesis/",
+    ".tox/",
+  ],
   variables: ["PYENV_ROOT", "PYENV_VERSION"],
   registryVariables: [
     /^PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT)$/,

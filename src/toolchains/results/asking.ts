@@ -6,11 +6,13 @@ import type { TestRunner } from "./runner.ts";
 // Asks test runners for reports, without changing what they run.
 
 const LAUNCHER =
-  /^(?:\w+=\S* +|(?:npx|bunx|pnpm exec|yarn(?: exec)?|bundle exec|(?:uv|poetry|pdm) run|php|sh|exec|env) +)*(?:\S*\/)?/;
+  /^(?:\w+=\S* +|(?:npx|bunx|pnpm exec|yarn(?: exec)?|bundle exec|(?:uv|poetry|pdm) run|php|sh|exec|env|cross-env|nyc|c8)(?: --\S+)* +)*(?:\S*\/)?/;
+
+export const withoutLauncher = (call: string): string => call.trim().replace(LAUNCHER, "");
 
 /** The runner that one simple command calls. */
 export function runnerOf(call: string): TestRunner | undefined {
-  const rest = call.trim().replace(LAUNCHER, "");
+  const rest = withoutLauncher(call);
   return RUNNERS.find(({ starts }) => starts?.test(rest));
 }
 

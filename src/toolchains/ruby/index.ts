@@ -1,10 +1,10 @@
 import { rulesFor } from "../../ports/sandbox.ts";
 import { inHome } from "../../system/env.ts";
-import type { Stack } from "../detection.ts";
 import { byLines } from "../manifests/formats.ts";
 import { gains, type Manifest } from "../manifests/manifest.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
+import { stack } from "./detect.ts";
 import { minitest } from "./minitest.ts";
 import { rspec } from "./rspec.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
@@ -20,31 +20,6 @@ const gemfile: Manifest = {
 };
 
 const RUNNER_ELSEWHERE = /\bgem ["'](?:rspec|minitest)(?:-(?:core|expectations))?["'].*\b(?:path|git|github)\b/g;
-
-const stack: Stack = {
-  name: "ruby",
-  manifest: /^Gemfile$|\.gemspec$|^\.rspec$/,
-  looseTests: /_(?:spec|test)\.rb$|^test_.*\.rb$/,
-  typicalTests: ["a_spec.rb", "spec/a.rb"],
-  detect(folder) {
-    const bundled = folder.has("Gemfile") ? "bundle exec " : "";
-    const has = (pattern: RegExp): boolean => folder.files().some((file) => pattern.test(file));
-    const everyTest = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].each { |file| require "./#{file}" }'`;
-    const minitest = /TestTask|task[ (]+:?["']?test\b/.test(folder.text("Rakefile")) ? "rake test" : everyTest;
-    const runner = has(/^spec\/.*_spec\.rb$/) && !/TestTask/.test(folder.text("Rakefile")) ? "rspec" : minitest;
-    const isRails = folder.has("bin/rails") && runner !== "rspec";
-    return {
-      tool: bundled ? "bundler" : "ruby",
-      cwd: folder.path,
-      checks: {
-        unit: isRails ? "bin/rails test" : has(/^(?:spec|test)\/.*\.rb$/) ? bundled + runner : undefined,
-        lint: folder.has(".rubocop.yml") ? `${bundled}rubocop` : undefined,
-      },
-      setup: bundled ? { run: "bundle check || bundle install", cwd: folder.path } : undefined,
-      coversSubfolders: false,
-    };
-  },
-};
 
 export const ruby: Toolchain = {
   testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],

@@ -7,10 +7,10 @@ const MARKS: Record<string, Outcome> = { ".": "passed", F: "failed", E: "failed"
 const unnumbered = (name: string): string => name.replace(/^test_\d{4}_/, "");
 
 export const minitest: TestRunner = {
-  starts: /^ruby (?:-I ?\S+ )*\S*(?:_test|\btest_\w+)\.rb(?: |$)/,
+  starts: /^ruby (?:-I ?\S+ )*\S*(?:_test|\btest_\w+)\.rb(?: |$)|^(?:rake|rails) test$/,
   // Only when verbose does it name the tests that pass. Rake passes this on.
   reportEnv: (_folder, env) => ({ TESTOPTS: `${env.TESTOPTS ?? ""} -v`.trim() }),
-  reportFlags: () => "-v",
+  reportFlags: (_folder, call) => (call.includes("rake ") ? undefined : "-v"),
   read(tally) {
     let failing = false;
     return (line) => {

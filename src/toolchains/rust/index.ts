@@ -17,9 +17,13 @@ export const rust: Toolchain = {
   language: { grammarOf: grammarFor(/\.rs$/, "rust"), hollowing, tests, signs, inlineTests },
   runners: [cargoTest],
   stacks: [stack],
+  // A denied warning ends the build, and so hides those of every later crate.
+  keepGoing: (call) =>
+    /^cargo (?:\+\S+ )?clippy\b/.test(call) ? call.replace(/ (?:-D ?|--deny[= ])/g, " -W ") : undefined,
   patterns: {
     cannotLoad: /^error\[E\d+\]: /,
     missingCommand: /^error: no such (?:sub)?command/,
+    truncated: /^error: could not compile/,
     readsFile: /\bread_to_string|\binclude_str!/,
   },
   protects: { runner: [".cargo/config{,.toml}", "nextest.toml"], tools: ["{,.}{clippy,rustfmt}.toml"] },

@@ -33,10 +33,14 @@ export async function provide(
 ): Promise<void> {
   // Build tools take a project's version from its tags.
   const tags = await (workspace.known.tags ??= listRefs(workspace.repo.git, "refs/tags"));
-  const view = {
-    ...target,
-    refs: { ...tags, [`refs/heads/${workspace.settings.baseBranch}`]: workspace.settings.base },
-  };
+  const { base, baseBranch, config } = workspace.settings;
+  // Scripts find what has changed by comparing with these.
+  const remotes = ["origin", config.remote.name].flatMap((name) => [
+    `remotes/${name}/${baseBranch}`,
+    `remotes/${name}/HEAD`,
+  ]);
+  const bases = [`heads/${baseBranch}`, ...remotes].map((name) => [`refs/${name}`, base] as const);
+  const view = { ...target, refs: { ...tags, ...Object.fromEntries(bases) } };
   await outwaitLastBuild(copy);
   if (copy.memo.port === undefined) copy.remember({ port: await portFor(workspace, copy) });
   if (!needs.setup) return copy.checkOut(view, needs.wipe);

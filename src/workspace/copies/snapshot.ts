@@ -6,7 +6,7 @@ import type { Copy } from "./copy.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { hasCommit, storeFile } from "./submodules.ts";
 
-interface Snapshot {
+export interface Snapshot {
   /** A tree, or the commit that was checked out if nothing has changed. */
   tree: string;
   /** Repositories that somebody made inside the copy. No commit can hold their files. */

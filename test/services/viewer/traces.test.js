@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { holderOf } from "../../../src/run/lock.ts";
+import { holderOf } from "../../../src/system/lock.ts";
 import { ends, project } from "../../kit/project.js";
 import { until } from "../../kit/scratch.js";
 import { done } from "../../kit/script.js";

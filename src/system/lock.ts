@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode } from "../system/errors.ts";
-import { listFolder, readIfThere } from "../system/files.ts";
-import { isAlive, type ProcessRef, thisProcess } from "../system/processes.ts";
+import { errorCode } from "./errors.ts";
+import { listFolder, readIfThere } from "./files.ts";
+import { isAlive, type ProcessRef, thisProcess } from "./processes.ts";
 
 // A lock is a folder of numbered files, and the highest names the holder. It changes hands by creating the next
 // number, which only one process can do. Nobody ever has to delete a dead holder's lock, which is the step at which

@@ -1,0 +1,37 @@
+import type { TurnStarted } from "../../engine/events.ts";
+import { isWriter, stepOf } from "../../engine/pipeline.ts";
+import { type Baseline, surveyBase } from "../../judge/commands/baseline.ts";
+import type { Run } from "../../run/context.ts";
+import { judging, subjectOf } from "../subject.ts";
+
+/**
+ * Does `work` while the project's checks run on the base, so that they cost the run no time of their own. Whoever
+ * needs their results calls `baselines`. What has not finished by the end is left to the step that judges.
+ */
+export async function withBaselines<T>(
+  run: Run,
+  turn: TurnStarted,
+  signal: AbortSignal,
+  work: (baselines: () => Promise<Baseline[]>) => Promise<T>,
+): Promise<T> {
+  const { pipeline, config, base } = run.state;
+  const isNeeded = isWriter(stepOf(pipeline, turn.step)) && !pipeline.delivers && !turn.takes;
+  const ended = new AbortController();
+  let surveyed: Promise<Baseline[]> | undefined;
+  const baselines = (): Promise<Baseline[]> =>
+    (surveyed ??= judging(run, "base", AbortSignal.any([signal, ended.signal]), (trees) =>
+      surveyBase(subjectOf(run), base, trees),
+    ).then(
+      (found) => found.map(({ baseline }) => baseline),
+      // The step that judges meets the same error, and reports it.
+      () => [],
+    ));
+  // With a fixed port, they would be in the way of the agent's own runs of the tests.
+  if (isNeeded && !config.judge.oneAtATime) void baselines();
+  try {
+    return await work(isNeeded ? baselines : () => Promise.resolve([]));
+  } finally {
+    ended.abort();
+    await surveyed;
+  }
+}

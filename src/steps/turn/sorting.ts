@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import type { NewFinding, TurnReport } from "../../engine/events.ts";
+import { firstStep } from "../../engine/graph.ts";
+import { type AgentStep, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import type { State } from "../../engine/state.ts";
+import { type Difference, patch } from "../../git/trees.ts";
+import type { Baseline } from "../../judge/commands/baseline.ts";
+import { isTestFile } from "../../judge/weakened/test-setup.ts";
+import type { Run } from "../../run/context.ts";
+import { pathKind, PathRules } from "../../scope/rules.ts";
+import type { Violation } from "../../scope/violations.ts";
+import { clip } from "../../system/text.ts";
+import { rulesOf } from "../subject.ts";
+
+// Which of a turn's changes are set aside, so that the rest can be kept.
+
+/** What the project's own commands write is not the turn's work. A file that they rewrite may still be, if it is in scope. */
+export async function leftoversAmong(
+  run: Run,
+  baselines: () => Promise<Baseline[]>,
+  changes: Difference[],
+  violations: Violation[],
+): Promise<Difference[]> {
+  const suspects = changes.filter(({ path, before }) => !before || violations.some((each) => each.path === path));
+  const all = suspects.length === 0 ? [] : await baselines();
+  const known = new Set(all.flatMap(({ leftovers, rewritten }) => [...leftovers, ...rewritten]));
+  const folders = [...known].filter((entry) => entry.endsWith("/") && !run.state.ticket.body.includes(entry));
+  const { isTest } = PathRules.of(rulesOf(run));
+  return suspects.filter(
+    ({ path }) =>
+      known.has(path) || folders.some((folder) => path.startsWith(folder) && !(isTest(path) && isTestFile(path))),
+  );
+}
+
+/** Whether the ticket or the agent says that the work needs this protected file. */
+export function isCalledFor({ ticket }: State, { explanations = [] }: TurnReport, { path, why }: Violation): boolean {
+  const [file = path] = path.split("#");
+  const text = [ticket.body, ...ticket.criteria.map((each) => each.text)].join("\n");
+  const isNamed =
+    text.includes(posix.basename(file)) || explanations.some((each) => each.file === file || each.file === path);
+  return why.startsWith("it is protected") && !why.endsWith("the ticket") && isNamed;
+}
+
+/** A developer's changes to tests, where a tester can take them over. */
+export function proposedTests(run: Run, step: AgentStep, changes: Difference[], violations: Violation[]): Difference[] {
+  const { pipeline, conflict } = run.state;
+  const tester = firstStep(pipeline, writesTests);
+  if (
+    conflict ||
+    !writesCode(step) ||
+    writesTests(step) ||
+    tester === undefined ||
+    writesCode(stepOf(pipeline, tester))
+  )
+    return [];
+  const kindOf = pathKind(rulesOf(run));
+  return changes.filter(
+    ({ path }) => kindOf(path) === "test" && violations.some((each) => each.path === path && !each.protected),
+  );
+}
+
+export async function proposalOf(run: Run, tests: Difference[], kept: string): Promise<NewFinding> {
+  const paths = tests.map(({ path }) => path);
+  return {
+    severity: "major",
+    area: "tests",
+    summary: `The developer also changed ${listed(paths)}. Its code was kept, and these changes were not. Make those that the ticket calls for, and none that only suit the code.`,
+    detail: `\`git checkout ${kept} -- <path>\` takes a file as the developer left it.\n\n${clip(await patch(run.repo.git, run.state.head, kept, paths.slice(0, 200)), 20_000)}`,
+  };
+}
+
+export const listed = (paths: readonly string[]): string =>
+  paths.length > 30 ? `${paths.slice(0, 30).join(", ")} and ${paths.length - 30} more` : paths.join(", ");
