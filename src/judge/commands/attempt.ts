@@ -1,9 +1,9 @@
 import type { CommandResult } from "../../engine/verdict.ts";
 import { oneLine } from "../../system/text.ts";
-import { linesOf } from "../../tickets/lines.ts";
 import { anyPattern } from "../../toolchains/all.ts";
 import { type Diagnostic, readDiagnostics } from "../../toolchains/results/diagnostics.ts";
 import type { Reading } from "../../toolchains/results/read.ts";
+import { linesOf } from "../../toolchains/results/scan.ts";
 import { succeeded } from "../../workspace/commands.ts";
 import type { Finished } from "../../workspace/trees.ts";
 import { observe, relativeTo } from "../observe.ts";

@@ -1,8 +1,7 @@
 import path from "node:path";
-import { runnerOf } from "../../render/components/ci.ts";
 import { readIfThere } from "../../system/files.ts";
 import { anyPattern, TOOLCHAINS } from "../../toolchains/all.ts";
-import { withoutLauncher } from "../../toolchains/results/asking.ts";
+import { runnerOf, withoutLauncher } from "../../toolchains/results/asking.ts";
 
 // A command as the steps that it runs one after another, so that one which fails cannot hide the next.
 
