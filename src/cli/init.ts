@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import which from "which";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
 import { importCornerstone } from "../config/import/cornerstone.ts";
@@ -30,8 +31,8 @@ function save(root: string, file: string, text: string): void {
   }
 }
 
-async function adviceFor({ checks, notes }: Detection, { env, ports }: World): Promise<string[]> {
-  const advice = [...notes];
+async function adviceFor({ checks, notes, leftOut }: Detection, { env, ports }: World): Promise<string[]> {
+  const advice = [...notes, ...leftOut.map((each) => `not a check, though your CI runs it: ${each}`)];
   if (!Object.keys(checks).some((name) => name.startsWith("unit"))) {
     advice.push(`no test command was found; add one under \`checks\` in ${CONFIG_FILE}, such as \`unit: make test\``);
   }
@@ -72,7 +73,11 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     throw new UserError(`gantry does not read ${MISNAMED}`, { fix: `rename it to ${CONFIG_FILE}` });
   }
 
-  const detection = await detect(repo, world.cwd);
+  const detection = await detect(
+    repo,
+    world.cwd,
+    (program) => which.sync(program, { path: world.env.PATH ?? "", nothrow: true }) !== null,
+  );
   const imported =
     importGdt(repo.root) ?? importCornerstone(repo.root, profileNames({ root: repo.root, assets: world.assets }));
   Object.assign(detection.checks, imported?.config.checks);

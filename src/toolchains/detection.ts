@@ -11,6 +11,8 @@ export interface Checkout {
   files: ReadonlySet<string>;
   /** Those that git tracks, which alone reach a work tree. */
   tracked: ReadonlySet<string>;
+  /** The package that the user is in, or the root. */
+  start: string;
 }
 
 /** One folder of a checkout. File names are relative to it. */
@@ -66,6 +68,7 @@ export const CHECK_KINDS = [
   "lint",
   "types",
   "format",
+  "build",
   "integration",
   "acceptance",
   "architecture",
@@ -74,14 +77,21 @@ export const CHECK_KINDS = [
 ] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
+export type CheckSetting = string | { run: string; cwd: string; files?: string[] };
+
 export interface Project {
   /** Its package manager or build tool. */
   tool: string;
   /** Where the checks run. */
   cwd: string;
+  /** What its own scripts run, or else the usual way to run its tests. */
   checks: Partial<Record<CheckKind, string>>;
-  /** By name: checks that get the changed files as arguments. */
-  onFiles?: Record<string, { run: string; files: string[] }>;
+  /** Its tests use what `checks.build` makes. */
+  testsNeedBuild?: boolean;
+  /** By name: checks that its tools could do, though nothing says that the project runs them. */
+  suggestions?: Record<string, string | { run: string; files: string[] } | undefined>;
+  /** Programs that `setup` puts on a check's PATH. */
+  brings?: string[];
   setup?: { run: string; cwd: string };
   /** Its checks also reach the projects of its stack in the folders below. */
   coversSubfolders: boolean;
@@ -98,5 +108,14 @@ export interface Stack {
   looseTests?: RegExp;
   /** Typical test files, which pick this stack's globs out of the default ones. */
   typicalTests: readonly string[];
-  detect(folder: Folder): Project;
+  /** Matches a command that calls one of its programs. */
+  programs?: RegExp;
+  /** What a call of one of its tools is for. The first that matches counts. */
+  calls?: Partial<Record<CheckKind | "install", RegExp>>;
+  /** A call from CI, as it is made in a copy that `setup` has prepared. */
+  locally?(call: string): string;
+  /** A program that this call needs, and that neither the stack's own tool nor `setup` brings. */
+  alsoNeeds?(call: string): string | undefined;
+  /** `inCi` has the commands that CI runs in this folder. */
+  detect(folder: Folder, inCi: readonly string[]): Project;
 }

@@ -1,4 +1,4 @@
-import { Document, isScalar, visit } from "yaml";
+import { Document, isScalar, stringify, visit } from "yaml";
 import * as z from "zod";
 import { type ConfigInput, configSchema } from "../schema.ts";
 import type { HarnessName } from "../sections/agents.ts";
@@ -18,11 +18,24 @@ const COMMENTS = new Map([
   ["copy", "Ignored files that each work tree gets. Agents can read them."],
 ]);
 
+/** What is not a check, as lines of a comment. */
+function remarksOn({ suggestions, leftOut }: Detection): string[] {
+  const suggested = stringify(suggestions, { lineWidth: 0 }).trimEnd().split("\n");
+  const section = (heading: string, lines: string[]): string[] => [heading, ...lines.map((line) => `  ${line}`)];
+  return [
+    ...(leftOut.length > 0 ? section("Your CI also runs these. Add those that can run here:", leftOut) : []),
+    ...(Object.keys(suggestions).length > 0
+      ? section("Your project is not known to run these. Add those that you want:", suggested)
+      : []),
+  ];
+}
+
 export function configText(
-  { checks, tests, setup, copy }: Detection,
+  detection: Detection,
   harness: HarnessName = "claude",
   found: Partial<ConfigInput> = {},
 ): string {
+  const { checks, tests, setup, copy } = detection;
   const config: ConfigInput = {
     version: 1,
     ...found,
@@ -38,7 +51,8 @@ export function configText(
     Pair(_index, { key }, ancestors) {
       if (!isScalar(key)) return;
       const comment = COMMENTS.get(String(key.value));
-      if (comment !== undefined) key.commentBefore = ` ${comment}`;
+      const more = key.value === "checks" ? remarksOn(detection) : [];
+      if (comment !== undefined) key.commentBefore = [comment, ...more].join("\n").replace(/^/gm, " ");
       // The ancestors of a top-level key are the document and its map.
       key.spaceBefore = ancestors.length === 2 && key.value !== "version";
     },

@@ -2,10 +2,15 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { checkoutFiles, type Repo } from "../../git/repo.ts";
-import { shellWord } from "../../system/text.ts";
+import { oneLine, shellWord } from "../../system/text.ts";
 import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
-import { CHECK_KINDS, type CheckKind, type Checkout, Folder } from "../../toolchains/detection.ts";
-import { findProjects, type Found } from "./projects.ts";
+import { type Checkout, type CheckSetting, Folder } from "../../toolchains/detection.ts";
+import { type Candidate, choose, type LeftOut, named, settingOf } from "./candidates.ts";
+import { callsOf } from "./ci/calls.ts";
+import { checksIn } from "./ci/checks.ts";
+import { readJobs } from "./ci/read.ts";
+import { findProjects, type Found, startFolder } from "./projects.ts";
+import { purposeOf, workOf } from "./work.ts";
 
 const ENV_FILES = [".env", ".env.test"];
 const TYPICAL_TESTS = ["tests/a", "fixtures/a", "a.snap"];
@@ -13,7 +18,11 @@ const TYPICAL_TESTS = ["tests/a", "fixtures/a", "a.snap"];
 export interface Detection {
   /** One phrase for each project, such as `pnpm in packages/api`. */
   projects: string[];
-  checks: Record<string, string | { run: string; cwd: string; files?: string[] }>;
+  checks: Record<string, CheckSetting>;
+  /** Checks that the project's tools could do, and that it is not known to run. */
+  suggestions: Record<string, CheckSetting>;
+  /** Commands of CI that are not among the checks, each with the reason. */
+  leftOut: string[];
   /** Empty where the default list should apply. */
   tests: string[];
   setup: string | undefined;
@@ -22,32 +31,44 @@ export interface Detection {
   notes: string[];
 }
 
-async function readCheckout({ root, git }: Repo): Promise<Checkout> {
+async function readCheckout({ root, git }: Repo, cwd: string): Promise<Checkout> {
   const tracked = await checkoutFiles(git);
   const untracked = await checkoutFiles(git, "--others", "--exclude-standard");
-  return { root, files: new Set([...tracked, ...untracked].sort()), tracked: new Set(tracked) };
+  const checkout = { root, files: new Set([...tracked, ...untracked].sort()), tracked: new Set(tracked), start: "." };
+  const inside = path.relative(root, fs.realpathSync(cwd));
+  return { ...checkout, start: startFolder(checkout, inside === "" || inside.startsWith("../") ? "." : inside) };
 }
 
 const titleOf = ({ tool, folder }: Found): string => (folder === "." ? tool : `${tool} in ${folder}`);
 
-/** A kind that one project has keeps its plain name. Otherwise the name also says whose check it is. */
-function checksOf(projects: Found[]): Detection["checks"] {
-  const checks: Detection["checks"] = {};
-  for (const kind of [...CHECK_KINDS, ...new Set(projects.flatMap(({ onFiles = {} }) => Object.keys(onFiles)))]) {
-    const commandOf = ({ checks: own, onFiles }: Found): string | undefined =>
-      onFiles?.[kind]?.run ?? own[kind as CheckKind];
-    const owners = projects.filter(commandOf);
-    for (const project of owners) {
-      const { stack, folder, cwd } = project;
-      const [run = "", files] = [commandOf(project), project.onFiles?.[kind]?.files];
-      const whose = folder === "." ? stack.name : path.posix.basename(folder).replace(/[^\w.-]+/g, "-");
-      const wanted = owners.length === 1 ? kind : `${kind}:${whose}`;
-      let name = wanted;
-      for (let number = 2; name in checks; number += 1) name = `${wanted}-${number}`;
-      checks[name] = files ? { run, cwd, files } : cwd === "." ? run : { run, cwd };
-    }
-  }
-  return checks;
+function suggestionsOf(projects: Found[], chosen: Candidate[], checkout: Checkout): Detection["suggestions"] {
+  const all = projects.flatMap((project) => {
+    const { cwd } = project;
+    const suggestions = { ...project.checks, ...project.suggestions };
+    const done = chosen
+      .filter(({ owners }) => owners.includes(project))
+      .flatMap(({ kind, calls, cwd: where }) => [
+        kind,
+        ...workOf(calls.join(" && "), new Folder(checkout, where)).map(purposeOf),
+      ]);
+    return Object.entries(suggestions).flatMap(([kind, check]) => {
+      if (check === undefined || done.some((each) => each === kind)) return [];
+      const setting = typeof check !== "string" ? { ...check, cwd } : cwd === "." ? check : { run: check, cwd };
+      return { kind, owners: [project], setting };
+    });
+  });
+  // Named with the checks, so that one can be moved there as it is.
+  const names = named([...chosen.map((each) => ({ ...each, setting: "" })), ...all]).slice(chosen.length);
+  return Object.fromEntries(names.map(([name, { setting }]) => [name, setting]));
+}
+
+function describeLeftOut(leftOut: LeftOut[], chosen: Candidate[]): string[] {
+  const missing = leftOut.filter(
+    ({ run, cwd }) => !chosen.some((each) => each.cwd === cwd && each.calls.includes(run)),
+  );
+  return [
+    ...new Set(missing.map(({ run, cwd, why }) => `${oneLine(run, 200)}${cwd === "." ? "" : ` in ${cwd}`} (${why})`)),
+  ];
 }
 
 function setupOf(projects: Found[]): string | undefined {
@@ -89,16 +110,33 @@ function notesOn(project: Found, checkout: Checkout): string[] {
 }
 
 /** Works out a configuration from a checkout's files. It runs none of the project's programs. */
-export async function detect(repo: Repo, cwd: string): Promise<Detection> {
-  const checkout = await readCheckout(repo);
-  const inside = path.relative(repo.root, fs.realpathSync(cwd));
-  const { projects, notes } = findProjects(checkout, inside === "" || inside.startsWith("../") ? "." : inside);
+export async function detect(
+  repo: Repo,
+  cwd: string,
+  isInstalled: (program: string) => boolean = () => true,
+): Promise<Detection> {
+  const checkout = await readCheckout(repo, cwd);
+  const ci = readJobs(new Folder(checkout, "."));
+  const calls = ci.jobs.flatMap(callsOf).flat();
+  const inCi = (folder: string): string[] =>
+    calls.filter((call) => call.cwd === folder).flatMap(({ line }) => workOf(line, new Folder(checkout, folder)));
+  const { projects, notes } = findProjects(checkout, inCi);
+  const jobs = ci.jobs.map((job) => checksIn(job, { checkout, projects, isInstalled }));
+  const leftOut = jobs.flatMap((job) => job.leftOut);
+  const chosen = choose(
+    jobs.flatMap((job) => job.found),
+    leftOut,
+    projects,
+    checkout,
+  );
   return {
     projects: projects.map(titleOf),
-    checks: checksOf(projects),
+    checks: Object.fromEntries(named(chosen).map(([name, check]) => [name, settingOf(check)])),
+    suggestions: suggestionsOf(projects, chosen, checkout),
+    leftOut: describeLeftOut(leftOut, chosen),
     tests: testsOf(projects, checkout),
     setup: setupOf(projects),
     copy: ignoredEnvFiles(projects, checkout),
-    notes: [...projects.flatMap((project) => notesOn(project, checkout)), ...notes],
+    notes: [...projects.flatMap((project) => notesOn(project, checkout)), ...notes, ...ci.notes],
   };
 }

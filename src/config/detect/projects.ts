@@ -22,7 +22,8 @@ interface Candidate {
 }
 
 const depthOf = (folder: string): number => (folder === "." ? 0 : folder.split("/").length);
-const isWithin = (outer: string, folder: string): boolean => outer === "." || `${folder}/`.startsWith(`${outer}/`);
+export const isWithin = (outer: string, folder: string): boolean =>
+  outer === "." || `${folder}/`.startsWith(`${outer}/`);
 
 function candidatesOf(stack: Stack, files: string[], start: string): Candidate[] {
   const named = (pattern: RegExp): string[] => files.filter((file) => pattern.test(path.posix.basename(file)));
@@ -36,7 +37,7 @@ function candidatesOf(stack: Stack, files: string[], start: string): Candidate[]
 }
 
 /** The package that the user is in, or the root. */
-function startFolder(checkout: Checkout, cwd: string): string {
+export function startFolder(checkout: Checkout, cwd: string): string {
   const manifests = [...checkout.files].filter((file) =>
     STACKS.some(({ manifest }) => manifest.test(path.posix.basename(file))),
   );
@@ -44,9 +45,9 @@ function startFolder(checkout: Checkout, cwd: string): string {
   return new Folder(checkout, cwd).upwards().find((folder) => homes.has(folder.path))?.path ?? ".";
 }
 
-/** The projects in and under the package that holds `cwd`, outermost first. */
-export function findProjects(checkout: Checkout, cwd: string): Search {
-  const start = startFolder(checkout, cwd);
+/** The projects in and under the folder where the user starts, outermost first. `inCi` gives CI's commands in a folder. */
+export function findProjects(checkout: Checkout, inCi: (folder: string) => string[]): Search {
+  const { start } = checkout;
   const files = [...checkout.files].filter((file) => isWithin(start, file));
   const candidates = STACKS.flatMap((stack) => candidatesOf(stack, files, start));
   const search: Search = { projects: [], notes: [] };
@@ -61,9 +62,9 @@ export function findProjects(checkout: Checkout, cwd: string): Search {
       break;
     }
     try {
-      const project = stack.detect(new Folder(checkout, folder));
-      if (covering.some(({ checks }) => checks.lint)) project.checks.lint = undefined;
-      if (covering.some(({ checks }) => checks.types)) project.checks.types = undefined;
+      const project = stack.detect(new Folder(checkout, folder), inCi(folder));
+      for (const kind of ["lint", "types", "build"] as const)
+        if (covering.some(({ checks }) => checks[kind])) project.checks[kind] = undefined;
       if (folder === start || Object.values(project.checks).some(Boolean))
         search.projects.push({ ...project, stack, folder });
     } catch (error) {

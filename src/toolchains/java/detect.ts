@@ -26,17 +26,34 @@ function detect(folder: Folder): Project {
   return {
     tool: "maven",
     cwd: top.path,
-    checks: { unit: `${maven} test`, lint: goals.length > 0 ? `${maven} ${goals.join(" ")}` : undefined },
+    checks: { unit: `${maven} test` },
+    suggestions: { lint: goals.length > 0 ? `${maven} ${goals.join(" ")}` : undefined },
     coversSubfolders: true,
   };
 }
 
-export const maven: Stack = { name: "maven", manifest: /^pom\.xml$/, typicalTests: [], detect };
+export const maven: Stack = {
+  name: "maven",
+  manifest: /^pom\.xml$/,
+  typicalTests: [],
+  programs: /^(?:\.\/)?mvnw? /,
+  // `install` would write to the user's own repository of packages.
+  calls: {
+    unit: /^mvnw? (?!.*(?:skipTests|test\.skip|\binstall\b)).*(?<= )(?:test|verify|package)(?: |$)/,
+    lint: /^mvnw? .*\b\w+:check\b/,
+  },
+  detect,
+};
 
 export const gradle: Stack = {
   name: "gradle",
   manifest: /^(?:build|settings)\.gradle(?:\.kts)?$/,
   typicalTests: [],
+  programs: /^(?:\.\/)?gradlew? /,
+  calls: {
+    unit: /^gradlew? (?!.*-x test).*(?<= )(?:test|check|build)(?: |$)/,
+    lint: /^gradlew? .*\b(?:\w+Check|detekt)\b/,
+  },
   detect(folder) {
     const top = folder.upwards().find((each) => each.has("settings.gradle", "settings.gradle.kts")) ?? folder;
     const program = programFor(top, "gradle");
@@ -45,7 +62,8 @@ export const gradle: Stack = {
     return {
       tool: "gradle",
       cwd: top.path,
-      checks: { unit: `${program} test`, lint: lints ? `${program} check -x test` : undefined },
+      checks: { unit: `${program} test` },
+      suggestions: { lint: lints ? `${program} check -x test` : undefined },
       coversSubfolders: true,
     };
   },

@@ -19,6 +19,10 @@ const manifestSchema = z.preprocess(
     optionalDependencies: table,
     packageManager: z.string().catch(""),
     workspaces,
+    name: z.string().catch(""),
+    main: z.unknown().optional(),
+    exports: z.unknown().optional(),
+    bin: z.unknown().optional(),
   }),
 );
 type Package = z.output<typeof manifestSchema>;
@@ -44,6 +48,7 @@ const SCRIPT_NAMES: Record<CheckKind, string[]> = {
   lint: ["lint", "lint:check", "lint:ci", "check:lint", "eslint"],
   types: ["typecheck", "type-check", "check-types", "check:types", "types:check", "lint:types", "test:types"],
   format: ["format:check", "check:format", "prettier:check", "fmt:check"],
+  build: ["build", "compile"],
   integration: ["test:integration", "test:int"],
   acceptance: ["test:acceptance", "test:e2e", "e2e"],
   architecture: ["depcruise", "lint:deps", "check:deps", "test:architecture"],
@@ -97,6 +102,25 @@ function scriptNames(kind: CheckKind, scripts: Scripts): string[] {
   return [...SCRIPT_NAMES[kind], ...(kind === "types" ? ["types", "tsc", "check"].filter(checksTypes) : [])];
 }
 
+const TEST_FILE = /(?:^|\/)(?:tests?|specs?|__tests__)\/.*\.[cm]?[jt]sx?$|(?:^|[/.])(?:test|spec)\.[cm]?[jt]sx?$/;
+const SAMPLED_TESTS = 200;
+
+/** Whether the tests name a folder that only a build makes, or import the package while its entry is in one. */
+function testsUseBuild(folder: Folder, { name, main, exports, bin, scripts }: Package): boolean {
+  const files = folder.files();
+  const isMade = (top: string): boolean => !files.some((file) => file.startsWith(`${top}/`));
+  const entries = [...JSON.stringify([main, exports, bin]).matchAll(/"(?:\.\/)?([\w-]+)\/[^"]*"(?!:)/g)];
+  const entered = entries.map(([, top = ""]) => top).filter(isMade);
+  const made = [...entered, ...["dist", "build", "lib", "out"].filter(isMade)];
+  const tests = files.filter((file) => TEST_FILE.test(file)).slice(0, SAMPLED_TESTS);
+  const text = [scripts.test, ...tests.map((file) => folder.text(file))].join("\n");
+  const importsItself =
+    /["'](?:\.\.\/)*\.\.?\/?["']/.test(text) || ["'", '"'].some((quote) => name && text.includes(quote + name + quote));
+  return (
+    made.some((top) => new RegExp(`(?:\\./|[\\s"'])${top}[/"']`).test(text)) || (entered.length > 0 && importsItself)
+  );
+}
+
 function detect(folder: Folder): Project {
   const manifest = packageOf(folder);
   const root = installRoot(folder);
@@ -104,6 +128,7 @@ function detect(folder: Folder): Project {
   const tool = manager === "berry" ? "yarn" : manager;
   const tools = dependenciesOf(manifest);
   const checks: Project["checks"] = {};
+  const suggestions: Project["suggestions"] = {};
   const notes: string[] = [];
 
   for (const kind of CHECK_KINDS) {
@@ -113,12 +138,15 @@ function detect(folder: Folder): Project {
       checks[kind] = picked.name === "test" ? `${tool} test` : `${tool} run ${picked.name}`;
       continue;
     }
+    // A build that only watches or deploys says nothing of how to build once.
+    if (kind === "build") continue;
     const command = picked?.command ?? directCommand(kind, folder, tools);
     // Yarn 2 and later may have no node_modules/.bin to put on PATH.
-    if (command !== undefined) checks[kind] = manager === "berry" ? `yarn exec ${shellWord(command)}` : command;
+    const into = picked !== undefined || kind === "unit" ? checks : suggestions;
+    if (command !== undefined) into[kind] = manager === "berry" ? `yarn exec ${shellWord(command)}` : command;
     const unfit = names.find((name) => isRealScript(manifest.scripts[name]));
     if (unfit !== undefined)
-      notes.push(`the script "${unfit}" watches, rewrites files or audits, so it is not used as it is`);
+      notes.push(`the script "${unfit}" watches, rewrites files or uses the network, so it is not used as it is`);
   }
 
   const { locks, locked, unlocked } = MANAGERS[manager];
@@ -130,7 +158,8 @@ function detect(folder: Folder): Project {
     tool,
     cwd: folder.path,
     checks,
-    onFiles: onChangedFiles(folder, tools, manager === "berry" ? "yarn " : ""),
+    testsNeedBuild: isWorkspace || testsUseBuild(folder, manifest),
+    suggestions: { ...suggestions, ...onChangedFiles(folder, tools, manager === "berry" ? "yarn " : "") },
     setup: needsInstall ? { run: root.tracks(...locks) ? locked : unlocked, cwd: root.path } : undefined,
     coversSubfolders: isWorkspace && root === folder,
     notes,
@@ -141,5 +170,17 @@ export const stack: Stack = {
   name: "node",
   manifest: /^package\.json$/,
   typicalTests: ["a.test.js", "__tests__/a.js"],
+  programs: /^(?:npm|npx|pnpm|yarn|node) /,
+  calls: {
+    install: /^(?:(?:npm|pnpm|yarn) (?:ci|i|install|add|config)|corepack)(?: |$)|^yarn(?: --\S+)*$/,
+    unit: /^(?:vitest(?! bench)|jest|_?mocha|ava|tape?|jasmine|uvu|borp|node --test)(?: |$)/,
+    lint: /^(?:eslint|standard|xo|oxlint|stylelint|biome (?:check|lint|ci))(?: |$)/,
+    format: /^prettier .*(?<= )(?:--check|-c|-l|--list-different)(?: |$)/,
+    types: /^(?:tsc|vue-tsc|tsd|tstyche)(?: |$)/,
+    architecture: /^depcruise /,
+    acceptance: /^(?:playwright test|cypress run)(?: |$)/,
+  },
+  locally: (call) => call.replace(" --if-present", ""),
+  alsoNeeds: (call) => /^(?:bun|deno)(?= )/.exec(call)?.[0],
   detect,
 };

@@ -1,28 +1,9 @@
+import { isTame, tamed, whyOutward } from "../unfit.ts";
+
 export type Scripts = Readonly<Record<string, string>>;
 
-const WATCHES =
-  /\s--watch(?:All)?(?:=true)?(?=\s|$)|(?<=\b(?:mocha|tsc|vitest|ava)\b[^&|;]*)\s-w(?=\s|$)|(?<=\bvitest) (?:watch|dev)\b/g;
-const REWRITES =
-  /\s--(?:fix|write|apply|apply-unsafe|unsafe|updateSnapshot|update-snapshots)(?=\s|$)|(?<=\b(?:jest|vitest)\b[^&|;]*)\s(?:-u|--update)(?=\s|$)/g;
-const PRETTIER_WRITES = /(?<=\bprettier\b[^&|;]*\s)(?:--write|-w)(?=\s|$)/g;
-const NEVER_ENDS = /\b(?:nodemon|onchange|chokidar|cypress open)\b|\s--ui\b/;
-/** An audit asks the network, and fails on the day that somebody publishes an advisory. */
-const AUDITS = /\b(?:npm(?:@\S+(?: \S+['"])?)?|pnpm|yarn) audit\b|(?<![\w./-])(?:aud|audit-ci|snyk test)(?=\s|$)/;
-const ANGULAR_WATCHES = /\bng test\b(?!.*--(?:watch[= ]false|no-watch))/;
 const PLACEHOLDER = /^(?:\s*(?:echo\b[^&|;]*|exit \d+|true|:)\s*(?:&&|;|$))*$/;
 const CALLS_SCRIPT = /\b(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)/g;
-
-/** The command with no option that keeps it running or lets it change files. */
-function tamed(command: string): string {
-  return command
-    .replace(PRETTIER_WRITES, "--check")
-    .replace(WATCHES, "")
-    .replace(REWRITES, "")
-    .replace(ANGULAR_WATCHES, "ng test --watch=false");
-}
-
-const isTame = (command: string): boolean =>
-  tamed(command) === command && !NEVER_ENDS.test(command) && !AUDITS.test(command);
 
 /** The scripts that `command` starts, with their `pre` and `post` scripts, at any depth. */
 function calledBy(command: string, scripts: Scripts, seen = new Set<string>()): Set<string> {
@@ -35,8 +16,25 @@ function calledBy(command: string, scripts: Scripts, seen = new Set<string>()): 
   return seen;
 }
 
+const withCalled = (command: string, scripts: Scripts): string[] => [
+  command,
+  ...[...calledBy(command, scripts)].map((name) => scripts[name] ?? ""),
+];
+
 function isFitToCheck(command: string, scripts: Scripts): boolean {
-  return isTame(command) && [...calledBy(command, scripts)].every((name) => isTame(scripts[name] ?? ""));
+  return withCalled(command, scripts).every((each) => isTame(each) && whyOutward(each) === undefined);
+}
+
+/** The script less the steps that reach beyond this machine, such as the upload in `mocha && codecov`. */
+function localPart(command: string, scripts: Scripts): string {
+  const staysHere = (step: string): boolean => !withCalled(step, scripts).some(whyOutward);
+  // Only a plain chain can lose a link.
+  return /["'();]|\|\|/.test(command)
+    ? command
+    : command
+        .split(/ *&& */)
+        .filter(staysHere)
+        .join(" && ");
 }
 
 export function isRealScript(command: string | undefined): command is string {
@@ -51,6 +49,8 @@ export function pickScript(
   const present = names.filter((name) => isRealScript(scripts[name]));
   const name = present.find((each) => isFitToCheck(`npm run ${each}`, scripts));
   if (name !== undefined) return { name };
-  const command = present.map((each) => tamed(scripts[each] ?? "")).find((each) => isFitToCheck(each, scripts));
+  const command = present
+    .map((each) => tamed(localPart(scripts[each] ?? "", scripts)))
+    .find((each) => each !== "" && isFitToCheck(each, scripts));
   return command === undefined ? undefined : { command };
 }

@@ -1,4 +1,4 @@
-// The checks beyond unit, lint and types that a Node package's own tools can do.
+// Checks that a Node package's own tools could do, to be suggested.
 import type { Folder, Project } from "../detection.ts";
 
 const SOURCES = ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"];
@@ -20,7 +20,7 @@ export function dependencyCruiser(folder: Folder, tools: string[]): string | und
 }
 
 /** These take only the changed files, so that old code fails no new change. */
-export function onChangedFiles(folder: Folder, tools: string[], prefix: string): Project["onFiles"] {
+export function onChangedFiles(folder: Folder, tools: string[], prefix: string): Project["suggestions"] {
   const limits = {
     ...ESLINT_LIMITS,
     ...(tools.includes("eslint-plugin-sonarjs") && { "sonarjs/cognitive-complexity": "COGNITIVE" }),

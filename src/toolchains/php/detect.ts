@@ -12,6 +12,13 @@ export const stack: Stack = {
   manifest: /^(?:composer\.json|phpunit(?:\.dist)?\.xml(?:\.dist)?)$/,
   looseTests: /Test\.php$/,
   typicalTests: [],
+  programs: /^(?:php |composer |(?:\.\/)?vendor\/bin\/|phpunit\b)/,
+  calls: {
+    install: /^composer (?:install|update|require|config|validate)\b/,
+    unit: /^(?:phpunit|pest)(?: |$)|^composer (?:run(?:-script)? )?tests?$/,
+    lint: /^phpcs(?: |$)|^composer (?:run(?:-script)? )?(?:lint|phpcs)$/,
+    types: /^(?:phpstan|psalm)(?: |$)|^composer (?:run(?:-script)? )?(?:phpstan|psalm)$/,
+  },
   detect(folder) {
     const composer = composerSchema.parse(folder.data("composer.json", JSON.parse));
     const has = (name: string): boolean => name in composer.require || name in composer["require-dev"];
@@ -24,6 +31,8 @@ export const stack: Stack = {
       cwd: folder.path,
       checks: {
         unit: isConfigured("phpunit") ? runner : hasTests ? `${runner} tests` : undefined,
+      },
+      suggestions: {
         lint: has("squizlabs/php_codesniffer") && isConfigured("phpcs") ? "vendor/bin/phpcs" : undefined,
         types:
           has("phpstan/phpstan") && isConfigured("phpstan") ? "vendor/bin/phpstan analyse --no-progress" : undefined,

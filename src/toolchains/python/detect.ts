@@ -50,7 +50,28 @@ function configuredTestGlobs(folder: Folder, { tool }: Pyproject): string[] {
     .map((each) => path.posix.join(folder.path, each, "**"));
 }
 
-function detect(folder: Folder): Project {
+/** Tools that a check may call, and that can be installed by that name. */
+const TOOLS = ["pytest", "coverage", "ruff", "flake8", "pylint", "black", "isort", "mypy", "pyright"];
+const IN_ENVIRONMENT =
+  /^(?:uv|poetry|pdm|pipenv) run(?: --(?:group|extra|python)[ =]\S+| --(?:frozen|locked|all-\w+|no-sync|dev))* (?!-)/;
+
+const locally = (call: string): string =>
+  call
+    .replace(IN_ENVIRONMENT, "")
+    .replace(/^python[\d.]* /, "python3 ")
+    .replace(/^python3 -m (?=(?:ruff|flake8|pylint|black|isort|mypy|coverage)\b)/, "")
+    // Unlike the program, the module finds the code of a project that is not installed.
+    .replace(/^py\.?test(?= |$)/, "python3 -m pytest");
+
+function toolsIn(calls: readonly string[]): string[] {
+  const called = calls.map(locally).filter((call) => stack.programs?.test(call) && !stack.calls?.install?.test(call));
+  return [
+    ...TOOLS.filter((tool) => called.some((call) => new RegExp(`(?:^|-m )${tool}(?: |$)`).test(call))),
+    ...(called.some((call) => /pytest.* --cov\b/.test(call)) ? ["pytest-cov"] : []),
+  ];
+}
+
+function detect(folder: Folder, inCi: readonly string[]): Project {
   const pyproject = pyprojectOf(folder);
   const settings = [...SETTINGS_FILES, ...requirementFiles(folder)].map((file) => folder.text(file)).join("\n");
   const uncommented = settings.replace(/#.*/g, "");
@@ -61,19 +82,20 @@ function detect(folder: Folder): Project {
     ruff: isNamed("ruff") || folder.has("ruff.toml", ".ruff.toml"),
     mypy: isNamed("mypy(?![-_]extensions)") || folder.has("mypy.ini", ".mypy.ini"),
   };
-  const tools = Object.entries(uses).flatMap(([name, isUsed]) => (isUsed ? [name] : []));
+  const tools = [...new Set([...(uses.pytest ? ["pytest"] : []), ...toolsIn(inCi)])];
   const { tool, steps } = pythonSetup(folder, pyproject, tools);
   const unit = uses.pytest ? "-m pytest" : unittestCommand(folder, tests);
   return {
     tool,
     cwd: folder.path,
-    checks: {
-      unit: unit && `python3 ${unit}`,
+    checks: { unit: unit && `python3 ${unit}` },
+    suggestions: {
       lint: uses.ruff ? "ruff check --no-fix ." : undefined,
       types: uses.mypy ? mypyCommand(folder, pyproject) : undefined,
       architecture: isNamed("import-linter") ? "lint-imports" : undefined,
+      complexity: uses.ruff ? { run: RUFF_LIMITS, files: ["**/*.py"] } : undefined,
     },
-    onFiles: uses.ruff ? { complexity: { run: RUFF_LIMITS, files: ["**/*.py"] } } : undefined,
+    brings: steps.length > 0 ? tools : [],
     setup: steps.length > 0 ? { run: steps.join(" && "), cwd: folder.path } : undefined,
     coversSubfolders: true,
     tests: configuredTestGlobs(folder, pyproject),
@@ -86,5 +108,16 @@ export const stack: Stack = {
   manifest: /^(?:pyproject\.toml|setup\.py|setup\.cfg|requirements(?:[-_]dev)?\.txt|pytest\.ini)$/,
   looseTests: TEST_FILE,
   typicalTests: ["test_a.py"],
+  programs: new RegExp(`^(?:python[\\d.]*|py\\.test|lint-imports|${TOOLS.join("|")})(?: |$)`),
+  calls: {
+    install: /^(?:(?:python[\d.]* -m |uv )?pip[3x]? install|uv (?:sync|venv|python)|(?:poetry|pdm|pipenv) install)\b/,
+    unit: /^(?:python[\d.]*|coverage run)(?: -\S+)*? (?:-m (?:pytest|unittest)|manage\.py test)(?: |$)|^py\.?test(?: |$)/,
+    lint: /^(?:ruff check|flake8|pylint)(?: |$)(?!.*--exit-zero)/,
+    format: /^(?:ruff format|black|isort)(?: |$)/,
+    types: /^(?:mypy|pyright)(?: |$)/,
+    architecture: /^lint-imports\b/,
+  },
+  locally,
+  alsoNeeds: (call) => TOOLS.find((tool) => tool !== "pytest" && call.startsWith(`${tool} `)),
   detect,
 };

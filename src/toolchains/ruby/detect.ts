@@ -5,6 +5,12 @@ export const stack: Stack = {
   manifest: /^Gemfile$|\.gemspec$|^\.rspec$/,
   looseTests: /_(?:spec|test)\.rb$|^test_.*\.rb$/,
   typicalTests: ["a_spec.rb", "spec/a.rb"],
+  programs: /^(?:bundle|ruby|rake|rspec|rubocop|standardrb|bin\/\w+)(?: |$)/,
+  calls: {
+    install: /^(?:gem (?:install|update)|bundle(?:$| (?:install|config|check)))/,
+    unit: /^(?:rspec|rails test|rake(?: compile)? (?:test|spec))(?: |$)|^rake$/,
+    lint: /^(?:rubocop|standardrb|rake (?:rubocop|standard))(?: |$)(?!.*(?:-[aA]\b|--auto))/,
+  },
   detect(folder) {
     const bundled = folder.has("Gemfile") ? "bundle exec " : "";
     const has = (pattern: RegExp): boolean => folder.files().some((file) => pattern.test(file));
@@ -17,6 +23,8 @@ export const stack: Stack = {
       cwd: folder.path,
       checks: {
         unit: isRails ? "bin/rails test" : has(/^(?:spec|test)\/.*\.rb$/) ? bundled + runner : undefined,
+      },
+      suggestions: {
         lint: folder.has(".rubocop.yml") ? `${bundled}rubocop` : undefined,
       },
       setup: bundled ? { run: "bundle check || bundle install", cwd: folder.path } : undefined,

@@ -1,0 +1,90 @@
+import { type CheckKind, type Checkout, Folder } from "../../../toolchains/detection.ts";
+import { whyUnfit } from "../../../toolchains/unfit.ts";
+import type { Candidate, LeftOut } from "../candidates.ts";
+import { type Found, isWithin } from "../projects.ts";
+import { callsScript, kindOf, workOf } from "../work.ts";
+import { callsOf, type CiCall } from "./calls.ts";
+import type { Job } from "./job.ts";
+
+// Which of a job's commands can be checks. Only what is known to check something is taken.
+
+const RUNS_CODE: readonly CheckKind[] = ["unit", "integration", "acceptance"];
+const SYSTEM_INSTALL = /^(?:sudo )?(?:apt(?:-get)?|apk|dnf|yum|brew) /;
+
+export interface Surroundings {
+  checkout: Checkout;
+  projects: Found[];
+  isInstalled: (program: string) => boolean;
+}
+
+interface Known extends CiCall {
+  kind: ReturnType<typeof kindOf>;
+  work: string[];
+  /** The projects whose tools it calls. */
+  owners: Found[];
+  isScript: boolean;
+}
+
+function understand(call: CiCall, { checkout, projects }: Surroundings): Known {
+  const folder = new Folder(checkout, call.cwd);
+  const here = projects.filter(({ cwd, coversSubfolders }) =>
+    coversSubfolders ? isWithin(cwd, call.cwd) : cwd === call.cwd,
+  );
+  const line = here.reduce((each, { stack }) => stack.locally?.(each) ?? each, call.line);
+  const work = workOf(line, folder);
+  const owners = here.filter(({ stack }) => [line, ...work].some((each) => stack.programs?.test(each)));
+  const kind = SYSTEM_INSTALL.test(line) ? "install" : kindOf(line, folder);
+  return { ...call, line, work, owners, kind, isScript: callsScript(line, folder) };
+}
+
+/** Nothing installs what a folder with no project needs, such as an example or the site. */
+function isOurs({ line, cwd, owners, isScript }: Known, { checkout, projects }: Surroundings): boolean {
+  if (new Folder(checkout, cwd).files().length === 0) return false;
+  const isHome =
+    projects.length === 0
+      ? cwd === "."
+      : projects.some((project) => isWithin(cwd, project.folder) && (cwd === project.cwd || cwd === checkout.start));
+  return owners.length > 0 || (isScript && isHome && /^(?:make|(?:ba)?sh)\b|^\S*\//.test(line));
+}
+
+function missingProgram({ line, work, owners }: Known, { isInstalled }: Surroundings): string | undefined {
+  const [first = ""] = line.split(" ");
+  const needed = [first, ...owners.flatMap(({ stack }) => work.flatMap((each) => stack.alsoNeeds?.(each) ?? []))];
+  const isBrought = (program: string): boolean => owners.some(({ brings = [] }) => brings.includes(program));
+  return needed.find((program) => !program.includes("/") && !isBrought(program) && !isInstalled(program));
+}
+
+function obstacleTo(call: Known, step: Known[], needsMore: boolean, surroundings: Surroundings): string | undefined {
+  const own = call.obstacle ?? call.work.map(whyUnfit).find(Boolean);
+  if (own !== undefined) return own;
+  if (step.some(({ kind }) => kind === undefined)) return "it is part of a longer script";
+  if (needsMore) return "CI prepares more for it than an install";
+  const missing = missingProgram(call, surroundings);
+  return missing && `${missing} is not on your PATH`;
+}
+
+export function checksIn(job: Job, surroundings: Surroundings): { found: Candidate[]; leftOut: LeftOut[] } {
+  const found: Candidate[] = [];
+  const leftOut: LeftOut[] = [];
+  let isPrepared = false;
+  for (const calls of callsOf(job)) {
+    const step = calls.map((call) => understand(call, surroundings));
+    for (const call of step) {
+      const { kind, line, cwd, env, owners } = call;
+      isPrepared ||= kind === undefined || SYSTEM_INSTALL.test(line);
+      if (kind === undefined || kind === "install" || !isOurs(call, surroundings)) continue;
+      const needsMore = RUNS_CODE.includes(kind) && (job.hasServices === true || (isPrepared && kind !== "unit"));
+      const why = obstacleTo(call, step, needsMore, surroundings);
+      if (why !== undefined) {
+        leftOut.push({ kind, run: line, cwd, owners, why });
+        continue;
+      }
+      // Each check has a clean copy, so it has only what it builds itself. A compiler's own tests do that.
+      const mayUseBuild = RUNS_CODE.includes(kind) || kind === "types";
+      const builds = found.filter((each) => mayUseBuild && each.kind === "build" && each.cwd === cwd && each.isScript);
+      const calls = [...builds.flatMap((each) => each.calls), line];
+      found.push({ kind, calls, cwd, env, owners, isScript: call.isScript });
+    }
+  }
+  return { found, leftOut };
+}

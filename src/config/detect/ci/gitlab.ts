@@ -1,0 +1,49 @@
+import { type CiSystem, isOtherSystem, type Job, lines, list, shape, table, text, variables } from "./job.ts";
+
+const ruleSchema = shape({ if: text, when: text, allow_failure: text });
+const jobSchema = shape({
+  ...{ script: lines, before_script: lines, variables, services: list, tags: lines },
+  ...{ when: text, allow_failure: text, environment: list, secrets: list, only: list, except: list, rules: list },
+});
+const FOR_MERGE_REQUESTS = /merge_request|CI_MERGE_REQUEST_|^\$CI_COMMIT_BRANCH$|BRANCH *!=/;
+const isAutomatic = ({ when, allow_failure }: { when: string; allow_failure: string }): boolean =>
+  ["", "always", "on_success"].includes(when) && allow_failure !== "true";
+
+function runsOnMergeRequests(job: ReturnType<typeof jobSchema.parse>): boolean {
+  const refs = (filter: unknown[]): string[] => filter.flatMap((each) => lines.parse(table.parse(each).refs ?? each));
+  const [only, except] = [refs(job.only), refs(job.except)];
+  const isListed = only.length === 0 || only.includes("merge_requests") || only.includes("branches");
+  // The first rule that matches decides.
+  const rule = job.rules
+    .map((each) => ruleSchema.parse(each))
+    .find((each) => !each.if || FOR_MERGE_REQUESTS.test(each.if));
+  const isAllowed = job.rules.length === 0 || (rule !== undefined && isAutomatic(rule));
+  return isAutomatic(job) && isListed && !except.includes("merge_requests") && isAllowed;
+}
+
+function extended(name: string, all: Record<string, unknown>, depth = 0): Record<string, unknown> {
+  const own = table.parse(all[name]);
+  const parents = depth < 10 ? lines.parse(own.extends).map((parent) => extended(parent, all, depth + 1)) : [];
+  return [...parents, own].reduce((merged, each) => ({ ...merged, ...each }));
+}
+
+export const gitlab: CiSystem = {
+  files: /^\.gitlab-ci\.yml$/,
+  jobs(document, load) {
+    const own = table.parse(document);
+    const included = list
+      .parse(own.include)
+      .map((each) => table.parse(load(text.parse(table.parse(each).local ?? each))));
+    const all = [...included, own].reduce((merged, each) => ({ ...merged, ...each }));
+    const usual = { before_script: all.before_script, services: all.services, ...table.parse(all.default) };
+    return Object.keys(all).flatMap((name): Job[] => {
+      const job = jobSchema.parse({ ...usual, ...extended(name, all) });
+      const isTemplate = name.startsWith(".") || job.script.length === 0;
+      const deploys = name === "pages" || job.environment.length + job.secrets.length > 0;
+      if (isTemplate || deploys || isOtherSystem(job.tags) || !runsOnMergeRequests(job)) return [];
+      const env = { ...variables.parse(all.variables), ...job.variables };
+      const steps = [...job.before_script, ...job.script].map((script) => ({ script, env }));
+      return [{ steps, sharesShell: true, hasServices: job.services.length > 0 }];
+    });
+  },
+};
