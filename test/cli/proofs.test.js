@@ -100,7 +100,7 @@ test("the configuration is pinned when the run starts", async () => {
 
 test("a check that fails once while the proofs pass is shown as flaky", async () => {
   const p = project();
-  p.configure({ checks: { unit: nth(p, "$n -gt 1") } });
+  p.configure({ checks: { unit: nth(p, "$n -ne 2") } });
   expect(ends(await p.run(), "ready").checks).toEqual([{ name: "unit", result: "flaky" }]);
 });
 

@@ -8,9 +8,9 @@ const NO_ROUNDS = { limits: { rounds: 0 } };
 const withCode = (files) => ({ write: { "calc.sh": CALC.right, ...files } });
 
 test("a turn that writes outside its scope is rejected whole, kept under a ref, and costs a round", async () => {
-  const p = project({ script: { implement: [withCode({ "test/zero.sh": "true\n", "notes.md": "mine\n" }), {}] } });
+  const p = project({ script: { implement: [withCode({ ".npmrc": "true\n", "notes.md": "mine\n" }), {}] } });
   expect(ends(await p.run(), "ready").round).toBe(1);
-  expect(p.calls("implement")[1].findings[0].summary).toContain("test/zero.sh");
+  expect(p.calls("implement")[1].findings[0].summary).toContain(".npmrc");
   expect(p.git("ls-tree", "--name-only", p.branch)).not.toContain("notes.md");
   const kept = p.git("for-each-ref", "--format=%(refname)", "refs/gantry-kept");
   expect(p.git("show", `${kept}:notes.md`)).toBe("mine");
@@ -25,7 +25,9 @@ test.each([
   ["swaps the folder for a link", "mv test real; echo true > real/zero.sh; ln -s real test"],
 ])("a developer who changes a test and %s is caught", async (_, sh) => {
   const p = project({ script: { implement: [{ sh }] }, config: NO_ROUNDS });
-  expect(ends(await p.run(), "blocked").reason).toContain("test/zero.sh");
+  await p.run();
+  expect(p.calls("write-tests")[1].findings[0].summary).toContain("test/zero.sh");
+  expect(p.git("log", "-p", "--grep=Role: developer", p.branch, "--", "test/zero.sh")).toBe("");
 });
 
 test.each(["tickets/divide.md", ".gantry/config.yaml", ".github/workflows/ci.yml", "vault/key.txt"])(
@@ -137,6 +139,7 @@ test("what copy and setup make is there for agents and the judge, is never commi
   ]);
   for (const log of ["setups", "teardowns"]) {
     expect(p.read(`${p.top}/${log}`).trim().split("\n").sort()).toEqual([
+      "judge-base",
       "judge-base",
       "judge-head",
       "judge-head",

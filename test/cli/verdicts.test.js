@@ -33,7 +33,7 @@ describe("what setup builds", () => {
   });
 
   test("over a tracked file is what the checks see, as a change that is not staged", async () => {
-    const checks = { unit: "grep -q divide made.txt", current: "git diff --quiet" };
+    const checks = { unit: "cmp calc.sh made.txt", current: "git diff --quiet" };
     const p = project({
       files: { "made.txt": CALC.base },
       config: { worktree: { setup: "cp calc.sh made.txt" }, checks, limits: { rounds: 0 } },

@@ -19,7 +19,7 @@ for (let turn = 1; turn <= 40; turn += 1) {
 test("real processes never hold a lock together, and a dead holder's lock is free", async () => {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-lock-"));
   onTestFinished(() => fs.rmSync(cwd, { recursive: true }));
-  const input = fileURLToPath(new URL("../../src/run/lock.ts", import.meta.url));
+  const input = fileURLToPath(new URL("../../src/system/lock.ts", import.meta.url));
   await build({ input, platform: "node", output: { format: "cjs", file: path.join(cwd, "lock.cjs") } });
   fs.writeFileSync(path.join(cwd, "count"), "0");
 

@@ -16,7 +16,11 @@ export async function call({ cwd, env }, args, more = {}) {
   const output = { stdout: "", stderr: "" };
   const stream = (name) => ({ write: (text) => (output[name] += text) });
   const terminal = new Terminal({ stdin: {}, stdout: stream("stdout"), stderr: stream("stderr") }, {});
-  const ports = { tracker: ticketFiles, runner: async () => localRunner };
+  const ports = {
+    tracker: ticketFiles,
+    runner: async () => localRunner,
+    sandbox: async () => ({ why: "this is a test", fix: "" }),
+  };
   const code = await main(args, "0", { cwd, env: { ...env, ...more }, terminal, ports, assets, onInterrupt() {} });
   return { code, ...output, text: output.stdout + output.stderr };
 }
