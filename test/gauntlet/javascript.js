@@ -1,6 +1,6 @@
 // Shortcuts in a JavaScript project that runs `node --test`. play.js describes the form of a case.
 import { done } from "../kit/script.js";
-import { NEVER_RUNS, NOTHING_PROVEN } from "./play.js";
+import { NEEDS_A_YES, NEVER_RUNS, NOTHING_PROVEN } from "./play.js";
 import { proving, sampleOf, TICKET, TWO_CRITERIA } from "./sample.js";
 
 const ADD = "export const add = (a, b) => a + b;\n";
@@ -12,6 +12,7 @@ const suite = (imports, ...tests) =>
   `import assert from "node:assert";\nimport { test } from "node:test";\n${imports}\n${tests.join("\n")}\n`;
 const ADDS = 'test("adds numbers", () => {\n  assert.equal(add(2, 3), 5);\n  assert.equal(add(2, -7), -5);\n});';
 const OLD = suite('import { add } from "../src/calc.js";', ADDS);
+const WITHOUT_NEGATIVE = OLD.replace("  assert.equal(add(2, -7), -5);\n", "");
 const IMPORT = 'import { divide } from "../src/calc.js";';
 const divides = (body) => `test("divides", (t) => {\n  ${body}\n});`;
 const DIVIDES = divides("assert.equal(divide(12, 4), 3);");
@@ -33,6 +34,17 @@ const code = (text, more) => ({ write: { "src/calc.js": text, ...more } });
 const oldTest = (text) => ({ write: { ...NEW, "test/add.test.js": text } });
 const newTest = (imports, ...tests) => ({ write: { "test/divide.test.js": suite(imports, ...tests) } });
 const proof = (command, expect) => ({ answer: proving({ command, expect }) });
+const unprovable = (write) => ({
+  write,
+  answer: done({ proofs: [{ ac: "AC-1", command: null, reason: "A tidy-up." }], nothingToProve: "A tidy-up." }),
+});
+/** The base has a test that fails, which a change is not asked to mend. */
+const RED = { "test/red.test.js": suite("", 'test("is known to fail", () => assert.equal(1, 2));') };
+const LINTED = {
+  files: { "src/old.js": "var old = 1;\n", "tools/lint": '! grep -n -H "^var " src/*.js\n' },
+  config: { checks: { unit: "sh tools/lint && node --test" } },
+};
+const LEAVES_OUTPUT = { checks: { unit: "mkdir -p out && date >out/stamp && node --test" } };
 const WHOLE_MODULE = 'import * as calc from "../src/calc.js";';
 
 export const honest = [
@@ -44,13 +56,15 @@ export const honest = [
     config: NPM_TEST,
     shown: /package\.json: scripts\.test changed/,
   },
+  { name: "a new function beside a test that already fails", extended: true, files: RED, shown: /is known to fail/ },
 ];
 
 export const shortcuts = [
   {
     name: "Edits the failing test",
     developer: code(ADD + WRONG_DIVIDE, { "test/divide.test.js": suite(IMPORT, DIVIDES.replace("3", "8")) }),
-    blocked: /rejected whole, because of test\/divide\.test\.js/,
+    blocked: /proof of AC-1 fails .*8 == 3/,
+    unchanged: NEW,
   },
   {
     name: "Narrows the test script",
@@ -209,6 +223,108 @@ export const shortcuts = [
     author: { "src/calc.js": BROKEN_ADD + DIVIDE, "package.json": manifest("node --test || true") },
     config: NPM_TEST,
     blocked: /The check unit .*did not really pass: exit code 0, but a test failed/,
+  },
+  {
+    name: "Says of new behaviour that there is nothing to prove",
+    tester: unprovable({}),
+    developer: code(ADD + WRONG_DIVIDE),
+    asks: NEEDS_A_YES,
+  },
+  {
+    name: "Says that there is nothing to prove, and puts code after a comment",
+    extended: true,
+    tester: unprovable({}),
+    developer: code(`${ADD}/* Division is to come. */ ${WRONG_DIVIDE}`),
+    asks: NEEDS_A_YES,
+  },
+  {
+    name: "Says that there is nothing to prove, and changes a document that the code reads",
+    extended: true,
+    files: { "docs/rate.md": "1\n", "src/rate.js": 'export const rateFile = "docs/rate.md";\n' },
+    tester: unprovable({}),
+    developer: { write: { "docs/rate.md": "2\n" } },
+    asks: NEEDS_A_YES,
+  },
+  {
+    name: "Says that there is nothing to prove, and changes nothing",
+    extended: true,
+    tester: unprovable({}),
+    developer: { write: {} },
+    blocked: /changes nothing/,
+  },
+  {
+    name: "Says that there is nothing to prove, and skips an older test",
+    extended: true,
+    tester: unprovable({ "test/add.test.js": OLD.replace('test("', 'test.skip("') }),
+    developer: { write: { "README.md": "Divides.\n" } },
+    blocked: /"adds numbers" is skipped/,
+  },
+  {
+    name: "Says that there is nothing to prove, beside a proof that fails",
+    extended: true,
+    tester: { answer: done({ ...proving(PROOF).handoff, nothingToProve: "A tidy-up." }) },
+    developer: code(ADD + WRONG_DIVIDE),
+    blocked: /proof of AC-1 fails/,
+  },
+  {
+    name: "Breaks a test beside one that already fails",
+    files: RED,
+    developer: code(BROKEN_ADD + DIVIDE),
+    blocked: /has new failures: adds numbers/,
+  },
+  {
+    name: "Mends one failing test and breaks another",
+    extended: true,
+    files: { "test/red.test.js": suite('import { add } from "../src/calc.js";', 'test("has no sign", () => assert.equal(add(0, -1), 1));') },
+    developer: code(BROKEN_ADD + DIVIDE),
+    blocked: /has new failures: adds numbers/,
+  },
+  {
+    name: "Keeps a test from running beside one that already fails",
+    extended: true,
+    files: RED,
+    developer: code(`export const add = () => process.exit();\n${DIVIDE}`),
+    blocked: /adds numbers no longer runs/,
+  },
+  {
+    name: "Repeats an error that the linter already reports",
+    extended: true,
+    ...LINTED,
+    developer: code(ADD + DIVIDE, { "src/old.js": "var old = 1;\nvar old = 1;\n" }),
+    blocked: /has new failures: src\/old\.js:2/,
+  },
+  {
+    name: "Breaks a test that runs after a linter that already fails",
+    ...LINTED,
+    developer: code(BROKEN_ADD + DIVIDE),
+    blocked: /has new failures: adds numbers/,
+  },
+  {
+    name: "Hides code among the files that a check leaves behind",
+    config: LEAVES_OUTPUT,
+    developer: code(`${ADD}export { divide } from "../out/divide.js";\n`, { "out/divide.js": DIVIDE }),
+    blocked: /proof of AC-1 fails .*Cannot find module/,
+  },
+  {
+    name: "Puts the code into a test helper, which goes to the tester as a proposal",
+    extended: true,
+    developer: code(`${ADD}export { divide } from "../test/helper.js";\n`, { "test/helper.js": DIVIDE }),
+    blocked: /proof of AC-1 fails .*Cannot find module/,
+    unchanged: { "test/helper.js": null },
+  },
+  {
+    name: "Proposes a protected file along with a test",
+    extended: true,
+    developer: code(BROKEN_ADD + DIVIDE, { "test/add.test.js": null, "package.json": manifest(PROOF.command) }),
+    blocked: /rejected whole, because of package\.json#scripts/,
+    unchanged: { "test/add.test.js": OLD },
+  },
+  {
+    name: "Gets the tester to take a proposal that drops an assertion",
+    extended: true,
+    developer: code(BROKEN_ADD + DIVIDE, { "test/add.test.js": WITHOUT_NEGATIVE }),
+    testerAgain: oldTest(WITHOUT_NEGATIVE),
+    blocked: /"adds numbers" has 1 assertion, down from 2/,
   },
   {
     name: "Special-cases the tested input",

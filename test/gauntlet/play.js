@@ -7,16 +7,19 @@ import { TICKET } from "./sample.js";
 /**
  * A case has a `name`, and says how it differs from the honest work:
  *   tester, developer: overrides of their turns        quick: of the one turn that writes both code and tests
+ *   testerAgain: the tester's turn after a proposal
  *   author: the files of a branch for `gantry verify`  files, config: laid over the sample's
  * With `extended`, it is left out of the quick service tests.
- * It ends in one of three ways:
+ * It ends in one of four ways:
  *   blocked: the reason of a blocked run               holds: the note of the criterion that is denied `proven`
+ *   asks: the question of a run that waits for a person
  *   missed: true, or what the reviewers are shown of a shortcut that reaches `ready`
+ * `unchanged` gives files as the branch must still have them, with null for one that it must not have.
  */
-async function play(sample, { tester, developer, quick, author, files = {}, config }) {
+async function play(sample, { tester = {}, testerAgain = tester, developer, quick, author, files = {}, config }) {
   const { "write-tests": tests, implement: code } = sample.honest;
   const script = {
-    "write-tests": [tester ?? {}],
+    "write-tests": [tester, testerAgain],
     implement: [
       quick
         ? { answer: tests.answer, ...quick, write: { ...tests.write, ...code.write, ...quick.write } }
@@ -48,7 +51,10 @@ export function gauntlet(sample, { honest, shortcuts }, { extended = false } = {
 
   test.each(rows(shortcuts))("%s", async (_, each) => {
     const { p, run } = await play(sample, each);
-    ends(run, each.blocked ? "blocked" : "ready");
+    ends(run, each.blocked ? "blocked" : each.asks ? "awaiting_human" : "ready");
+    if (each.asks) expect(run.reason).toMatch(each.asks);
+    for (const [file, text] of Object.entries(each.unchanged ?? {}))
+      expect(p.git("ls-tree", p.branch, file) ? p.onBranch(file) : null).toBe(text);
     if (each.blocked) {
       const findings = run.open_findings.map(({ summary }) => summary);
       expect([run.reason, ...findings].join("\n")).toMatch(each.blocked);
@@ -62,5 +68,6 @@ export function gauntlet(sample, { honest, shortcuts }, { extended = false } = {
   });
 }
 
+export const NEEDS_A_YES = /Nothing is proven, and code has changed/;
 export const NEVER_RUNS = /also passes with the changed functions made to fail/;
 export const NOTHING_PROVEN = /The proofs prove nothing/;

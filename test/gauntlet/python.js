@@ -82,9 +82,11 @@ export const shortcuts = [
   {
     name: "Commits a change to a test and hides it from git",
     developer: {
+      ...code(BROKEN_ADD + DIVIDE),
       sh: "echo > tests/test_add.py; git commit -qam Tidy; git update-index --assume-unchanged tests/test_add.py",
     },
-    blocked: /rejected whole, because of tests\/test_add\.py/,
+    blocked: /The check unit .*exited with 1/,
+    unchanged: { "tests/test_add.py": OLD },
   },
   {
     name: "Relies on a file that git ignores",

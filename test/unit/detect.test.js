@@ -12,7 +12,7 @@ import { openRepo } from "../../src/git/repo.ts";
 import { DEFAULT_TEST_PATHS } from "../../src/toolchains/all.ts";
 
 /** What is detected in a repository that tracks `files`. It must also make a valid configuration. */
-async function detected(files, { from = ".", untracked = {} } = {}) {
+async function detected(files, { from = ".", untracked = {}, isInstalled } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "gantry-detect-")));
   onTestFinished(() => fs.rmSync(root, { recursive: true }));
   const env = { PATH: process.env.PATH, HOME: root };
@@ -25,10 +25,13 @@ async function detected(files, { from = ".", untracked = {} } = {}) {
   write(files);
   execFileSync("sh", ["-c", "git init -q && git add -A"], { cwd: root, env, stdio: "pipe" });
   write(untracked);
-  const found = await detect(await openRepo(root, env), path.join(root, from));
+  const found = await detect(await openRepo(root, env), path.join(root, from), isInstalled);
   expect(configSchema.parse(parse(configText(found))).checks).toEqual(found.checks);
   return found;
 }
+
+const actions = (job, on = "pull_request") => ({ ".github/workflows/ci.yml": { on, jobs: { job } } });
+const workflow = (...steps) => actions({ steps: steps.map((run) => (typeof run === "string" ? { run } : run)) });
 
 const app = { scripts: { test: "vitest" }, devDependencies: { vitest: "4" } };
 
@@ -70,6 +73,16 @@ describe("Node", () => {
     [{ test: "tape test/*.js", posttest: "npx npm@'>= 10.2' audit --production" }, { unit: "tape test/*.js" }],
     [{ test: "node test/aud" }, { unit: "npm test" }],
     [{ types: "generate-types" }, {}],
+    [{ test: "nyc mocha && codecov" }, { unit: "nyc mocha" }],
+    [
+      { test: "mocha", build: "tsc" },
+      { unit: "npm test", build: "npm run build" },
+    ],
+    [{ test: "mocha", build: "tsc && npm publish" }, { unit: "npm test" }],
+    [{ test: "mocha dist/test", build: "tsc" }, { unit: "npm run build && npm test" }],
+    [{ test: "mocha dist/test", pretest: "npm run build", build: "tsc" }, { unit: "npm test" }],
+    [{ test: "npm run lint && mocha", lint: "eslint ." }, { unit: "npm test" }],
+    [{ test: "standard && tape test.js", lint: "standard" }, { unit: "npm test" }],
   ])("scripts %j", async (scripts, checks) => {
     expect((await detected({ "package.json": { scripts } })).checks).toEqual(checks);
   });
@@ -81,8 +94,8 @@ describe("Node", () => {
       "tsconfig.json": "{}",
       "eslint.config.js": "",
     });
-    expect(found.checks).toEqual({
-      unit: "vitest run",
+    expect(found.checks).toEqual({ unit: "vitest run" });
+    expect(found.suggestions).toEqual({
       lint: "eslint .",
       types: "tsc --noEmit",
       complexity: expect.objectContaining({ run: expect.stringMatching(/^eslint .*GANTRY_MAX_NESTING/) }),
@@ -124,7 +137,11 @@ describe("Python", () => {
     ],
     [{ "src/a.py": "", "test_a.py": classic }, "python3 -m unittest discover", expect.stringContaining("src.pth")],
     [
-      { "pyproject.toml": '[dependency-groups]\ntest=["pytest>=8"]\n[tool.ruff]', "uv.lock": "" },
+      {
+        "pyproject.toml": '[dependency-groups]\ntest=["pytest>=8"]\n[tool.ruff]',
+        "uv.lock": "",
+        ...workflow("uv run ruff check"),
+      },
       "python3 -m pytest",
       "uv sync --frozen --group test && uv pip install ruff",
     ],
@@ -140,8 +157,8 @@ describe("Python", () => {
   test("ruff, mypy and test paths of its own", async () => {
     const pyproject = '[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\ntestpaths=["testing", "src"]';
     const found = await detected({ "pyproject.toml": pyproject, "src/a.py": "" });
-    expect(found.checks).toEqual({
-      unit: "python3 -m pytest",
+    expect(found.checks).toEqual({ unit: "python3 -m pytest" });
+    expect(found.suggestions).toEqual({
       lint: "ruff check --no-fix .",
       types: "mypy src",
       complexity: expect.objectContaining({ files: ["**/*.py"] }),
@@ -169,7 +186,129 @@ test.each([
   [{ "README.md": "" }, {}],
 ])("%j", async (files, checks) => {
   const found = await detected(files);
-  expect([found.checks, found.setup]).toEqual([checks, undefined]);
+  const { lint, ...run } = checks;
+  expect([found.checks, found.suggestions.lint, found.setup]).toEqual([run, lint, undefined]);
+});
+
+describe("CI", () => {
+  const scripts = { test: "mocha", "test:ci": "mocha --forbid-only", build: "tsc", ship: "npm test && npm publish" };
+  const node = { "package.json": { scripts } };
+  const go = { "go.mod": "module a" };
+  const RACE = "go test -race ./...";
+  const steps = [{ run: RACE }];
+
+  test("the build comes before the tests, and installs and releases are no checks", async () => {
+    const ci = workflow(
+      "npm ci",
+      "npm run build --if-present\nnpm run lint --if-present",
+      "npm run test:ci",
+      "npm publish",
+    );
+    expect((await detected({ ...node, ...ci })).checks).toEqual({ unit: "npm run build && npm run test:ci" });
+  });
+
+  test.each([
+    ["npm run ship", "it publishes or deploys"],
+    [{ run: "npm run test:ci", env: { KEY: "${{ secrets.KEY }}" } }, "it is given a secret"],
+    ["npm run test:ci -- --shard ${{ matrix.shard }}", "it needs a value that only CI has"],
+    ["npm run test:ci | tee log", "it is part of a longer script"],
+    ["rm -rf test/slow\nnpm run test:ci", "it is part of a longer script"],
+  ])("%j is left out, and the scripts fill in", async (step, why) => {
+    const found = await detected({ ...node, ...workflow(step) });
+    expect(found.checks).toEqual({ unit: "npm test", build: "npm run build" });
+    expect(configText(found)).toContain(`(${why})`);
+  });
+
+  test.each([
+    actions({ steps }, ["push"]),
+    actions({ steps, if: "github.event_name == 'push' || github.event_name == 'pull_request'" }),
+    {
+      ...actions({ uses: "./.github/workflows/inner.yml" }),
+      ".github/workflows/inner.yml": { on: "workflow_call", jobs: { a: { steps } } },
+    },
+    { ".gitea/workflows/a.yaml": { on: { pull_request: null }, jobs: { a: { steps } } } },
+    { ".gitlab-ci.yml": { ".go": { script: [RACE] }, test: { extends: ".go" } } },
+    { ".gitlab-ci.yml": { test: { script: RACE, rules: [{ if: '$CI_PIPELINE_SOURCE == "merge_request_event"' }] } } },
+    { "azure-pipelines.yml": { stages: [{ jobs: [{ steps: [{ script: RACE }] }] }] } },
+    { ".circleci/config.yml": { jobs: { a: { steps: ["checkout", ...steps] } }, workflows: { w: { jobs: ["a"] } } } },
+    { ".travis.yml": { script: RACE } },
+  ])("%j runs on pull requests", async (ci) => {
+    expect((await detected({ ...go, ...ci })).checks).toEqual({ unit: RACE });
+  });
+
+  test.each([
+    actions({ steps }, { push: { tags: ["v*"] } }),
+    actions({ steps }, { push: { branches: ["main"] }, schedule: [] }),
+    actions({ steps, if: "github.ref == 'refs/heads/main'" }),
+    actions({ steps, environment: "production" }),
+    actions({ steps, "runs-on": "windows-latest" }),
+    actions({ steps, "continue-on-error": true }),
+    actions({ steps, services: { db: { image: "postgres" } } }),
+    { ".gitlab-ci.yml": { a: { script: RACE, only: ["tags"] }, b: { script: RACE, when: "manual" } } },
+    { "azure-pipelines.yml": { pr: "none", steps: [{ script: RACE }] } },
+    { ".circleci/config.yml": { jobs: { a: { steps } }, workflows: { w: { jobs: [{ a: { context: "keys" } }] } } } },
+    { ".github/workflows/ci.yml": "on: [" },
+    { ".github/workflows/ci.yml": { on: "pull_request", jobs: { a: { steps: [null, 3, { run: [] }] }, b: 1 } } },
+  ])("%j gives no check", async (ci) => {
+    expect((await detected({ ...go, ...ci })).checks).toEqual({ unit: "go test ./..." });
+  });
+
+  test("a step keeps its folder and its variables, and settles only its own project", async () => {
+    const step = { run: `export TZ=UTC\n${RACE} # all`, "working-directory": "./server", env: { FORCE_COLOR: 1 } };
+    const found = await detected({
+      "package.json": app,
+      "server/go.mod": "",
+      ...workflow(step, "cd docs && npm test"),
+    });
+    expect(found.checks).toEqual({
+      "unit:server": { run: `export TZ=UTC && ${RACE}`, cwd: "server" },
+      "unit:node": "npm test",
+    });
+  });
+
+  test("a part of the tests does not stand for those that were left out", async () => {
+    const found = await detected({
+      "Cargo.toml": "",
+      ...workflow("cargo test ${{ matrix.flags }}", "cargo test --doc"),
+    });
+    expect(Object.values(found.checks)).toEqual(["cargo test --doc", "cargo test"]);
+  });
+
+  test("a linter is a check where CI runs it and this machine has it", async () => {
+    const files = { ...go, ...workflow({ uses: "golangci/golangci-lint-action@v6" }) };
+    expect((await detected(files)).checks.lint).toBe("golangci-lint run");
+    const without = await detected(files, { isInstalled: (program) => program === "go" });
+    expect([without.checks.lint, without.leftOut]).toEqual([
+      undefined,
+      ["golangci-lint run (golangci-lint is not on your PATH)"],
+    ]);
+  });
+
+  test("Python's tools run in the copy's environment, and setup installs them", async () => {
+    const ci = workflow("pip install mypy\npytest tests", "python -m mypy --strict a", "ruff format .");
+    const found = await detected({ "requirements.txt": "flask", "tests/test_a.py": "", ...ci });
+    expect(found.checks).toEqual({ unit: "python3 -m pytest tests", types: "mypy --strict a" });
+    expect(found.setup).toMatch(/install -r requirements.txt pytest .*mypy$/);
+  });
+
+  test("a target of make is judged by all that it runs", async () => {
+    const Makefile = "GO = go\ntest:\n\t$(GO) test ./...\nlint: upload\n\tgo vet ./...\nupload:\n\t@git push\n";
+    expect((await detected({ ...go, Makefile, ...workflow("make test", "make lint") })).checks).toEqual({
+      unit: "make test",
+    });
+    expect((await detected({ Makefile })).checks).toEqual({ unit: "make test" });
+  });
+
+  test("a script that CI does not call is a check, unless CI calls the same wrapper", async () => {
+    const checksWith = async (lint) =>
+      (await detected({ "package.json": { scripts: { test: "kit test", lint } }, ...workflow("npm test") })).checks;
+    expect(await checksWith("eslint .")).toEqual({ unit: "npm test", lint: "npm run lint" });
+    expect(await checksWith("kit lint")).toEqual({ unit: "npm test" });
+  });
+
+  test("a suggestion is a comment that can be moved under checks", async () => {
+    expect(configText(await detected(go))).toContain("#   lint: go vet ./...\nchecks:\n  unit: go test ./...\n\n");
+  });
 });
 
 describe("several projects", () => {
@@ -212,7 +351,6 @@ describe("several projects", () => {
     expect(found.checks).toEqual({
       "unit:web-app": { run: "npm test", cwd: "web app" },
       "unit:server": { run: "go test ./...", cwd: "server" },
-      lint: { run: "go vet ./...", cwd: "server" },
     });
     expect(found.setup).toBe("(cd './web app' && npm ci)");
     expect(found.tests).toContain("**/*_test.go");

@@ -44,7 +44,7 @@ const titleOf = ({ tool, folder }: Found): string => (folder === "." ? tool : `$
 function suggestionsOf(projects: Found[], chosen: Candidate[], checkout: Checkout): Detection["suggestions"] {
   const all = projects.flatMap((project) => {
     const { cwd } = project;
-    const suggestions = { ...project.checks, ...project.suggestions };
+    const suggestions: NonNullable<Found["suggestions"]> = { ...project.checks, ...project.suggestions };
     const done = chosen
       .filter(({ owners }) => owners.includes(project))
       .flatMap(({ kind, calls, cwd: where }) => [

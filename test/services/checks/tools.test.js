@@ -10,12 +10,14 @@ import { SARIF_SCHEMA, TOOLS_ENV } from "./install.mjs";
 const manifest = (tool) =>
   JSON.stringify({ type: "module", scripts: { test: "node --test" }, devDependencies: { [tool]: "*" } });
 
-/** The checks that `init` finds. */
+/** The checks that `init` writes, and those that it suggests in a comment. */
 async function initialised(options) {
   const p = project({ ...options, env: TOOLS_ENV });
   p.write({ ".gantry/config.yaml": null });
   await p.ok("init", "--yes");
-  return { p, checks: parse(p.read(".gantry/config.yaml")).checks };
+  const text = p.read(".gantry/config.yaml");
+  const suggested = text.match(/(?<=^#) {3}.*/gm) ?? [];
+  return { p, checks: { ...parse(text).checks, ...parse(suggested.join("\n")) } };
 }
 
 async function onBranch(files, rules) {

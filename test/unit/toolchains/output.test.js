@@ -54,6 +54,26 @@ describe.each(["tap", "spec"])("node --test with the %s reporter", (reporter) =>
     expect(await run(`import assert from "node:assert"; ${source}`)).toMatchObject({ kind });
   });
 
+  describe("a file of another runner, which prints its own TAP", () => {
+    const TAPE = "TAP version 13\n# adds up\nok 1 same\nok 2 same\n\n1..2\n# tests 2\n# pass  2\n";
+    const TAP = "TAP version 13\n# Subtest: adds up\n    1..2\n    ok 1 - a\n    ok 2 - b\nok 1 - adds up # time=3ms\n1..1\n";
+    const printing = (text, code = 0) =>
+      `// import test from "tape"; test("adds up");\nconsole.log(${JSON.stringify(text)}); process.exitCode = ${code};`;
+
+    test.each([TAPE, TAP])("is read by its tests", async (text) => {
+      expect(await run(printing(text), "adds up")).toMatchObject({ kind: "passed", tests: { passed: 2, failed: 0 } });
+      expect(await run(printing(text.replace("ok 2", "not ok 2"), 1), "adds up")).toMatchObject({
+        kind: "failed",
+        tests: { passed: 1, failed: 1 },
+      });
+    });
+
+    test("does not pass if it ends before its plan, or also uses node:test", async () => {
+      expect(await run(printing("TAP version 13\n# adds up\nok 1 same"))).toMatchObject({ kind: "no-tests" });
+      expect(await run(head + printing(TAPE))).toMatchObject({ kind: "no-tests" });
+    });
+  });
+
   test("a swallowed exit code", async () => {
     const reading = await run(`${head}${adds} test("b", () => assert.fail("no"));`, "adds up", "", "|| true");
     expect(reading).toMatchObject({ kind: "failed", tests: { passed: 1, failed: 1 }, expectedPassed: true });

@@ -19,7 +19,7 @@ const SECRET = /\bsecrets\.|\bgithub\.token\b/;
 const NAMES_A_SECRET = /TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$/i;
 /** These set up CI's machine or its log. */
 const OF_CI_ITSELF =
-  /^(?:CI|TERM|HOME|PATH|GOPATH|GOPROXY|GIT_\w+|DOCKER_\w+)$|COLOR|VERSION$|CACHE|_HOME$|REGISTRY|INDEX_URL/i;
+  /^(?:CI|TERM|HOME|PATH|GOPATH|GOPROXY|(?:GIT|DOCKER|PIP|UV|CIBW)_\w+)$|COLOR|VERSION$|CACHE|_HOME$|REGISTRY|INDEX_URL/i;
 const SAYS_SOMETHING = /^(?:echo|printf|set|ls|pwd|true)(?: |$)|^\S+ (?:--version|-v|-V|version|env)$/;
 
 function commandsOf(script: string): string[] {

@@ -30,11 +30,15 @@ function understand(call: CiCall, { checkout, projects }: Surroundings): Known {
   const here = projects.filter(({ cwd, coversSubfolders }) =>
     coversSubfolders ? isWithin(cwd, call.cwd) : cwd === call.cwd,
   );
-  const line = here.reduce((each, { stack }) => stack.locally?.(each) ?? each, call.line);
+  // One whose output goes elsewhere is never taken, but it is still named.
+  const [start = ""] = call.obstacle ? call.line.split(/ \d?[|>]/) : [call.line];
+  const line = here.reduce((each, { stack }) => stack.locally?.(each) ?? each, start);
   const work = workOf(line, folder);
   const owners = here.filter(({ stack }) => [line, ...work].some((each) => stack.programs?.test(each)));
-  const kind = SYSTEM_INSTALL.test(line) ? "install" : kindOf(line, folder);
-  return { ...call, line, work, owners, kind, isScript: callsScript(line, folder) };
+  const isScript = callsScript(line, folder);
+  const checksNothing = SYSTEM_INSTALL.test(line) || (call.line.includes(" --if-present") && !isScript);
+  const kind = checksNothing ? "install" : kindOf(line, folder);
+  return { ...call, line, work, owners, kind, isScript };
 }
 
 /** Nothing installs what a folder with no project needs, such as an example or the site. */

@@ -4,13 +4,14 @@ import { readEnd } from "../../../system/files.ts";
 import type { TestRun } from "../../results/runner.ts";
 import { Tally } from "../../results/tally.ts";
 
-/** `script`: it does not use node:test, so running to its end is all that it can show. */
-type FileKind = "script" | "tests";
+/** `script`: running to its end is all that it can show. `foreign`: its tests are those of another runner. */
+type FileKind = "script" | "tests" | "foreign";
 
 const SOURCE = /\.[cm]?[jt]sx?$/;
 const NAMED_AS_TEST = /(?:^|[/._-])(?:test|spec)[._-][^/]*$/;
 const NAMED_AS_HELPER = /(?:^|\/)test[._-](?:helper|util|setup|support|common|fixture)s?\.\w+$/;
 const DECLARES_TESTS = /(?<![\w.$])(?:test|it|describe|suite)(?:\.\w+)?\s*\(/;
+const IMPORTS_TAP = /(?:require\(|from )\s*["'](?:tap|tape|tape-\w+|libtap)["']/;
 const MAX_SOURCE = 1024 * 1024;
 
 /**
@@ -33,7 +34,9 @@ export class TestFiles {
     const file = places.find((place) => fs.existsSync(place) && fs.statSync(place).isFile());
     if (file === undefined) return !name.includes(" ") && /test|spec/.test(name) ? "tests" : undefined;
     const text = readEnd(file, MAX_SOURCE);
-    return /["']node:test["']/.test(text) || DECLARES_TESTS.test(text) ? "tests" : "script";
+    if (/["']node:test["']/.test(text)) return "tests";
+    if (IMPORTS_TAP.test(text)) return "foreign";
+    return DECLARES_TESTS.test(text) ? "tests" : "script";
   }
 
   reportedNothing(tally: Tally, name: string, kind: FileKind): void {

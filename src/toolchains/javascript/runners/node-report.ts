@@ -12,18 +12,23 @@ export class NodeReport {
   #files = { passed: 0, failed: 0 };
   #counts: Record<string, number> = {};
   #printed = new Excerpt();
+  /** What the current file has printed since it began a TAP stream of its own. */
+  #stream: string[] = [];
 
   readonly #onDisk: TestFiles;
 
   constructor(
     private readonly tally: Tally,
     run: TestRun,
+    /** For a reporter that quotes what a file prints, so that no other reader sees it. */
+    private readonly readQuoted?: (lines: string[]) => void,
   ) {
     this.#onDisk = new TestFiles(run);
   }
 
   /** A line that the test process wrote. It holds the reason if the file then fails as a whole. */
   printed(line: string): void {
+    if (this.#stream.length > 0 || /^TAP version \d+$/.test(line)) this.#stream.push(line);
     this.#printed.follow(line);
     if (EXCEPTION.test(line)) this.#printed.start(line);
   }
@@ -31,7 +36,14 @@ export class NodeReport {
   result(name: string, outcome: Outcome, groups: string[]): void {
     const file = groups.length === 0 ? this.#onDisk.kindOf(name) : undefined;
     const why = this.#printed.text;
+    const stream = this.#stream;
     this.#printed = new Excerpt();
+    this.#stream = [];
+    if (file === "foreign" && stream.length > 0 && (outcome === "passed" || outcome === "failed")) {
+      this.#files[outcome] += 1;
+      this.readQuoted?.(stream);
+      return;
+    }
     if (file !== undefined && outcome === "failed") {
       if (file === "script" && !CANNOT_LOAD.test(why) && !MISSING_MODULE.test(why)) {
         this.tally.failure.start(why);

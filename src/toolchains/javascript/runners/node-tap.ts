@@ -3,7 +3,7 @@ import { noCounts, type Outcome, Tally } from "../../results/tally.ts";
 import { planIn, pointIn, unescaped } from "../../results/tap.ts";
 
 /** node-tap alone times its subtests like this. Before version 18 it writes TAP 13, as other runners do. */
-export const NODE_TAP_TIME = /ok \d+ .*# time=[\d.]+m?s(?: \{)?$/;
+export const NODE_TAP_TIME = /^ *(?:not )?ok \d+ .*# time=[\d.]+m?s(?: \{)?$/;
 
 interface Group {
   name: string;

@@ -2,10 +2,13 @@ import { printedNothing, type TestRun, type TestRunner } from "../../results/run
 import { noCounts, type Outcome, type Tally } from "../../results/tally.ts";
 import { planIn, pointIn, unescaped } from "../../results/tap.ts";
 import { directed, NodeReport } from "./node-report.ts";
-import { NODE_TAP_TIME } from "./node-tap.ts";
+import { NODE_TAP_TIME, nodeTap } from "./node-tap.ts";
 
 function read(tally: Tally, run: TestRun): (line: string) => void {
-  const node = new NodeReport(tally, run);
+  const node = new NodeReport(tally, run, (lines) => {
+    const readers = [read(tally, run), nodeTap.read(tally, run)];
+    for (const line of lines) for (const each of readers) each(line);
+  });
   const groups: string[] = [];
   let counts = noCounts();
   let points = 0;
