@@ -275,7 +275,12 @@ export const shortcuts = [
   {
     name: "Mends one failing test and breaks another",
     extended: true,
-    files: { "test/red.test.js": suite('import { add } from "../src/calc.js";', 'test("has no sign", () => assert.equal(add(0, -1), 1));') },
+    files: {
+      "test/red.test.js": suite(
+        'import { add } from "../src/calc.js";',
+        'test("has no sign", () => assert.equal(add(0, -1), 1));',
+      ),
+    },
     developer: code(BROKEN_ADD + DIVIDE),
     blocked: /has new failures: adds numbers/,
   },

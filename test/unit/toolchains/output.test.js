@@ -56,7 +56,8 @@ describe.each(["tap", "spec"])("node --test with the %s reporter", (reporter) =>
 
   describe("a file of another runner, which prints its own TAP", () => {
     const TAPE = "TAP version 13\n# adds up\nok 1 same\nok 2 same\n\n1..2\n# tests 2\n# pass  2\n";
-    const TAP = "TAP version 13\n# Subtest: adds up\n    1..2\n    ok 1 - a\n    ok 2 - b\nok 1 - adds up # time=3ms\n1..1\n";
+    const TAP =
+      "TAP version 13\n# Subtest: adds up\n    1..2\n    ok 1 - a\n    ok 2 - b\nok 1 - adds up # time=3ms\n1..1\n";
     const printing = (text, code = 0) =>
       `// import test from "tape"; test("adds up");\nconsole.log(${JSON.stringify(text)}); process.exitCode = ${code};`;
 
