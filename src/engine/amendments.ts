@@ -33,7 +33,7 @@ export function configAmendments(before: Config, after: Config): Amendment[] {
     );
   const prefixed = (prefix: string, settings: object = {}): [string, unknown][] =>
     Object.entries(settings).map(([name, value]) => [`${prefix}.${name}`, value]);
-  const settings = ({ rules, paths, specialists, limits, worktree, ci }: Config): Map<string, string> =>
+  const settings = ({ rules, paths, specialists, limits, worktree, ci, strength }: Config): Map<string, string> =>
     written(
       Object.fromEntries([
         ...prefixed("rules", rules),
@@ -41,6 +41,7 @@ export function configAmendments(before: Config, after: Config): Amendment[] {
         ...prefixed("specialists", specialists),
         ["limits.size", limits.size],
         ...prefixed("worktree", worktree),
+        ...prefixed("strength", strength),
         ["ci", ci],
       ]),
     );

@@ -1,6 +1,7 @@
 import type { Agent, Config } from "../config/schema.ts";
 import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./feature/feature.ts";
 import type { Pipeline, Role } from "./pipeline.ts";
+import type { AddedTest, Rework, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
@@ -50,6 +51,12 @@ export interface TurnReport {
   deviations?: string[];
   traceability?: { ac: string; files: string[] }[];
   validation?: { ac: string; result: "passed" | "failed" | "not_verified"; evidence: string }[];
+  /** The validator's tests that have joined the branch. */
+  tests?: AddedTest[];
+  /** What a tester has done to such tests. */
+  reworks?: Rework[];
+  /** A reviewer's, as gantry found them. */
+  wrongPatches?: TriedPatch[];
   /** For the memory. */
   notes?: { paths: string[]; text: string }[];
   /** The handoff of a step with a schema of its own. */

@@ -93,3 +93,8 @@ export function findingsFor(state: State, name: string, focus: string | null): F
     return stepsAfter(state.pipeline, name, isWriter(step) ? owns : isWriter).length === 0;
   });
 }
+
+/** The tests that showed these defects have been changed, so the check says whether they still fail. */
+export function withdrawFindings(state: State, tests: readonly string[]): void {
+  close(state, ({ by, file = "" }) => (by === "tester" && tests.includes(file) ? "superseded" : undefined));
+}

@@ -53,6 +53,7 @@ export function applyMessage(state: State, message: Message): void {
       if (judging(message) !== judging(state)) {
         state.verdict = null;
         state.trial = null;
+        state.lastStrength = null;
         state.interruptions.add("verdict");
       }
       state.amendments.push(...configAmendments(state.config, message.config));
@@ -99,7 +100,7 @@ export function applyMessage(state: State, message: Message): void {
 function judging({ config, pipeline }: Pick<State, "config" | "pipeline">): string {
   const { checks, paths, worktree, rules, specialists, limits } = config;
   const profile = [pipeline.checks, pipeline.baseline, pipeline.size ?? limits.size, pipeline.waivers];
-  return JSON.stringify([checks, paths, worktree, rules, specialists, profile]);
+  return JSON.stringify([checks, paths, worktree, rules, specialists, profile, config.strength]);
 }
 
 /** Lifts the stop. If its cause remains, `decide` stops the run again. */

@@ -6,6 +6,7 @@ import { isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { asHeard } from "./specialists.ts";
 import type { State } from "./state.ts";
 import * as stops from "./stops.ts";
+import { noteTests } from "./strength.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
@@ -31,6 +32,8 @@ export function endTurn(
       const account = asHeard(stepOf(state.pipeline, turn.step), turn.focus, result.account);
       seat.outcome = account.outcome;
       takeAccount(state, turn, account);
+      // The validator's tests have joined the branch, so the check goes again. Its own approval stands.
+      if (account.tests?.length && account.outcome === "approved") state.interruptions.add("verdict");
       if (!result.proposal) return;
       raise(state, [result.proposal], turn.role, null);
       if (movesOn(stepOf(state.pipeline, turn.step), account.outcome)) state.interruptions.add("proposal");
@@ -82,7 +85,7 @@ function charge({ cost }: State, { kind }: TurnResult, usage: Usage = {}): void 
 function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Written): void {
   voidWork(state);
   state.head = commit;
-  state.lastWriter = turn.step;
+  if (!isJudge(stepOf(state.pipeline, turn.step))) state.lastWriter = turn.step;
   state.hasCode ||= writesCode(stepOf(state.pipeline, turn.step));
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
 }
@@ -107,6 +110,7 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   if (account.criteria) state.proposed = account.criteria;
   if (passes) state.approvals.set(seat, account.outcome);
 
+  noteTests(state, account);
   state.accounts.set(seat, account);
   for (const text of account.assumptions ?? []) state.assumptions.add(text);
   for (const text of account.deviations ?? []) state.deviations.add(text);

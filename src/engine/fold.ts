@@ -88,7 +88,7 @@ function applyToRun(state: State, event: Event): void {
       return;
     case "retrieved":
       // The other clone's turns are kept, since they cost money. Its checks are run again here.
-      Object.assign(state, { verdict: null, trial: null, ci: null });
+      Object.assign(state, { verdict: null, trial: null, lastStrength: null, ci: null });
       applyMessage(state, { type: "retried" });
       return;
     case "stopped": {
@@ -141,6 +141,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   }
   if (event.verdict) {
     state.verdict = event.verdict;
+    state.lastStrength = event.verdict.strength ?? state.lastStrength;
     rememberProven(state);
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }

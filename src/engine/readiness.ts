@@ -50,6 +50,9 @@ export function readinessGaps(state: State): string[] {
     ...(lacksConsent(state) ? ["nobody has accepted that nothing is proven"] : []),
     ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),
     ...unconfirmedRewrites(state).map(({ id }) => `nobody has confirmed ${id}, whose test was rewritten`),
+    ...(verdict.added ?? [])
+      .filter(({ head }) => head?.kind !== "passed")
+      .map(({ files }) => `the validator's test ${files.join(", ")} fails`),
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),
     ...(verdict.rules ?? []).filter(({ result }) => result === "failed").map(({ id }) => `the check ${id} fails`),
     ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),

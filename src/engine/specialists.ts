@@ -18,7 +18,7 @@ export function focusesFor({ verdict }: State, step: AgentStep): (string | null)
 export function asHeard(step: Step, focus: string | null, account: TurnReport): TurnReport {
   if (specialistAt(step, focus)?.blocks !== false) return account;
   const findings = account.findings?.map((finding) => ({ ...finding, severity: "minor" as const }));
-  return { ...account, outcome: "approved", findings };
+  return { ...account, outcome: "approved", findings, wrongPatches: undefined };
 }
 
 /** The seat at which a specialist has approved the work as it is now. */

@@ -15,6 +15,7 @@ import type {
 } from "./events.ts";
 import { type FeatureState, type Parent, startFeature } from "./feature/feature.ts";
 import { focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
+import type { AddedTest, Strength, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
@@ -137,6 +138,10 @@ export interface State {
   /** The newest merge base on which a proof was seen to fail. */
   redBase: string | null;
   verdict: Verdict | null;
+  /** The newest measurement, of whichever head. Parts of it may stand for the next. */
+  lastStrength: Strength | null;
+  addedTests: AddedTest[];
+  wrongPatches: TriedPatch[];
   /** By seat: the outcome with which it let this work pass. */
   approvals: Map<string, string>;
   /** Texts of the criteria whose deferral a person has accepted. */
@@ -218,6 +223,9 @@ export function initialState(started: Started): State {
     trial: null,
     redBase: null,
     verdict: null,
+    lastStrength: null,
+    addedTests: [],
+    wrongPatches: [],
     approvals: new Map(),
     deferrals: new Set(),
     provenBy: new Map(),

@@ -1,3 +1,5 @@
+import type { AddedTest, Strength, TriedPatch } from "./strength.ts";
+
 export interface Proof {
   ac: string;
   command: string | null;
@@ -17,6 +19,8 @@ export interface CommandResult {
   expectedPassed?: boolean;
   /** It did not pass, and the sandbox had refused it something. */
   refused?: { reason: string; fix: string };
+  /** How long it took. */
+  ms?: number;
   /** An excerpt of its output. */
   output?: string;
 }
@@ -33,6 +37,10 @@ export interface ProofVerdict extends Proof {
   weak?: boolean;
   /** What a reader must know besides the result. */
   note?: string;
+}
+
+export interface AddedVerdict extends Pick<AddedTest, "files" | "command"> {
+  head?: CommandResult;
 }
 
 /** The base's side of each proof, tried before any code was written. It stands for this tree alone. */
@@ -82,6 +90,11 @@ export interface Verdict {
   rewritten?: { ac: string; provenAt: string; why: string }[];
   /** Nothing is proven, as the tester foretold. `inert`: only documents, tests and comments have changed. */
   unproven?: "inert" | "code";
+  strength?: Strength;
+  /** The validator's tests, on this head. */
+  added?: AddedVerdict[];
+  /** The wrong patches that once passed the tests, on this head. */
+  patches?: TriedPatch[];
   /** Those that the change matches. */
   specialists?: { name: string; blocks: boolean }[];
 }

@@ -13,6 +13,7 @@ import { specReplay } from "./rules/spec-replay.ts";
 import { specialists } from "./rules/specialists.ts";
 import { spike } from "./rules/spike.ts";
 import { writing } from "./rules/writing.ts";
+import { strength } from "./strength/check.ts";
 import { weakened } from "./weakened/check.ts";
 
 export const BUILT_IN: readonly Check[] = [
@@ -29,5 +30,6 @@ export const BUILT_IN: readonly Check[] = [
   readiness,
   proof,
   weakened,
+  strength,
   configuration,
 ];

@@ -1,8 +1,9 @@
 // What a check is given, and what it answers.
 import type { Profile } from "../config/profile.ts";
 import type { Config } from "../config/schema.ts";
+import type { AddedTest, Strength } from "../engine/strength.ts";
 import type { Ticket } from "../engine/ticket.ts";
-import type { CheckVerdict, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
+import type { AddedVerdict, CheckVerdict, CommandResult, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { checkoutStore, commitStore, type Store } from "../planning/store.ts";
 import type { Rules } from "../scope/rules.ts";
@@ -43,7 +44,11 @@ export interface Subject {
     only?: "base" | "head";
     /** The tester says that no test can fail without this change, so none has to. */
     optional?: boolean;
+    /** Further tests, which only have to pass on the head. */
+    added?: readonly AddedTest[];
   };
+  /** What the faults showed on an earlier head. */
+  earlierStrength?: Strength | null;
   /** gantry made this branch, and refused every agent's commit that was out of scope. */
   guarded?: boolean;
   /** A reason for a weakening that stands neither in the ticket nor in the PR's text. */
@@ -86,7 +91,11 @@ export interface Result extends Pick<Check, "id" | "title" | "name" | "command">
   /** The changed lines, and the most that a PR may have. */
   size?: { lines: number; limit: number };
   proofs?: ProofVerdict[];
+  added?: AddedVerdict[];
   trial?: Trial;
+  strength?: Strength;
+  /** For a command: its first run on the head. */
+  seen?: CommandResult;
   /** For a command that passed and may run tests: how to run it on another tree. */
   testCall?: Call;
 }
@@ -109,7 +118,7 @@ export interface Context {
 }
 
 /** Checks that start processes run in this order. The others only read git, and work beside them. */
-export const PHASES = ["proofs", "commands", "last"] as const;
+export const PHASES = ["proofs", "commands", "last", "faults"] as const;
 
 export interface Check {
   id: string;

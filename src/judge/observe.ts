@@ -28,6 +28,7 @@ export async function observe(
       why: relativeTo(root, why),
       tests,
       expectedPassed,
+      ms: finished.ms,
       output,
       refused: kind === "passed" ? undefined : refused,
     },

@@ -107,6 +107,7 @@ function upgraded(config: Config): Config {
   return {
     ...config,
     remote: { ...remote, ...(branch === false && { branch }), record: false },
+    strength: { ...config.strength, faults: 0 },
     paths: { ...config.paths, tests: config.paths.tests ?? FIRST_TEST_PATHS },
   };
 }

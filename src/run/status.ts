@@ -3,6 +3,7 @@ import type { Child } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
+import { strengthCounts } from "../engine/strength.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import { type Outside, type Standing, standingOf } from "./standing.ts";
 
@@ -31,6 +32,8 @@ export interface Status extends Standing {
   checks: { name: string; result: string }[];
   /** The built-in checks. */
   rules: { id: string; result: string }[];
+  /** What the tests made of the faults in this head's changed lines. */
+  strength: ReturnType<typeof strengthCounts> | null;
   /** What the forge's checks said of this head, once they have been waited for. */
   ci: Omit<Ci, "head"> | null;
   open_findings: { id: string; severity: string; summary: string; file: string | null; line: number | null }[];
@@ -81,6 +84,7 @@ export function statusOf(state: State, outside: Outside): Status {
     }),
     checks: (judged?.checks ?? []).map(({ name, result }) => ({ name, result })),
     rules: (judged?.rules ?? []).map(({ id, result }) => ({ id, result })),
+    strength: verdict?.strength ? strengthCounts(verdict.strength) : null,
     ci: state.ci?.head === state.head ? { result: state.ci.result, checks: state.ci.checks } : null,
     open_findings: state.unsettled
       .filter(({ status }) => status !== "noted")

@@ -1,5 +1,6 @@
 import type { NewFinding } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
+import { standingTests } from "../engine/strength.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import { Diff } from "../git/diff.ts";
 import type { Result, Subject } from "../judge/check.ts";
@@ -10,6 +11,7 @@ import { UNPROVEN } from "../judge/proofs/check.ts";
 import { runProofs } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
+import { tryPatches } from "../judge/strength/patches.ts";
 import { headOf, withEarlierTests } from "../judge/variants.ts";
 import type { Run } from "../run/context.ts";
 import { dependencyOwner } from "../toolchains/all.ts";
@@ -96,7 +98,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
 
   const list = state.proofs.filter(({ ac }) => ticket.criteria.some(({ id }) => id === ac));
-  const subject = { ...subjectOf(run), proofs: { list, trial: state.trial, optional: state.nothingToProve !== null } };
+  const proofs = { list, trial: state.trial, optional: state.nothingToProve !== null, added: standingTests(state) };
+  const subject = { ...subjectOf(run), proofs, earlierStrength: state.lastStrength };
   const report = await judge(subject, trees, { stage: "check" });
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const [files, specialists] = [await subject.diff.files(), await matchingSpecialists(subject)];
@@ -108,6 +111,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     proofs: ticket.criteria.map(
       ({ id }) => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },
     ),
+    added: resultOf(report, "proof")?.added,
+    strength: resultOf(report, "strength")?.strength,
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
   };
@@ -121,9 +126,13 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   ];
   if (findings.length === 0 && files.length === 0)
     findings.push({ severity: "blocking", area: "code", summary: "The branch changes nothing." });
-  return findings.length === 0
-    ? { outcome: "passed", verdict: { ...verdict, rewritten: await rewrittenProofs(run, subject.diff, trees) } }
-    : { ...objection(state, step, "failed", findings), verdict };
+  if (findings.length > 0) return { ...objection(state, step, "failed", findings), verdict };
+  const passing = state.wrongPatches.filter(({ result }) => result === "passes");
+  const patches = await tryPatches(subject, trees, [...verdict.proofs, ...(verdict.added ?? [])], passing);
+  return {
+    outcome: "passed",
+    verdict: { ...verdict, patches, rewritten: await rewrittenProofs(run, subject.diff, trees) },
+  };
 }
 
 export const tryProofs = (run: Run, step: string, signal: AbortSignal): Promise<Ending> =>

@@ -9,6 +9,7 @@ import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
+import { strengthView } from "./pr-strength.ts";
 import { reportText } from "./report-text.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
 import { fillTemplate } from "./template.ts";
@@ -170,6 +171,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
       isAccepted: state.acceptedUnproven,
     },
     criteria: criterionRows(state),
+    strength: strengthView(state),
     head: short(state.head),
     base: short(state.base),
     prove: code(`gantry prove ${shellWord(state.run)}`),

@@ -28,7 +28,11 @@ function concernsOf(result: Result | undefined): Concern[] {
 export function checksIn(report: Report): Pick<Verdict, "checks" | "rules" | "concerns" | "oversize"> {
   const rules = report.results.filter(
     (each) =>
-      !isCommand(each) && !["proof", "weakened"].includes(each.id) && !isOversize(each) && each.result !== "skipped",
+      !isCommand(each) &&
+      !["proof", "weakened"].includes(each.id) &&
+      (each.id !== "strength" || each.result === "failed") &&
+      !isOversize(each) &&
+      each.result !== "skipped",
   );
   return {
     checks: report.results.filter(isCommand).map(({ name = "", command = "", result, summary, problems, notices }) => ({

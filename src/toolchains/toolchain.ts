@@ -4,6 +4,7 @@ import type { Env } from "../system/env.ts";
 import type { Stack } from "./detection.ts";
 import type { Manifest } from "./manifests/manifest.ts";
 import type { TestRunner } from "./results/runner.ts";
+import type { Dropping } from "./syntax/faults.ts";
 import type { Hollowing } from "./syntax/hollowing.ts";
 import type { Node } from "./syntax/nodes.ts";
 import type { Sign } from "./syntax/signs.ts";
@@ -16,6 +17,7 @@ export interface Language {
   /** The name of the tree-sitter grammar for a file, if the file is in this language. */
   grammarOf(path: string): string | undefined;
   hollowing: Hollowing;
+  dropping: Dropping;
   tests: TestSyntax;
   signs: Sign[];
   /** The files and folders that a file imports, as paths without an extension. One with no `./` may start anywhere. */

@@ -23,6 +23,8 @@ export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServ
   args?: string[];
   /** Default: a new folder, which is removed afterwards. */
   folder?: string;
+  /** In milliseconds, where that is less than `limits.stepTime`. */
+  timeLimit?: number;
 }
 
 export interface Ran {
@@ -79,7 +81,7 @@ function checkStarted(sandbox: Sandbox, ran: Ran): void {
 /** Runs one of the project's shell commands within the time limits. An abort ends it. */
 export async function runCommand<T>(
   workspace: Workspace,
-  { line, args = [], folder: given, policy, ...rest }: Command,
+  { line, args = [], folder: given, policy, timeLimit = Infinity, ...rest }: Command,
   signal: AbortSignal,
   read: (ran: Ran) => T | Promise<T>,
 ): Promise<T> {
@@ -89,7 +91,12 @@ export async function runCommand<T>(
     const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
     const { config } = workspace.settings;
     const sandbox = await startJob(workspace, job, policy);
-    const end = await workspace.runner.follow(folder, { ...limitsOf(config), signal });
+    const limits = limitsOf(config);
+    const end = await workspace.runner.follow(folder, {
+      ...limits,
+      timeLimit: Math.min(limits.timeLimit, timeLimit),
+      signal,
+    });
     const ran = { end, ending: describeEnd(config, end), log: path.join(folder, "stdout") };
     if (sandbox) checkStarted(sandbox, ran);
     return await read(ran);

@@ -9,7 +9,7 @@ import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchai
 import { type Command, type Ran, runCommand, UNCONFINED } from "./commands.ts";
 import { Copy, type Target } from "./copies/copy.ts";
 import { judgeEnv } from "./copies/environment.ts";
-import { copyOf, provide } from "./copies/provide.ts";
+import { changeFiles, copyOf, provide } from "./copies/provide.ts";
 import type { Workspace } from "./workspace.ts";
 
 // Runs a command on a version of the project, in a place where no agent ever works.
@@ -29,11 +29,15 @@ export interface Call {
   /** They reach the command as "$@", so that no shell reads a file's name. */
   args?: string[];
   env?: Record<string, string>;
+  /** In milliseconds, where that is less than `limits.stepTime`. */
+  timeLimit?: number;
 }
 
 export interface Finished extends Ran {
   line: string;
   cwd: string;
+  /** How long it took. */
+  ms: number;
   /** The top of the copy. */
   root: string;
   /** Whether the command wrote this file, by the file system's clock. */
@@ -46,6 +50,8 @@ export interface Finished extends Ran {
 export interface Tree {
   root: string;
   run: <T>(call: Call, read: (finished: Finished) => Promise<T>) => Promise<T>;
+  /** Puts the files of another tree in, with no new setup. What git ignores stays, so that builds are incremental. */
+  change: (tree: string) => Promise<void>;
   /** What the commands have done to it, less what git ignores. A new folder is listed before its files. */
   changes: () => Promise<{ leftovers: string[]; rewritten: string[] }>;
 }
@@ -75,6 +81,10 @@ export class Trees {
     const treeAt = (place: Place): Tree => ({
       root: place.root,
       changes: () => changesIn(place),
+      change: (tree) =>
+        place.copy
+          ? changeFiles(workspace, place.copy, { ...variant, tree })
+          : Promise.reject(new Error("the user's checkout is never changed")),
       run: (call, read) => {
         this.onActivity(`${variant.label}: ${call.line}`);
         return this.#runAt(place, call, read);
@@ -88,6 +98,11 @@ export class Trees {
       const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
       return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy }, copy }));
     });
+  }
+
+  /** Does `work` in as many copies as can run side by side and as there is work `left` for. */
+  async inSeveral(variant: Variant, left: () => number, work: (tree: Tree) => Promise<void>): Promise<void> {
+    if (left() > 0) await this.with(variant, work);
   }
 
   async #runAt<T>(
@@ -111,8 +126,12 @@ export class Trees {
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const line = `${call.cwd === undefined ? "" : 'cd "$1" || exit 127; shift\n'}${withReportFlags(call.line, folder)}`;
       const args = [...(call.cwd === undefined ? [] : [cwd]), ...(call.args ?? [])];
-      return await runCommand(this.workspace, { line, args, cwd: root, env, policy }, this.signal, (ran) =>
-        read({ ...ran, line: call.line, cwd, root, wrote, reports }),
+      const started = Date.now();
+      return await runCommand(
+        this.workspace,
+        { line, args, cwd: root, env, policy, timeLimit: call.timeLimit },
+        this.signal,
+        (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports }),
       );
     } finally {
       removeTree(scratch);

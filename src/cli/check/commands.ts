@@ -37,7 +37,8 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
     world.terminal.note("There is no commit here that the base branch lacks, so only the configuration is checked.");
     only = ["config", ...(options.ticket ? ["K21"] : [])];
   }
-  if (repo && !isConfigured && !only?.every(isBuiltIn)) subject.config = await detected(repo, subject.config);
+  const needsCommands = !only?.every((name) => isBuiltIn(name) && name.toLowerCase() !== "strength");
+  if (repo && !isConfigured && needsCommands) subject.config = await detected(repo, subject.config);
 
   const report = await reportOn(world, repo, subject, { only, complete: inPullRequest, keepGoing: true });
   if (options.strict)

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ALWAYS_BLOCKING, CHECK_ID, TOOL_IDS, toolIdOf } from "../check-ids.ts";
-import { command, globs } from "./values.ts";
+import { command, count, globs, time } from "./values.ts";
 
 const INSTRUCTION_FILES = [
   "AGENTS.md",
@@ -54,7 +54,7 @@ const rules = z.strictObject({
     .default({})
     .describe("By check: the day from which it blocks. Before that it only warns."),
   block: z
-    .array(z.enum(["K17", "K21"]))
+    .array(z.enum(["K17", "K21", "strength"]))
     .default([])
     .describe("Checks that only warn unless they are listed here."),
   adoption: z
@@ -110,6 +110,13 @@ export const checkKeys = {
     .default({})
     .describe("Shell commands by name (lint, types, unit, …) that must pass on the head."),
   rules: rules.prefault({}).describe("The limits and exceptions of the built-in checks."),
+  strength: z
+    .strictObject({
+      faults: count.default(20).describe("The most faults that are tried for one head. 0 turns it off."),
+      time: time.default("5m").describe("The longest that trying them may take."),
+    })
+    .prefault({})
+    .describe("Small faults that go into the changed lines, to see whether the tests notice."),
   specialists: z
     .record(z.string().regex(/^[A-Za-z][\w-]*$/), specialist)
     .optional()

@@ -42,8 +42,12 @@ export function commandCheck(tool: Tool): Check {
           ],
         };
       const trial = { tool, call, subject, trees, head };
-      if (!mutates)
-        return judgeCommand(trial, !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed")));
+      if (!mutates) {
+        const seen = await trees.run(head, call, readAttempt);
+        const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
+        const { kind, why, tests, ms } = seen;
+        return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+      }
       return trees.run(head, call, async (finished) =>
         succeeded(finished)
           ? judgeMutants(tool, subject, finished)
@@ -199,10 +203,9 @@ async function comparedWith(
   return failure(trial, attempt, diagnostics.length === failures.length ? areaOf(trial, attempt, proofsPass) : "code");
 }
 
-async function judgeCommand(trial: CommandTrial, proofsPass: boolean): Promise<Judgement> {
+async function judgeCommand(trial: CommandTrial, first: Attempt, proofsPass: boolean): Promise<Judgement> {
   const { tool, call, subject, trees, head } = trial;
   const { diff, inCheckout, skippedChecks } = subject;
-  const first = await trees.run(head, call, readAttempt);
   const testCall = first.tests || !catalogEntry(tool.id)?.isStatic ? call : undefined;
   if (!first.failed) return { testCall, summary: first.tests ? first.why : "judged by its exit code" };
   if (skippedChecks?.includes(tool.name))

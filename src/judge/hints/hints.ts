@@ -63,7 +63,7 @@ export async function hintsOf(
   const hollowed = proofs.some(({ hollow, weak, result }) => result === "proven" && (hollow ?? weak));
   const edited = editedTests([...tests, ...(await inlineTestsIn(sources))]);
   const hints = [
-    ...specialCases(sources, tests),
+    ...specialCases(sources, tests, subject.tickets?.map(({ body }) => body).join("\n")),
     ...edited.filter(({ file }) => !seen.known.some((each) => each.file === file)),
     ...(hollowed ? await emptyTests(tests) : []),
   ];

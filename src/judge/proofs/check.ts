@@ -1,4 +1,5 @@
-import type { Proof, ProofVerdict } from "../../engine/verdict.ts";
+import type { AddedTest } from "../../engine/strength.ts";
+import type { AddedVerdict, Proof, ProofVerdict } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { LIMITS } from "../../tickets/limits.ts";
 import { Page } from "../../tickets/page.ts";
@@ -88,7 +89,40 @@ async function judgeGiven(
     return { proofs, problems: failures(proofs) };
   }
   const proofs = await proveAll(trees, diff, subject.paths, list, earlier);
-  return judged(subject, proofs, failures(proofs));
+  const added = await judgeAdded(trees, diff, given.added ?? []);
+  const judgement = judged(subject, proofs, failures(proofs));
+  return { ...judgement, added: added.added, problems: [...(judgement.problems ?? []), ...added.problems] };
+}
+
+/** Each runs twice, as a proof does. One whose files a person has removed is gone. */
+async function judgeAdded(
+  trees: Trees,
+  diff: Diff,
+  tests: readonly AddedTest[],
+): Promise<{ added: AddedVerdict[]; problems: Problem[] }> {
+  const paths = await diff.paths();
+  const present = tests.filter(({ files }) => files.some((file) => paths.includes(file)));
+  const numbered = present.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
+  const runs = [await runProofs(trees, headOf(diff), numbered), await runProofs(trees, headOf(diff), numbered)];
+  const problems: Problem[] = [];
+  const added = present.map(({ files, command }, index) => {
+    const results = runs.flatMap((run) => run.get(String(index)) ?? []);
+    const head = results.find((each) => !passes(each)) ?? results[0];
+    if (!head || passes(head)) return { files, command, head };
+    const flaky = results.some(passes);
+    const what = `The validator's test ${files.join(", ")}`;
+    problems.push(
+      head.refused
+        ? refusalProblem(`${what} fails`, head.refused)
+        : {
+            area: flaky || head.kind === "skipped" || head.kind === "no-tests" ? "tests" : "code",
+            message: `${what} ${flaky ? "is flaky" : "fails"} (${command}): ${head.why}`,
+            detail: head.output,
+          },
+    );
+    return { files, command, head };
+  });
+  return { added, problems };
 }
 
 function claimProblems({ ac, claimed, line, unreadable }: Claim, verdict: ProofVerdict): Problem[] {

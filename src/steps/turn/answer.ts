@@ -11,6 +11,7 @@ import {
   type JsonSchema,
   movesOn,
 } from "../../engine/pipeline.ts";
+import type { WrongPatch } from "../../engine/strength.ts";
 import type { Criterion } from "../../engine/ticket.ts";
 import { ASKING_OUTCOMES, TESTS_AT_FAULT } from "../../engine/validate.ts";
 import type { Proof } from "../../engine/verdict.ts";
@@ -18,7 +19,10 @@ import { clip } from "../../system/text.ts";
 import { HANDOFF_SCHEMAS, questionSchema, reasonSchema, type ReportedFinding, type ReportedProof } from "./handoffs.ts";
 
 /** An account as the agent gave it, before gantry has judged its findings and its outcome. */
-export type Claim = Omit<TurnReport, "findings"> & { findings?: ReportedFinding[] };
+export type Claim = Omit<TurnReport, "findings" | "wrongPatches"> & {
+  findings?: ReportedFinding[];
+  wrongPatches?: WrongPatch[];
+};
 
 type Parts = Omit<Claim, "outcome" | "proofs"> & { proofs?: ReportedProof[] };
 

@@ -13,7 +13,7 @@ import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copi
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { violationsOf } from "./scope.ts";
-import { isCalledFor, leftoversAmong, listed, proposalOf, proposedTests } from "./sorting.ts";
+import { isCalledFor, leftoversAmong, listed, proposalOf, proposedTests, reworksIn } from "./sorting.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;
@@ -35,10 +35,17 @@ export async function keepWork({ run, turn, copy }: TurnAtWork, label: string): 
   return changed ? setAside(run.workspace, run.state.head, `turn-${turn.turn}-${label}`, `${tree}^{tree}`) : undefined;
 }
 
-export async function collectReading({ copy }: TurnAtWork, concluded: Concluded): Promise<TurnResult> {
-  const changed = await modifiedFiles(copy);
-  if (changed.length === 0) return concluded;
-  return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
+export async function collectReading(at: TurnAtWork, concluded: Concluded, signal: AbortSignal): Promise<TurnResult> {
+  const changed = await modifiedFiles(at.copy);
+  if (changed.length > 0) return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
+  if (concluded.kind !== "answered") return concluded;
+  if (concluded.account.tests?.length)
+    return (await import("./added-tests.ts")).takeTests(at, concluded.account, signal);
+  if (!concluded.account.wrongPatches?.length) return concluded;
+  return {
+    ...concluded,
+    account: await (await import("./wrong-patches.ts")).withPatchesTried(at, concluded.account, signal),
+  };
 }
 
 function rejection(step: AgentStep, violations: Violation[], kept: string, held?: TurnReport): TurnResult {
@@ -123,8 +130,13 @@ export async function collectWriting(
     return isDone ? rejection(step, violations, kept, isHeld ? concluded.account : undefined) : { ...concluded, kept };
   }
   const whole = dropped.length > 0 ? await keep(proposed.length > 0 ? "proposal" : "leftovers", snapshot.tree) : "";
-  const result =
-    isDone && proposed.length > 0 ? { ...concluded, proposal: await proposalOf(run, proposed, whole) } : concluded;
+  const result = isDone
+    ? {
+        ...concluded,
+        account: { ...concluded.account, reworks: reworksIn(run.state, concluded.account, changes) },
+        proposal: proposed.length > 0 ? await proposalOf(run, proposed, whole) : undefined,
+      }
+    : concluded;
   if (changes.length === 0 && !(isDone && run.state.conflict)) return result;
 
   const tree = await without(run, await format(snapshot.tree), dropped);

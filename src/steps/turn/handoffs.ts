@@ -6,17 +6,19 @@ const list = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.ar
 const ac = z.string().trim().toUpperCase().describe("A criterion's id, such as AC-1.");
 const summary = z.string().trim().max(20_000).describe("What you did or found, in a few sentences.");
 
+const command = z
+  .string()
+  .trim()
+  .min(1)
+  .max(4000)
+  .regex(/^[^\0]*$/);
+const expect = z.string().trim().max(1000).optional().describe("Text that the output holds only when the test ran.");
+const file = z.string().trim().max(4000).describe("A path from the repository's root.");
+
 const proof = z.object({
   ac,
-  command: z
-    .string()
-    .trim()
-    .min(1)
-    .max(4000)
-    .regex(/^[^\0]*$/)
-    .nullable()
-    .describe("A shell command, or null if none is possible."),
-  expect: z.string().trim().max(1000).optional().describe("Text that the output holds only when the test ran."),
+  command: command.nullable().describe("A shell command, or null if none is possible."),
+  expect,
   reason: text.optional().describe("Why no command is possible."),
   deferred: z
     .union([z.boolean(), text])
@@ -41,7 +43,7 @@ const explanation = z.object({ file: text, ac, reason: text });
 const finding = z.object({
   severity: z.enum(["blocking", "major", "minor"]),
   summary: text.describe("What goes wrong, and when."),
-  file: z.string().trim().max(4000).optional().describe("A path from the repository's root."),
+  file: file.optional(),
   line: z.int().optional(),
 });
 
@@ -71,14 +73,25 @@ const result = z.object({
   evidence: z.string().max(20_000).default(""),
 });
 
+const tests = z
+  .array(z.object({ files: z.array(file).min(1).max(20), command, expect, ac: ac.optional() }))
+  .max(20)
+  .optional()
+  .describe("Test files that you added, each with the command that runs it.");
+const wrongPatches = z
+  .array(z.object({ ac, file, from: z.string().min(1).max(20_000), to: z.string().max(20_000), why: text }))
+  .max(50)
+  .optional()
+  .describe("Only if the prompt asks for them. `from` stands once in the file, and becomes `to`.");
+
 export const HANDOFF_SCHEMAS = {
   summary: z.object(writer),
   criteria: z.object({ summary: summary.default(""), criteria: z.array(criterion).min(1).max(50) }),
   proofs: z.object({ ...writer, ...proofs }),
   change: z.object({ ...writer, ...change }),
   "change-and-proofs": z.object({ ...writer, ...change, ...proofs }),
-  validation: z.object({ summary, criteria: list(result), findings: list(finding) }),
-  review: z.object({ summary, findings: list(finding) }),
+  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests }),
+  review: z.object({ summary, findings: list(finding), wrongPatches }),
 };
 
 export const questionSchema = z.object({ question: text });

@@ -6,6 +6,7 @@ import { placeOf } from "../../engine/findings.ts";
 import {
   type AgentStep,
   givesProofs,
+  hasHandoff,
   isJudge,
   isWriter,
   type JsonSchema,
@@ -14,6 +15,7 @@ import {
   writesTests,
 } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
+import { standingTests } from "../../engine/strength.ts";
 import { listTree, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
@@ -162,7 +164,7 @@ export async function promptFor(
 ): Promise<string> {
   const { state } = run;
   const { ticket, config } = state;
-  const writes = isWriter(step);
+  const [writes, validates] = [isWriter(step), hasHandoff(step, "validation")];
   const focusText = step.kind === "parallel" && turn.focus !== null ? step.focuses[turn.focus] : undefined;
   const setback = state.visit?.seats.find(({ focus }) => focus === turn.focus)?.setback;
   const remembers = MEMORY_HOMES.some((home) => fs.existsSync(path.join(folder, home, "memory")));
@@ -183,6 +185,11 @@ export async function promptFor(
     givesProofs: givesProofs(step),
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),
+    validates,
+    survivors: isJudge(step) ? (state.verdict?.strength?.survivors ?? []) : [],
+    addedTests: standingTests(state).map(({ files, command }) => `${files.map(code).join(", ")}: ${code(command)}`),
+    ownsTests: writes && step.role === "tester",
+    testPaths: rulesOf(run).tests.map(code).join(", "),
     accounts: accountLines(state, turn),
     concerns: (state.verdict?.concerns ?? []).map(({ summary, explained }) => indent(`${summary} ${explained ?? ""}`)),
     diff: writes ? "" : await diffOf(run),
@@ -193,7 +200,7 @@ export async function promptFor(
     setback: setback && { reason: setback.reason, kept: setback.kept ?? "" },
     scope: writes && scopeInWords(run, step),
     allowed: [...state.allowedPaths].map(code).join(", "),
-    ...(writes && !step.document && (await heldTo(run, step))),
+    ...((validates || (writes && !step.document)) && (await heldTo(run, step))),
     outcomes: outcomesOf(step).map(code).join(" or "),
     schema: fence(JSON.stringify(schema)),
   });

@@ -50,29 +50,38 @@ function unmetCriteria({ ticket, proofs }: State, { validation }: Claim): NewFin
   });
 }
 
-/** The verdict follows from its parts, whatever the agent called it. */
+/** The verdict follows from the findings, whatever the agent called it. */
+export function outcomeOf(step: AgentStep, findings: readonly NewFinding[]): string {
+  const objections = findings.filter(sendsBack);
+  const forTester = objections.some(({ area }) => area === "tests") && edgeFor(step, TESTS_AT_FAULT) !== undefined;
+  return objections.length === 0 ? "approved" : forTester ? TESTS_AT_FAULT : "changes_requested";
+}
+
 async function judgement(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<TurnReport> {
-  const findings = [...(await located(run, folder, claim.findings ?? [])), ...unmetCriteria(run.state, claim)];
-  if (claim.outcome !== "approved" && findings.length === 0) {
+  // A test that it has just written is in no commit yet.
+  const isOwn = ({ file = "" }: ReportedFinding): boolean =>
+    claim.tests?.some(({ files }) => files.includes(file)) ?? false;
+  const reported = (claim.findings ?? []).map((each) => (isOwn(each) ? { ...each, file: undefined } : each));
+  const findings = [...(await located(run, folder, reported)), ...unmetCriteria(run.state, claim)];
+  // A wrong patch is its own reason, if the tests turn out to pass it.
+  if (claim.outcome !== "approved" && findings.length === 0 && !claim.wrongPatches?.length) {
     findings.push({
       severity: "major",
       area: "code",
       summary: claim.summary || "Changes were requested, with no reason given.",
     });
   }
-  const objections = findings.filter(sendsBack);
-  const forTester = objections.some(({ area }) => area === "tests") && edgeFor(step, TESTS_AT_FAULT) !== undefined;
-  const outcome = objections.length === 0 ? "approved" : forTester ? TESTS_AT_FAULT : "changes_requested";
-  return { ...claim, outcome, findings };
+  const wrongPatches = claim.wrongPatches?.map((patch) => ({ ...patch, result: "undecided" as const }));
+  return { ...claim, outcome: outcomeOf(step, findings), findings, wrongPatches };
 }
 
 /** What gantry makes of an agent's claim. `folder` is the copy that it worked in. */
 export async function toTurnReport(run: Run, step: AgentStep, folder: string, claim: Claim): Promise<TurnReport> {
-  if (claim.proofs?.some(({ command }) => run.secrets.occurIn(command ?? ""))) {
+  if ([...(claim.proofs ?? []), ...(claim.tests ?? [])].some(({ command }) => run.secrets.occurIn(command ?? ""))) {
     throw new Malformed("a proof's command holds the value of a secret; use its variable");
   }
   if (isJudge(step)) return judgement(run, step, folder, claim);
-  if (movesOn(step, claim.outcome)) return { ...claim, findings: undefined };
+  if (movesOn(step, claim.outcome)) return { ...claim, findings: undefined, wrongPatches: undefined };
 
   // Whoever gets the work back must learn why.
   const { pipeline } = run.state;
@@ -84,5 +93,5 @@ export async function toTurnReport(run: Run, step: AgentStep, folder: string, cl
     summary: `The ${step.role} answered ${claim.outcome}. ${claim.summary}`.trim(),
     detail: claim.data === undefined ? undefined : clip(JSON.stringify(claim.data, null, 2), 8000),
   };
-  return { ...claim, findings: [finding] };
+  return { ...claim, findings: [finding], wrongPatches: undefined };
 }

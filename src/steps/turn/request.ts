@@ -1,6 +1,6 @@
 // What an agent is told, as data.
 import type { TurnStarted } from "../../engine/events.ts";
-import type { JsonSchema } from "../../engine/pipeline.ts";
+import { hasHandoff, type JsonSchema, stepOf } from "../../engine/pipeline.ts";
 import type { Finding, State } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
 
@@ -23,6 +23,9 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
     ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
     effort: turn.agent.effort ?? null,
     proofs: state.proofs,
+    survivors: hasHandoff(stepOf(state.pipeline, step), "validation")
+      ? (state.verdict?.strength?.survivors ?? [])
+      : undefined,
     documents: state.feature?.paths,
     findings: givenFindings(state, turn).map(({ id, severity, summary, file, line, detail, by, response }) => ({
       ...{ id, severity, summary, file, line, detail, by },

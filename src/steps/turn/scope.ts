@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { AgentStep } from "../../engine/pipeline.ts";
+import { standingTests } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { type Difference, filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
@@ -76,6 +77,15 @@ export async function violationsOf(
   ]);
   return [
     ...outside,
+    ...unallowed
+      .filter(
+        ({ path }) => step.role !== "tester" && standingTests(run.state).some(({ files }) => files.includes(path)),
+      )
+      .map(({ path }) => ({
+        path,
+        why: "it is the validator's test, which only a tester may change",
+        protected: true,
+      })),
     ...(await judgeResolved(run, step, tree, resolved)),
     ...(await escapingLinks(run, tree, unallowed)),
     ...namingHome.map((path) => ({

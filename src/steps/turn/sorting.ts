@@ -3,6 +3,7 @@ import type { NewFinding, TurnReport } from "../../engine/events.ts";
 import { firstStep } from "../../engine/graph.ts";
 import { type AgentStep, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
+import { type Rework, standingTests } from "../../engine/strength.ts";
 import { type Difference, patch } from "../../git/trees.ts";
 import type { Baseline } from "../../judge/commands/baseline.ts";
 import { isTestFile } from "../../judge/weakened/test-setup.ts";
@@ -71,3 +72,16 @@ export async function proposalOf(run: Run, tests: Difference[], kept: string): P
 
 export const listed = (paths: readonly string[]): string =>
   paths.length > 30 ? `${paths.slice(0, 30).join(", ")} and ${paths.length - 30} more` : paths.join(", ");
+
+/** What a turn has done to the validator's tests, with the reason that the PR gives for it. */
+export function reworksIn(state: State, account: TurnReport, changes: readonly Difference[]): Rework[] | undefined {
+  const files = standingTests(state).flatMap((test) => test.files);
+  const reworks = changes
+    .filter(({ path }) => files.includes(path))
+    .map(({ path: file, after }) => ({
+      file,
+      withdrawn: !after,
+      reason: account.explanations?.find((each) => each.file === file)?.reason ?? account.summary,
+    }));
+  return reworks.length > 0 ? reworks : undefined;
+}

@@ -139,7 +139,9 @@ export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
 async function withFiles(at: TurnAtWork, result: Concluded | FailedTurn, signal: AbortSignal): Promise<TurnResult> {
   const writes = isWriter(at.step);
   if (result.kind === "answered" || result.kind === "asked" || result.kind === "blocked") {
-    return writes ? collectWriting(at, result, await takeSnapshot(at.copy), signal) : collectReading(at, result);
+    return writes
+      ? collectWriting(at, result, await takeSnapshot(at.copy), signal)
+      : collectReading(at, result, signal);
   }
   return writes ? { ...result, kept: await keepWork(at, result.kind) } : result;
 }

@@ -1,3 +1,4 @@
+import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { cmakeLists } from "./cmake-lists.ts";
@@ -8,7 +9,13 @@ import { hollowing, signs, tests } from "./syntax.ts";
 /** C is read with the grammar of C++. */
 export const cpp: Toolchain = {
   testPaths: ["**/{test_*,*_test,*_tests,*_unittest,test,tests}.{c,cc,cpp,cxx}"],
-  language: { grammarOf: grammarFor(/\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/, "cpp"), hollowing, tests, signs },
+  language: {
+    grammarOf: grammarFor(/\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/, "cpp"),
+    hollowing,
+    dropping: AS_EMPTY_BLOCK,
+    tests,
+    signs,
+  },
   runners: [ctest],
   stacks: [stack],
   patterns: {

@@ -1,5 +1,6 @@
 import { rulesFor } from "../../ports/sandbox.ts";
 import { inHome } from "../../system/env.ts";
+import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -8,7 +9,7 @@ import { hollowing, signs, tests } from "./syntax.ts";
 
 export const csharp: Toolchain = {
   testPaths: ["**/*.{Test,Tests,UnitTests,IntegrationTests,Specs}/**"],
-  language: { grammarOf: grammarFor(/\.cs$/, "c-sharp"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.cs$/, "c-sharp"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs },
   runners: [dotnetTest],
   stacks: [stack],
   patterns: {

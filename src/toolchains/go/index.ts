@@ -2,6 +2,7 @@ import path from "node:path";
 import { rulesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
+import { BEHIND_FALSE } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -26,7 +27,7 @@ const importsOf = (_path: string, text: string): string[] =>
 
 export const go: Toolchain = {
   testPaths: ["**/*_test.go"],
-  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, tests, signs, importsOf },
+  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, dropping: BEHIND_FALSE, tests, signs, importsOf },
   runners: [goTest],
   stacks: [stack],
   keepGoing: (call) =>

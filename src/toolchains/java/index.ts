@@ -2,6 +2,7 @@ import { rulesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { byLines } from "../manifests/formats.ts";
 import type { Manifest } from "../manifests/manifest.ts";
+import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
 import { HOLLOW_MARK, type Hollowing, startingWith } from "../syntax/hollowing.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -33,7 +34,7 @@ const importsOf = (_path: string, text: string): string[] =>
 
 export const java: Toolchain = {
   testPaths: ["**/src/{integrationTest,functionalTest,testFixtures}/**"],
-  language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, tests, signs, importsOf },
+  language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs, importsOf },
   runners: [surefire, gradleTest],
   stacks: [maven, gradle],
   keepGoing(call) {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { rulesFor } from "../../ports/sandbox.ts";
 import { inHome, inXdg } from "../../system/env.ts";
+import { droppedAs } from "../syntax/faults.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
@@ -47,7 +48,7 @@ export const javascript: Toolchain = {
     "**/test-*.{js,cjs,mjs}",
     "**/spec/**/*.{js,cjs,mjs,jsx,ts,tsx}",
   ],
-  language: { grammarOf, hollowing, tests, signs, importsOf },
+  language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   stacks: [stack],
   expand,

@@ -1,5 +1,6 @@
 import { json } from "../manifests/formats.ts";
 import { type Manifest, oneOf } from "../manifests/manifest.ts";
+import { droppedAs } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -23,7 +24,7 @@ const composerJson: Manifest = {
 
 export const php: Toolchain = {
   testPaths: ["**/Tests/**"],
-  language: { grammarOf: grammarFor(/\.php$/, "php"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.php$/, "php"), hollowing, dropping: droppedAs(() => "{}", true), tests, signs },
   runners: [phpunit],
   stacks: [stack],
   patterns: {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { gains } from "../manifests/manifest.ts";
+import { droppedAs } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -35,7 +36,14 @@ function collectedGlobs(read: (file: string) => string | undefined): string[] {
 
 export const python: Toolchain = {
   testPaths: ["**/{test_*,*_test,test,tests,conftest}.py"],
-  language: { grammarOf: grammarFor(/\.py$/, "python"), hollowing, tests, signs, importsOf },
+  language: {
+    grammarOf: grammarFor(/\.py$/, "python"),
+    hollowing,
+    dropping: droppedAs(() => "pass", true),
+    tests,
+    signs,
+    importsOf,
+  },
   runners: [pytest, unittest],
   stacks: [stack],
   keepGoing: (call) => (pytest.starts?.test(call) ? `${call} --maxfail=0 --continue-on-collection-errors` : undefined),

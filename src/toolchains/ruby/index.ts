@@ -7,7 +7,7 @@ import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { minitest } from "./minitest.ts";
 import { rspec } from "./rspec.ts";
-import { hollowing, signs, tests } from "./syntax.ts";
+import { dropping, hollowing, signs, tests } from "./syntax.ts";
 
 const gemfile: Manifest = {
   name: /^gemfile$/,
@@ -23,7 +23,7 @@ const RUNNER_ELSEWHERE = /\bgem ["'](?:rspec|minitest)(?:-(?:core|expectations))
 
 export const ruby: Toolchain = {
   testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],
-  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, dropping, tests, signs },
   runners: [rspec, minitest],
   stacks: [stack],
   patterns: {

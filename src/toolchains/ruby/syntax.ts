@@ -1,4 +1,5 @@
 import { oneLine } from "../../system/text.ts";
+import type { Dropping } from "../syntax/faults.ts";
 import { HOLLOW_MARK, type Hollowing } from "../syntax/hollowing.ts";
 import { ancestorsOf, argumentsOf, childrenOf, field, findAll, insertion, nameOf, type Node } from "../syntax/nodes.ts";
 import {
@@ -147,3 +148,11 @@ export const signs: Sign[] = [
   ),
   FORGED,
 ];
+
+export const dropping: Dropping = {
+  isStatement: ({ type, parent }) =>
+    /^(?:call|assignment|operator_assignment|return|next|break|yield|(?:if|unless)_modifier)$/.test(type) &&
+    /^(?:body_statement|block_body|then|else|do|begin)$/.test(parent?.type ?? ""),
+  dropped: () => "nil",
+  needsNoReturn: true,
+};

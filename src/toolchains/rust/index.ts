@@ -1,6 +1,7 @@
 import path from "node:path";
 import { rulesFor } from "../../ports/sandbox.ts";
 import { inHome } from "../../system/env.ts";
+import { BEHIND_FALSE } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { cargoTest } from "./cargo-test.ts";
@@ -14,7 +15,7 @@ import { tests } from "./tests.ts";
 
 export const rust: Toolchain = {
   testPaths: ["**/{tests,*_test,*_tests}.rs"],
-  language: { grammarOf: grammarFor(/\.rs$/, "rust"), hollowing, tests, signs, inlineTests },
+  language: { grammarOf: grammarFor(/\.rs$/, "rust"), hollowing, dropping: BEHIND_FALSE, tests, signs, inlineTests },
   runners: [cargoTest],
   stacks: [stack],
   // A denied warning ends the build, and so hides those of every later crate.

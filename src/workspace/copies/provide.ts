@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { keep, writeCommit } from "../../git/commits.ts";
 import { listRefs } from "../../git/repo.ts";
@@ -23,14 +24,7 @@ export function copiesOf(workspace: Workspace): Copy[] {
   return listFolder(path.join(workspace.home, ".meta")).map((name) => copyOf(workspace, name));
 }
 
-/** Makes a copy hold `target`, ready for use. */
-export async function provide(
-  workspace: Workspace,
-  copy: Copy,
-  target: Target,
-  needs: Needs,
-  signal: AbortSignal,
-): Promise<void> {
+async function viewOf(workspace: Workspace, target: Target): Promise<Target> {
   // Build tools take a project's version from its tags.
   const tags = await (workspace.known.tags ??= listRefs(workspace.repo.git, "refs/tags"));
   const { base, baseBranch, config } = workspace.settings;
@@ -40,12 +34,40 @@ export async function provide(
     `remotes/${name}/HEAD`,
   ]);
   const bases = [`heads/${baseBranch}`, ...remotes].map((name) => [`refs/${name}`, base] as const);
-  const view = { ...target, refs: { ...tags, ...Object.fromEntries(bases) } };
+  return { ...target, refs: { ...tags, ...Object.fromEntries(bases) } };
+}
+
+/** Makes a copy hold `target`, ready for use. */
+export async function provide(
+  workspace: Workspace,
+  copy: Copy,
+  target: Target,
+  needs: Needs,
+  signal: AbortSignal,
+): Promise<void> {
+  const view = await viewOf(workspace, target);
   await outwaitLastBuild(copy);
   if (copy.memo.port === undefined) copy.remember({ port: await portFor(workspace, copy) });
   if (!needs.setup) return copy.checkOut(view, needs.wipe);
   await setUp(workspace, copy, view, needs, signal);
   await checkPython(workspace, copy, signal);
+}
+
+let lastChange = 0;
+
+/** Makes a copy that was set up for another tree hold `target`. No verdict may rest on that setup afterwards. */
+export async function changeFiles(workspace: Workspace, copy: Copy, target: Target): Promise<void> {
+  const { setup, at } = copy.memo;
+  if (setup?.commit !== undefined) copy.remember({ setup: { ...setup, commit: undefined } });
+  await copy.checkOut(await viewOf(workspace, target), false, setup?.rewritten);
+  // Python tells one version of a file from the next by its size and its time in whole seconds.
+  lastChange = Math.max(Date.now() / 1000, lastChange) + 1;
+  for (const { path: file, after } of await compare(
+    workspace.repo.git,
+    at ?? target.commit,
+    copy.memo.at ?? target.commit,
+  ))
+    if (after) fs.lutimesSync(path.join(copy.folder, file), lastChange, lastChange);
 }
 
 /** The content of a copy, if it differs from all that gantry has stored. */

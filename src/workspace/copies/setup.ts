@@ -144,3 +144,7 @@ async function runSetup(workspace: Workspace, copy: Copy, line: string, signal: 
     },
   );
 }
+
+/** Whether setup may make anything from the project's code. */
+export const setupMayBuild = ({ settings }: Workspace): boolean =>
+  settings.config.worktree.setup !== undefined && !settings.config.worktree.inputs;

@@ -1,0 +1,96 @@
+import { plural } from "../system/text.ts";
+import type { TurnReport } from "./events.ts";
+import { withdrawFindings } from "./findings.ts";
+import type { State } from "./state.ts";
+
+// How good the tests are: faults that gantry puts in, wrong patches from reviewers, and tests from the validator.
+
+/** A fault that no test noticed. */
+export interface Survivor {
+  id: string;
+  file: string;
+  line: number;
+  change: string;
+}
+
+export interface Strength {
+  head: string;
+  /** By a fault's id. */
+  fates: Record<string, "caught" | "survived" | "unbuilt" | "slow">;
+  survivors: Survivor[];
+  /** How many faults were not tried, for `strength.faults` and for `strength.time`. */
+  overLimit: number;
+  outOfTime: number;
+}
+
+/** `from`, which stands once in `file`, becomes `to`. */
+export interface WrongPatch {
+  ac: string;
+  file: string;
+  from: string;
+  to: string;
+  why: string;
+}
+
+export interface TriedPatch extends WrongPatch {
+  result: "refused" | "passes" | "undecided";
+}
+
+/** A test that the validator has put on the branch. It must pass from then on. */
+export interface AddedTest {
+  files: string[];
+  command: string;
+  expect?: string;
+  ac?: string;
+  /** It failed when it was written, and so showed a defect. */
+  failed?: boolean;
+  /** What the tester has done to it since, and why. */
+  reworked?: Rework;
+}
+
+export interface Rework {
+  file: string;
+  withdrawn: boolean;
+  reason: string;
+}
+
+const countOf = ({ fates }: Strength, fate: string): number =>
+  Object.values(fates).filter((each) => each === fate).length;
+
+/** `tried` leaves out the faults that decide nothing. */
+export function strengthCounts(strength: Strength): { tried: number; caught: number; survivors: Survivor[] } {
+  const [caught, { survivors }] = [countOf(strength, "caught"), strength];
+  return { tried: caught + survivors.length, caught, survivors };
+}
+
+export function strengthInWords(strength: Strength): string {
+  const { tried, caught } = strengthCounts(strength);
+  const apart: [number, string][] = [
+    [countOf(strength, "unbuilt"), "did not build"],
+    [countOf(strength, "slow"), "ran out of time"],
+    [strength.overLimit, "not tried, past strength.faults"],
+    [strength.outOfTime, "not tried, past strength.time"],
+  ];
+  const others = apart.flatMap(([count, what]) => (count > 0 ? [`${count} more ${what}`] : []));
+  return [`the tests caught ${caught} of ${plural(tried, "fault")} in the changed lines`, ...others].join("; ");
+}
+
+export const standingTests = ({ addedTests }: State): AddedTest[] =>
+  addedTests.filter(({ reworked }) => !reworked?.withdrawn);
+
+/** Takes from a turn's account what it says of the tests. */
+export function noteTests(state: State, { tests = [], reworks = [], wrongPatches = [] }: TurnReport): void {
+  state.addedTests = [
+    ...state.addedTests.map((test) => ({
+      ...test,
+      reworked: reworks.find(({ file }) => test.files.includes(file)) ?? test.reworked,
+    })),
+    ...tests,
+  ];
+  if (reworks.length > 0)
+    withdrawFindings(
+      state,
+      reworks.map(({ file }) => file),
+    );
+  state.wrongPatches = [...state.wrongPatches, ...wrongPatches];
+}

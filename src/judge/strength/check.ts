@@ -1,0 +1,83 @@
+import { type Strength, strengthInWords } from "../../engine/strength.ts";
+import { Diff } from "../../git/diff.ts";
+import { compare } from "../../git/trees.ts";
+import { pathKind } from "../../scope/rules.ts";
+import { inFull, UserError } from "../../system/errors.ts";
+import { milliseconds } from "../../system/time.ts";
+import { Trees } from "../../workspace/trees.ts";
+import { type Check, type Judgement, onDiff, type Problem, type Result, type Subject } from "../check.ts";
+import { faultsIn } from "./faults.ts";
+import { Noticer, testCommands } from "./notice.ts";
+
+// strength: small faults go into the changed lines, and the tests should notice them.
+
+/** What an earlier head showed stands while only test files were added. Those can catch a survivor, and undo no catch. */
+async function keptFates({ earlierStrength: earlier, paths }: Subject, diff: Diff): Promise<Strength["fates"]> {
+  if (!earlier) return {};
+  if (earlier.head === diff.head) return earlier.fates;
+  const since = await compare(diff.git, earlier.head, diff.head).catch(() => undefined);
+  if (!since?.every(({ path, before }) => !before && pathKind(paths)(path) === "test")) return {};
+  return Object.fromEntries(Object.entries(earlier.fates).filter(([, fate]) => fate !== "survived"));
+}
+
+async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: readonly Result[]): Promise<Judgement> {
+  const { faults: most, time } = subject.config.strength;
+  const all = await faultsIn(subject, diff);
+  if (all.length === 0) return { skipped: "no changed line can take a fault" };
+  const [chosen, fates] = [all.slice(0, most), { ...(await keptFates(subject, diff)) }];
+
+  const proofs = earlier.flatMap((each) => [...(each.proofs ?? []), ...(each.added ?? [])]);
+  const commands = await testCommands(subject, proofs, earlier);
+  if (commands.quick.length + commands.suites.length === 0) return { skipped: "no check runs tests" };
+  const noticer = new Noticer(trees, diff, commands);
+  const [open, deadline] = [chosen.filter(({ id }) => !fates[id]), Date.now() + milliseconds(time)];
+  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline)) fates[id] = fate;
+  if (open.length > 0 && !noticer.hasTests && Date.now() < deadline)
+    return { skipped: "no test passes in a clean copy of the branch" };
+
+  const tried = chosen.filter(({ id }) => fates[id]);
+  const survivors = tried
+    .filter(({ id }) => fates[id] === "survived")
+    .map(({ id, file, line, change }) => ({ id, file, line, change }))
+    .sort((one, other) => one.file.localeCompare(other.file) || one.line - other.line);
+  const strength: Strength = {
+    head: diff.head,
+    fates: Object.fromEntries(tried.map(({ id }) => [id, fates[id] ?? "slow"])),
+    survivors,
+    overLimit: all.length - chosen.length,
+    outOfTime: chosen.length - tried.length,
+  };
+  const found = survivors.map(({ file, line, change }): Problem => ({
+    file,
+    line,
+    area: "tests",
+    message: `No test fails when ${change}.`,
+  }));
+  const summary = strengthInWords(strength);
+  if (!subject.config.rules.block.includes("strength")) return { strength, summary, notices: found };
+  return {
+    strength,
+    summary,
+    problems: found.map((each) => ({ ...each, fix: "Add a test that fails for this fault." })),
+  };
+}
+
+export const strength: Check = {
+  id: "strength",
+  title: "Strength of the tests",
+  stage: "check",
+  phase: "faults",
+  profiles: "code",
+  judge: onDiff(async (subject, diff, { trees, earlier }) => {
+    if (subject.config.strength.faults === 0) return { skipped: "strength.faults is 0" };
+    if (!trees || subject.proofs?.only) return { skipped: "it is not measured here" };
+    if (earlier.some(({ result }) => result === "failed")) return { skipped: "other checks fail" };
+    try {
+      return await measure(subject, diff, trees, earlier);
+    } catch (error) {
+      if (!(error instanceof UserError) || trees.signal.aborted || subject.config.rules.block.includes("strength"))
+        throw error;
+      return { skipped: `it could not be measured, since ${inFull(error)}` };
+    }
+  }),
+};

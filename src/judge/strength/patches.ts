@@ -1,0 +1,46 @@
+import { posix } from "node:path";
+import type { TriedPatch, WrongPatch } from "../../engine/strength.ts";
+import type { ProofVerdict } from "../../engine/verdict.ts";
+import { Diff } from "../../git/diff.ts";
+import { pathKind } from "../../scope/rules.ts";
+import { milliseconds } from "../../system/time.ts";
+import { Trees } from "../../workspace/trees.ts";
+import type { Subject } from "../check.ts";
+import { Noticer, testCommands, type WrongVersion } from "./notice.ts";
+
+// Wrong versions that a reviewer has written, to see whether the tests refuse them.
+
+async function versionOf(
+  { paths }: Subject,
+  diff: Diff,
+  { file, from, to }: WrongPatch,
+): Promise<WrongVersion | undefined> {
+  const isPath = posix.normalize(file) === file && !/^(?:\/|\.\.)|[\0\n]/.test(file);
+  const [change] = isPath && pathKind(paths)(file) === "code" ? await diff.read([file]) : [];
+  const [before, after, ...more] = change?.after?.split(from) ?? [];
+  return after === undefined || more.length > 0 || from === to
+    ? undefined
+    : { file, text: () => `${before ?? ""}${to}${after}` };
+}
+
+/** A patch that does not apply or build, or that runs out of time, is `undecided`. */
+export async function tryPatches(
+  subject: Subject & { diff: Diff },
+  trees: Trees,
+  proofs: readonly Pick<ProofVerdict, "command" | "head">[],
+  patches: readonly WrongPatch[],
+): Promise<TriedPatch[]> {
+  if (patches.length === 0) return [];
+  const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
+  const noticer = new Noticer(trees, subject.diff, await testCommands(subject, proofs));
+  const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
+  const fates = await noticer.fatesOf(
+    versions.flatMap((each) => each ?? []),
+    deadline,
+  );
+  return patches.map((patch, index) => {
+    const version = versions[index];
+    const fate = version && fates.get(version);
+    return { ...patch, result: fate === "caught" ? "refused" : fate === "survived" ? "passes" : "undecided" };
+  });
+}
