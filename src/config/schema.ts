@@ -29,6 +29,7 @@ const limits = z.strictObject({
   parallel: z.int().min(1).default(4).describe("Runs at work at once in this repository. Others queue."),
   size: z.int().min(1).default(400).describe("K7's limit: changed lines past which a change needs a waiver."),
   cost: z.number().positive().optional().describe("US dollars for one run. Once spent, no further turn starts."),
+  tokens: z.int().positive().optional().describe("The same in tokens, in and out, for agents that report no dollars."),
 });
 
 const keys = z.strictObject({

@@ -159,7 +159,7 @@ function atSeats(state: State, visit: CurrentStep, step: AgentStep): Action[] {
     );
 
   const broken = unfinished.find((seat) => seat.crashes > limits.crashes);
-  const overspent = limits.cost !== undefined && (state.cost.usd ?? 0) >= limits.cost;
+  const overspent = stops.overspent(state);
   const isFree = (seat: Seat): boolean => !seat.running && !seat.question && !seat.stop && !broken && !overspent;
   const idle = unfinished.find((seat) => isFree(seat) && seat.waitUntil === null);
   if (idle) return record(turnFor(state, visit, step, idle));
@@ -173,7 +173,7 @@ function atSeats(state: State, visit: CurrentStep, step: AgentStep): Action[] {
   if (broken) return stop(stops.crashedOut(visit, broken));
   const asking = unfinished.flatMap((seat) => seat.question ?? []);
   if (asking.length > 0) return stop(stops.asking(asking));
-  return stop(unfinished.find((seat) => seat.stop)?.stop ?? stops.overspent(state));
+  return stop(unfinished.find((seat) => seat.stop)?.stop ?? overspent ?? stops.notReady(["no turn can start"]));
 }
 
 function combine(step: AgentStep, outcomes: string[]): string {
@@ -191,7 +191,8 @@ function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat):
     attempt: seat.crashes + 1,
     agent: agentsFor(state, step.role)[seat.fallbacks] ?? agentFor(state, step.role),
     head: state.head,
-    findings: findingsFor(state, visit.step, seat.focus).map(({ id }) => id),
+    covers: seat.covers.length > 0 ? seat.covers : undefined,
+    findings: findingsFor(state, visit.step, seat.focus, seat.covers).map(({ id }) => id),
     takes: seat.held ?? undefined,
   };
 }

@@ -27,6 +27,8 @@ export interface NewFinding {
   detail?: string;
   /** The command with which a person can lift it, if the agents cannot mend it. `<run>` stands for the run. */
   help?: string;
+  /** It needs no change of the work to lapse, so its seat is asked again in any case. */
+  saidOnce?: boolean;
 }
 
 export interface Response {
@@ -152,6 +154,8 @@ export interface TurnStarted {
   attempt: number;
   agent: Agent;
   head: string;
+  /** The further focuses that it reviews for. */
+  covers?: string[];
   /** The findings that it is given. */
   findings: string[];
   /** No agent is called: it takes over the work of a turn that was held. */

@@ -22,7 +22,7 @@ export function raise(
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
     const status = sendsBack(each) ? "open" : "noted";
-    const { severity, area, summary, file, line, detail, help } = each;
+    const { severity, area, summary, file, line, detail, help, saidOnce } = each;
     const finding: Finding = {
       id: `${prefix}-${count}`,
       severity,
@@ -32,6 +32,7 @@ export function raise(
       line,
       detail,
       help,
+      saidOnce,
       by,
       judge,
       round: state.round,
@@ -81,9 +82,15 @@ export function respond(state: State, given: readonly string[], responses: reado
 }
 
 /** A judge gets its own findings back. Any other turn gets the open ones, less those that a later writer owns. */
-export function findingsFor(state: State, name: string, focus: string | null): Finding[] {
+export function findingsFor(
+  state: State,
+  name: string,
+  focus: string | null,
+  covers: readonly string[] = [],
+): Finding[] {
   const step = agentStepOf(state.pipeline, name);
-  if (isJudge(step)) return state.unsettled.filter((finding) => finding.judge === seatOf(name, focus));
+  const seats = [focus, ...covers].map((each) => seatOf(name, each));
+  if (isJudge(step)) return state.unsettled.filter(({ judge }) => judge !== null && seats.includes(judge));
 
   const open = state.unsettled.filter((finding) => finding.status === "open");
   if (open.length === 0 || hasHandoff(step, "criteria")) return open;

@@ -18,10 +18,12 @@ export function applyMessage(state: State, message: Message): void {
       return;
     case "steered":
       state.directives.push({ role: message.role, text: message.text });
+      if (message.role !== "developer") state.objections.clear();
       return;
     case "agent-set":
       state.agents[message.role] = message.agent;
       stopWaiting(state, message.role);
+      if (message.role !== "developer") state.objections.clear();
       return;
     case "resumed":
       state.acceptedText = state.stop?.held ?? state.acceptedText;
@@ -124,6 +126,7 @@ function tryAgain(state: State): void {
   if (!visit) return;
   const step = stepOf(state.pipeline, visit.step);
   visit.problem = null;
+  if (stop?.cause === "objection") state.objections.clear();
   if (stop?.cause === "objection" || isExecution(step)) visit.outcome = null;
   for (const seat of visit.seats) {
     seat.stop = null;

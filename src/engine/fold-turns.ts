@@ -2,8 +2,8 @@ import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from 
 import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
 import { noteObjections } from "./impasse.ts";
-import { isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
-import { asHeard } from "./specialists.ts";
+import { hasHandoff, isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { asHeard, specialistAt } from "./specialists.ts";
 import type { State } from "./state.ts";
 import * as stops from "./stops.ts";
 import { noteTests } from "./strength.ts";
@@ -75,7 +75,9 @@ export function endTurn(
 }
 
 function charge({ cost }: State, { kind }: TurnResult, usage: Usage = {}): void {
-  if (kind !== "rate-limited" && kind !== "unusable") cost.turns += 1;
+  const isTurn = kind !== "rate-limited" && kind !== "unusable";
+  cost.turns += Number(isTurn);
+  cost.unpriced += Number(isTurn && usage.usd === undefined);
   if (usage.usd !== undefined) cost.usd = Math.round(((cost.usd ?? 0) + usage.usd) * 1e6) / 1e6;
   cost.inputTokens += usage.inputTokens ?? 0;
   cost.outputTokens += usage.outputTokens ?? 0;
@@ -95,7 +97,13 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   const seat = seatOf(turn.step, turn.focus);
   const passes = movesOn(step, account.outcome);
 
-  if (isJudge(step)) rejudge(state, seat, passes);
+  const covered = (turn.covers ?? []).map((focus) => ({
+    seat: seatOf(turn.step, focus),
+    isSpecialist: specialistAt(step, focus),
+  }));
+  const reviewers = [seat, ...covered.filter(({ isSpecialist }) => !isSpecialist).map((each) => each.seat)];
+
+  if (isJudge(step)) for (const each of reviewers) rejudge(state, each, passes);
   else if (passes) respond(state, turn.findings, account.responses ?? []);
   else forgetRejections(state);
   raise(state, account.findings ?? [], turn.role, isJudge(step) ? seat : null);
@@ -109,6 +117,12 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   state.lastObjections.delete(turn.step);
   if (account.criteria) state.proposed = account.criteria;
   if (passes) state.approvals.set(seat, account.outcome);
+  // What the one reviewer holds against the work is its own to judge again.
+  for (const each of covered) state.approvals.set(each.seat, "approved");
+  if (isJudge(step) && !passes) state.objections.set(seat, account.outcome);
+  else state.objections.delete(seat);
+  if (hasHandoff(step, "review") && !state.verdict?.correction?.isSmall)
+    for (const each of reviewers) state.readWhole.set(each, turn.head);
 
   noteTests(state, account);
   state.accounts.set(seat, account);

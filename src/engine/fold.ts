@@ -6,9 +6,9 @@ import { applyMessage } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
 import { noteObjections } from "./impasse.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
-import { isAgentStep, movesOn, stepOf } from "./pipeline.ts";
+import { isAgentStep, movesOn, seatOf, stepOf } from "./pipeline.ts";
+import { seatsFor, standingObjection } from "./rereading.ts";
 import { rememberProven } from "./rewritten.ts";
-import { focusesFor } from "./specialists.ts";
 import { initialState, type Seat, type State } from "./state.ts";
 import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
 
@@ -84,6 +84,7 @@ function applyToRun(state: State, event: Event): void {
       voidWork(state);
       state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
+      state.readWhole.clear();
       state.interruptions.add("ticket");
       return;
     case "retrieved":
@@ -105,11 +106,12 @@ function applyToRun(state: State, event: Event): void {
 
 function enter(state: State, name: string, round: number): void {
   const step = stepOf(state.pipeline, name);
-  const seats = (isAgentStep(step) ? focusesFor(state, step) : []).map((focus): Seat => ({
+  const seats = (isAgentStep(step) ? seatsFor(state, name, step) : []).map(({ focus, covers }): Seat => ({
     focus,
+    covers,
     crashes: 0,
     running: null,
-    outcome: null,
+    outcome: standingObjection(state, seatOf(name, focus)),
     setback: null,
     waitUntil: null,
     waits: 0,

@@ -3,7 +3,7 @@ import type { TurnReport } from "./events.ts";
 import { type AgentStep, focusesOf, hasHandoff, seatOf, type Step } from "./pipeline.ts";
 import type { State } from "./state.ts";
 
-function specialistAt(step: Step, focus: string | null): { blocks: boolean } | undefined {
+export function specialistAt(step: Step, focus: string | null): { blocks: boolean } | undefined {
   const all = (step.kind === "parallel" && step.specialists) || {};
   return focus !== null && Object.hasOwn(all, focus) ? all[focus] : undefined;
 }

@@ -28,6 +28,8 @@ export interface Finding extends NewFinding {
   /** `noted` is a minor finding. `withdrawn` and `upheld` are the judge's word on a contested one. */
   status: "open" | "answered" | "noted" | "settled" | "superseded" | "withdrawn" | "upheld";
   response?: Response;
+  /** A turn has answered it, and neither changed anything nor contested it. */
+  ignored?: boolean;
   /** The comment on the PR that it came from. */
   remark?: Pick<Feedback, "id" | "discussion">;
 }
@@ -42,6 +44,8 @@ export interface Question {
 /** One turn's place in the current step. A parallel step has several. */
 export interface Seat {
   focus: string | null;
+  /** The further focuses that it reviews for. */
+  covers: string[];
   crashes: number;
   running: TurnStarted | null;
   outcome: string | null;
@@ -144,6 +148,10 @@ export interface State {
   wrongPatches: TriedPatch[];
   /** By seat: the outcome with which it let this work pass. */
   approvals: Map<string, string>;
+  /** By seat: the outcome with which it sent this very work back. */
+  objections: Map<string, string>;
+  /** By a reviewer's seat: the head of which it last read the whole change. */
+  readWhole: Map<string, string>;
   /** Texts of the criteria whose deferral a person has accepted. */
   deferrals: Set<string>;
   /** By a criterion's text: the test that last proved it. */
@@ -180,7 +188,15 @@ export interface State {
   pr: PullRequest | null;
   ci: Ci | null;
   lastTurn: number;
-  cost: { usd: number | null; turns: number; inputTokens: number; outputTokens: number; premiumRequests: number };
+  /** `unpriced` counts the turns that reported no dollars. */
+  cost: {
+    usd: number | null;
+    turns: number;
+    unpriced: number;
+    inputTokens: number;
+    outputTokens: number;
+    premiumRequests: number;
+  };
   /** For each turn and each judging so far: whether it ran in a sandbox. */
   sandboxed: Set<boolean>;
 }
@@ -227,6 +243,8 @@ export function initialState(started: Started): State {
     addedTests: [],
     wrongPatches: [],
     approvals: new Map(),
+    objections: new Map(),
+    readWhole: new Map(),
     deferrals: new Set(),
     provenBy: new Map(),
     confirmed: new Map(),
@@ -252,7 +270,7 @@ export function initialState(started: Started): State {
     pr: started.pr ?? null,
     ci: null,
     lastTurn: 0,
-    cost: { usd: null, turns: 0, inputTokens: 0, outputTokens: 0, premiumRequests: 0 },
+    cost: { usd: null, turns: 0, unpriced: 0, inputTokens: 0, outputTokens: 0, premiumRequests: 0 },
     sandboxed: new Set(),
   };
 }

@@ -43,11 +43,16 @@ export const objection = (state: State, visit: CurrentStep, outcome: string): St
   reason: withFindings(state, `${visit.step} ended with ${outcome}`),
 });
 
-export const overspent = ({ cost, config }: State): Stop => ({
-  status: "blocked",
-  cause: "cost",
-  reason: `the run has cost $${cost.usd ?? 0}, and limits.cost is $${config.limits.cost ?? 0}`,
-});
+/** Undefined while the run is within its limits. */
+export function overspent({ cost, config: { limits } }: State): Stop | undefined {
+  const tokens = cost.inputTokens + cost.outputTokens;
+  const stop = (reason: string): Stop => ({ status: "blocked", cause: "cost", reason });
+  if (cost.usd !== null && cost.usd >= (limits.cost ?? Infinity))
+    return stop(`the run has cost $${cost.usd}, and limits.cost is $${limits.cost ?? 0}`);
+  return tokens >= (limits.tokens ?? Infinity)
+    ? stop(`the run has used ${tokens} tokens, and limits.tokens is ${limits.tokens ?? 0}`)
+    : undefined;
+}
 
 export const crashedOut = (visit: CurrentStep, seat: Seat): Stop => ({
   status: "failed",

@@ -16,6 +16,7 @@ export function voidWork(state: State): void {
   state.verdict = null;
   state.acceptedUnproven = false;
   if (state.approvals.size > 0) state.approvals.clear();
+  if (state.objections.size > 0) state.objections.clear();
   state.baseMerged = false;
   state.baseMerges = 0;
   state.ci = null;

@@ -90,6 +90,10 @@ export interface Verdict {
   rewritten?: { ac: string; provenAt: string; why: string }[];
   /** Nothing is proven, as the tester foretold. `inert`: only documents, tests and comments have changed. */
   unproven?: "inert" | "code";
+  /** Only documents, tests and comments have changed. */
+  isInert?: boolean;
+  /** What has changed since the head that the reviewers last read whole. */
+  correction?: { since: string; isSmall: boolean };
   strength?: Strength;
   /** The validator's tests, on this head. */
   added?: AddedVerdict[];

@@ -37,17 +37,19 @@ export async function judge(subject: Subject, trees: Trees | undefined, selectio
   const judgePhase = async (phase: Check["phase"], concurrency: number): Promise<void> => {
     const context = { trees, earlier: [...results.values()] };
     const due = checks.filter((check) => check.phase === phase);
-    await pMap(due, async (check) => results.set(check, await judgeOne(check, subject, selection, context)), {
-      concurrency,
+    const judged = async (check: Check): Promise<unknown> =>
+      results.set(check, await judgeOne(check, subject, selection, context));
+    await pMap(due, judged, { concurrency, stopOnError: false }).catch((error: AggregateError) => {
+      throw error.errors[0];
     });
   };
 
   const reading = judgePhase(undefined, Infinity);
   // Its error is thrown below, once no process is left running.
   reading.catch(() => undefined);
-  const sideBySide = subject.inCheckout && !subject.config.judge.oneAtATime;
-  for (const phase of PHASES)
-    await judgePhase(phase, sideBySide && phase === "commands" ? Math.max(4, os.availableParallelism()) : 1);
+  // In copies, their pool decides how many commands run at once.
+  const atOnce = subject.config.judge.oneAtATime ? 1 : Math.max(4, os.availableParallelism());
+  for (const phase of PHASES) await judgePhase(phase, phase === "commands" ? atOnce : 1);
   await reading;
 
   const { diff, profile } = subject;

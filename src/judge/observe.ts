@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { CommandResult } from "../engine/verdict.ts";
 import { failureExcerpt, passingExcerpt } from "../toolchains/results/log-excerpt.ts";
 import { type Reading, readOutput } from "../toolchains/results/read.ts";
@@ -45,3 +46,14 @@ export const refusalProblem = (what: string, { reason, fix }: NonNullable<Comman
   message: `${what}, and ${reason}`,
   fix,
 });
+
+/** An experiment is run once for the same inputs. `resume` and a new configuration count as other inputs. */
+export async function once<T>({ workspace }: Trees, inputs: unknown[], experiment: () => Promise<T>): Promise<T> {
+  const { config, allowedHosts, generation } = workspace.settings;
+  const key = createHash("sha256")
+    .update(JSON.stringify([inputs, config, allowedHosts, generation]))
+    .digest("hex");
+  const { results } = workspace.known;
+  if (!results.has(key)) results.set(key, await experiment());
+  return results.get(key) as T;
+}

@@ -1,5 +1,6 @@
 import type { Agent } from "../config/schema.ts";
 import type { Usage } from "../engine/events.ts";
+import type { JsonSchema } from "../engine/pipeline.ts";
 import type { Env } from "../system/env.ts";
 import type { Rule } from "./sandbox.ts";
 
@@ -94,6 +95,8 @@ export interface Harness {
   readonly logIn: string;
   /** The version that the adapter was tested with. */
   readonly tested?: string;
+  /** Whether it hands this schema to the model itself, so that the prompt can leave it out. */
+  takesSchema?(schema: JsonSchema): boolean;
   /** The figures that a continued conversation reports from its very start. */
   readonly sessionTotals?: readonly (keyof Usage)[];
   /** Its logins, sessions and settings: what its turns need, and nothing else may see. A folder that ends in `/` is made first. */

@@ -1,8 +1,11 @@
 import type { NewFinding } from "../engine/events.ts";
+import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
 import type { State } from "../engine/state.ts";
 import { standingTests } from "../engine/strength.ts";
 import type { Verdict } from "../engine/verdict.ts";
+import { changedFiles } from "../git/changes.ts";
 import { Diff } from "../git/diff.ts";
+import { isAncestor } from "../git/repo.ts";
 import type { Result, Subject } from "../judge/check.ts";
 import { type Baseline, brokenBase, surveyBase } from "../judge/commands/baseline.ts";
 import { isInert } from "../judge/inert.ts";
@@ -92,6 +95,16 @@ async function rewrittenProofs(run: Judged, diff: Diff, trees: Trees): Promise<V
   return found;
 }
 
+async function correctionIn({ state, repo }: Judged, diff: Diff): Promise<Verdict["correction"]> {
+  const since = lastReadByAll(state);
+  if (since === undefined || !(await isAncestor(repo.git, since, diff.head))) return undefined;
+  // What a merge of the base has brought is nobody's correction.
+  const own = new Set(await diff.paths());
+  const isMerged = !(await isAncestor(repo.git, diff.base, since));
+  const files = (await changedFiles(repo.git, since, diff.head)).filter(({ path }) => !isMerged || own.has(path));
+  return { since, isSmall: files.reduce((sum, { lines }) => sum + (lines ?? 1), 0) <= SMALL_CORRECTION };
+}
+
 async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const { state } = run;
   const { base, head, ticket } = state;
@@ -105,8 +118,11 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const [files, specialists] = [await subject.diff.files(), await matchingSpecialists(subject)];
   const isUnproven =
     state.pipeline.requireProven && subject.proofs.optional && !judged.some(({ result }) => result === "proven");
+  const inert = await isInert(subject.diff, subject.paths);
   const verdict: Verdict = {
-    unproven: !isUnproven ? undefined : (await isInert(subject.diff, subject.paths)) ? "inert" : "code",
+    unproven: !isUnproven ? undefined : inert ? "inert" : "code",
+    isInert: inert || undefined,
+    correction: await correctionIn(run, subject.diff),
     ...{ head, base, ...checksIn(report) },
     proofs: ticket.criteria.map(
       ({ id }) => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },

@@ -1,20 +1,67 @@
+const LEAST_WAIT = 250;
+
 /** Hands out the names of copies, each to one user at a time. */
 export class CopyPool {
   readonly #taken = new Set<string>();
-  readonly #waiting: (() => void)[] = [];
+  /** By kind: the names that have been in use, and how long the first took to become ready. */
+  readonly #kinds = new Map<string, { names: string[]; cost?: number }>();
+  readonly #waiting = new Set<() => void>();
 
-  /** Does `work` with the first free one of `name`, `name-2` and so on. It waits while `size` of them are in use. */
-  async use<T>(name: string, size: number, work: (name: string) => Promise<T>): Promise<T> {
-    const names = Array.from({ length: size }, (_, index) => (index === 0 ? name : `${name}-${index + 1}`));
-    let free: string | undefined;
-    while ((free = names.find((each) => !this.#taken.has(each))) === undefined)
-      await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    this.#taken.add(free);
+  /** Whether any kind has had several copies in use. */
+  get isCrowded(): boolean {
+    return [...this.#kinds.values()].some(({ names }) => names.length > 1);
+  }
+
+  /**
+   * Does `work` with a free one of `kind`, `kind-2` and so on, of which at most `size()` are in use at once. A further
+   * copy has to be set up, so it is opened only for a user that has already waited as long as that takes.
+   */
+  async use<T>(
+    kind: string,
+    size: () => number,
+    prepare: (name: string) => Promise<void>,
+    work: (name: string) => Promise<T>,
+  ): Promise<T> {
+    const known = this.#kinds.get(kind) ?? { names: [kind] };
+    this.#kinds.set(kind, known);
+    const name = await this.#take(kind, known, size);
     try {
-      return await work(free);
+      const began = Date.now();
+      await prepare(name);
+      known.cost = Math.max(known.cost ?? LEAST_WAIT, Date.now() - began);
+      this.#wake();
+      return await work(name);
     } finally {
-      this.#taken.delete(free);
-      for (const wake of this.#waiting.splice(0)) wake();
+      this.#taken.delete(name);
+      this.#wake();
     }
+  }
+
+  async #take(kind: string, known: { names: string[]; cost?: number }, size: () => number): Promise<string> {
+    let since: number | undefined;
+    for (;;) {
+      const { names, cost } = known;
+      const hasRoom = names.filter((each) => this.#taken.has(each)).length < size();
+      const left = cost === undefined || !hasRoom ? undefined : (since ??= Date.now()) + cost - Date.now();
+      if (left !== undefined && left <= 0 && names.every((each) => this.#taken.has(each)))
+        names.push(`${kind}-${names.length + 1}`);
+      const free = hasRoom ? names.find((each) => !this.#taken.has(each)) : undefined;
+      if (free !== undefined) {
+        this.#taken.add(free);
+        return free;
+      }
+      await new Promise<void>((resolve) => {
+        const timer = left === undefined ? undefined : setTimeout(resolve, left);
+        this.#waiting.add(() => {
+          clearTimeout(timer);
+          resolve();
+        });
+      });
+    }
+  }
+
+  #wake(): void {
+    for (const wake of this.#waiting) wake();
+    this.#waiting.clear();
   }
 }

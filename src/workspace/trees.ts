@@ -2,14 +2,16 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fields } from "../git/git.ts";
+import { allSettled } from "../system/batches.ts";
 import { pickEnv } from "../system/env.ts";
-import { listFolder } from "../system/files.ts";
+import { listFolder, readEnd } from "../system/files.ts";
 import { removeTree } from "../system/remove.ts";
 import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchains/results/asking.ts";
-import { type Command, type Ran, runCommand, UNCONFINED } from "./commands.ts";
+import { type Command, type Ran, runCommand, succeeded, UNCONFINED } from "./commands.ts";
 import { Copy, type Target } from "./copies/copy.ts";
 import { judgeEnv } from "./copies/environment.ts";
 import { changeFiles, copyOf, provide } from "./copies/provide.ts";
+import { chooseSandbox } from "./sandbox/choose.ts";
 import type { Workspace } from "./workspace.ts";
 
 // Runs a command on a version of the project, in a place where no agent ever works.
@@ -18,6 +20,8 @@ import type { Workspace } from "./workspace.ts";
 export interface Variant extends Target {
   /** `checkout`: the user's own, as it is and with no sandbox. */
   place: "head" | "base" | "checkout";
+  /** Its files will be changed, so that a failure counts as a catch. */
+  hasFaults?: boolean;
   /** For the progress line. */
   label: string;
 }
@@ -56,6 +60,8 @@ export interface Tree {
   changes: () => Promise<{ leftovers: string[]; rewritten: string[] }>;
 }
 
+const PORT_IN_USE = /EADDRINUSE|address already in use/i;
+
 interface Place {
   root: string;
   git: (args: string[]) => Promise<string>;
@@ -72,11 +78,22 @@ export class Trees {
   ) {}
 
   /** The command starts from a clean copy, as it will for a reader who repeats it. */
-  run<T>(variant: Variant, call: Call, read: (finished: Finished) => Promise<T>): Promise<T> {
-    return this.with(variant, (tree) => tree.run(call, read));
+  async run<T>(variant: Variant, call: Call, read: (finished: Finished) => Promise<T>): Promise<T> {
+    const { known, pool } = this.workspace;
+    const mayClash = !known.clashes;
+    const first = await this.with(variant, (tree) =>
+      tree.run(call, async (finished) => {
+        const isClash =
+          mayClash && pool.isCrowded && !succeeded(finished) && PORT_IN_USE.test(readEnd(finished.log, 1_000_000));
+        return isClash ? undefined : { value: await read(finished) };
+      }),
+    );
+    if (first) return first.value;
+    known.clashes = true;
+    return this.run(variant, call, read);
   }
 
-  with<T>(variant: Variant, work: (tree: Tree) => Promise<T>): Promise<T> {
+  async with<T>(variant: Variant, work: (tree: Tree) => Promise<T>, isWanted?: () => boolean): Promise<T> {
     const { workspace, signal } = this;
     const treeAt = (place: Place): Tree => ({
       root: place.root,
@@ -91,18 +108,43 @@ export class Trees {
       },
     });
     if (variant.place === "checkout") return work(treeAt(checkoutOf(workspace)));
-    return workspace.pool.use(`judge-${variant.place}`, 1, async (name) => {
-      const copy = copyOf(workspace, name);
+    const prepare = (name: string): Promise<void> => {
+      if (isWanted?.() === false) return Promise.resolve();
       this.onActivity(`${variant.label}: preparing a copy`);
-      await provide(workspace, copy, variant, { wipe: true, setup: true, exact: true }, signal);
-      const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
-      return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy }, copy }));
-    });
+      return provide(workspace, copyOf(workspace, name), variant, { wipe: true, setup: true, exact: true }, signal);
+    };
+    const width = await this.#width(variant);
+    return workspace.pool.use(
+      `judge-${variant.place}`,
+      () => (workspace.known.clashes ? 1 : width),
+      prepare,
+      (name) => {
+        const copy = copyOf(workspace, name);
+        const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
+        return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy }, copy }));
+      },
+    );
   }
 
-  /** Does `work` in as many copies as can run side by side and as there is work `left` for. */
-  async inSeveral(variant: Variant, left: () => number, work: (tree: Tree) => Promise<void>): Promise<void> {
-    if (left() > 0) await this.with(variant, work);
+  /** Does `work` in as many copies as can run side by side, while `isWanted`. It must do nothing once that is false. */
+  async inSeveral(variant: Variant, isWanted: () => boolean, work: (tree: Tree) => Promise<void>): Promise<void> {
+    const width = isWanted() ? await this.#width(variant) : 0;
+    await allSettled(Array.from({ length: width }, () => this.with(variant, work, isWanted)));
+  }
+
+  /**
+   * How many commands may run at once. Those that may share a service run alone. Without a network of their own they
+   * may want the same port, so they run alone wherever a failure would count as evidence.
+   */
+  async #width({ place, tree, hasFaults }: Variant): Promise<number> {
+    const { config, allowedHosts } = this.workspace.settings;
+    const { teardown, env, copy } = config.worktree;
+    if (config.judge.oneAtATime || teardown !== undefined || env.length + copy.length + allowedHosts.length > 0)
+      return 1;
+    const isApart = (await chooseSandbox(this.workspace, config)) !== undefined;
+    return isApart || (place === "head" && tree === undefined && !hasFaults)
+      ? Math.min(Math.max(2, os.availableParallelism()), 4)
+      : 1;
   }
 
   async #runAt<T>(

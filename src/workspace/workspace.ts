@@ -42,7 +42,13 @@ export interface Workspace {
   readonly commands: string;
   readonly settings: Settings;
   /** Facts that every command needs and that are slow to find. */
-  readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>>; results: Map<string, unknown> };
+  readonly known: {
+    searchPath?: string[];
+    tags?: Promise<Record<string, string>>;
+    results: Map<string, unknown>;
+    /** Two commands have wanted the same port. */
+    clashes?: boolean;
+  };
   readonly pool: CopyPool;
   notice(text: string): void;
 }

@@ -46,6 +46,7 @@ export const claudeHarness: Harness = {
   sessionTotals: ["usd"],
   install: "install it with `npm install -g @anthropic-ai/claude-code`, then run `claude` once to log in",
   program: (agent, checkout) => commandOf("claude", agent, checkout)[0],
+  takesSchema: () => true,
   launch: ({ agent, access, answerSchema, checkout, session }) => ({
     argv: [
       ...commandOf("claude", agent, checkout),

@@ -32,6 +32,7 @@ export const codexHarness: Harness = {
   install: "install it with `npm install -g @openai/codex`, then run `codex login`",
   sessionTotals: ["inputTokens", "outputTokens"],
   program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
+  takesSchema: (schema) => strictSchema(schema) !== undefined,
   launch({ agent, access, answerSchema, files, checkout, cwd, env, sandboxed, session }) {
     const schema = strictSchema(answerSchema);
     const schemaFile = path.join(files.folder, "schema.json");

@@ -23,6 +23,7 @@ export const piHarness: Harness = {
   ],
   install: "install it with `npm install -g @mariozechner/pi-coding-agent`, then run `pi` once to log in",
   program: (agent, checkout) => commandOf("pi", agent, checkout)[0],
+  takesSchema: () => true,
   launch({ agent, access, answerSchema, files, checkout, assets, session }) {
     const schemaFile = path.join(files.folder, "schema.json");
     return {

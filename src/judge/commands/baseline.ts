@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gantryFolder } from "../../git/repo.ts";
+import { allSettled } from "../../system/batches.ts";
 import { pickEnv } from "../../system/env.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
@@ -108,12 +109,14 @@ export async function surveyBase(
   base: string,
   trees: Trees,
 ): Promise<{ tool: Tool; baseline: Baseline }[]> {
-  const found = [];
-  for (const tool of toolsFor(subject).filter(({ id, paths, files }) => id !== "K10" && !paths && !files)) {
-    const call = await callOf(tool, subject);
-    if (!("skipped" in call)) found.push({ tool, baseline: await baselineOf(trees, base, call) });
-  }
-  return found;
+  const found = toolsFor(subject)
+    .filter(({ id, paths, files }) => id !== "K10" && !paths && !files)
+    .map(async (tool) => {
+      const call = await callOf(tool, subject);
+      return "skipped" in call ? [] : [{ tool, baseline: await baselineOf(trees, base, call) }];
+    });
+  await allSettled(found);
+  return (await Promise.all(found)).flat();
 }
 
 /** For a base on which the command fails in such a way that a change cannot be compared with it. */

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { posix } from "node:path";
 import { catalogEntry } from "../../config/check-ids.ts";
 import { Diff } from "../../git/diff.ts";
@@ -43,10 +44,13 @@ export function commandCheck(tool: Tool): Check {
         };
       const trial = { tool, call, subject, trees, head };
       if (!mutates) {
-        const seen = await trees.run(head, call, readAttempt);
         const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
-        const { kind, why, tests, ms } = seen;
-        return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+        const { diff, skippedChecks } = subject;
+        return once(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
+          const seen = await trees.run(head, call, readAttempt);
+          const { kind, why, tests, ms } = seen;
+          return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+        });
       }
       return trees.run(head, call, async (finished) =>
         succeeded(finished)

@@ -103,7 +103,7 @@ async function judgeAdded(
   const paths = await diff.paths();
   const present = tests.filter(({ files }) => files.some((file) => paths.includes(file)));
   const numbered = present.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
-  const runs = [await runProofs(trees, headOf(diff), numbered), await runProofs(trees, headOf(diff), numbered)];
+  const runs = [await runProofs(trees, headOf(diff), numbered), await runProofs(trees, headOf(diff), numbered, 2)];
   const problems: Problem[] = [];
   const added = present.map(({ files, command }, index) => {
     const results = runs.flatMap((run) => run.get(String(index)) ?? []);

@@ -1,6 +1,9 @@
+import { once } from "node:events";
+import pMap from "p-map";
 import type { CommandResult, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
+import { allSettled } from "../../system/batches.ts";
 import { Trees, type Variant } from "../../workspace/trees.ts";
 import { observe } from "../observe.ts";
 import { baseWithTests, disguised, headOf, hollowHead, testsAndSources } from "../variants.ts";
@@ -8,19 +11,25 @@ import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
 
-/** Runs each distinct command once, and reads it for every proof that names it. By criterion. */
+/** Runs each distinct command once, and reads it for every proof that names it. By criterion. `pass` tells a repeat that is meant from one that is not. */
 export async function runProofs(
   trees: Trees,
   variant: Variant,
   proofs: readonly Proof[],
+  pass = 1,
 ): Promise<Map<string, CommandResult>> {
   const results = new Map<string, CommandResult>();
-  for (const line of new Set(proofs.flatMap(({ command }) => command ?? []))) {
-    await trees.run(variant, { line }, async (finished) => {
-      for (const { ac, expect } of proofs.filter(({ command }) => command === line))
-        results.set(ac, (await observe(finished, expect)).result);
-    });
-  }
+  const runOne = async (line: string): Promise<void> => {
+    const own = proofs.filter(({ command }) => command === line);
+    const expected = own.map(({ expect }) => expect);
+    const seen = await once(trees, ["proof", variant.place, variant.commit, variant.tree, line, expected, pass], () =>
+      trees.run(variant, { line }, (finished) =>
+        pMap(expected, async (expect) => (await observe(finished, expect)).result, { concurrency: 1 }),
+      ),
+    );
+    for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);
+  };
+  await allSettled([...new Set(proofs.flatMap(({ command }) => command ?? []))].map(runOne));
   return results;
 }
 
@@ -75,11 +84,13 @@ export async function proveAll(
     side: Variant,
     wanted: (runs: Runs) => boolean,
     note: (runs: Runs, showing: CommandResult) => unknown,
+    pass = 1,
   ): Promise<void> => {
     const results = await runProofs(
       trees,
       side,
       all.flatMap(({ proof, runs }) => (wanted(runs) ? [proof] : [])),
+      pass,
     );
     for (const { proof, runs } of all) {
       const showing = results.get(proof.ac);
@@ -88,17 +99,20 @@ export async function proveAll(
   };
   const timedOut = (results: CommandResult[]): boolean => results.some(({ kind }) => kind === "timeout");
 
-  for (let pass = 0; pass < 2; pass += 1) {
+  for (let pass = 1; pass <= 2; pass += 1) {
     await runOn(
       headOf(diff),
       ({ head }) => !timedOut(head),
       (runs, showing) => runs.head.push(showing),
+      pass,
     );
   }
   await runOn(
     baseSide,
-    ({ head, base }) => head.every(passes) && !timedOut(base),
+    // One green run on the base already decides that it only holds.
+    ({ head, base }) => head.every(passes) && !timedOut(base) && !base.some(passes),
     (runs, showing) => runs.base.push(showing),
+    2,
   );
   const hollowSide = all.some(({ runs }) => needsHollow(runs)) ? await hollowHead(diff, sources) : undefined;
   if (hollowSide) await runOn(hollowSide, needsHollow, (runs, showing) => (runs.hollow = showing));

@@ -115,7 +115,11 @@ export class Noticer {
         if (fate === "caught" || fate === "slow") this.#takesEffect.add(version.file);
       }
     };
-    await trees.inSeveral({ ...headOf(diff), label: "head with a fault" }, () => queue.length, work);
+    await trees.inSeveral(
+      { ...headOf(diff), label: "head with a fault", hasFaults: true },
+      () => queue.length > 0 && Date.now() < deadline,
+      work,
+    );
 
     if (!setupMayBuild(trees.workspace)) return fates;
     for (const [version, fate] of fates) {

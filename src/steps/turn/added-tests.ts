@@ -101,7 +101,7 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
   const numbered = tried.map(({ test }, index) => ({ ...test, ac: String(index) }));
   const runs = await judging(run, turn.step, signal, async (trees) => [
     await runProofs(trees, variant, numbered),
-    await runProofs(trees, variant, numbered),
+    await runProofs(trees, variant, numbered, 2),
   ]);
   for (const [index, offer] of tried.entries()) {
     const [result, again] = runs.map((each) => each.get(String(index)));

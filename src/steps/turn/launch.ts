@@ -51,7 +51,13 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
     signal,
   );
 
-  const prompt = await promptFor(run, step, turn, answerSchema(step), copy.folder);
+  const prompt = await promptFor(
+    run,
+    step,
+    turn,
+    harness.takesSchema?.(answerSchema(step)) ? undefined : answerSchema(step),
+    copy.folder,
+  );
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
 }
 

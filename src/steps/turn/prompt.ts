@@ -11,11 +11,13 @@ import {
   isWriter,
   type JsonSchema,
   type Scope,
+  seatOf,
   writesCode,
   writesTests,
 } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
 import { standingTests } from "../../engine/strength.ts";
+import { Diff } from "../../git/diff.ts";
 import { listTree, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
@@ -95,24 +97,29 @@ function findingView(finding: Finding): object {
     ...finding,
     place: placeOf(finding),
     detail: finding.detail ? fence(finding.detail) : "",
-    response: contest || (response ? `The response: ${response.response}` : ""),
+    response:
+      finding.ignored && !contest
+        ? "The last turn neither changed anything nor contested this, so it stands."
+        : contest || (response ? `The response: ${response.response}` : ""),
   };
 }
 
-const diffs = new WeakMap<State, { key: string; text: Promise<string> }>();
+/** Reviewers have no shell to ask git with. */
+async function diffOf({ state, repo }: Run, from: string, paths?: string[]): Promise<string> {
+  const all = await patch(repo.git, from, state.head, paths);
+  if (all.length <= MAX_DIFF) return all && fence(all, "diff");
+  const rest = [...all.slice(MAX_DIFF).matchAll(/^diff --git .* b\/(.*)$/gm)].map(([, file]) => `- ${file ?? ""}`);
+  return `${fence(all.slice(0, MAX_DIFF), "diff")}\n\nThe diff is cut here. Read the rest of that file, and these:\n\n${rest.join("\n")}`;
+}
 
-/** Reviewers have no shell to ask git with. They share one reading of the diff. */
-function diffOf({ state, repo }: Run): Promise<string> {
-  const key = `${state.base}..${state.head}`;
-  if (diffs.get(state)?.key !== key) {
-    const text = patch(repo.git, state.base, state.head).then((all) => {
-      if (all.length <= MAX_DIFF) return all && fence(all, "diff");
-      const rest = [...all.slice(MAX_DIFF).matchAll(/^diff --git .* b\/(.*)$/gm)].map(([, file]) => `- ${file ?? ""}`);
-      return `${fence(all.slice(0, MAX_DIFF), "diff")}\n\nThe diff is cut here. Read the rest of that file, and these:\n\n${rest.join("\n")}`;
-    });
-    diffs.set(state, { key, text });
-  }
-  return diffs.get(state)?.text ?? Promise.resolve("");
+/** For a reviewer that has read the change before: what has happened to it since. */
+async function correctionFor(run: Run, turn: TurnStarted): Promise<string> {
+  const { verdict, readWhole, base, head } = run.state;
+  if (!verdict?.correction || !readWhole.has(seatOf(turn.step, turn.focus))) return "";
+  const paths = await new Diff(run.repo, base, head).paths();
+  return (
+    (await diffOf(run, verdict.correction.since, paths.length <= 500 ? paths : undefined)) || "Nothing has changed."
+  );
 }
 
 const MOST_NAMED = 60;
@@ -159,13 +166,14 @@ export async function promptFor(
   run: Run,
   step: AgentStep,
   turn: TurnStarted,
-  schema: JsonSchema,
+  schema: JsonSchema | undefined,
   folder: string,
 ): Promise<string> {
   const { state } = run;
   const { ticket, config } = state;
   const [writes, validates] = [isWriter(step), hasHandoff(step, "validation")];
-  const focusText = step.kind === "parallel" && turn.focus !== null ? step.focuses[turn.focus] : undefined;
+  const focuses = turn.focus === null ? [] : [turn.focus, ...(turn.covers ?? [])];
+  const focusTexts = step.kind === "parallel" ? focuses.map((focus) => step.focuses[focus]) : [];
   const setback = state.visit?.seats.find(({ focus }) => focus === turn.focus)?.setback;
   const remembers = MEMORY_HOMES.some((home) => fs.existsSync(path.join(folder, home, "memory")));
   return fillTemplate(run.assets, step.document ? "planning-turn.md" : "turn.md", {
@@ -177,8 +185,8 @@ export async function promptFor(
     },
     memory: remembers ? (await (await import("../feature/remember.ts")).recalled(run)).map(indent) : [],
     leavesNotes: state.parent !== null && step.writes.includes("code"),
-    ...{ step: turn.step, role: turn.role, focus: turn.focus },
-    instructions: [step.prompt, focusText].filter(Boolean).join("\n\n"),
+    ...{ step: turn.step, role: turn.role, focus: focuses.join(", ") },
+    instructions: [step.prompt, ...focusTexts].filter(Boolean).join("\n\n"),
     ticket: fence(ticket.body, "markdown"),
     criteria: ticket.criteria.map(({ id, text }) => ({ id, text: indent(text) })),
     proposed: state.proposed ?? [],
@@ -192,7 +200,8 @@ export async function promptFor(
     testPaths: rulesOf(run).tests.map(code).join(", "),
     accounts: accountLines(state, turn),
     concerns: (state.verdict?.concerns ?? []).map(({ summary, explained }) => indent(`${summary} ${explained ?? ""}`)),
-    diff: writes ? "" : await diffOf(run),
+    diff: writes ? "" : await diffOf(run, state.base),
+    correction: await correctionFor(run, turn),
     requests: requestLines(state, turn),
     judges: isJudge(step),
     responds: writes && typeof step.handoff === "string",
@@ -202,6 +211,6 @@ export async function promptFor(
     allowed: [...state.allowedPaths].map(code).join(", "),
     ...((validates || (writes && !step.document)) && (await heldTo(run, step))),
     outcomes: outcomesOf(step).map(code).join(" or "),
-    schema: fence(JSON.stringify(schema)),
+    schema: schema && fence(JSON.stringify(schema)),
   });
 }

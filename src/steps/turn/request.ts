@@ -21,6 +21,7 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
     ...{ run: state.run, step, role, focus, round: state.round, attempt },
     ticket: { id, title, body, criteria },
     ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
+    covers: turn.covers,
     effort: turn.agent.effort ?? null,
     proofs: state.proofs,
     survivors: hasHandoff(stepOf(state.pipeline, step), "validation")

@@ -146,18 +146,14 @@ async function withFiles(at: TurnAtWork, result: Concluded | FailedTurn, signal:
   return writes ? { ...result, kept: await keepWork(at, result.kind) } : result;
 }
 
-async function conclude(
-  { run, step, turn, copy }: TurnAtWork,
-  { end, report, adopted }: Ended,
-): Promise<Concluded | FailedTurn> {
+async function conclude(at: TurnAtWork, { end, report, adopted }: Ended): Promise<Concluded | FailedTurn> {
+  const { run, step, turn, copy } = at;
   if (!copy.exists) return { kind: adopted ? "lost" : "crashed", reason: "its work tree was deleted" };
   switch (report.kind) {
     case "answer":
       try {
         const answer = await parseAnswer(step, run.state.ticket.criteria, report.value);
-        return answer.kind === "claim"
-          ? { kind: "answered", account: await toTurnReport(run, step, copy.folder, answer.claim) }
-          : answer;
+        return answer.kind === "claim" ? { kind: "answered", account: await toTurnReport(at, answer.claim) } : answer;
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;
         return { kind: "crashed", reason: `its answer was refused: ${error.message}` };

@@ -15,6 +15,7 @@ function findingFor({ ac, file, from, to, why }: WrongPatch, sendsBack: boolean)
   return {
     severity: sendsBack ? "major" : "minor",
     area: "tests",
+    saidOnce: true,
     summary: `The tests of ${ac} also pass with a wrong version of ${file}: ${why}`,
     detail: `gantry ran them with this patch. Add a test, from the ticket, that fails with it. Leave the code as it is.\n\n${marked(from, "- ")}\n${marked(to, "+ ")}`,
   };

@@ -1,0 +1,54 @@
+import { sendsBack } from "./findings.ts";
+import { type AgentStep, focusesOf, hasHandoff, isAgentStep, seatOf } from "./pipeline.ts";
+import { focusesFor, specialistAt } from "./specialists.ts";
+import type { State } from "./state.ts";
+
+// Who has to read the work again. A turn is paid for, so none reads what it has already judged.
+
+/** Up to this many changed lines, one reviewer reads a correction for all. */
+export const SMALL_CORRECTION = 60;
+
+/** The head that every reviewer of the step last read whole. */
+export function lastReadByAll({ pipeline, readWhole }: State): string | undefined {
+  const heads = Object.entries(pipeline.steps).flatMap(([name, step]) =>
+    isAgentStep(step) && hasHandoff(step, "review")
+      ? focusesOf(step)
+          .filter((focus) => !specialistAt(step, focus))
+          .map((focus) => readWhole.get(seatOf(name, focus)))
+      : [],
+  );
+  return new Set(heads).size === 1 ? heads[0] : undefined;
+}
+
+/**
+ * The step's seats. After a small correction, and for a change with no product code, one reviewer covers the other
+ * focuses. A blocking specialist always reads for itself, and so does one that has not yet seen the change.
+ */
+export function seatsFor(state: State, name: string, step: AgentStep): { focus: string | null; covers: string[] }[] {
+  const { verdict, approvals, accounts, unsettled, objections } = state;
+  const all = focusesFor(state, step);
+  const isCovered = (focus: string | null): focus is string => {
+    const [seat, specialist] = [seatOf(name, focus), specialistAt(step, focus)];
+    if (focus === null || approvals.has(seat) || objections.has(seat)) return false;
+    return specialist ? !specialist.blocks && verdict?.correction?.isSmall === true && accounts.has(seat) : true;
+  };
+  const covered = verdict?.correction?.isSmall || verdict?.isInert ? all.filter(isCovered) : [];
+  const reviewers = covered.filter((focus) => !specialistAt(step, focus));
+  const hasObjected = (focus: string): boolean =>
+    unsettled.some((each) => each.judge === seatOf(name, focus) && sendsBack(each));
+  const lead = reviewers.find(hasObjected) ?? reviewers[0];
+  const others = lead === undefined ? [] : covered.filter((focus) => focus !== lead);
+  return all
+    .filter((focus) => focus === null || !others.includes(focus))
+    .map((focus) => ({ focus, covers: focus === lead ? others : [] }));
+}
+
+/** The work is as this seat left it. Unless somebody contests a finding, they all stand and it is not asked again. */
+export function standingObjection(state: State, seat: string): string | null {
+  const own = state.unsettled.filter((each) => each.judge === seat && sendsBack(each));
+  const stands = own.some(({ saidOnce }) => !saidOnce) && !own.some(({ response }) => response?.contested);
+  const outcome = stands ? state.objections.get(seat) : undefined;
+  if (outcome === undefined) return null;
+  for (const finding of own) Object.assign(finding, { status: "open", ignored: true });
+  return outcome;
+}
