@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
 import { importCornerstone } from "../config/import/cornerstone.ts";
@@ -13,6 +12,7 @@ import { detectForge } from "../run/hosting.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { installedAgents } from "./installed-agents.ts";
+import { isOnPath } from "./on-path.ts";
 import { EXIT, type World } from "./world.ts";
 
 const SCHEMA_FILE = path.posix.join(path.posix.dirname(CONFIG_FILE), SCHEMA_NAME);
@@ -73,11 +73,7 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     throw new UserError(`gantry does not read ${MISNAMED}`, { fix: `rename it to ${CONFIG_FILE}` });
   }
 
-  const detection = await detect(
-    repo,
-    world.cwd,
-    (program) => which.sync(program, { path: world.env.PATH ?? "", nothrow: true }) !== null,
-  );
+  const detection = await detect(repo, world.cwd, (program) => isOnPath(world.env, program));
   const imported =
     importGdt(repo.root) ?? importCornerstone(repo.root, profileNames({ root: repo.root, assets: world.assets }));
   Object.assign(detection.checks, imported?.config.checks);

@@ -1,9 +1,8 @@
-import which from "which";
 import { AGENT_PROGRAMS } from "../config/sections/agents.ts";
 import type { Env } from "../system/env.ts";
+import { isOnPath } from "./on-path.ts";
 
 export type AgentProgram = (typeof AGENT_PROGRAMS)[number];
 
 /** The agent programs on the user's PATH. Each has the name of its harness. */
-export const installedAgents = (env: Env): AgentProgram[] =>
-  AGENT_PROGRAMS.filter((name) => which.sync(name, { path: env.PATH ?? "", nothrow: true }) !== null);
+export const installedAgents = (env: Env): AgentProgram[] => AGENT_PROGRAMS.filter((name) => isOnPath(env, name));

@@ -82,6 +82,7 @@ describe("Node", () => {
     [{ test: "mocha dist/test", build: "tsc" }, { unit: "npm run build && npm test" }],
     [{ test: "mocha dist/test", pretest: "npm run build", build: "tsc" }, { unit: "npm test" }],
     [{ test: "npm run lint && mocha", lint: "eslint ." }, { unit: "npm test" }],
+    [{ test: "nyc npm run all", all: "eslint . && mocha", lint: "eslint ." }, { unit: "npm test" }],
     [{ test: "standard && tape test.js", lint: "standard" }, { unit: "npm test" }],
   ])("scripts %j", async (scripts, checks) => {
     expect((await detected({ "package.json": { scripts } })).checks).toEqual(checks);

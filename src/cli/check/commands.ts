@@ -6,6 +6,7 @@ import { judge, type Selection } from "../../judge/judge.ts";
 import { isOk, type Report } from "../../judge/report/report.ts";
 import { chooseChecks, isBuiltIn } from "../../judge/select.ts";
 import { EXIT, type World } from "../world.ts";
+import { isOnPath } from "../on-path.ts";
 import type { CheckOptions } from "./options.ts";
 import { showReport } from "./show.ts";
 import { openSubject } from "./subject.ts";
@@ -13,8 +14,9 @@ import { openSubject } from "./subject.ts";
 const namesIn = (only: readonly string[]): string[] => only.flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
 
 /** With no configuration, the checks and the setup are those that `init` would write down. */
-async function detected(repo: Repo, config: Config): Promise<Config> {
-  const { checks, setup } = await (await import("../../config/detect/detect.ts")).detect(repo, repo.root);
+async function detected({ env }: World, repo: Repo, config: Config): Promise<Config> {
+  const { detect } = await import("../../config/detect/detect.ts");
+  const { checks, setup } = await detect(repo, repo.root, (program) => isOnPath(env, program));
   return { ...config, checks, worktree: { ...config.worktree, setup } };
 }
 
@@ -37,7 +39,7 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
     world.terminal.note("There is no commit here that the base branch lacks, so only the configuration is checked.");
     only = ["config", ...(options.ticket ? ["K21"] : [])];
   }
-  if (repo && !isConfigured && !only?.every(isBuiltIn)) subject.config = await detected(repo, subject.config);
+  if (repo && !isConfigured && !only?.every(isBuiltIn)) subject.config = await detected(world, repo, subject.config);
 
   const report = await reportOn(world, repo, subject, { only, complete: inPullRequest, keepGoing: true });
   if (options.strict)

@@ -34,7 +34,9 @@ function inside(call: string, folder: Folder): string[] | undefined {
   if (given ? script !== "" : /^#!.*\b(?:ba)?sh\b/.test(script))
     return script.split("\n").filter((line) => !/^\s*(?:#|$)/.test(line));
   const read = (file: string): string => folder.text(file);
-  return TOOLCHAINS.map((toolchain) => toolchain.expand?.(call, read)).find(Boolean);
+  // Such as `nyc npm test`.
+  const forms = [call, withoutLauncher(call)];
+  return forms.flatMap((form) => TOOLCHAINS.map((toolchain) => toolchain.expand?.(form, read))).find(Boolean);
 }
 
 export const callsScript = (call: string, folder: Folder): boolean => inside(call, folder) !== undefined;
