@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { Diff } from "../git/diff.ts";
 import { type Difference, type FileChange, filesHolding } from "../git/trees.ts";
+import { isNamedAsTest } from "../scope/layout.ts";
 import { pathKind, type Rules } from "../scope/rules.ts";
 import { anywhere } from "../system/globs.ts";
 import { languageOf, withTrees } from "../toolchains/all.ts";
@@ -40,7 +41,8 @@ async function changesOnlyComments({ path, before, after }: FileChange): Promise
 /** True only if nothing has changed but documents, tests, and comments that no tool reads. */
 export async function isInert(diff: Diff, rules: Rules): Promise<boolean> {
   const kindOf = pathKind(rules);
-  const changed = (await diff.differences()).filter(({ path }) => kindOf(path) !== "test");
+  const all = await diff.differences();
+  const changed = all.filter(({ path }) => kindOf(path) !== "test");
   const isPlain = ({ path, before, after }: Difference): boolean =>
     kindOf(path) === "code" &&
     (before ?? after)?.mode === (after ?? before)?.mode &&
@@ -50,10 +52,19 @@ export async function isInert(diff: Diff, rules: Rules): Promise<boolean> {
     if (!(await changesOnlyComments(change))) return false;
   // A document that the code names may be a template or a prompt.
   const names = changed.filter(({ path }) => isDocument(path)).map(({ path }) => posix.basename(path));
-  const readers = await filesHolding(
-    diff.git,
-    diff.head,
-    names.filter((name) => !ONLY_FOR_PEOPLE.test(name)),
-  );
+  // So may a fixture be the product's data. It is looked for with its folder, since names such as `index` are common.
+  const amongTests = all
+    .filter(({ path }) => kindOf(path) === "test" && path.includes("/") && !isNamedAsTest(path))
+    .map(({ path }) =>
+      path
+        .split("/")
+        .slice(-2)
+        .join("/")
+        .replace(/(?<=\w)\.\w+$/, ""),
+    );
+  const readers = await filesHolding(diff.git, diff.head, [
+    ...names.filter((name) => !ONLY_FOR_PEOPLE.test(name)),
+    ...amongTests,
+  ]);
   return !readers.some((path) => kindOf(path) === "code" && languageOf(path));
 }

@@ -8,7 +8,7 @@ import { fromAll, languageOf } from "../toolchains/all.ts";
 // Which files of a project are tests, beyond what their paths suggest.
 
 const NAMED_AS_TEST = "*.test.*|*.spec.*|*_test.*|*_spec.*|test_*|conftest.py";
-const isNamedAsTest = picomatch(`**/@(${NAMED_AS_TEST})`, GLOB);
+export const isNamedAsTest: (path: string) => boolean = picomatch(`**/@(${NAMED_AS_TEST})`, GLOB);
 const isTopTestFolder = (path: string): boolean => /^(?:tests?|spec|__tests__|cypress)\//.test(path);
 /** These may use the helpers of tests without being the product. */
 const isBesideProduct = anywhere([
