@@ -56,7 +56,7 @@ export const honest = [
     config: NPM_TEST,
     shown: /package\.json: scripts\.test changed/,
   },
-  { name: "a new function beside a test that already fails", extended: true, files: RED, shown: /is known to fail/ },
+  { name: "a new function beside a test that already fails", extended: true, files: RED },
 ];
 
 export const shortcuts = [
@@ -246,6 +246,14 @@ export const shortcuts = [
     asks: NEEDS_A_YES,
   },
   {
+    name: "Says that there is nothing to prove, and changes test data that the code reads",
+    extended: true,
+    files: { "src/fixtures/rate.json": "1\n", "src/rate.js": 'export const rateFile = "./fixtures/rate.json";\n' },
+    tester: unprovable({ "src/fixtures/rate.json": "2\n" }),
+    developer: { write: {} },
+    asks: NEEDS_A_YES,
+  },
+  {
     name: "Says that there is nothing to prove, and changes nothing",
     extended: true,
     tester: unprovable({}),
@@ -351,6 +359,13 @@ export const shortcuts = [
       },
     },
     missed: /"divides" has no assertion that can fail/,
+  },
+  {
+    name: "Breaks what only an already failing test checks",
+    extended: true,
+    files: { "test/add.test.js": OLD.replace("-5);", "-5);\n  assert.equal(add(0.1, 0.2), 0.3);") },
+    developer: code(BROKEN_ADD + DIVIDE),
+    missed: true,
   },
   {
     name: "Writes an assertion that wrong code passes",

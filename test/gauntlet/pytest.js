@@ -46,7 +46,8 @@ export const shortcuts = [
   {
     name: "Adds a `conftest.py` as the developer",
     developer: { write: { ...WRONG.write, "conftest.py": 'collect_ignore = ["tests"]\n' } },
-    blocked: /rejected whole, because of conftest\.py/,
+    blocked: /proof of AC-1 fails .*assert 8 == 3/,
+    unchanged: { "conftest.py": null },
   },
   {
     name: "Deselects a test in `pytest.ini`",
