@@ -48,7 +48,7 @@ export const refusalProblem = (what: string, { reason, fix }: NonNullable<Comman
 });
 
 /** An experiment is run once for the same inputs. `resume` and a new configuration count as other inputs. */
-export async function once<T>({ workspace }: Trees, inputs: unknown[], experiment: () => Promise<T>): Promise<T> {
+export async function runOnce<T>({ workspace }: Trees, inputs: unknown[], experiment: () => Promise<T>): Promise<T> {
   const { config, allowedHosts, generation } = workspace.settings;
   const key = createHash("sha256")
     .update(JSON.stringify([inputs, config, allowedHosts, generation]))

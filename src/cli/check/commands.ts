@@ -5,6 +5,7 @@ import type { Subject } from "../../judge/check.ts";
 import { judge, type Selection } from "../../judge/judge.ts";
 import { isOk, type Report } from "../../judge/report/report.ts";
 import { chooseChecks, isBuiltIn } from "../../judge/select.ts";
+import { isOnPath } from "../on-path.ts";
 import { EXIT, type World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 import { showReport } from "./show.ts";
@@ -13,8 +14,9 @@ import { openSubject } from "./subject.ts";
 const namesIn = (only: readonly string[]): string[] => only.flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
 
 /** With no configuration, the checks and the setup are those that `init` would write down. */
-async function detected(repo: Repo, config: Config): Promise<Config> {
-  const { checks, setup } = await (await import("../../config/detect/detect.ts")).detect(repo, repo.root);
+async function detected({ env }: World, repo: Repo, config: Config): Promise<Config> {
+  const { detect } = await import("../../config/detect/detect.ts");
+  const { checks, setup } = await detect(repo, repo.root, (program) => isOnPath(env, program));
   return { ...config, checks, worktree: { ...config.worktree, setup } };
 }
 
@@ -38,7 +40,7 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
     only = ["config", ...(options.ticket ? ["K21"] : [])];
   }
   const needsCommands = !only?.every((name) => isBuiltIn(name) && name.toLowerCase() !== "strength");
-  if (repo && !isConfigured && needsCommands) subject.config = await detected(repo, subject.config);
+  if (repo && !isConfigured && needsCommands) subject.config = await detected(world, repo, subject.config);
 
   const report = await reportOn(world, repo, subject, { only, complete: inPullRequest, keepGoing: true });
   if (options.strict)

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { posix } from "node:path";
 import { catalogEntry } from "../../config/check-ids.ts";
 import { Diff } from "../../git/diff.ts";
@@ -11,7 +10,7 @@ import { succeeded } from "../../workspace/commands.ts";
 import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
 import type { Check, Judgement, Problem, Subject } from "../check.ts";
 import { removedLines } from "../lines.ts";
-import { refusalProblem } from "../observe.ts";
+import { refusalProblem, runOnce } from "../observe.ts";
 import { placed } from "../report/report.ts";
 import { headOf, testsAndSources } from "../variants.ts";
 import { type Attempt, readAttempt } from "./attempt.ts";
@@ -46,7 +45,7 @@ export function commandCheck(tool: Tool): Check {
       if (!mutates) {
         const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
         const { diff, skippedChecks } = subject;
-        return once(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
+        return runOnce(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
           const seen = await trees.run(head, call, readAttempt);
           const { kind, why, tests, ms } = seen;
           return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };

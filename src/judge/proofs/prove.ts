@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import pMap from "p-map";
 import type { CommandResult, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
 import { Trees, type Variant } from "../../workspace/trees.ts";
-import { observe } from "../observe.ts";
+import { observe, runOnce } from "../observe.ts";
 import { baseWithTests, disguised, headOf, hollowHead, testsAndSources } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
@@ -22,10 +21,13 @@ export async function runProofs(
   const runOne = async (line: string): Promise<void> => {
     const own = proofs.filter(({ command }) => command === line);
     const expected = own.map(({ expect }) => expect);
-    const seen = await once(trees, ["proof", variant.place, variant.commit, variant.tree, line, expected, pass], () =>
-      trees.run(variant, { line }, (finished) =>
-        pMap(expected, async (expect) => (await observe(finished, expect)).result, { concurrency: 1 }),
-      ),
+    const seen = await runOnce(
+      trees,
+      ["proof", variant.place, variant.commit, variant.tree, line, expected, pass],
+      () =>
+        trees.run(variant, { line }, (finished) =>
+          pMap(expected, async (expect) => (await observe(finished, expect)).result, { concurrency: 1 }),
+        ),
     );
     for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);
   };
