@@ -7,6 +7,7 @@ import { importGdt } from "../config/import/gdt.ts";
 import { CONFIG_FILE, hasConfig } from "../config/load.ts";
 import { profileNames } from "../config/pipelines.ts";
 import { configSchema } from "../config/schema.ts";
+import { habitsIn } from "../git/message.ts";
 import { openRepo, readSettings } from "../git/repo.ts";
 import { detectForge } from "../run/hosting.ts";
 import { errorText, UserError } from "../system/errors.ts";
@@ -79,7 +80,12 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   Object.assign(detection.checks, imported?.config.checks);
   const gitSettings = await readSettings(repo.git);
   const { type } = (await detectForge({ ...world, repo, gitSettings }, configSchema.parse({ version: 1 }))).forge;
+  const habits = await habitsIn(repo.git);
   const text = configText(detection, installedAgents(world.env)[0], {
+    commit:
+      habits.isConventional || habits.signsOff
+        ? { style: habits.isConventional ? "conventional" : "plain", signoff: false }
+        : undefined,
     ...imported?.config,
     forge: { type, ...imported?.config.forge },
   });
@@ -107,6 +113,9 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     ...(imported?.notes ?? []),
     ...(await adviceFor(detection, world)),
     ...remoteAdvice(gitSettings, type),
+    ...(habits.signsOff
+      ? ["this project signs off its commits; to do so in your name for what agents write, set `commit.signoff: true`"]
+      : []),
   ];
   for (const each of advice) terminal.advise(each);
   terminal.out(NEXT);

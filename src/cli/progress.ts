@@ -12,7 +12,7 @@ const FRAME = 125;
 /** A line for each event, and on a terminal a live row for all that is at work. */
 export class Progress implements Observer {
   readonly #narrators = new Map<string, Narrator>();
-  readonly #rows = new Map<string, { since: number; text: string }>();
+  readonly #rows = new Map<string, { since: number; text: string; changed: number }>();
   readonly #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly terminal: Terminal) {
@@ -35,7 +35,12 @@ export class Progress implements Observer {
 
   activity(run: string, who: string, text: string): void {
     const key = `[${run}] ${who}`;
-    if (this.#timer) this.#rows.set(key, { since: this.#rows.get(key)?.since ?? Date.now(), text });
+    if (this.#timer)
+      this.#rows.set(key, {
+        since: this.#rows.get(key)?.since ?? Date.now(),
+        text,
+        changed: this.#rows.get(key)?.text === text ? (this.#rows.get(key)?.changed ?? 0) : Date.now(),
+      });
   }
 
   close(): void {
@@ -48,7 +53,8 @@ export class Progress implements Observer {
     const frame = SPINNER.charAt(Math.floor(now / FRAME) % SPINNER.length);
     this.terminal.live(
       [...this.#rows].map(
-        ([key, { since, text }]) => `${frame} ${key} ${shortDuration(now - since)}  ${oneLine(text, 200)}`,
+        ([key, { since, text, changed }]) =>
+          `${frame} ${key} ${shortDuration(now - since)}  ${oneLine(text, 200)} (${shortDuration(now - changed)})`,
       ),
     );
   }

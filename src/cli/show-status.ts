@@ -1,7 +1,8 @@
 import type { StatusName } from "../run/standing.ts";
 import type { Status } from "../run/status.ts";
+import { spent } from "../system/figures.ts";
 import { oneLine, plural } from "../system/text.ts";
-import { dollars } from "./stats/format.ts";
+import { shortDuration } from "../system/time.ts";
 import type { Span, Terminal, Tone } from "./terminal.ts";
 import { EXIT } from "./world.ts";
 
@@ -34,7 +35,7 @@ export function exitCodeOf(statuses: readonly StatusName[]): number {
   return statuses.every((status) => status === "ready" || status === "merged") ? EXIT.done : EXIT.needsPerson;
 }
 
-const costOf = ({ cost }: Status): string => (cost.usd === null ? "" : dollars(cost.usd));
+const costOf = ({ cost }: Status): string => (cost.usd === null ? "" : spent(cost.usd, cost.unpriced_turns));
 
 export function showCriteria(terminal: Terminal, criteria: Status["criteria"]): void {
   const width = Math.max(0, ...criteria.map(({ id }) => id.length));
@@ -70,6 +71,8 @@ function showStatus(terminal: Terminal, status: Status): void {
   if (status.open_findings.length > 0) terminal.out("\n  open findings:");
   for (const { id, summary } of status.open_findings) terminal.out(`  ${id}  ${oneLine(summary, 300)}`);
   terminal.out("");
+  for (const { command, since } of status.at_work)
+    terminal.out(`now:  ${command} (${shortDuration(Date.now() - Date.parse(since))})`);
   if (status.reason !== null) terminal.out(`why:  ${status.reason.replaceAll("\n", "\n      ")}`);
   terminal.out("next: ", ["bold", status.next_step]);
 }

@@ -3,7 +3,7 @@ import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./fe
 import type { Pipeline, Role } from "./pipeline.ts";
 import type { AddedTest, Rework, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
-import type { Explanation, Proof, Trial, Verdict } from "./verdict.ts";
+import type { Evidence, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
 /** The version of the record that this release writes, and the newest that it reads. */
 export const RECORD_VERSION = 2;
@@ -42,6 +42,14 @@ export interface Response {
 export interface TurnReport {
   outcome: string;
   summary: string;
+  /** Of this turn's commit. */
+  subject?: string;
+  /** Of the whole change. `sections` fill in the project's template. */
+  title?: string;
+  description?: string;
+  sections?: { heading: string; text: string }[];
+  /** What the validator has saved for a reviewer to see. */
+  evidence?: Evidence[];
   findings?: NewFinding[];
   proofs?: Proof[];
   /** Why no test can fail without this change. */
@@ -139,6 +147,8 @@ export interface Started {
   allowedPaths: string[];
   /** What the base shows about its tests, as further globs. */
   testLayout?: string[];
+  /** The project's own template for pull requests. */
+  template?: string;
   feature?: FeatureRequest;
   parent?: Parent;
   /** Added by the record. */
@@ -178,6 +188,8 @@ export interface PullRequest {
   url: string | null;
   /** What was last seen on its branch, if it is the run's own PR on a forge. */
   head?: string;
+  /** By a piece of evidence's `file`: where the forge serves it. */
+  pictures?: Record<string, string>;
 }
 
 /** What a forge's checks said of a head. `no-ci` and `filtered` are the two reasons for which there may be none. */

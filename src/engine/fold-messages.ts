@@ -181,7 +181,7 @@ function approve(state: State, choice: string): void {
     const visit = currentVisit(state);
     visit.outcome = choice;
     if (choice === "approved") state.approvals.set(visit.step, choice);
-    if (state.proposed) state.ticket = { ...state.ticket, criteria: state.proposed };
+    if (state.proposed) Object.assign(state, { ticket: { ...state.ticket, criteria: state.proposed }, isShaped: true });
     state.proposed = null;
   }
   goOn(state);

@@ -124,6 +124,13 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   if (hasHandoff(step, "review") && !state.verdict?.correction?.isSmall)
     for (const each of reviewers) state.readWhole.set(each, turn.head);
 
+  if (writesCode(step) && passes) {
+    // A finding may have been about these words alone.
+    if ((account.description ?? state.description) !== state.description) state.objections.clear();
+    state.title = account.title ?? state.title;
+    state.description = account.description ?? state.description ?? account.summary;
+    for (const { heading, text } of account.sections ?? []) state.sections.set(heading.toLowerCase(), text);
+  }
   noteTests(state, account);
   state.accounts.set(seat, account);
   for (const text of account.assumptions ?? []) state.assumptions.add(text);

@@ -84,6 +84,7 @@ function applyToRun(state: State, event: Event): void {
       voidWork(state);
       state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
+      Object.assign(state, { title: null, description: null, isShaped: false });
       state.readWhole.clear();
       state.interruptions.add("ticket");
       return;

@@ -132,6 +132,13 @@ export interface State {
   /** Counts `resume`s, after each of which work trees are set up again. */
   resumes: number;
 
+  /** The developer's words for the whole change. Without a description, its first summary stands for one. */
+  title: string | null;
+  description: string | null;
+  sections: Map<string, string>;
+  template: string | null;
+  /** An agent has written the criteria. */
+  isShaped: boolean;
   proposed: Criterion[] | null;
   proofs: Proof[];
   /** Why the tester thinks that no test can fail without this change. */
@@ -232,6 +239,11 @@ export function initialState(started: Started): State {
     paused: false,
     cancelled: false,
     resumes: 0,
+    title: null,
+    description: null,
+    sections: new Map(),
+    template: started.template ?? null,
+    isShaped: false,
     proposed: null,
     proofs: [],
     nothingToProve: null,

@@ -13,6 +13,8 @@ export interface Origin {
   titlePrefix?: string;
   /** For a numbered issue of the repository itself: `owner/name`, and its number. */
   numbered?: { repository: string; number: number };
+  /** Files that are attached to it apart from its text. */
+  attachments?: { name: string; url: string }[];
   /** Of its text as the tracker holds it. */
   sha256: string;
 }

@@ -10,6 +10,16 @@ export interface Proof {
   deferred?: boolean;
 }
 
+/** A file for a reviewer to see. `file` is its name in the run's folder of evidence. */
+export interface Evidence {
+  name: string;
+  file: string;
+}
+
+export const isPicture = ({ file }: Pick<Evidence, "file">): boolean => /\.(?:png|jpe?g|gif|webp)$/.test(file);
+
+export const pictureType = (file: string): string => `image/${file.replace(/.*\./, "").replace("jpg", "jpeg")}`;
+
 /** What one run of a command showed. */
 export interface CommandResult {
   kind: "passed" | "failed" | "load-error" | "skipped" | "no-tests" | "not-shown" | "missing-command" | "timeout";
@@ -19,6 +29,9 @@ export interface CommandResult {
   expectedPassed?: boolean;
   /** It did not pass, and the sandbox had refused it something. */
   refused?: { reason: string; fix: string };
+  /** The test that failed, and its two values where the runner gives them. */
+  failure?: { test?: string; expected?: string; got?: string };
+  evidence?: Evidence[];
   /** How long it took. */
   ms?: number;
   /** An excerpt of its output. */

@@ -20,7 +20,9 @@ export function wantsSigning(settings: ReadonlyMap<string, string>): boolean {
  */
 export async function writeCommit(git: Git, { tree, parents, message }: NewCommit, sign = false): Promise<string> {
   const args = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent]), sign ? "-S" : "--no-gpg-sign"];
-  const result = await git.attempt(args, { input: inert(message), unattended: sign ? SIGNING_TIME : undefined });
+  // A sign-off must keep its address as it is.
+  const input = message.replace(/^[^]*?(?=\nSigned-off-by: .*\n$|$)/, inert);
+  const result = await git.attempt(args, { input, unattended: sign ? SIGNING_TIME : undefined });
   if (result.code === 0) return result.stdout.toString().trim();
   if (!sign) throw gitFailure(args, result);
   throw new UserError("git cannot sign a commit without a terminal", {

@@ -96,6 +96,7 @@ export interface Result extends Pick<Check, "id" | "title" | "name" | "command">
   strength?: Strength;
   /** For a command: its first run on the head. */
   seen?: CommandResult;
+  testNames?: string[];
   /** For a command that passed and may run tests: how to run it on another tree. */
   testCall?: Call;
 }

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import type { CommandResult } from "../engine/verdict.ts";
+import { oneLine } from "../system/text.ts";
 import { failureExcerpt, passingExcerpt } from "../toolchains/results/log-excerpt.ts";
+import { mismatchIn } from "../toolchains/results/mismatch.ts";
 import { type Reading, readOutput } from "../toolchains/results/read.ts";
 import { type Call, type Finished, Trees, type Variant } from "../workspace/trees.ts";
 import type { Problem } from "./check.ts";
@@ -10,6 +12,15 @@ import type { Problem } from "./check.ts";
 /** A path in a judge's copy means nothing to a reader of the PR, and would invite an agent to edit it there. */
 export const relativeTo = (root: string, text: string): string =>
   text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
+
+/** The values are those of the first failure, so they are given only with that test's name. */
+function failureIn({ list }: Reading, output: string, root: string, expect = ""): CommandResult["failure"] {
+  const failed = list
+    .filter(({ outcome }) => outcome === "failed")
+    .map(({ name }) => oneLine(relativeTo(root, name), 200));
+  const test = failed.find((name) => name.includes(expect)) ?? failed[0];
+  return { test, ...(test === failed[0] && mismatchIn(output)) };
+}
 
 /** `result` is the part that is recorded. There is no `reading` of a command that was ended. */
 export async function observe(
@@ -30,6 +41,7 @@ export async function observe(
       tests,
       expectedPassed,
       ms: finished.ms,
+      failure: kind === "failed" ? failureIn(reading, output, root, expect) : undefined,
       output,
       refused: kind === "passed" ? undefined : refused,
     },

@@ -26,6 +26,12 @@ export interface Proposal {
   issue?: string;
 }
 
+export interface Upload {
+  name: string;
+  type: string;
+  bytes: Buffer;
+}
+
 /** One CI job or status. */
 export interface Check {
   name: string;
@@ -76,7 +82,9 @@ export interface Forge {
   pull(number: number): Promise<Pull>;
   /** Opens a draft. Not safe to repeat: look first. */
   openPull(proposal: Proposal): Promise<Pull>;
-  editPull(pull: Pull, changes: { body?: string; baseBranch?: string }): Promise<void>;
+  editPull(pull: Pull, changes: { title?: string; body?: string; baseBranch?: string }): Promise<void>;
+  /** Uploads a picture for the PR's text, and returns its address. */
+  attach(pull: Pull, picture: Upload): Promise<string>;
   setDraft(pull: Pull, draft: boolean): Promise<void>;
   thread(number: number): Thread;
   /** Review comments that are not resolved, gantry's replies among them, and standing requests for changes. */

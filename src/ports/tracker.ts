@@ -29,6 +29,8 @@ export interface Tracker {
   /** The id for a number, a key or a URL. Undefined if it names nothing on this tracker. */
   identify(reference: string): string | undefined;
   issue(id: string): Promise<Issue>;
+  /** A file that was uploaded to this tracker. Undefined for any other address. It throws past `limit` bytes. */
+  download(url: string, limit: number): Promise<Buffer | undefined>;
   /** Also of a PR, where PRs and issues share their numbers. */
   isOpen(id: string): Promise<boolean>;
   thread(id: string): Thread;

@@ -11,7 +11,8 @@ import { listFolder, readEnd, writeWhole } from "../system/files.ts";
 export const MAX_LOG = 16 * 1024 * 1024;
 
 // Never a turn's `process` file, which on another machine would name somebody else's process.
-const TRAVELS = /^(pr\.md|turns\/\d+(\.repair-\d+)?\/(prompt\.md|request\.json|stdout|stderr|out\/\w[\w.-]*))$/;
+const TRAVELS =
+  /^(pr\.md|evidence\/[\da-f]{32}(\.\w+)?|turns\/\d+(\.repair-\d+)?\/(prompt\.md|request\.json|stdout|stderr|out\/\w[\w.-]*))$/;
 
 function readLog(file: string): Buffer | undefined {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });

@@ -13,6 +13,7 @@ import type { Env } from "../system/env.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
 import { CopyPool } from "../workspace/pool.ts";
 import { repoHome, type Settings, type Workspace } from "../workspace/workspace.ts";
+import { showAtWork } from "./at-work.ts";
 import { repoOfRun, type RunFiles } from "./layout.ts";
 import { judgeSlotsOf, Slots } from "./slots.ts";
 
@@ -81,6 +82,9 @@ export function openRun(services: Services, files: RunFiles, state: State): Run 
   const workspace: Workspace = {
     ...services,
     ...{ repo, home, name: state.run, commands: files.commands, known: { results: new Map() }, pool: new CopyPool() },
+    evidence: files.evidence,
+    working: (command) =>
+      showAtWork(files, services.secrets.mask(command), (text) => services.observer.notice(state.run, text)),
     get settings() {
       return settingsOf(state);
     },

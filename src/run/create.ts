@@ -4,6 +4,7 @@ import { RECORD_VERSION, type Started } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
+import { readTemplate } from "../git/pull-template.ts";
 import type { Pull } from "../ports/forge.ts";
 import { testLayout } from "../scope/layout.ts";
 import { configuredRules } from "../scope/rules.ts";
@@ -20,6 +21,7 @@ import { checkMachine, checkSigning } from "./preflight.ts";
 import { recordRef } from "./publishing/published.ts";
 import { createRecord } from "./record.ts";
 import { startOnTheirs } from "./their-branch.ts";
+import { noteVariables } from "./variables.ts";
 
 export interface RunRequest {
   config: Config;
@@ -127,6 +129,7 @@ export async function createRuns(
       : await startOnTheirs(services, order, base, order.branch);
 
   const layout = await testLayout(repo.git, commits.base, configuredRules(config).tests);
+  const template = await readTemplate(repo.git, commits.base);
   const planned: Started[] = [];
   for (const { name, ticket } of order.tickets) {
     const names = { run: name, id: randomUUID(), branch: prefix + name, baseBranch: base.branch };
@@ -138,6 +141,7 @@ export async function createRuns(
       ...commits,
       allowedPaths,
       testLayout: layout,
+      template,
       ticket,
       config,
       pipeline,
@@ -161,6 +165,7 @@ export async function createRuns(
       const files = runFiles(repo, started.run);
       if (order.fresh) await clearForFreshRun(services, files, started, pushed.get(started));
       writeWhole(files.checkout, repo.root);
+      await noteVariables(services, files, config);
       createRecord(files.record, started);
     }
   } catch (error) {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Started } from "../engine/events.ts";
 import { gantryFolder, type Repo } from "../git/repo.ts";
-import { UserError } from "../system/errors.ts";
+import { unlessMissing, UserError } from "../system/errors.ts";
 import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
@@ -21,6 +21,10 @@ export interface RunFiles {
   checkout: string;
   /** Checks, proofs and setup commands. */
   commands: string;
+  /** Pictures and other files that proofs and the validator have saved. */
+  evidence: string;
+  /** A file for each command that is at work, with its words. */
+  atWork: string;
   turn(number: number): string;
   /** The record of one of a feature's increments, by the name of its run. */
   incrementRecord(run: string): string;
@@ -37,6 +41,8 @@ export function runFiles(repo: Repo, name: string): RunFiles {
     home: path.join(folder, "home"),
     checkout: path.join(folder, "checkout"),
     commands: path.join(folder, "commands"),
+    evidence: path.join(folder, "evidence"),
+    atWork: path.join(folder, "at-work"),
     turn: (number) => path.join(folder, "turns", String(number)),
     incrementRecord: (run) => runFiles(repo, run).record,
   };
@@ -108,3 +114,7 @@ export function noSuchRun(repo: Repo, reference: string): UserError {
     fix: names.length > 0 ? `name one of these: ${names.slice(0, 20).join(", ")}` : "start one: gantry run <ticket>",
   });
 }
+
+/** The name may come from another clone's record. */
+export const readEvidence = ({ evidence }: RunFiles, file: string): Buffer | undefined =>
+  /^[\da-f]{32}(?:\.\w+)?$/.test(file) ? unlessMissing(() => fs.readFileSync(path.join(evidence, file))) : undefined;

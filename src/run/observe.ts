@@ -3,6 +3,7 @@ import { gantryFolder, type Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { holderOf } from "../system/lock.ts";
+import { commandsAtWork } from "./at-work.ts";
 import { readAway } from "./away.ts";
 import { cachedPrStatus, isHosted } from "./cached-pr-status.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
@@ -68,5 +69,14 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
     isReady && isStacked(state)
       ? await sinceStacked(state, { ...since, ...sighting }, look)
       : { ...since, ...sighting };
-  return { state, status: statusOf(state, { supervisor, queued, away: readAway(repo, files), ...outside }) };
+  return {
+    state,
+    status: statusOf(state, {
+      supervisor,
+      queued,
+      atWork: commandsAtWork(files, supervisor),
+      away: readAway(repo, files),
+      ...outside,
+    }),
+  };
 }

@@ -4,6 +4,7 @@ import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isDelivery, stepOf } from "../engine/pipeline.ts";
 import { openQuestions, type State } from "../engine/state.ts";
 import { shellWord } from "../system/text.ts";
+import type { AtWork } from "./at-work.ts";
 import type { Away } from "./away.ts";
 
 export type StatusName =
@@ -13,6 +14,7 @@ export type StatusName =
 export interface Outside {
   supervisor: number | null;
   queued?: boolean;
+  atWork?: AtWork[];
   /** A worker supervises it. */
   away?: Away;
   merged?: boolean;

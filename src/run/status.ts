@@ -5,6 +5,7 @@ import { isAgentStep, stepOf } from "../engine/pipeline.ts";
 import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
 import { strengthCounts } from "../engine/strength.ts";
 import type { ProofResult } from "../engine/verdict.ts";
+import type { AtWork } from "./at-work.ts";
 import { type Outside, type Standing, standingOf } from "./standing.ts";
 
 /** The JSON that `status`, `run` and `wait` print. Its fields are a promise to users. */
@@ -44,8 +45,17 @@ export interface Status extends Standing {
   gate: ReturnType<typeof shownAtGate>;
   /** A feature's increments that have begun, from the bottom of the stack up. */
   increments: Child[];
+  /** The checks, proofs and setup commands that it is waiting for. */
+  at_work: AtWork[];
   supervisor_pid: number | null;
-  cost: { usd: number | null; turns: number; input_tokens: number; output_tokens: number; premium_requests: number };
+  cost: {
+    usd: number | null;
+    turns: number;
+    input_tokens: number;
+    output_tokens: number;
+    premium_requests: number;
+    /** Turns that reported no dollars, and that `usd` leaves out. */ unpriced_turns: number;
+  };
   /** Whether turns, checks and proofs ran in a sandbox. Null before the first. */
   sandbox: "on" | "off" | "partly" | null;
 }
@@ -99,8 +109,16 @@ export function statusOf(state: State, outside: Outside): Status {
     choices: gateChoices(state),
     gate: shownAtGate(state),
     increments: state.feature?.children ?? [],
+    at_work: outside.atWork ?? [],
     supervisor_pid: outside.supervisor,
-    cost: { usd, turns, input_tokens: inputTokens, output_tokens: outputTokens, premium_requests: premiumRequests },
+    cost: {
+      usd,
+      turns,
+      input_tokens: inputTokens,
+      output_tokens: outputTokens,
+      premium_requests: premiumRequests,
+      unpriced_turns: state.cost.unpriced,
+    },
     sandbox: sandboxUse(state),
   };
 }

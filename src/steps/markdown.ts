@@ -1,6 +1,6 @@
 import { inert, WORD_JOINER } from "../git/inert.ts";
-import { longestTicks } from "../system/fenced.ts";
-import { oneLine, printable } from "../system/text.ts";
+import { fence, longestTicks } from "../system/fenced.ts";
+import { clip, oneLine, printable } from "../system/text.ts";
 
 /** A reader of gdt's records must not find a marker in somebody else's words. */
 const unmarked = (text: string): string => text.replace(/\[(?=\/?gdt-)/g, "[\u2060");
@@ -31,3 +31,21 @@ export function plain(text: string, length = 2000): string {
 /** Markdown that stays within one cell of a table. */
 export const cell = (markdown: string): string =>
   markdown.replace(/(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 === 1 ? "\\" : ""}\\|`);
+
+/** Somebody else's text with its paragraphs, lists and code blocks. All else stays text. */
+export function prose(text: string): string {
+  const pieces = clip(text, 6000)
+    .replace(/\r\n?/g, "\n")
+    .split(/^```.*\n([^]*?)\n```[ \t]*$/m);
+  const line = (each: string): string => {
+    const [, mark = "", rest = ""] = /^\s*([-*] (?!\[[ xX]\])|\d+\. )?(?:#+ )?(.*)$/.exec(each) ?? [];
+    return mark.replace("*", "-") + plain(rest, 6000);
+  };
+  const blocks = pieces.map((piece, index) =>
+    index % 2 === 1 ? fence(inert(unmarked(printable(piece))), "text") : piece.split("\n").map(line).join("\n").trim(),
+  );
+  return blocks
+    .filter(Boolean)
+    .join("\n\n")
+    .replace(/\n{3,}/g, "\n\n");
+}

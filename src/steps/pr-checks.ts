@@ -2,7 +2,6 @@
 import { approvingSeat } from "../engine/specialists.ts";
 import type { State } from "../engine/state.ts";
 import type { Concern, Proof } from "../engine/verdict.ts";
-import { lacksWaiver } from "../engine/waiver.ts";
 import { fitsCell } from "../judge/text/proof-table.ts";
 import { fence } from "../system/fenced.ts";
 import { printable } from "../system/text.ts";
@@ -41,20 +40,13 @@ function reports(state: State): object[] {
 }
 
 export function checkedParts(state: State): object {
-  const { verdict, ticket, pipeline, waivedLines } = state;
-  const rules = verdict?.rules ?? [];
-  const passed = rules.filter(({ result }) => result === "passed").map(({ id }) => id);
+  const { verdict, ticket, pipeline } = state;
+  const passed = (verdict?.rules ?? []).filter(({ result }) => result === "passed");
   return {
     ticket: code(ticket.id),
     profile: code(pipeline.name),
     longCommands: longCommands(state.proofs),
-    passedRules: passed.join(", "),
-    otherRules: rules
-      .filter(({ result }) => result !== "passed")
-      .map(({ id, title, result, why = "" }) => plain(`${id} (${title}) ${result}: ${why}`)),
-    waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
-    allowedPaths: [...state.allowedPaths].map(code),
-    concerns: (verdict?.concerns ?? []).map(concernLine),
+    passedRules: passed.map(({ id, title }) => `${title} (${id})`).join(", "),
     specialists: reports(state),
   };
 }

@@ -28,20 +28,16 @@ function patchLine({ verdict }: State, patch: TriedPatch): string[] {
   return [`${what} ${later[now?.result ?? "passes"]}.`];
 }
 
-export function strengthView(state: State): object | undefined {
+/** Empty if nothing was measured. */
+export function strengthText(state: State): string {
   const { strength } = state.verdict ?? {};
-  const others = [
+  const lines = [
+    ...(strength?.survivors ?? []).map(
+      ({ file, line, change }) => `${code(`${file}:${line}`)}: no test fails when ${plain(change)}.`,
+    ),
     ...state.addedTests.map((test) => testLine(state, test)),
     ...state.wrongPatches.flatMap((patch) => patchLine(state, patch)),
   ];
-  if (!strength && others.length === 0) return undefined;
-  return {
-    words: strength && `${strengthInWords(strength).replace("the", "The")}.`,
-    lines: [
-      ...(strength?.survivors ?? []).map(
-        ({ file, line, change }) => `${code(`${file}:${line}`)}: no test fails when ${plain(change)}.`,
-      ),
-      ...others,
-    ],
-  };
+  const words = strength ? `${strengthInWords(strength).replace("the", "The")}.` : "";
+  return `${words}\n\n${lines.map((line) => `- ${line}`).join("\n")}`.trim();
 }

@@ -1,15 +1,20 @@
 import { placeOf } from "../engine/findings.ts";
-import { isJudge, writesCode } from "../engine/pipeline.ts";
+import { isJudge } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
 import { accountsOf, type Finding, sandboxUse, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import type { Status } from "../run/status.ts";
+import { spent } from "../system/figures.ts";
 import { plural, shellWord } from "../system/text.ts";
+import { changeTitle } from "./change-title.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { amendmentLines } from "./pr-amendments.ts";
+import { attentionText, decisions, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
-import { strengthView } from "./pr-strength.ts";
+import { pictureBlocks } from "./pr-pictures.ts";
+import { strengthText } from "./pr-strength.ts";
+import { describedIn } from "./pr-template.ts";
 import { reportText } from "./report-text.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
 import { fillTemplate } from "./template.ts";
@@ -19,13 +24,17 @@ const short = (commit: string): string => code(commit.slice(0, 10));
 function onBase({ command, base, hollow, result }: ProofVerdict): string {
   if (command === null || !base) return "";
   if (base.kind === "passed" || base.expectedPassed) return "passes";
-  const words =
-    { failed: "fails", "load-error": "cannot load", "not-shown": "fails" }[base.kind as string] ?? "no evidence";
   const hollowed =
-    hollow && result === "proven" && hollow.kind === "failed"
-      ? "; it also fails with the changed functions emptied"
-      : "";
-  return `${words}: ${code(base.why)}${hollowed}`;
+    result === "proven" && hollow?.kind === "failed" ? "; it also fails with the changed functions emptied" : "";
+  if (base.kind === "load-error") return `cannot load: ${code(base.why)}${hollowed}`;
+  if (base.kind !== "failed" && base.kind !== "not-shown") return `no evidence: ${code(base.why)}`;
+  const { test, expected, got } = base.failure ?? {};
+  // An assertion's message often says what should have been, so alone it would read as what was.
+  const how =
+    expected === undefined || got === undefined
+      ? ` with ${code(base.why)}`
+      : `: expected ${code(expected)}, got ${code(got)}`;
+  return `${test === undefined ? "" : `${code(test)} `}fails${how}${hollowed}`;
 }
 
 function criterionRows({ ticket, verdict, proofs }: State): object[] {
@@ -40,26 +49,6 @@ function criterionRows({ ticket, verdict, proofs }: State): object[] {
       base: judged ? cell(onBase(judged)) : "",
     };
   });
-}
-
-function decisions(state: State): string[] {
-  return [
-    ...[...state.assumptions].map((text) => `Assumed: ${plain(text)}`),
-    ...[...state.deviations].map((text) => `Deviation: ${plain(text)}`),
-    ...state.questions.flatMap(({ role, question, answer }) =>
-      answer === undefined ? [] : [`The ${role} asked: ${plain(question)} A person answered: ${plain(answer)}`],
-    ),
-    ...state.directives.map(({ role, text }) => `A person told the ${role}: ${plain(text)}`),
-    ...[...new Set(state.unattendedGates)].map(
-      (gate) => `No person saw the gate ${code(gate)}: this unattended run approved it.`,
-    ),
-    ...Object.entries(state.pipeline.waivers ?? {}).map(
-      ([name, why]) => `The configuration waives ${code(name)}: ${plain(why)}`,
-    ),
-    ...[...state.skippedChecks].map((name) => `A person said to go on without the check ${code(name)} if it fails.`),
-    ...[...state.allowedHosts].map((host) => `A person let the run reach ${code(host)}.`),
-    ...[...state.allowedPaths].map((path) => `A person allowed changes to ${code(path)}.`),
-  ];
 }
 
 function fateOf({ status, response }: Finding): string {
@@ -83,28 +72,6 @@ function fateOf({ status, response }: Finding): string {
   }
 }
 
-function unproven(state: State): string[] {
-  const { ticket, verdict } = state;
-  const criteria = ticket.criteria.flatMap(({ id }) => {
-    const proof = verdict?.proofs.find(({ ac }) => ac === id);
-    const reason = proof?.reason === undefined ? "" : ` ${plain(proof.reason)}`;
-    if (!proof) return [`${id} has not been judged on this head.`];
-    const text = {
-      proven: proof.weak ? `${id} rests on ${proof.note ?? ""}.` : "",
-      holds: `${id} holds: ${proof.note ?? "its test passes with the change and without it"}.`,
-      judged: `${id} is judged: it has no command, so it rests on the tester's word.${reason}`,
-      deferred: `${id} is deferred: it can only be true after the merge, so check it then.${reason}`,
-      failed: `${id} failed: ${proof.note ?? code(proof.head?.why ?? "it has no proof")}`,
-    }[proof.result];
-    return text === "" ? [] : [text];
-  });
-  const flaky = (verdict?.checks ?? []).filter(({ result }) => result === "flaky");
-  return [
-    ...criteria,
-    ...flaky.map(({ name }) => `The check ${plain(name)} is flaky: it failed once and then passed.`),
-  ];
-}
-
 function headline(state: State, doubt: string | undefined): string {
   const results = state.verdict?.proofs.map(({ result }) => result) ?? [];
   const proven = state.verdict?.unproven
@@ -125,7 +92,7 @@ const SANDBOX_USE = {
 
 function effort({ cost, round }: State): string {
   const prices = [
-    cost.usd !== null && `$${cost.usd.toFixed(2)}`,
+    cost.usd !== null && spent(cost.usd, cost.unpriced),
     cost.premiumRequests > 0 && plural(cost.premiumRequests, "premium request"),
   ].filter(Boolean);
   const paid = prices.length > 0 ? `, for ${prices.join(" and ")}` : "";
@@ -157,21 +124,24 @@ export function prText(assets: string, state: State, doubt?: string): string {
 
 function fullText(assets: string, state: State, doubt: string | undefined): string {
   if (state.feature) return featureText(assets, state, state.feature, doubt, ciLine(state));
-  if (state.pipeline.delivers === "report") return reportText(assets, state, doubt, decisions(state));
+  if (state.pipeline.delivers === "report")
+    return reportText(assets, state, doubt, [...amendmentLines(state), ...warnings(state), ...decisions(state)]);
   const { verdict } = state;
   const accounts = accountsOf(state);
   return fillTemplate(assets, "pr.md", {
     ...checkedParts(state),
-    title: plain(state.ticket.title, 200),
+    title: plain(changeTitle(state), 200),
     headline: headline(state, doubt),
-    summary: plain(accounts.find(({ step }) => writesCode(step))?.account.summary ?? ""),
-    nothingProven: verdict?.unproven && {
-      why: plain(state.nothingToProve ?? ""),
-      isInert: verdict.unproven === "inert",
-      isAccepted: state.acceptedUnproven,
-    },
+    description: describedIn(state),
+    attention: attentionText(assets, state),
+    pictures: pictureBlocks(state),
+    validation: accounts.flatMap(({ account }) =>
+      (account.validation ?? []).map(
+        ({ ac, result, evidence }) => `**${plain(ac)}** ${result.replace("_", " ")}: ${plain(evidence, 1000)}`,
+      ),
+    ),
     criteria: criterionRows(state),
-    strength: strengthView(state),
+    strength: strengthText(state),
     head: short(state.head),
     base: short(state.base),
     prove: code(`gantry prove ${shellWord(state.run)}`),
@@ -183,7 +153,6 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     ci: ciLine(state),
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
-    amendments: amendmentLines(state),
     decisions: decisions(state),
     reviews: accounts
       .filter(({ step }) => isJudge(step))
@@ -205,7 +174,6 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
         from: finding.judge ?? finding.by,
         fate: cell(fateOf(finding)),
       })),
-    unproven: unproven(state),
     sandbox: SANDBOX_USE[sandboxUse(state) ?? "off"],
     effort: effort(state),
   });

@@ -18,16 +18,17 @@ interface Room {
 const MOST_BYTES = 60_000;
 const NARROWEST = 40;
 
-const PROOF = "## Proof";
-const ALLOWED_PATHS = "## Paths that a person allowed";
-const CHANGED_TESTS = "## Changes to tests and checks";
+const PROOF = "Proof";
+const ALLOWED_PATHS = "Paths that a person allowed";
+const CHANGED_TESTS = "Changes to tests and checks";
 
 /** A fenced block, or else lines up to a blank one. */
 const BLOCK = /^(`{3,}).*\n[^]*?\n\1$|.+(?:\n.+)*/gm;
 /** What a cut must not split: a code span that lost its end would become live Markdown. */
 const PIECE = /\\.|&#?\w+;|(`+)(?!`).*?(?<!`)\1(?!`)|[^\\&`\s]+|[^]/gu;
 /** The lines by which checks and forges know the text. The headline also links the issue. */
-const NEVER_CUT = /^(?:#|\*\*|- (?:Ticket|Profile): |The (?:whole|documents of a) feature, |A proof is only as good)/;
+const NEVER_CUT =
+  /^(?:#|\*\*|<\/?details>|- (?:Ticket|Profile): |The (?:whole|documents of a) feature, |A proof is only as good)/;
 /** Stands before a command that is too long for its cell, and names its criterion. */
 const LABEL = /^(\S+) (?:runs|expects):$/;
 
@@ -65,6 +66,7 @@ function mostTelling(rows: readonly string[], count: number): string[] {
 
 function tableIn(lines: readonly string[], section: string, { width, entries, proofs }: Room): string {
   const [header, rows] = [lines.slice(0, 2), lines.slice(2)];
+  if (header[0]?.startsWith("| Without the change")) return entries > 20 ? lines.join("\n") : "";
   const kept = section === PROOF ? mostTelling(rows, proofs) : rows.slice(0, entries);
   const commands = section === PROOF ? cellsOf(header[0] ?? "").indexOf("Command") : -1;
   const narrow = (row: string): string =>
@@ -90,7 +92,7 @@ function within(blocks: readonly string[], room: Room): string {
     const lines = block.split("\n");
     const isCommand = block.startsWith("```") && lines.length > 1;
     const criterion = section === PROOF ? LABEL.exec(isCommand ? (blocks[index - 1] ?? "") : block)?.[1] : undefined;
-    if (block.startsWith("## ")) section = block;
+    section = /^###? (.*)$/.exec(block)?.[1] ?? section;
     if (criterion !== undefined) {
       if (shownCriteria.includes(criterion)) kept.push(block);
     } else if (NEVER_CUT.test(block)) {

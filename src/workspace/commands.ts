@@ -25,6 +25,8 @@ export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServ
   folder?: string;
   /** In milliseconds, where that is less than `limits.stepTime`. */
   timeLimit?: number;
+  /** What people are told of it. Default: its line. */
+  shown?: string;
 }
 
 export interface Ran {
@@ -81,12 +83,13 @@ function checkStarted(sandbox: Sandbox, ran: Ran): void {
 /** Runs one of the project's shell commands within the time limits. An abort ends it. */
 export async function runCommand<T>(
   workspace: Workspace,
-  { line, args = [], folder: given, policy, timeLimit = Infinity, ...rest }: Command,
+  { line, args = [], folder: given, policy, timeLimit = Infinity, shown = line, ...rest }: Command,
   signal: AbortSignal,
   read: (ran: Ran) => T | Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
   const folder = given ?? path.join(workspace.commands, randomUUID());
+  const done = workspace.working?.(shown);
   try {
     const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
     const { config } = workspace.settings;
@@ -104,6 +107,7 @@ export async function runCommand<T>(
     await workspace.runner.stop(folder);
     throw error;
   } finally {
+    done?.();
     if (given === undefined) fs.rmSync(folder, { recursive: true, force: true });
     else workspace.secrets.maskLogs(folder);
   }

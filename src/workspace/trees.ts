@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { Evidence } from "../engine/verdict.ts";
 import { fields } from "../git/git.ts";
 import { allSettled } from "../system/batches.ts";
 import { pickEnv } from "../system/env.ts";
@@ -11,6 +12,7 @@ import { type Command, type Ran, runCommand, succeeded, UNCONFINED } from "./com
 import { Copy, type Target } from "./copies/copy.ts";
 import { judgeEnv } from "./copies/environment.ts";
 import { changeFiles, copyOf, provide } from "./copies/provide.ts";
+import { keepEvidence } from "./evidence.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -46,6 +48,8 @@ export interface Finished extends Ran {
   root: string;
   /** Whether the command wrote this file, by the file system's clock. */
   wrote: (file: string) => boolean;
+  /** Keeps what it has saved for a reviewer. */
+  evidence: () => Evidence[] | undefined;
   /** The test reports that it wrote. */
   reports: () => Promise<string[]>;
 }
@@ -104,7 +108,7 @@ export class Trees {
           : Promise.reject(new Error("the user's checkout is never changed")),
       run: (call, read) => {
         this.onActivity(`${variant.label}: ${call.line}`);
-        return this.#runAt(place, call, read);
+        return this.#runAt(place, call, `${variant.label}: ${call.line}`, read);
       },
     });
     if (variant.place === "checkout") return work(treeAt(checkoutOf(workspace)));
@@ -150,6 +154,7 @@ export class Trees {
   async #runAt<T>(
     { root, git, envIn, policy }: Place,
     call: Call,
+    shown: string,
     read: (finished: Finished) => Promise<T>,
   ): Promise<T> {
     const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
@@ -162,18 +167,20 @@ export class Trees {
       return [...listFolder(folder).map((name) => path.join(folder, name)), ...inTree.filter(wrote)];
     };
     try {
-      fs.mkdirSync(folder);
+      const saved = path.join(scratch, "gantry-evidence");
+      for (const each of [folder, saved]) fs.mkdirSync(each);
+      const evidence = (): Evidence[] | undefined => keepEvidence(this.workspace, saved);
       const given = envIn(cwd, scratch);
-      const env = { ...given, ...call.env, ...reportEnv(folder, given) };
+      const env = { ...given, ...call.env, ...reportEnv(folder, given), GANTRY_EVIDENCE: saved };
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const line = `${call.cwd === undefined ? "" : 'cd "$1" || exit 127; shift\n'}${withReportFlags(call.line, folder)}`;
       const args = [...(call.cwd === undefined ? [] : [cwd]), ...(call.args ?? [])];
       const started = Date.now();
       return await runCommand(
         this.workspace,
-        { line, args, cwd: root, env, policy, timeLimit: call.timeLimit },
+        { line, args, cwd: root, env, policy, shown, timeLimit: call.timeLimit },
         this.signal,
-        (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports }),
+        (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );
     } finally {
       removeTree(scratch);

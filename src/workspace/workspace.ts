@@ -40,6 +40,8 @@ export interface Workspace {
   readonly home: string;
   /** The folder that holds the output of commands at work. */
   readonly commands: string;
+  /** The folder that keeps evidence, where any is kept. */
+  readonly evidence?: string;
   readonly settings: Settings;
   /** Facts that every command needs and that are slow to find. */
   readonly known: {
@@ -51,6 +53,8 @@ export interface Workspace {
   };
   readonly pool: CopyPool;
   notice(text: string): void;
+  /** Shows that a command is at work, until what it returns is called. */
+  working?(command: string): () => void;
 }
 
 /** Where this repository's copies go. */

@@ -16,7 +16,9 @@ class Refused extends Error {
   }
 }
 
-const UNREACHABLE: Problem = {
+export const REACHED = "gantry-reached";
+
+export const UNREACHABLE: Problem = {
   what: "gantry view does not answer",
   fix: "start it again, and open the address that it prints",
 };
@@ -31,6 +33,7 @@ export async function request(path: string, { etag, body }: { etag?: string; bod
     },
     ...(body !== undefined && { method: "POST", body: JSON.stringify(body) }),
   });
+  dispatchEvent(new Event(REACHED));
   if (response.status >= 400) throw new Refused((await response.json()) as Problem);
   return response;
 }

@@ -42,7 +42,7 @@ export function listenToKeys(): void {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     if (target instanceof HTMLElement && target.matches("input, textarea, select")) {
       if (key === "Escape") target.blur();
-      if (key === "Enter" && (ctrlKey || metaKey)) target.closest("form")?.requestSubmit();
+      if (key === "Enter" && (ctrlKey || metaKey)) target.closest<HTMLFormElement>("form[data-keyed]")?.requestSubmit();
       return;
     }
     if (ctrlKey || metaKey || altKey) return;

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Problem } from "../../src/cli/view/api.ts";
-import { problemOf, request } from "./client.ts";
+import { problemOf, REACHED, request, UNREACHABLE } from "./client.ts";
 
 export interface Live<T> {
   data?: T;
@@ -59,4 +59,15 @@ export function useNow(every: number): number {
     return () => clearInterval(timer);
   }, [every]);
   return Date.now();
+}
+
+/** A problem that is forgotten once the server answers again, if it was that it did not. */
+export function useProblem(): [Problem | undefined, (problem: Problem | undefined) => void] {
+  const [problem, setProblem] = useState<Problem>();
+  useEffect(() => {
+    const forget = (): void => setProblem((now) => (now === UNREACHABLE ? undefined : now));
+    addEventListener(REACHED, forget);
+    return () => removeEventListener(REACHED, forget);
+  }, []);
+  return [problem, setProblem];
 }

@@ -1,4 +1,4 @@
-export { decimal, dollars, percent } from "../../src/cli/stats/format.ts";
+export { decimal, dollars, percent, spent } from "../../src/system/figures.ts";
 
 export const count = (value: number): string => value.toLocaleString("en-US");
 export const plural = (value: number, noun: string, nouns = `${noun}s`): string =>

@@ -22,7 +22,7 @@ export function Runs({ rows, query }: { rows: Row[]; query: URLSearchParams }): 
 
   const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
   const found = rows.filter((row) => {
-    const text = `${row.run} ${row.title} ${row.reason ?? ""} ${row.step ?? ""}`.toLowerCase();
+    const text = `${row.run} ${row.title} ${row.names} ${row.reason ?? ""} ${row.step ?? ""}`.toLowerCase();
     return (
       words.every((word) => text.includes(word)) &&
       FILTERS.every(({ key }) => (query.get(key) ?? row[key]) === row[key])
@@ -35,7 +35,7 @@ export function Runs({ rows, query }: { rows: Row[]; query: URLSearchParams }): 
           ref={box}
           type="search"
           aria-label="Search runs"
-          placeholder="Search by name, title or reason"
+          placeholder="Search by name, title, branch, ticket or reason"
           value={query.get("q") ?? ""}
           onInput={({ currentTarget }) => setQuery("q", currentTarget.value)}
         />

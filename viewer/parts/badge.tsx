@@ -4,7 +4,7 @@ import { capital } from "../lib/words.ts";
 const TONES = {
   good: "ready proven passed approved done useful published delivered executed green settled withdrawn",
   bad: "failed blocked damaged crashed unusable rejected blocking upheld useless conflict",
-  warn: "awaiting_human asked interrupted paused flaky warned judged deferred weak major open changes_requested test-wrong tests-at-fault rate-limited not_verified",
+  warn: "awaiting_human asked interrupted paused flaky warned inherited judged deferred weak major open changes_requested test-wrong tests-at-fault rate-limited not_verified",
   busy: "running executing designing planning",
   merged: "merged in-review",
 };

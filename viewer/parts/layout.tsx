@@ -116,3 +116,23 @@ export function Inline({ text }: { text: string }): VNode {
     <>{text.split(/`([^`]+)`/).map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</>
   );
 }
+
+/** What an agent or gantry says: prose, with its fenced blocks as they are. */
+export function Said({ text }: { text: string }): VNode {
+  const pieces = text.split(/^[ \t]*```.*\n([^]*?)\n[ \t]*```[ \t]*$/m);
+  return (
+    <>
+      {pieces.map((piece, index) =>
+        index % 2 === 1 ? (
+          <Output key={index} text={piece} />
+        ) : (
+          piece.trim() !== "" && (
+            <p key={index} class="said">
+              <Inline text={piece.trim()} />
+            </p>
+          )
+        ),
+      )}
+    </>
+  );
+}

@@ -1,10 +1,10 @@
 // What a run needs of a person, and what a person can tell it.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Action, RunDetail } from "../../src/cli/view/api.ts";
+import type { Action, Help, RunDetail } from "../../src/cli/view/api.ts";
 import { capital } from "../lib/words.ts";
 import { toneOf } from "../parts/badge.tsx";
-import { Inline } from "../parts/layout.tsx";
+import { Said } from "../parts/layout.tsx";
 import { Gate } from "./gate.tsx";
 import { Compose, type Sender } from "./send.tsx";
 
@@ -15,35 +15,45 @@ interface Props {
 
 export const isOver = ({ status }: RunDetail): boolean => ["ready", "merged", "cancelled"].includes(status.status);
 
+function labelFor(help: Help): string {
+  if (help.type === "check-skipped") return `Go on without ${help.name}`;
+  return `Allow ${help.type === "path-allowed" ? help.path : help.host}`;
+}
+
 export function Buttons({ run, sender: { send, busy } }: Props): VNode {
   const { status, reason } = run.status;
-  const button = (
-    type: Extract<Action, { type: "paused" | "resumed" | "round-allowed" | "retried" }>["type"],
-    label: string,
-    done: string,
-    primary = true,
-  ): VNode => (
-    <button key={type} class={primary ? "primary" : ""} disabled={busy} onClick={() => void send({ type }, done)}>
+  const button = (action: Action, label: string, done: string, primary = true): VNode => (
+    <button key={label} class={primary ? "primary" : ""} disabled={busy} onClick={() => void send(action, done)}>
       {label}
     </button>
   );
-  const isStuck = status === "blocked" && run.cause !== "rounds";
+  const needsRound = status === "blocked" && (run.cause === "rounds" || run.cause === "impasse");
+  const isStuck = status === "blocked" && !needsRound;
+  const canResume =
+    ["paused", "interrupted"].includes(status) ||
+    (isStuck && run.cause !== "cost") ||
+    (status === "ready" && reason !== null);
   return (
     <>
       {status === "running" &&
-        button("paused", "Pause", "Paused. A turn at work finishes, and no other starts.", false)}
-      {(status === "paused" || status === "interrupted" || isStuck || (status === "ready" && reason !== null)) &&
-        button("resumed", "Resume", "Resumed.")}
-      {status === "blocked" &&
-        run.cause === "rounds" &&
-        button("round-allowed", "Allow a round", "Allowed one more round.")}
-      {status === "failed" && button("retried", "Retry", "Trying again.")}
+        button({ type: "paused" }, "Pause", "Paused. A turn at work finishes, and no other starts.", false)}
+      {run.helps.map((help) => button(help, labelFor(help), "Done. The run goes on.", false))}
+      {isStuck &&
+        button(
+          { type: "reloaded" },
+          "Reload the configuration",
+          "It goes on with the configuration as it is now.",
+          run.cause === "cost",
+        )}
+      {canResume && button({ type: "resumed" }, "Resume", "Resumed.")}
+      {needsRound && button({ type: "round-allowed" }, "Allow a round", "Allowed one more round.")}
+      {status === "failed" && button({ type: "retried" }, "Retry", "Trying again.")}
     </>
   );
 }
 
-export function Steer({ run: { id, roles, status }, sender: { send, busy } }: Props): VNode {
-  const [role, setRole] = useState(roles.find((each) => each === status.role) ?? roles[0] ?? "developer");
+export function Steer({ run: { id, roles, nextRole }, sender: { send, busy } }: Props): VNode {
+  const [role, setRole] = useState(nextRole ?? roles.at(-1) ?? "developer");
   return (
     <div class="card padded">
       <Compose
@@ -74,16 +84,12 @@ export function Attention({ run, sender }: Props): VNode | null {
   return (
     <section class={`attention ${toneOf(status)}`} aria-label="What it needs">
       {!isAsking && reason !== null && (
-        <p class="said">
-          <Inline text={capital(reason)} />
-        </p>
+        <Said text={capital(run.cause === "gate" ? (reason.split("\n")[0] ?? "") : reason)} />
       )}
       {questions.map(({ id, role, question }) => (
         <div key={id} class="stack">
           <h2>The {role} asks</h2>
-          <p class="said">
-            <Inline text={question} />
-          </p>
+          <Said text={question} />
           <Compose
             label={`Your answer to ${id}`}
             button="Answer"

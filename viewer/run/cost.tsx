@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { RunDetail } from "../../src/cli/view/api.ts";
 import { link } from "../lib/route.ts";
-import { agent, count, dollars, seat } from "../lib/words.ts";
+import { agent, count, dollars, seat, spent } from "../lib/words.ts";
 import { Bar, Table, Tiles } from "../parts/layout.tsx";
 
 const tokens = (value: number | undefined): string => (value ? count(value) : "–");
@@ -15,7 +15,7 @@ export function Cost({ run: { status, stays } }: { run: RunDetail }): VNode {
     <>
       <Tiles
         figures={{
-          Cost: dollars(usd),
+          Cost: spent(usd, status.cost.unpriced_turns),
           Turns: count(turns),
           "Tokens in": tokens(input_tokens),
           "Tokens out": tokens(output_tokens),

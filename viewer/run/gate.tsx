@@ -14,32 +14,29 @@ interface Props {
 }
 
 function Decision({
-  run: { id, status, gates: gate },
+  run: { id, status, gates: gate, nextRole },
   sender: { send, busy },
   shown,
 }: Props & { shown?: Document }): VNode {
+  const approving = (choice: string) => async (text: string) => {
+    const isHeard = text === "" || (await send({ type: "steered", role: nextRole ?? "developer", text }, ""));
+    const done = text === "" ? "Approved." : `Approved. The ${nextRole ?? "developer"} gets your note.`;
+    return isHeard && send({ type: "approved", choice, gate, seen: shown?.digest }, done);
+  };
   return (
     <Compose
       key={gate}
-      label="To reject it, say what should change"
+      label="To reject it, say what should change. With Approve, this is a note for the next agent"
       button="Reject"
       quiet
       busy={busy}
       draft={`${id} gate ${gate}`}
       submit={(text) => send({ type: "rejected", text, gate }, "Rejected.")}
-    >
-      {status.choices.map((choice) => (
-        <button
-          key={choice}
-          type="button"
-          class="primary"
-          disabled={busy}
-          onClick={() => void send({ type: "approved", choice, gate, seen: shown?.digest }, "Approved.")}
-        >
-          {choice === "approved" ? "Approve" : labelOf(choice)}
-        </button>
-      ))}
-    </Compose>
+      others={status.choices.map((choice) => ({
+        label: choice === "approved" ? "Approve" : labelOf(choice),
+        submit: approving(choice),
+      }))}
+    />
   );
 }
 

@@ -1,10 +1,11 @@
-import type { VNode } from "preact";
+import { Pictures, ReportPart } from "./report.tsx";
+import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Document, RunDetail } from "../../src/cli/view/api.ts";
 import { runApi } from "../lib/client.ts";
-import { useLive } from "../lib/live.ts";
+import { useLive, useNow } from "../lib/live.ts";
 import { link, webAddress } from "../lib/route.ts";
-import { capital, dollars, plural, seat } from "../lib/words.ts";
+import { capital, duration, plural, seat, spent } from "../lib/words.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Section, Tabs } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -35,6 +36,8 @@ function Ticket({ name }: { name: string }): VNode {
 }
 
 function Overview({ run }: { run: RunDetail }): VNode {
+  const now = useNow(1000);
+  const showsCriteria = run.cause === "gate" && !run.verdict && run.status.choices.length > 0;
   const atWork = run.stays.at(-1)?.turns.filter(({ end }) => !end) ?? [];
   return (
     <>
@@ -45,10 +48,30 @@ function Overview({ run }: { run: RunDetail }): VNode {
           </div>
         </Section>
       ))}
-      {run.feature ? <Timeline run={run} /> : <Proofs run={run} />}
+      {run.status.at_work.map(({ command, since }) => (
+        <p key={`${since} ${command}`} class="muted" role="status">
+          At work for {duration(now - Date.parse(since))}: <code>{command}</code>
+        </p>
+      ))}
+      {run.feature && <Timeline run={run} />}
+      {!run.feature && !showsCriteria && (
+        <>
+          <ReportPart title="The change" tree={run.report?.description} />
+          <ReportPart title="For the reviewer" tree={run.report?.attention} />
+          <Pictures run={run} />
+          <Proofs run={run} />
+          <ReportPart title="How good the tests are" tree={run.report?.strength} />
+        </>
+      )}
     </>
   );
 }
+
+const Stale = ({ children }: { children: ComponentChildren }): VNode => (
+  <p class="attention warn" role="note">
+    {children}
+  </p>
+);
 
 function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: string[] }): VNode {
   const { run: name, head } = run.status;
@@ -60,11 +83,27 @@ function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: stri
     case "findings":
       return <Findings run={run} />;
     case "changes":
-      return <Diff api={runApi(name, `/changes?at=${head}`)} none="The branch has no changes yet" />;
+      return (
+        <>
+          {run.stale.branch && (
+            <Stale>
+              The branch has moved since. These are its changes at {head.slice(0, 10)}, as the run last saw them.
+            </Stale>
+          )}
+          <Diff api={runApi(name, `/changes?at=${head}`)} none="The branch has no changes yet" />
+        </>
+      );
     case "cost":
       return <Cost run={run} />;
     case "ticket":
-      return <Ticket name={name} />;
+      return (
+        <>
+          {run.stale.ticket && (
+            <Stale>The ticket has been edited since. This is the text that the run last read.</Stale>
+          )}
+          <Ticket name={name} />
+        </>
+      );
     default:
       return <Overview run={run} />;
   }
@@ -99,7 +138,7 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
               round {status.round} of {status.max_rounds}
             </span>
             <span>{plural(status.cost.turns, "turn")}</span>
-            {status.cost.usd !== null && <span>{dollars(status.cost.usd)}</span>}
+            {status.cost.usd !== null && <span>{spent(status.cost.usd, status.cost.unpriced_turns)}</span>}
             {status.sandbox !== null && <span>sandbox {status.sandbox}</span>}
           </p>
         </div>

@@ -47,7 +47,7 @@ export function Proofs({ run: { status, verdict } }: { run: RunDetail }): VNode 
   const proven = criteria.filter(({ result }) => result === "proven").length;
   const checks = [
     ...(verdict?.checks ?? []).map(({ name, command, result, why }) => ({ name, result, about: why ?? command })),
-    ...(verdict?.rules ?? []).map(({ id, title, result, why }) => ({ name: `${id} ${title}`, result, about: why })),
+    ...(verdict?.rules ?? []).map(({ id, title, result, why }) => ({ name: `${title} (${id})`, result, about: why })),
     ...(status.ci?.checks ?? []).map(({ name, result }) => ({ name, result, about: "on the forge" })),
   ];
   return (
@@ -93,15 +93,6 @@ export function Proofs({ run: { status, verdict } }: { run: RunDetail }): VNode 
                 <Badge of={result} />
                 <strong>{name}</strong>
                 <span class="muted grow">{about}</span>
-              </li>
-            ))}
-            {verdict?.concerns.map(({ path, summary, explained }, index) => (
-              <li key={index} class="line">
-                <Badge of={explained === undefined ? "open" : "explained"} />
-                <strong>{path}</strong>
-                <span class="muted grow">
-                  {summary} {explained}
-                </span>
               </li>
             ))}
           </ul>

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Action, Problem, RunDetail } from "../../src/cli/view/api.ts";
+import type { Acted, Action, RunDetail } from "../../src/cli/view/api.ts";
 import { problemOf, request, runApi } from "../lib/client.ts";
-import { refreshAll } from "../lib/live.ts";
+import { refreshAll, useProblem } from "../lib/live.ts";
 import { Trouble } from "../parts/states.tsx";
 
 export interface Sender {
@@ -13,18 +13,26 @@ export interface Sender {
 }
 
 export function useSender({ id, status }: RunDetail): Sender {
-  const [state, setState] = useState<{ busy?: boolean; said?: string; problem?: Problem }>({});
+  const [state, setState] = useState<{ busy?: boolean; said?: string }>({});
+  const [problem, setProblem] = useProblem();
   async function send(action: Action, done: string): Promise<boolean> {
     setState({ busy: true });
+    setProblem(undefined);
     try {
       const response = await request(runApi(status.run, "/messages"), { body: { id, action } });
-      const { applied } = (await response.json()) as { applied: boolean };
-      const sent = { said: applied ? done : "The supervisor is busy. Your message is stored, and it will be applied." };
+      const { applied, stop } = (await response.json()) as Acted;
+      const result = stop
+        ? `It was tried, and the run is ${stop.status} again: ${stop.reason?.split("\n")[0] ?? ""}`
+        : done;
+      const sent = {
+        said: applied ? result : "The supervisor is busy. Your message is stored, and it will be applied.",
+      };
       setState(sent);
       setTimeout(() => setState((now) => (now === sent ? {} : now)), 5000);
       return true;
     } catch (error) {
-      setState({ problem: problemOf(error) });
+      setState({});
+      setProblem(problemOf(error));
       return false;
     } finally {
       refreshAll();
@@ -32,7 +40,7 @@ export function useSender({ id, status }: RunDetail): Sender {
   }
   const outcome = (
     <>
-      {state.problem && <Trouble problem={state.problem} />}
+      {problem && <Trouble problem={problem} />}
       <div role="status">{state.said && <p class="toast">{state.said}</p>}</div>
     </>
   );
@@ -43,14 +51,17 @@ interface ComposeProps {
   label: string;
   button: string;
   busy: boolean;
+  /** It is one of several choices, so no key picks it. */
   quiet?: boolean;
   /** Under this name a draft outlives a reload, or a visit to another page. */
   draft: string;
   submit: (text: string) => Promise<boolean>;
   children?: ComponentChildren;
+  /** Further buttons, which take the text too. */
+  others?: { label: string; submit: (text: string) => Promise<boolean> }[];
 }
 
-export function Compose({ label, button, busy, quiet, draft, submit, children }: ComposeProps): VNode {
+export function Compose({ label, button, busy, quiet, draft, submit, children, others = [] }: ComposeProps): VNode {
   const [text, setText] = useState(() => sessionStorage.getItem(draft) ?? "");
   const keep = (value: string): void => {
     setText(value);
@@ -61,7 +72,7 @@ export function Compose({ label, button, busy, quiet, draft, submit, children }:
     if (!busy) void submit(text).then((taken) => taken && keep(""));
   };
   return (
-    <form class="compose" onSubmit={onSubmit}>
+    <form class="compose" onSubmit={onSubmit} data-keyed={quiet ? undefined : ""}>
       <textarea
         aria-label={label}
         placeholder={label}
@@ -72,6 +83,17 @@ export function Compose({ label, button, busy, quiet, draft, submit, children }:
       />
       <div class="cluster">
         {children}
+        {others.map((other) => (
+          <button
+            key={other.label}
+            type="button"
+            class="primary"
+            disabled={busy}
+            onClick={() => void other.submit(text.trim()).then((taken) => taken && keep(""))}
+          >
+            {other.label}
+          </button>
+        ))}
         <button class={quiet ? "" : "primary"} disabled={busy}>
           {button}
         </button>

@@ -1,6 +1,7 @@
+import { useProblem } from "../lib/live.ts";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Excerpt, Part, Problem } from "../../src/cli/view/api.ts";
+import type { Excerpt, Part } from "../../src/cli/view/api.ts";
 import { get, problemOf } from "../lib/client.ts";
 import { bytes } from "../lib/words.ts";
 import { Trouble } from "../parts/states.tsx";
@@ -26,7 +27,7 @@ const nameOf = ({ job, stream }: Omit<Part, "bytes">): string =>
 export function Transcript({ api, live }: { api: string; live: boolean }): VNode {
   const [part, setPart] = useState<Omit<Part, "bytes">>({ job: 0, stream: "stdout" });
   const [pages, setPages] = useState<Excerpt[]>([]);
-  const [problem, setProblem] = useState<Problem>();
+  const [problem, setProblem] = useProblem();
   const [following, setFollowing] = useState(true);
   const box = useRef<HTMLDivElement>(null);
   const scroll = useRef<"top" | "end" | undefined>("end");

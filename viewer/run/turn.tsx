@@ -4,7 +4,7 @@ import { runApi } from "../lib/client.ts";
 import { link } from "../lib/route.ts";
 import { agent, dollars, duration, seat } from "../lib/words.ts";
 import { Badge } from "../parts/badge.tsx";
-import { Inline, Tabs } from "../parts/layout.tsx";
+import { Inline, Said, Tabs } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
 import { Diff } from "./diff.tsx";
 import { saidIn } from "./timeline.tsx";
@@ -38,6 +38,7 @@ export function TurnView({
     usage?.usd !== undefined && dollars(usage.usd),
   ];
   const tried = result?.kind === "answered" ? (result.account.validation ?? []) : [];
+  const found = result?.kind === "answered" ? (result.account.findings ?? []) : [];
   return (
     <>
       <div class="stack">
@@ -46,7 +47,7 @@ export function TurnView({
             Turn {turn.turn}: {seat(turn)}
           </h2>
           <Badge of={turn.outcome ?? "running"} />
-          <span class="muted grow">{facts.filter(Boolean).join(" · ")}</span>
+          <span class="muted grow facts-line">{facts.filter(Boolean).join(" · ")}</span>
           {Object.entries({ Previous: turns[at - 1], Next: turns[at + 1] }).map(
             ([label, other]) =>
               other && (
@@ -56,11 +57,13 @@ export function TurnView({
               ),
           )}
         </div>
-        {saidIn(turn) && (
-          <p class="said">
-            <Inline text={saidIn(turn)} />
+        <Said text={saidIn(turn)} />
+        {found.map(({ severity, summary, file, line }, index) => (
+          <p key={index} class="said">
+            <Badge of={severity} /> {file !== undefined && <code>{line === undefined ? file : `${file}:${line}`}</code>}{" "}
+            <Inline text={summary} />
           </p>
-        )}
+        ))}
         {tried.map(({ ac, result, evidence }) => (
           <p key={ac} class="said">
             <span class="id">{ac}</span> <Badge of={result} /> {evidence}

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type Pull, type Remark } from "../../ports/forge.ts";
+import { type Forge, PROOF_STATUS, type Pull, type Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Comment, Person } from "../../ports/thread.ts";
 import { clip } from "../../system/text.ts";
@@ -148,8 +148,12 @@ export function azureForge(site: Site, patience: Patience): Forge {
       return toPull(await api.post(`${repo}/pullRequests`, fields, pullRequest));
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PATCH", pathOf(number), { description: body, targetRefName: baseBranch && heads(baseBranch) }),
+    editPull: ({ number }, { title, body, baseBranch }) =>
+      api.write("PATCH", pathOf(number), { title, description: body, targetRefName: baseBranch && heads(baseBranch) }),
+    async attach({ number }, { name, bytes }) {
+      const path = `${pathOf(number)}/attachments/${name}`;
+      return (await api.post(path, bytes, z.object({ url: z.string() }), { type: "application/octet-stream" })).url;
+    },
     setDraft: ({ number }, isDraft) => api.write("PATCH", pathOf(number), { isDraft }),
 
     thread: (number) => ({

@@ -6,8 +6,8 @@ import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { readMark, withVisibleMark } from "../hosting/marks.ts";
 import { htmlToMarkdown, withCriteria } from "../hosting/rich-text.ts";
-import { listOf, moment, text, under } from "../http/shapes.ts";
-import { connect, person, preview, skipping, type Azure } from "./client.ts";
+import { listOf, moment, text, under, uploadAt } from "../http/shapes.ts";
+import { type Azure, connect, person, preview, skipping } from "./client.ts";
 
 const DESCRIPTION = "System.Description";
 const STEPS = "Microsoft.VSTS.TCM.ReproSteps";
@@ -28,7 +28,7 @@ const workItem = z.object({
     [CRITERIA]: text,
   }),
   multilineFieldsFormat: z.record(z.string(), z.string()).optional(),
-  relations: listOf(z.object({ rel: z.string(), url: z.string() })),
+  relations: listOf(z.object({ rel: z.string(), url: z.string(), attributes: z.object({ name: text }).optional() })),
 });
 type WorkItem = z.output<typeof workItem>;
 
@@ -114,6 +114,11 @@ export function azureTracker(site: Site, patience: Patience): Tracker {
       return /^(?:AB#|#)?0*([1-9]\d{0,9})$/.exec(short ?? "")?.[1];
     },
 
+    async download(link, limit) {
+      const [id] = uploadAt(azure.url, link, /\/_apis\/wit\/attachments\/([\da-f-]{36})$/) ?? [];
+      return id === undefined ? undefined : api.download(`/_apis/wit/attachments/${id}`, limit);
+    },
+
     async issue(id) {
       const item = await read(id);
       const { fields } = item;
@@ -121,6 +126,9 @@ export function azureTracker(site: Site, patience: Patience): Tracker {
         id,
         name: id,
         mention: `Work item #${id}`,
+        attachments: item.relations.flatMap(({ rel, url, attributes }) =>
+          rel === "AttachedFile" ? [{ name: attributes?.name ?? "", url }] : [],
+        ),
         url: `${azure.url}${project}/_workitems/edit/${id}`,
         title: fields["System.Title"],
         text: textOf(item),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Check, Forge, Pull, Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip, sameWord } from "../../system/text.ts";
-import { accessTo, headIn, sourceRepo, postStatus, pullFields, toPull } from "../github/forge.ts";
+import { accessTo, headIn, postStatus, pullFields, sourceRepo, toPull } from "../github/forge.ts";
 import { comment, issueThread, toComment } from "../github/issue-thread.ts";
 import { workflowsLeaveOut } from "../github/path-filters.ts";
 import { review, reviewRemarks } from "../github/reviews.ts";
@@ -124,8 +124,13 @@ export function giteaForge(site: Site, patience: Patience): Forge {
       return pullOf(await api.post(pulls, { head, base: baseBranch, title: titled(title, true), body }, pullReply));
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PATCH", `${pulls}/${number}`, { body, base: baseBranch }),
+    editPull: ({ number, draft }, { title, body, baseBranch }) =>
+      api.write("PATCH", `${pulls}/${number}`, { title: title && titled(title, draft), body, base: baseBranch }),
+    async attach({ number }, picture) {
+      const asset = z.object({ browser_download_url: z.string() });
+      return (await api.upload(`/repos/${place.repo}/issues/${number}/assets`, "attachment", picture, asset))
+        .browser_download_url;
+    },
     setDraft: ({ number, title }, draft) => api.write("PATCH", `${pulls}/${number}`, { title: titled(title, draft) }),
     thread,
     remarks: (number) => remarksOf(gitea, number),

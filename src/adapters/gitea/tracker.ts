@@ -3,8 +3,8 @@ import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { issue, issueBasics, issuePath, openIds, person } from "../github/issue-thread.ts";
-import { unless, type Api } from "../http/api.ts";
-import { listOf, moment, text } from "../http/shapes.ts";
+import { type Api, unless } from "../http/api.ts";
+import { listOf, moment, text, uploadAt } from "../http/shapes.ts";
 import { connect } from "./client.ts";
 
 const event = z.object({
@@ -32,6 +32,11 @@ export function giteaTracker(site: Site, patience: Patience): Tracker {
   const { api, place } = gitea;
   return {
     ...issueBasics(gitea),
+
+    async download(link, limit) {
+      const [id] = uploadAt(`${place.url}/`, link, /\/attachments\/([\da-f-]{36})$/) ?? [];
+      return id === undefined ? undefined : api.download(`${place.url}/attachments/${id}`, limit);
+    },
 
     async labelled(label) {
       const found = await api.list(`/repos/${place.repo}/issues`, listOf(issue), {

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type ProofStatus, type Pull } from "../../ports/forge.ts";
-import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
+import { type Forge, PROOF_STATUS, type ProofStatus, type Pull } from "../../ports/forge.ts";
+import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { listOf, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
 import { connect, type GitHub } from "./client.ts";
-import { issueThread, type IssueHost } from "./issue-thread.ts";
+import { type IssueHost, issueThread } from "./issue-thread.ts";
 import { workflowsLeaveOut } from "./path-filters.ts";
 import { remarksOf } from "./reviews.ts";
 
@@ -83,8 +83,16 @@ export function githubForge(site: Site, patience: Patience): Forge {
       }
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PATCH", `${pulls}/${number}`, { body, base: baseBranch }),
+    editPull: ({ number }, { title, body, baseBranch }) =>
+      api.write("PATCH", `${pulls}/${number}`, { title: title && clip(title, 256), body, base: baseBranch }),
+
+    // The endpoint that `gh --attach` uses. It is not documented, and Enterprise Server lacks it.
+    async attach(_pull, { name, type, bytes }) {
+      const { id } = await api.get(`/repos/${place.repo}`, z.object({ id: z.number() }));
+      const host = place.url === "https://github.com" ? "https://uploads.github.com" : "";
+      const options = { type: "application/octet-stream", query: { name, content_type: type, repository_id: id } };
+      return (await api.post(`${host}/user-attachments/assets`, bytes, z.object({ url: z.string() }), options)).url;
+    },
 
     async setDraft({ number }, draft) {
       const { node_id: id } = await api.get(`${pulls}/${number}`, z.object({ node_id: z.string() }));

@@ -4,7 +4,7 @@ import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { splitId } from "../hosting/issue-ids.ts";
 import { unless } from "../http/api.ts";
-import { listOf, moment } from "../http/shapes.ts";
+import { listOf, moment, uploadAt } from "../http/shapes.ts";
 import { connect } from "./client.ts";
 import { issue, issueBasics, issuePath, openIds, person } from "./issue-thread.ts";
 
@@ -26,6 +26,12 @@ export function githubTracker(site: Site, patience: Patience): Tracker {
   const { api, place } = github;
   return {
     ...issueBasics(github),
+
+    async download(link, limit) {
+      const [path] =
+        uploadAt(place.url, link, /^(\/user-attachments\/(?:assets\/[\da-f-]{36}|files\/\d+\/[^/]+))$/) ?? [];
+      return path === undefined ? undefined : api.download(new URL(path, place.url).href, limit);
+    },
 
     async labelled(labels) {
       const query = { labels, state: "open", sort: "created", direction: "asc" };

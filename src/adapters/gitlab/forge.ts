@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type Pull, type Remark } from "../../ports/forge.ts";
+import { type Forge, PROOF_STATUS, type Pull, type Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { unless } from "../http/api.ts";
 import { listOf, moment, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
-import { connect, note, person, projectPath, threadAt, toComment, type GitLab } from "./client.ts";
+import { connect, type GitLab, note, person, projectPath, threadAt, toComment } from "./client.ts";
 import { pipelineLeavesOut } from "./path-filters.ts";
 
 /** A draft is a title with this prefix. */
@@ -128,8 +128,14 @@ export function gitlabForge(site: Site, patience: Patience): Forge {
       );
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PUT", pathOf(number), { description: body, target_branch: baseBranch }),
+    editPull: ({ number, draft }, { title, body, baseBranch }) =>
+      api.write("PUT", pathOf(number), {
+        title: title && titled(title, draft),
+        description: body,
+        target_branch: baseBranch,
+      }),
+    attach: async (_pull, picture) =>
+      (await api.upload(`${project}/uploads`, "file", picture, z.object({ url: z.string() }))).url,
 
     async setDraft({ number, title, head }, draft) {
       await api.write("PUT", pathOf(number), { title: titled(title, draft) });

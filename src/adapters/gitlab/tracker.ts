@@ -3,7 +3,7 @@ import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { identifyIssue, namesOf, splitId } from "../hosting/issue-ids.ts";
-import { listOf, moment, text } from "../http/shapes.ts";
+import { listOf, moment, text, uploadAt } from "../http/shapes.ts";
 import { connect, notesOf, person, projectPath, threadAt } from "./client.ts";
 
 const brief = z.object({ iid: z.number(), web_url: z.string(), state: z.string() });
@@ -23,6 +23,11 @@ export function gitlabTracker(site: Site, patience: Patience): Tracker {
     return `${projectPath(repo)}/issues/${number}`;
   };
   return {
+    async download(link, limit) {
+      const [secret, name = ""] = uploadAt(place.url, link, /\/uploads\/([\da-f]{32})\/([^/]+)$/) ?? [];
+      return secret === undefined ? undefined : api.download(`${project}/uploads/${secret}/${name}`, limit);
+    },
+
     identify: (reference) => identifyIssue(place, reference),
 
     async issue(id) {

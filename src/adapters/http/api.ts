@@ -1,6 +1,7 @@
 // A service's JSON API: login, conditional requests, pages, and errors in words.
 import Link from "http-link-header";
 import * as z from "zod";
+import type { Upload } from "../../ports/forge.ts";
 import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { oneLine } from "../../system/text.ts";
@@ -31,6 +32,7 @@ interface Options {
   type?: string;
   repeatable?: boolean;
   isLog?: boolean;
+  limit?: number;
 }
 
 /** What one process keeps of a service between calls. */
@@ -107,6 +109,21 @@ export class Api {
     return (await this.#request("GET", path, { isLog: true })).text;
   }
 
+  /** The token is sent, so `path` must be the service's own. A redirect to another host loses it. */
+  async download(path: string, limit: number): Promise<Buffer | undefined> {
+    return (await this.#request("GET", path, { limit, repeatable: false })).bytes;
+  }
+
+  /** Posts a file as one field of a form. */
+  async upload<T>(path: string, field: string, { name, type, bytes }: Upload, schema: z.ZodType<T>): Promise<T> {
+    const form = new FormData();
+    form.set(field, new Blob([bytes], { type }), name);
+    const encoded = new Response(form);
+    return this.post(path, Buffer.from(await encoded.arrayBuffer()), schema, {
+      type: encoded.headers.get("content-type") ?? "",
+    });
+  }
+
   async write(method: string, path: string, body?: unknown, options?: Options): Promise<void> {
     await this.#request(method, path, { ...options, body });
   }
@@ -127,22 +144,25 @@ export class Api {
     for (const [name, value] of Object.entries({ ...service.query, ...options.query }))
       if (value !== undefined) url.searchParams.set(name, String(value));
     const kept = method === "GET" ? session.replies.get(url.href) : undefined;
-    const body = options.body === undefined ? undefined : JSON.stringify(options.body);
+    const body =
+      options.body === undefined || Buffer.isBuffer(options.body) ? options.body : JSON.stringify(options.body);
     const headers = {
-      accept: options.isLog ? "*/*" : "application/json",
+      accept: options.isLog || options.limit ? "*/*" : "application/json",
       "user-agent": "gantry",
       ...service.headers,
       ...(body !== undefined && { "content-type": options.type ?? "application/json" }),
       ...(kept && { "if-none-match": kept.headers.get("etag") ?? "" }),
       authorization,
     };
-    const { repeatable = method !== "POST", isLog } = options;
+    const { repeatable = method !== "POST", isLog, limit } = options;
     const timeout = milliseconds(site.config.forge.timeout);
-    const reply = await send({ method, url, headers, body, repeatable, isLog, timeout }, site.env, patience).catch(
-      (error: unknown) => {
-        throw error instanceof Setback ? this.#error(path, error.message, error.reply, true) : error;
-      },
-    );
+    const reply = await send(
+      { method, url, headers, body, repeatable, isLog, limit, timeout },
+      site.env,
+      patience,
+    ).catch((error: unknown) => {
+      throw error instanceof Setback ? this.#error(path, error.message, error.reply, true) : error;
+    });
 
     if (reply.status === 304 && kept) return kept;
     // Azure DevOps answers a bad token with 203 and its login page.
@@ -155,7 +175,7 @@ export class Api {
     const moved = reply.status === 405 ? await service.pathAfterMove?.(this, path) : undefined;
     if (moved !== undefined) return this.#request(method, moved, options, isSecond);
     if (reply.status >= 300) throw this.#error(`${method} ${path}`, `HTTP ${reply.status}`, reply);
-    if (method === "GET" && !isLog) this.#keep(url, reply);
+    if (method === "GET" && !isLog && !limit) this.#keep(url, reply);
     return reply;
   }
 

@@ -10,7 +10,9 @@ interface Request {
   method: string;
   url: URL;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
+  /** The most bytes that the reply may have. */
+  limit?: number;
   /** Sending it twice does no harm. Any other is sent again only when it is known to have been turned away. */
   repeatable: boolean;
   /** Of a long reply, keep the end. */
@@ -22,6 +24,8 @@ export interface Reply {
   status: number;
   headers: Headers;
   text: string;
+  /** Only for a request that has a `limit`. */
+  bytes?: Buffer;
 }
 
 /** A failure that may pass by itself. */
@@ -59,16 +63,16 @@ function rateLimitWait({ status, headers, text }: Reply): number | undefined {
   return Math.max(0, (moment || Date.parse(after ?? "") || now + UNNAMED_WAIT) - now);
 }
 
-async function textOf({ body }: Response, isLog: boolean): Promise<string> {
+async function bytesOf({ body }: Response, isLog: boolean, limit = MAX_REPLY): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     chunks.push(chunk);
     size += chunk.length;
     while (isLog && size > MAX_LOG) size -= chunks.shift()?.length ?? size;
-    if (size > MAX_REPLY) throw new Error("the reply is larger than 64 MB");
+    if (size > limit) throw new Error(`the reply is larger than ${Math.round(limit / 1024 / 1024)} MB`);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }
 
 const dispatchers = new WeakMap<Env, Dispatcher>();
@@ -99,7 +103,9 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
       redirect: method === "GET" ? "follow" : "manual",
       signal: signal ? AbortSignal.any([signal, limit]) : limit,
     });
-    reply = { status: response.status, headers: response.headers, text: await textOf(response, isLog) };
+    const bytes = await bytesOf(response, isLog, request.limit);
+    reply = { status: response.status, headers: response.headers, text: new TextDecoder().decode(bytes) };
+    if (request.limit !== undefined) reply.bytes = bytes;
   } catch (error) {
     signal?.throwIfAborted();
     throw new Setback(limit.aborted ? `no reply in ${timeout / 1000}s` : errorText((error as Error).cause ?? error));

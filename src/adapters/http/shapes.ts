@@ -21,3 +21,9 @@ export function listOf<T>(entry: z.ZodType<T>): z.ZodType<T[]> {
 export function under<T>(key: string, entry: z.ZodType<T>): z.ZodType<T[]> {
   return z.object({ [key]: z.array(entry).nullable() }).transform((page) => page[key] ?? []);
 }
+
+/** The parts of `link` that `shape` captures, if it is an address on `site` with just that path. */
+export function uploadAt(site: string, link: string, shape: RegExp): string[] | undefined {
+  const url = URL.parse(link, site);
+  return url?.origin === new URL(site).origin ? shape.exec(url.pathname)?.slice(1) : undefined;
+}

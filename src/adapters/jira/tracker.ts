@@ -4,8 +4,8 @@ import type { Phase, Tracker } from "../../ports/tracker.ts";
 import { UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { withCriteria } from "../hosting/rich-text.ts";
-import { listOf, moment, text } from "../http/shapes.ts";
-import { connect, counted, person, type Jira } from "./client.ts";
+import { listOf, moment, text, uploadAt } from "../http/shapes.ts";
+import { connect, counted, type Jira, person } from "./client.ts";
 import { toMarkdown } from "./documents.ts";
 import { threadOf } from "./thread.ts";
 
@@ -108,12 +108,16 @@ export function jiraTracker(site: Site, patience: Patience): Tracker {
 
     async issue(id) {
       const criteria = (await criteriaFields()).map((each) => each.id);
-      const { key, fields, renderedFields } = await read(id, ["description", ...criteria]);
+      const { key, fields, renderedFields } = await read(id, ["description", "attachment", ...criteria]);
+      const attached = z
+        .array(z.object({ filename: z.string(), content: z.string() }))
+        .safeParse(fields.attachment).data;
       const markdown = (name: string): string => toMarkdown(fields[name], renderedFields?.[name]);
       return {
         id: key,
         name: key,
         titlePrefix: key,
+        attachments: attached?.map(({ filename, content }) => ({ name: filename, url: content })),
         url: `${url}/browse/${key}`,
         mention: `Ticket: [${key}](${url}/browse/${key})`,
         title: fields.summary,
@@ -122,6 +126,12 @@ export function jiraTracker(site: Site, patience: Patience): Tracker {
         author: fields.reporter,
         text: withCriteria(markdown("description"), criteria.map(markdown).filter(Boolean).join("\n\n")),
       };
+    },
+
+    async download(link, limit) {
+      const [path] =
+        uploadAt(url, link, /^(.*\/(?:rest\/api\/\d\/attachment\/content\/\d+|secure\/attachment\/\d+\/[^/]*))$/) ?? [];
+      return path === undefined ? undefined : api.download(new URL(path, url).href, limit);
     },
 
     isOpen: async (key) => (await read(key)).fields.status.statusCategory.key !== "done",

@@ -40,7 +40,7 @@ export async function build(
       throw new UserError(`${branch} has ${taken} already`, {
         fix: `build it with gantry execute ${taken}, or give this feature another --name`,
       });
-    const head = await commitFiles(services, commit, given, "Add a person's documents", "planner");
+    const head = await commitFiles({ ...services, state: order }, commit, given, "Add a person's documents", "planner");
     return { head, feature: { paths, delivery: options.deliver, mirror: options.mirror } };
   };
   const runs = await createRuns(services, { ...order, begin }, (text) => world.terminal.advise(text));

@@ -51,7 +51,7 @@ export function submit(world: World, name: string, word: string, file: string): 
           fix: `commit the ${kind} there, switch away, and run: gantry resume ${state.run}`,
         });
       const commit = await commitFiles(
-        { repo, gitSettings: await readSettings(repo.git) },
+        { repo, state, gitSettings: await readSettings(repo.git) },
         branch?.commit ?? state.head,
         files,
         `Add a person's ${kind}`,

@@ -1,10 +1,15 @@
 // What the statistics need of one run's record.
+import path from "node:path";
 import type { ProgramEnded, Recorded } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
 import { seatOf, writesCode } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
+import { gantryFolder, type Repo } from "../../git/repo.ts";
 import { History, type Turn } from "../../run/history.ts";
+import { runFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
+import { errorCode, UserError } from "../../system/errors.ts";
+import { listFolder, readIfThere } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Catch, Facts } from "./tally.ts";
 
@@ -19,21 +24,30 @@ function programCatches({ step, outcome, verdict, ci, findings = [] }: ProgramEn
     ...(ci?.result === "failed" ? [caught("CI", findings[0]?.summary ?? "failed", at)] : []),
   ];
   if (named.length > 0 || outcome === "blocked") return named;
-  return findings.filter(sendsBack).map(({ summary }) => caught(step, summary, at));
+  return findings
+    .filter(sendsBack)
+    .slice(0, 1)
+    .map(({ summary }) => caught(step, summary, at));
 }
 
 function turnCatches({ step, focus, result, end }: Turn): Catch[] {
   const at = end?.at ?? "";
   if (result?.kind === "rejected") return [caught("write scope", result.paths.join(", "), at)];
   const findings = result?.kind === "answered" ? (result.account.findings ?? []) : [];
-  return findings.filter(sendsBack).map(({ summary }) => caught(seatOf(step, focus), summary, at));
+  return findings
+    .filter(sendsBack)
+    .slice(0, 1)
+    .map(({ summary }) => caught(seatOf(step, focus), summary, at));
 }
 
 export function readFacts(record: string): { state: State; last: Recorded; facts: Facts } {
   const history = new History();
   const catches: Catch[] = [];
   const stops: string[] = [];
+  let [rounds, round] = [0, 0];
   const { state, last } = readRecord(record, (event) => {
+    // `revise` counts from 0 again, and takes back none of the rounds before it.
+    if (event.type === "entered") [rounds, round] = [rounds + Math.max(0, event.round - round), event.round];
     history.take(event);
     if (event.type === "program-ended") catches.push(...programCatches(event, event.at));
     if (event.type === "stopped") stops.push(event.cause);
@@ -45,7 +59,7 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
     profile: state.pipeline.name,
     finished: ready !== undefined || stops.includes("rounds") || stops.includes("crashes"),
     firstPass: ready?.stays.at(-1)?.round === 0,
-    rounds: state.round,
+    rounds,
     turns: turns.map((turn) => {
       const step = state.pipeline.steps[turn.step];
       const counts = turn.result !== undefined && !["rate-limited", "unusable"].includes(turn.result.kind);
@@ -55,4 +69,21 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
     catches: [...catches, ...turns.flatMap(turnCatches)],
   };
   return { state, last, facts };
+}
+
+/** Runs that were started over. What they cost was spent all the same. */
+export function replacedFacts(repo: Repo): Facts[] {
+  const folder = gantryFolder(repo, "kept");
+  const newest = new Map<string, { seq: number; facts: Facts }>();
+  for (const name of listFolder(folder)) {
+    try {
+      const { state, last, facts } = readFacts(path.join(folder, name, "record.jsonl"));
+      // A run that another clone carried further leaves its shorter record here too.
+      const isLive = readIfThere(runFiles(repo, state.run).record)?.split("\n", 1)[0]?.includes(`"${state.id}"`);
+      if (!isLive && last.seq > (newest.get(state.id)?.seq ?? 0)) newest.set(state.id, { seq: last.seq, facts });
+    } catch (error) {
+      if (!(error instanceof UserError) && errorCode(error) !== "ENOENT") throw error;
+    }
+  }
+  return [...newest.values()].map(({ facts }) => facts);
 }

@@ -1,12 +1,12 @@
 import { openRepo } from "../../git/repo.ts";
 import { runFiles, runNames } from "../../run/layout.ts";
 import { errorText } from "../../system/errors.ts";
+import { decimal, dollars, percent } from "../../system/figures.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
-import { readFacts } from "./facts.ts";
-import { decimal, dollars, percent } from "./format.ts";
-import { tally, type Facts, type Group } from "./tally.ts";
+import { readFacts, replacedFacts } from "./facts.ts";
+import { type Group, tally } from "./tally.ts";
 
 /** Words stand left and figures right. */
 function table(terminal: Terminal, head: string[], rows: (string | number)[][]): void {
@@ -28,7 +28,7 @@ const rowOf = (group: Group): (string | number)[] => [
 export async function stats(world: World, { json }: { json?: boolean }): Promise<number> {
   const { terminal } = world;
   const repo = await openRepo(world.cwd, world.env);
-  const facts: Facts[] = [];
+  const facts = replacedFacts(repo);
   const damaged: string[] = [];
   for (const name of runNames(repo)) {
     try {

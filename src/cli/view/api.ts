@@ -8,6 +8,7 @@ import type { Activity } from "../../ports/harness.ts";
 import type { StepSpan } from "../../run/history.ts";
 import type { StatusName } from "../../run/standing.ts";
 import type { Status } from "../../run/status.ts";
+import { evidenceOf } from "../../steps/pr-pictures.ts";
 
 export type { Card };
 
@@ -19,6 +20,8 @@ export interface Row {
   title: string;
   status: Standing;
   reason: string | null;
+  /** Its branch and its ticket, for the search. */
+  names: string;
   profile: string;
   step: string | null;
   round: number;
@@ -57,6 +60,15 @@ export interface RunDetail {
   notes: { seq: number; at: string; text: string }[];
   /** Null unless it is about the present head and ticket. */
   verdict: Verdict | null;
+  /** The parts of the PR's text that describe the change, and that ask for a reviewer's eye. */
+  report: { description: Root; attention: Root; strength: Root } | null;
+  evidence: ReturnType<typeof evidenceOf>;
+  /** What has changed outside since the run last looked. */
+  stale: { branch: boolean; ticket: boolean };
+  /** The role that works next, and so would hear a directive. */
+  nextRole: Role | null;
+  /** What the next step allows, besides going on. */
+  helps: Help[];
   findings: Finding[];
   feature: boolean;
   parent: string | null;
@@ -104,12 +116,24 @@ export interface FeatureDetail {
   stack: string[];
 }
 
+export type Help =
+  | { type: "path-allowed"; path: string }
+  | { type: "host-allowed"; host: string }
+  | { type: "check-skipped"; name: string };
+
+/** What became of an action. `stop` is there if the run has stopped again at once. */
+export interface Acted {
+  applied: boolean;
+  stop?: { status: StatusName; reason: string | null };
+}
+
 export type Action =
+  | Help
   | { type: "answered"; question: string; answer: string }
   | { type: "approved"; choice: string; gate: number; seen?: string }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string }
-  | { type: "paused" | "resumed" | "round-allowed" | "retried" };
+  | { type: "paused" | "resumed" | "reloaded" | "round-allowed" | "retried" };
 
 export interface Problem {
   what: string;

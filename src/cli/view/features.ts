@@ -8,9 +8,9 @@ import { findRun } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
+import { treeOf } from "../../tickets/tree.ts";
 import type { World } from "../world.ts";
 import type { Document, FeatureDetail } from "./api.ts";
-import { treeOf } from "./markdown.ts";
 
 /** The digest is of the text that is sent, so an approval can name no other. */
 const documentOf = (path: string, text: string, secrets: Secrets): Document => ({

@@ -7,11 +7,12 @@ import type { Agent } from "../../config/schema.ts";
 import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
 import { History, type Turn } from "../../run/history.ts";
-import { findRun, repoOfRun, type RunFiles } from "../../run/layout.ts";
+import { findRun, readEvidence, repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { asUserError, errorText, UserError } from "../../system/errors.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
+import { replacedFacts } from "../stats/facts.ts";
 import { tally } from "../stats/tally.ts";
 import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
@@ -99,7 +100,7 @@ export function apiOf(world: World, repo: Repo): Hono {
       all.flatMap(({ facts }) => facts ?? []),
       all.flatMap(({ facts, row }) => (facts ? [] : row.run)),
     ];
-    return reply(c, tally(counted, damaged));
+    return reply(c, tally([...counted, ...replacedFacts(repo)], damaged));
   });
   api.get("/features", async (c) =>
     reply(
@@ -119,14 +120,19 @@ export function apiOf(world: World, repo: Repo): Hono {
   );
   api.get("/runs/:run", async (c) => {
     const files = filesOf(c);
-    const detail = await detailOf(repo, tracker, files);
+    const detail = await detailOf(world, repo, files);
     if (detail.status.status === "ready" && detail.status.pr_number !== null) askForge(files).catch(() => undefined);
     return reply(c, detail);
   });
   api.get("/runs/:run/ticket", async (c) => {
     const { source, body } = (await open(c)).state.ticket;
-    const tree = (await import("./markdown.ts")).treeOf(secrets.maskDistinct(body));
+    const tree = (await import("../../tickets/tree.ts")).treeOf(secrets.maskDistinct(body));
     return reply(c, { path: source, tree } satisfies Document);
+  });
+  api.get("/runs/:run/evidence/:file", (c) => {
+    const bytes = readEvidence(filesOf(c), c.req.param("file"));
+    if (!bytes) throw new UserError("this file is not in this clone", { fix: "look where the run was at work" });
+    return c.body(new Uint8Array(bytes), 200, { "content-type": "application/octet-stream" });
   });
   api.get("/runs/:run/transcript", async (c) => {
     const run = await open(c);
@@ -150,7 +156,7 @@ export function apiOf(world: World, repo: Repo): Hono {
   api.post("/runs/:run/messages", limit, async (c) => {
     const { files } = await open(c);
     const body: unknown = await c.req.json().catch(() => undefined);
-    return c.json({ applied: await (await import("./act.ts")).act(world, repo, files, secrets, body) });
+    return reply(c, await (await import("./act.ts")).act(world, repo, files, secrets, body));
   });
   api.onError((error, c) => {
     const known = asUserError(error);

@@ -1,19 +1,79 @@
-import { isAgentStep } from "../../engine/pipeline.ts";
-import type { Repo } from "../../git/repo.ts";
+import { firstStep, stepsAfter } from "../../engine/graph.ts";
+import { isAgentStep, isWriter, type Role, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import type { State } from "../../engine/state.ts";
+import { type Repo, resolveCommit } from "../../git/repo.ts";
 import type { TicketFiles } from "../../ports/ticket-files.ts";
 import { History } from "../../run/history.ts";
-import type { RunFiles } from "../../run/layout.ts";
+import { repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
 import { readRecord } from "../../run/record.ts";
+import type { Status } from "../../run/status.ts";
+import { editOf } from "../../run/ticket-edits.ts";
+import { evidenceOf } from "../../steps/pr-pictures.ts";
 import { Narrator } from "../narrate.ts";
-import type { RunDetail } from "./api.ts";
+import type { World } from "../world.ts";
+import type { Help, RunDetail } from "./api.ts";
 import { graphOf } from "./graph.ts";
 
 const LISTED = 500;
 /** The timeline draws these, and tells every other event in words. */
 const DRAWN = new Set(["started", "entered", "turn-started", "turn-ended", "program-ended", "synced"]);
 
-export async function detailOf(repo: Repo, tracker: TicketFiles, files: RunFiles): Promise<RunDetail> {
+function nextRoleOf({ pipeline, visit, unsettled }: State): Role | null {
+  const open = unsettled.findLast(({ status }) => status === "open");
+  const here = visit && stepOf(pipeline, visit.step);
+  const isAtWork = here && isAgentStep(here) && visit.seats.some(({ outcome }) => outcome === null);
+  const name = isAtWork
+    ? visit.step
+    : open
+      ? (firstStep(pipeline, open.area === "tests" ? writesTests : writesCode) ?? firstStep(pipeline, isWriter))
+      : stepsAfter(pipeline, visit?.step ?? pipeline.start, isAgentStep)[0];
+  const step = name === undefined ? undefined : stepOf(pipeline, name);
+  return step && isAgentStep(step) ? step.role : null;
+}
+
+/** The commands in the next step that are complete as they stand. */
+function helpsIn({ next_step, choices }: Status): Help[] {
+  const commands =
+    choices.length > 0
+      ? []
+      : [...next_step.matchAll(/gantry (allow-path|allow-host|skip-check) \S+ (?:'([^']+)'|([^\s<,;]+))/g)];
+  return commands.map(([, command, quoted, plainWord]): Help => {
+    const word = quoted ?? plainWord ?? "";
+    if (command === "allow-path") return { type: "path-allowed", path: word };
+    return command === "allow-host" ? { type: "host-allowed", host: word } : { type: "check-skipped", name: word };
+  });
+}
+
+async function reportOf(assets: string, state: State): Promise<RunDetail["report"]> {
+  if (state.feature || state.pipeline.delivers || state.accounts.size === 0) return null;
+  const [{ treeOf }, { attentionText }, { strengthText }, { prose }] = await Promise.all([
+    import("../../tickets/tree.ts"),
+    import("../../steps/pr-attention.ts"),
+    import("../../steps/pr-strength.ts"),
+    import("../../steps/markdown.ts"),
+  ]);
+  return {
+    description: treeOf(prose(state.description ?? "")),
+    attention: treeOf(attentionText(assets, state)),
+    strength: treeOf(strengthText(state)),
+  };
+}
+
+async function staleIn(
+  repo: Repo,
+  tracker: TicketFiles,
+  { tip, branch, ticket, stop, paused }: State,
+): Promise<RunDetail["stale"]> {
+  if (!stop && !paused) return { branch: false, ticket: false };
+  const [now, edit] = await Promise.all([
+    resolveCommit(repo.git, `refs/heads/${branch}`),
+    editOf(repo, tracker, ticket).catch(() => true),
+  ]);
+  return { branch: tip !== null && now !== undefined && now !== tip, ticket: Boolean(edit) };
+}
+
+export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo, files: RunFiles): Promise<RunDetail> {
   const { state, status } = await observe(repo, tracker, files);
   const [history, narrator] = [new History(), new Narrator()];
   const notes: RunDetail["notes"] = [];
@@ -22,9 +82,9 @@ export async function detailOf(repo: Repo, tracker: TicketFiles, files: RunFiles
     history.take(event);
     if (event.type === "entered") path.push(event.step);
     if (event.type === "stopped" && event.status === "ready") path.push("ready");
-    if (DRAWN.has(event.type) || event.type === "stopped") return;
+    if (DRAWN.has(event.type)) return;
     // A later release may have recorded an event that this one has no words for.
-    const told = narrator.tell(event) as string[] | undefined;
+    const told = narrator.tell(event, event.type === "stopped") as string[] | undefined;
     for (const text of told ?? [event.type]) notes.push({ seq: event.seq, at: event.at, text });
   });
   const { stays } = history;
@@ -41,6 +101,11 @@ export async function detailOf(repo: Repo, tracker: TicketFiles, files: RunFiles
     earlier: Math.max(0, stays.length - LISTED),
     notes: notes.slice(-LISTED),
     verdict: isJudged ? state.verdict : null,
+    report: await reportOf(assets, state),
+    evidence: evidenceOf(state),
+    stale: await staleIn(repoOfRun(repo, files), tracker, state),
+    nextRole: nextRoleOf(state),
+    helps: helpsIn(status),
     findings: state.findings.slice(-LISTED),
     feature: state.feature !== null,
     parent: state.parent?.run ?? null,

@@ -104,7 +104,7 @@ export class RunRows {
   async #observe({ row: { run, updated } }: Summary): Promise<Row> {
     const files = runFiles(this.repo, run);
     try {
-      return rowOf(run, (await observe(this.repo, this.tracker, files)).status, updated);
+      return rowOf(run, await observe(this.repo, this.tracker, files), updated);
     } catch (error) {
       return damagedRow(files, error);
     }

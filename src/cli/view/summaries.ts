@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../../engine/state.ts";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
 import { runFiles, type RunFiles } from "../../run/layout.ts";
-import { type Status, statusOf } from "../../run/status.ts";
+import type { Observation } from "../../run/observe.ts";
+import { statusOf } from "../../run/status.ts";
 import { errorText, inFull, unlessMissing, UserError } from "../../system/errors.ts";
 import { listFolder, writeWhole } from "../../system/files.ts";
 import { readFacts } from "../stats/facts.ts";
@@ -43,12 +44,13 @@ export function stampOf(file: string): string {
   }
 }
 
-export function rowOf(name: string, status: Status, updated: string): Row {
+export function rowOf(name: string, { state, status }: Observation, updated: string): Row {
   const { title, profile, step, round, criteria, questions, reason, cost } = status;
   const proven = criteria.filter(({ result }) => result === "proven").length;
   return {
     ...{ run: name, title, profile, step, round, updated, status: status.status, usd: cost.usd },
     reason: (status.status === "awaiting_human" ? questions[0]?.question : undefined) ?? reason,
+    names: `${state.branch} ${state.ticket.source ?? ""}`,
     proven: [proven, criteria.length],
   };
 }
@@ -56,7 +58,7 @@ export function rowOf(name: string, status: Status, updated: string): Row {
 export function damagedRow({ name, record }: RunFiles, error: unknown): Row {
   const reason = error instanceof UserError ? `${inFull(error)}; ${error.fix}` : errorText(error);
   const updated = new Date(parseFloat(stampOf(record)) || Date.now()).toISOString();
-  const blank = { profile: "", step: null, round: 0, usd: null };
+  const blank = { names: "", profile: "", step: null, round: 0, usd: null };
   return { ...blank, run: name, title: name, status: "damaged", reason, proven: [0, 0], updated };
 }
 
@@ -72,7 +74,7 @@ function basisOf({ branch, baseBranch, config, follows, ticket, feature, parent 
 function summarise(files: RunFiles, stamp: string): Summary {
   try {
     const { state, last, facts } = readFacts(files.record);
-    const row = rowOf(files.name, statusOf(state, { supervisor: null }), last.at);
+    const row = rowOf(files.name, { state, status: statusOf(state, { supervisor: null }) }, last.at);
     const known = { stamp, facts, ofFeature: (state.feature ?? state.parent) !== null };
     if (row.status !== "ready") return { ...known, row };
     return { ...known, row: { ...row, status: "checking" }, basis: basisOf(state) };

@@ -18,6 +18,10 @@ const forge = z.strictObject({
     .union([z.literal("off"), time])
     .default("24h")
     .describe("How long a run that has asked a question looks out for a reply by itself."),
+  pictures: z
+    .boolean()
+    .default(false)
+    .describe("Upload the proofs' pictures to the PR. An upload may be public, and permanent."),
   timeout: time.default("30s").describe("The longest that one request may take."),
 });
 
@@ -60,6 +64,19 @@ export const forgeKeys = {
     .union([z.literal("none"), ci])
     .prefault({})
     .describe("How gantry waits for the forge's checks, or `none` for a repository that has no CI."),
+  commit: z
+    .strictObject({
+      style: z
+        .enum(["plain", "conventional"])
+        .default("plain")
+        .describe("With `conventional`, subjects and titles begin with a type, as in `fix: `."),
+      signoff: z
+        .boolean()
+        .default(false)
+        .describe("Add your Signed-off-by line, by which you certify what agents wrote."),
+    })
+    .prefault({})
+    .describe("How commits and the PR's title are written."),
   tracker: tracker.optional().describe("Where tickets live, besides files."),
   watch: z
     .strictObject({

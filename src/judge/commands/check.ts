@@ -48,7 +48,11 @@ export function commandCheck(tool: Tool): Check {
         return runOnce(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
           const seen = await trees.run(head, call, readAttempt);
           const { kind, why, tests, ms } = seen;
-          return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+          return {
+            ...(await judgeCommand(trial, seen, proofsPass)),
+            seen: { kind, why, tests, ms },
+            testNames: seen.reading?.list.map(({ name }) => name),
+          };
         });
       }
       return trees.run(head, call, async (finished) =>

@@ -6,6 +6,7 @@ import { testsAndSources } from "../variants.ts";
 import type { SetupChange } from "../weakened/test-setup.ts";
 import { editedTests, inlineTestsIn } from "./edited-tests.ts";
 import { emptyTests } from "./empty-tests.ts";
+import { testsNotRun } from "./not-run.ts";
 import { specialCases } from "./special-cases.ts";
 
 // What a shortcut and honest work have in common. Reviewers are shown it, and it never blocks.
@@ -69,6 +70,9 @@ export async function hintsOf(
   ];
   return [
     ...hints.map((hint) => ({ ...hint, explained: FOR_REVIEWERS })),
+    ...(seen.earlier.length > 0 && subject.guarded && !subject.proofs?.only
+      ? await testsNotRun(subject, tests, seen.earlier)
+      : []),
     ...(await changedSettings(subject, diff, seen.setup)),
   ];
 }

@@ -26,7 +26,11 @@ export async function runProofs(
       ["proof", variant.place, variant.commit, variant.tree, line, expected, pass],
       () =>
         trees.run(variant, { line }, (finished) =>
-          pMap(expected, async (expect) => (await observe(finished, expect)).result, { concurrency: 1 }),
+          pMap(
+            expected,
+            async (expect) => ({ ...(await observe(finished, expect)).result, evidence: finished.evidence() }),
+            { concurrency: 1 },
+          ),
         ),
     );
     for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);

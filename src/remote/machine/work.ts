@@ -83,7 +83,12 @@ async function attempt(run: Run, work: RemoteWork, signal: AbortSignal): Promise
 async function packResult(run: Run, id: string, work: RemoteWork, event: Outcome, notices: string[]): Promise<void> {
   const { git } = run.repo;
   const kept = await listRefs(git, keptOf(run.state.run));
-  const logs = readLogs(run.files, work.type === "turn" ? logsOfTurn(run.files, work.turn.turn) : []);
+  const logs = readLogs(run.files, [
+    ...(work.type === "turn" ? logsOfTurn(run.files, work.turn.turn) : []),
+    ...listFolder(run.files.evidence)
+      .filter((name) => JSON.stringify(event).includes(name))
+      .map((name) => path.join(run.files.evidence, name)),
+  ]);
   const result = event.type === "turn-ended" ? event.result : undefined;
   await pack<Result>(git, jobRef(id, "result"), {
     data: { ...run.secrets.maskProse({ event }), kept, logs: [...logs.keys()], notices },

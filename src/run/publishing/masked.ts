@@ -44,14 +44,19 @@ export function maskedForge(forge: Forge, secrets: Secrets): Forge {
     findPull: (branch) => forge.findPull(branch),
     pull: (number) => forge.pull(number),
     setDraft: (pull, draft) => forge.setDraft(pull, draft),
+    attach: (pull, picture) => forge.attach(pull, picture),
     remarks: (number) => forge.remarks(number),
     checks: (commit, pull) => forge.checks(commit, pull),
     leavesOut: (pull, change) => forge.leavesOut(pull, change),
     thread: (number) => maskedThread(forge.thread(number), secrets),
     openPull: async ({ title, body, ...rest }) =>
       forge.openPull({ ...rest, title: await mask(secrets, title), body: await mask(secrets, body) }),
-    editPull: async (pull, { body, ...rest }) =>
-      forge.editPull(pull, body === undefined ? rest : { ...rest, body: await maskEdit(secrets, pull.body, body) }),
+    editPull: async (pull, { title, body, ...rest }) =>
+      forge.editPull(pull, {
+        ...rest,
+        ...(title !== undefined && { title: await mask(secrets, title) }),
+        ...(body !== undefined && { body: await maskEdit(secrets, pull.body, body) }),
+      }),
     reply: async (number, discussion, mark, markdown) =>
       forge.reply(number, discussion, mark, await mask(secrets, markdown)),
     setStatus: async (pull, commit, { state, summary }) =>
@@ -63,6 +68,7 @@ export function maskedTracker(tracker: Tracker, secrets: Secrets): Tracker {
   return {
     identify: (reference) => tracker.identify(reference),
     issue: (id) => tracker.issue(id),
+    download: (url, limit) => tracker.download(url, limit),
     isOpen: (id) => tracker.isOpen(id),
     labelled: (label) => tracker.labelled(label),
     labelling: (id, label) => tracker.labelling(id, label),

@@ -1,10 +1,12 @@
+import type { State } from "../../engine/state.ts";
 import { wantsSigning, writeCommit } from "../../git/commits.ts";
+import { commitMessage, styled } from "../../git/message.ts";
 import { editTree, writeBlob } from "../../git/trees.ts";
 import type { Services } from "../../run/context.ts";
 
 /** A commit of gantry's own on top of `parent`, with these files written. */
 export async function commitFiles(
-  { repo, gitSettings }: Pick<Services, "repo" | "gitSettings">,
+  { repo, gitSettings, state }: Pick<Services, "repo" | "gitSettings"> & { state: Pick<State, "config"> },
   parent: string,
   files: ReadonlyMap<string, string>,
   subject: string,
@@ -15,9 +17,7 @@ export async function commitFiles(
   for (const [path, text] of files)
     edits.push({ path, entry: { mode: "100644", id: await writeBlob(repo.git, text) } });
   const tree = await editTree(repo, parent, edits);
-  return writeCommit(
-    repo.git,
-    { tree, parents: [parent], message: `${subject}\n\nRole: ${role}\n` },
-    wantsSigning(gitSettings),
-  );
+  const { commit } = state.config;
+  const message = await commitMessage(repo.git, commit, { subject: styled(subject, "docs", commit), role });
+  return writeCommit(repo.git, { tree, parents: [parent], message }, wantsSigning(gitSettings));
 }

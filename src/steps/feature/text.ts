@@ -4,6 +4,7 @@ import { readinessGaps } from "../../engine/readiness.ts";
 import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";
 import { cell, code, plain } from "../markdown.ts";
+import { amendmentLines } from "../pr-amendments.ts";
 import { commandCell, concernLine, longCommands } from "../pr-checks.ts";
 import { fillTemplate } from "../template.ts";
 
@@ -58,6 +59,7 @@ export function featureText(
   return fillTemplate(assets, "feature.md", {
     ...checkedParts(state, feature),
     ci,
+    amendments: amendmentLines(state),
     title: plain(state.ticket.title, 200),
     headline: headline(state, feature, doubt),
     documents: DOCUMENTS.filter((kind) => documents[kind]).map((kind) => ({

@@ -6,8 +6,21 @@ const BEGIN = "<!-- gantry:begin -->";
 const END = /^<!-- gantry:end ([\w]*) -->$/;
 const MOVED = "This is too long for the description. See the comment with the whole text.";
 
+const unticked = (line: string): string => line.replace(/^(\s*[-*+] )\[[xX]\]/, "$1[ ]");
+
+/** The boxes of the project's template stay as a person has ticked them. */
+function withTicks(text: string, current: string): string {
+  const ticked = new Map(
+    current.split(/\r\n?|\n/).flatMap((line) => (unticked(line) === line ? [] : [[unticked(line), line]])),
+  );
+  return text
+    .split("\n")
+    .map((line) => ticked.get(line) ?? line)
+    .join("\n");
+}
+
 const stamp = (line: string): string =>
-  createHash("sha256").update(line.trim()).digest("base64url").replace(/[-_]/g, "").slice(0, 4);
+  createHash("sha256").update(unticked(line).trim()).digest("base64url").replace(/[-_]/g, "").slice(0, 4);
 
 /** The end marker has a stamp of each line, by which a line that a person puts in between is told from gantry's. */
 function block(text: string): string {
@@ -46,7 +59,7 @@ export interface Body {
 /** `current` with gantry's part replaced by `text`. A person's lines inside that part move to just below it. */
 export function bodyWith(current: string, text: string, limit: number): Body {
   const { before, after } = partsOf(current);
-  const around = (own: string): string => joined([before, block(own), after]);
+  const around = (own: string): string => joined([before, block(withTicks(own, current)), after]);
   if (around(text).length <= limit) return { text: around(text), whole: true };
   const noted = (own: string): string => around(`${own}\n${MOVED}`);
   const short = noted(shorten(text, (own) => noted(own).length <= limit));

@@ -17,7 +17,7 @@ import type { Ending } from "../program.ts";
 import { awaitChecks, type Awaited } from "./await-checks.ts";
 import { ciFindings } from "./ci-findings.ts";
 import { pushedByOthers } from "./others.ts";
-import { atForge, openOwnPull, proofStatus, type PullSession, showOnPull, showProof } from "./pull.ts";
+import { atForge, openOwnPull, proofStatus, type PullSession, showOnPull, showProof, uploadPictures } from "./pull.ts";
 import { openForgeSession } from "./session.ts";
 
 /** Where a forge wants the branch up to date and the base is busy, the run could chase it for ever. */
@@ -41,12 +41,13 @@ export async function proposeDraft(run: Run, signal: AbortSignal): Promise<Propo
   const session = await openForgeSession(run, PATIENT, signal);
   if (!atForge(session)) throw new Error("the run has no forge");
   await pushForPull(run);
-  const text = prText(run.assets, state, "the run is still at work");
-  const pull = await openOwnPull(session, text);
+  const textWith = (pr: PullRequest | null): string => prText(run.assets, { ...state, pr }, "the run is still at work");
+  const pull = await openOwnPull(session, textWith(state.pr));
+  const pr = { number: pull.number, url: pull.url, head: state.head, pictures: await uploadPictures(session, pull) };
   const since = session.notes.once(`pushed ${state.head}`);
-  await showOnPull(session, pull, text, true);
+  await showOnPull(session, pull, textWith(pr), true);
   if (!state.feature) await showProof(session, pull, state.head, proofStatus(state));
-  return { session, pull, since, pr: { number: pull.number, url: pull.url, head: state.head } };
+  return { session, pull, since, pr };
 }
 
 async function touched({ repo: { git }, state: { base, head } }: Run): Promise<Touched> {

@@ -1,10 +1,15 @@
 // The run's own PR: opening it once, and keeping its text, its draft state and its commit status true.
+import type { PullRequest } from "../../engine/events.ts";
 import type { State } from "../../engine/state.ts";
+import { pictureType } from "../../engine/verdict.ts";
 import { inert } from "../../git/inert.ts";
 import type { Forge, ProofStatus, Pull } from "../../ports/forge.ts";
+import { readEvidence } from "../../run/layout.ts";
 import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
+import { changeTitle } from "../change-title.ts";
+import { picturesOf } from "../pr-pictures.ts";
 import { isOfUsableSize, shorten } from "../shorten.ts";
 import { bodyWith } from "./body.ts";
 import { digest, keepComment } from "./comments.ts";
@@ -38,9 +43,14 @@ async function ownPart(session: ForgeSession, text: string): Promise<string> {
 
 /** A merge puts the title into a commit message. It is masked first, since a joiner would hide a secret from that. */
 async function titleOf(session: ForgeSession): Promise<string> {
-  const { title, issue } = session.state.ticket;
-  const prefix = issue?.titlePrefix;
-  const whole = prefix === undefined || title.startsWith(`${prefix} `) ? title : `${prefix} ${title}`;
+  const [title, key] = [changeTitle(session.state), session.state.ticket.issue?.titlePrefix];
+  const isConventional = session.state.config.commit.style === "conventional";
+  const whole =
+    key === undefined || title.split(/[ ()]/).includes(key)
+      ? title
+      : isConventional
+        ? `${title} (${key})`
+        : `${key} ${title}`;
   return inert(await maskAllSecrets(session, whole));
 }
 
@@ -55,7 +65,10 @@ export async function openOwnPull(session: PullSession, text: string): Promise<P
   const body = bodyWith("", await ownPart(session, text), forge.bodyLimit).text;
   const issue = config.tracker?.type === "jira" ? undefined : ticket.issue?.id;
   const title = await titleOf(session);
-  const open = (): Promise<Pull> => forge.openPull({ branch, baseBranch, title, body, issue });
+  const open = (): Promise<Pull> => {
+    session.notes.once(`title ${digest(title)}`);
+    return forge.openPull({ branch, baseBranch, title, body, issue });
+  };
   const pull = requireOpen(await createOnce(session, "pull", () => findOwnPull(session), open), state);
   if (pull.baseBranch === baseBranch) return pull;
   // An earlier run's PR is taken over, and a stack's follows the one below. Any other change is a person's to explain.
@@ -79,13 +92,20 @@ export async function showOnPull(session: PullSession, pull: Pull, text: string,
   if (!body.whole) notes.once("overflow");
   if (notes.when("overflow") !== undefined) await keepComment(session, forge.thread(pull.number), "whole-text", own);
   if (body.text !== pull.body.replace(/\r\n?/g, "\n").trimEnd()) await forge.editPull(pull, { body: body.text });
+  const title = await titleOf(session);
+  // One that a person has written stays.
+  if (title !== pull.title && notes.when(`title ${digest(pull.title)}`) !== undefined) {
+    notes.once(`title ${digest(title)}`);
+    await forge.editPull({ ...pull, draft: draft || pull.draft }, { title });
+    pull = { ...pull, title };
+  }
   if (!draft && pull.draft) await forge.setDraft(pull, false);
 }
 
 export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofStatus {
   if (verdict?.head !== head) return { state: "pending", summary: "The proofs have to run again" };
   const count = (result: string): number => verdict.proofs.filter((each) => each.result === result).length;
-  const fails = count("failed") > 0 || (pipeline.requireProven && count("proven") === 0);
+  const fails = count("failed") > 0 || (pipeline.requireProven && count("proven") === 0 && !verdict.unproven);
   const others = ["holds", "judged", "deferred", "failed"]
     .filter((result) => count(result) > 0)
     .map((result) => `, ${count(result)} ${result}`);
@@ -104,4 +124,23 @@ export async function showProof(session: PullSession, pull: Pull, commit: string
   await forge
     .setStatus(pull, commit, status)
     .then(() => notes.note(these), orNotice(session, "its commit status was not set"));
+}
+
+const MOST_UPLOADS = 20;
+
+/** By file: the address of each picture that is now on the forge. A run never fails for an upload. */
+export async function uploadPictures(session: PullSession, pull: Pull): Promise<PullRequest["pictures"]> {
+  const { state, forge, files } = session;
+  if (!state.config.forge.pictures) return undefined;
+  const urls = { ...state.pr?.pictures };
+  for (const { file } of picturesOf(state).slice(0, MOST_UPLOADS)) {
+    const bytes = urls[file] === undefined ? readEvidence(files, file) : undefined;
+    if (!bytes) continue;
+    const url = await forge
+      .attach(pull, { name: file, type: pictureType(file), bytes })
+      .catch(orNotice(session, "its pictures were not uploaded"));
+    if (url === undefined) break;
+    urls[file] = url;
+  }
+  return urls;
 }

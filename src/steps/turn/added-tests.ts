@@ -121,6 +121,6 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
   return {
     kind: "answered",
     account: judged,
-    written: await commitTurn(run, turn, await treeNow(), account.summary, []),
+    written: await commitTurn(run, turn, await treeNow(), account, []),
   };
 }

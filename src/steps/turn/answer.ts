@@ -69,11 +69,14 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, ...path: string[]): T {
   throw new Malformed(describeIssues(parsed.error.issues, undefined, path).slice(0, 10).join("; "));
 }
 
-/** Models write null for what they leave out. Only a null `command` means something. */
+/** Models write null, or an empty text, for what they leave out. Only a null `command` means something. */
 function withoutNulls(value: unknown, depth = 0): unknown {
   if (typeof value !== "object" || value === null || depth > 4) return value;
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth + 1));
-  const entries = Object.entries(value).filter(([key, item]) => item !== null || key === "command");
+  const entries = Object.entries(value).filter(
+    ([key, item]) =>
+      (item !== null || key === "command") && (item !== "" || !["subject", "title", "description"].includes(key)),
+  );
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item, depth + 1)]));
 }
 

@@ -140,8 +140,10 @@ export async function collectWriting(
   if (changes.length === 0 && !(isDone && run.state.conflict)) return result;
 
   const tree = await without(run, await format(snapshot.tree), dropped);
-  const summary = isDone ? concluded.account.summary : "Unfinished: the turn stopped for a person.";
-  const written = await commitTurn(run, turn, tree, summary, [...conflicts.own, ...conflicts.others]);
+  const said = isDone
+    ? concluded.account
+    : { subject: "Keep unfinished work", summary: "The turn stopped for a person." };
+  const written = await commitTurn(run, turn, tree, said, [...conflicts.own, ...conflicts.others]);
   const notes = isDone && run.state.parent && !run.state.conflict ? (concluded.account.notes ?? []) : [];
   if (notes.length === 0) return { ...result, written };
   return {

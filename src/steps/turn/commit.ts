@@ -1,11 +1,14 @@
-import type { TurnStarted, Written } from "../../engine/events.ts";
-import { type AgentStep, isWriter, writesCode, writesTests } from "../../engine/pipeline.ts";
+import type { TurnReport, TurnStarted, Written } from "../../engine/events.ts";
+import { type AgentStep, isJudge, isWriter, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import type { State } from "../../engine/state.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
+import { commitMessage, CONVENTIONAL, styled } from "../../git/message.ts";
 import { readTexts } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { maskAllSecrets, pushesAnything } from "../../run/publishing/scan.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { oneLine } from "../../system/text.ts";
+import { changeType } from "../change-title.ts";
 import { rulesOf } from "../subject.ts";
 import { hasConflictMarkers } from "./scope.ts";
 
@@ -30,15 +33,35 @@ export async function conflictsLeft(
   };
 }
 
-async function messageFor(run: Run, turn: TurnStarted, summary: string): Promise<string> {
-  const { ticket, conflict, round, baseBranch, branch } = run.state;
-  const title = oneLine(ticket.title, 120);
-  const prefix = round > 0 ? "Correct: " : turn.role === "tester" ? "Test: " : "";
-  const subject = conflict ? `Merge ${baseBranch} into ${branch}` : prefix + title;
-  // The summary is one line, and never the last paragraph, so it cannot pass for a trailer.
-  const body = oneLine(summary, 2000).replace(/^(?=[\w-]+:)/, "  ");
-  const message = [subject, body, `Role: ${turn.role}\n`].filter(Boolean).join("\n\n");
-  return pushesAnything(run) ? maskAllSecrets(run, message) : run.secrets.mask(message);
+type Said = Pick<TurnReport, "summary" | "subject" | "title">;
+
+/** For an agent that gives none. A role's first commit does what the ticket says, and a later one what its summary says. */
+function usualSubject(
+  { ticket, accounts, title }: State,
+  { step, role }: TurnStarted,
+  said: Said,
+  validates: boolean,
+): string {
+  if (validates) return "Test further cases";
+  const [sentence = ""] = oneLine(said.summary, 300).split(/(?<=[.!?]) /);
+  if (accounts.has(step) && sentence !== "")
+    return sentence.replace(/^I(?: have|'ve)? (\w)/, (_, first: string) => first.toUpperCase());
+  const whole = said.title ?? title ?? ticket.title;
+  return role === "tester" ? `Add tests: ${whole.replace(CONVENTIONAL, (type) => type.slice(-1))}` : whole;
+}
+
+async function messageFor(run: Run, turn: TurnStarted, said: Said): Promise<string> {
+  const { state, repo } = run;
+  const { conflict, baseBranch, branch, config, pipeline, hasCode } = state;
+  // First, since a secret that is cut or wrapped would not be found.
+  const mask = async (text: string): Promise<string> =>
+    pushesAnything(run) ? maskAllSecrets(run, text) : run.secrets.mask(text);
+  const safe = { summary: await mask(said.summary), title: said.title && (await mask(said.title)) };
+  const own = await mask(said.subject ?? usualSubject(state, turn, safe, isJudge(stepOf(pipeline, turn.step))));
+  const type = turn.role === "tester" ? "test" : state.feature ? "docs" : hasCode ? "fix" : changeType(state);
+  const subject = conflict ? `Merge ${baseBranch} into ${branch}` : styled(own, type, config.commit);
+  const body = safe.summary.replace(/\.$/, "") === own.replace(/\.$/, "") ? "" : safe.summary;
+  return commitMessage(repo.git, config.commit, { subject, body, role: turn.role });
 }
 
 /** The turn's one commit. While conflicts remain it is a draft of the merge, which the next turn goes on from. */
@@ -46,7 +69,7 @@ export async function commitTurn(
   run: Run,
   turn: TurnStarted,
   tree: string,
-  summary: string,
+  said: Said,
   conflicts: string[],
 ): Promise<Written> {
   const { git } = run.repo;
@@ -54,7 +77,7 @@ export async function commitTurn(
   const draft = {
     tree: `${tree}^{tree}`,
     parents: conflict?.parents ?? [head],
-    message: await messageFor(run, turn, summary),
+    message: await messageFor(run, turn, said),
   };
   const commit = await writeCommit(git, draft, wantsSigning(run.gitSettings));
   if (conflicts.length === 0) return { commit };

@@ -31,3 +31,5 @@ export function newTurnFiles(folder: string): TurnFiles {
 // On file, since the supervisor that adopts a turn may have another sandbox than the one that started it.
 export const markSandboxed = (folder: string): void => fs.writeFileSync(path.join(folder, "sandboxed"), "");
 export const wasSandboxed = (folder: string): boolean => fs.existsSync(path.join(folder, "sandboxed"));
+
+export const evidenceIn = (folder: string): string => path.join(turnFiles(folder).out, "evidence");

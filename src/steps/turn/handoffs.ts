@@ -47,8 +47,11 @@ const finding = z.object({
   line: z.int().optional(),
 });
 
+const line = z.string().trim().max(300);
+const subject = line.optional().describe("The subject of this turn's commit: what it does, in the imperative.");
 const writer = {
   summary,
+  subject,
   responses: list(response).describe("One for each finding that you were given."),
   explanations: list(explanation).describe("Files in which a criterion made you weaken a test or suppress a check."),
 };
@@ -57,6 +60,18 @@ const proofs = {
   nothingToProve: z.string().trim().max(2000).optional().describe("Only if no test can fail without this change: why."),
 };
 const change = {
+  title: line.optional().describe("The pull request's title, for the whole change."),
+  description: z
+    .string()
+    .trim()
+    .max(20_000)
+    .optional()
+    .describe("For the pull request: the problem and the fix, of the whole change."),
+  sections: z
+    .array(z.object({ heading: line, text }))
+    .max(20)
+    .optional()
+    .describe("Only if the prompt lists headings of the project's template."),
   traceability: list(z.object({ ac, files: list(text) })).describe("The files that meet each criterion."),
   assumptions: list(text),
   deviations: list(text),
@@ -90,7 +105,7 @@ export const HANDOFF_SCHEMAS = {
   proofs: z.object({ ...writer, ...proofs }),
   change: z.object({ ...writer, ...change }),
   "change-and-proofs": z.object({ ...writer, ...change, ...proofs }),
-  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests }),
+  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests, subject }),
   review: z.object({ summary, findings: list(finding), wrongPatches }),
 };
 

@@ -3,9 +3,10 @@ import path from "node:path";
 import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { isRejection } from "../../engine/findings.ts";
-import { isWriter } from "../../engine/pipeline.ts";
+import { hasHandoff, isWriter } from "../../engine/pipeline.ts";
 import type { Harness } from "../../ports/harness.ts";
-import type { Rule } from "../../ports/sandbox.ts";
+import { type Rule, rulesFor } from "../../ports/sandbox.ts";
+import { attachmentsOf } from "../../run/attachments.ts";
 import type { Services } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
 import { startJob } from "../../workspace/commands.ts";
@@ -14,7 +15,7 @@ import { provide, rescue } from "../../workspace/copies/provide.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { answerSchema } from "./answer.ts";
 import type { TurnAtWork } from "./collect.ts";
-import { markSandboxed, newTurnFiles } from "./files.ts";
+import { evidenceIn, markSandboxed, newTurnFiles } from "./files.ts";
 import { promptFor } from "./prompt.ts";
 import { requestFor } from "./request.ts";
 
@@ -88,7 +89,10 @@ export async function startAgent(
   });
 
   const input = path.join(folder, "prompt.md");
-  const request = JSON.stringify(requestFor(run, turn, schema), null, 2);
+  const attachments = await attachmentsOf(run);
+  const request = JSON.stringify({ ...requestFor(run, turn, schema), attachments }, null, 2);
+  const evidence = hasHandoff(step, "validation") ? { GANTRY_EVIDENCE: evidenceIn(folder) } : undefined;
+  if (evidence) fs.mkdirSync(evidence.GANTRY_EVIDENCE);
   for (const [file, text] of Object.entries({ ...invocation.inputs, [input]: prompt, [files.request]: request }))
     fs.writeFileSync(file, text);
 
@@ -96,10 +100,14 @@ export async function startAgent(
   const seat = { GANTRY_STEP: turn.step, GANTRY_ROLE: turn.role, GANTRY_FOCUS: turn.focus ?? "" };
   const plain = {
     argv: invocation.argv.with(named, findProgram(run, harness, agent, turn.role)),
-    env: { ...inherited, ...seat, GANTRY_ANSWER: files.answer, ...invocation.env },
+    env: { ...inherited, ...seat, ...evidence, GANTRY_ANSWER: files.answer, ...invocation.env },
   };
   const rules: Rule[] = [
     { path: folder, access: "read" },
+    ...rulesFor(
+      "read",
+      attachments.map((each) => each.path),
+    ),
     { path: files.out, access: "write" },
     { path: copy.folder, access: invocation.readOnly ? "read" : "write" },
   ];

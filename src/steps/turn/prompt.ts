@@ -20,12 +20,15 @@ import { standingTests } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { listTree, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
+import { attachmentsOf } from "../../run/attachments.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
 import { clip } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
+import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
+import { headingsOf } from "../pr-template.ts";
 import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
@@ -122,6 +125,23 @@ async function correctionFor(run: Run, turn: TurnStarted): Promise<string> {
   );
 }
 
+function pullView(state: State, step: AgentStep): object | undefined {
+  const { description, template, config } = state;
+  const view = {
+    description:
+      description !== null &&
+      (writesCode(step) || hasHandoff(step, "review")) &&
+      fence(`${changeTitle(state)}\n\n${description}`, "markdown"),
+    headings:
+      writesCode(step) &&
+      headingsOf(template ?? "")
+        .map(code)
+        .join(", "),
+    isConventional: writesCode(step) && config.commit.style === "conventional",
+  };
+  return Object.values(view).some(Boolean) ? { ...view, writesCode: writesCode(step) } : undefined;
+}
+
 const MOST_NAMED = 60;
 const named = (items: readonly string[]): string =>
   [
@@ -194,6 +214,8 @@ export async function promptFor(
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),
     validates,
+    pull: pullView(state, step),
+    attachments: await attachmentsOf(run),
     survivors: isJudge(step) ? (state.verdict?.strength?.survivors ?? []) : [],
     addedTests: standingTests(state).map(({ files, command }) => `${files.map(code).join(", ")}: ${code(command)}`),
     ownsTests: writes && step.role === "tester",

@@ -20,9 +20,11 @@ import type { Run } from "../../run/context.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { isInside } from "../../system/files.ts";
 import { clip } from "../../system/text.ts";
+import { keepEvidence } from "../../workspace/evidence.ts";
 import { rulesOf } from "../subject.ts";
 import { type Claim, Malformed } from "./answer.ts";
 import type { TurnAtWork } from "./collect.ts";
+import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
 import { givenFindings } from "./request.ts";
 
@@ -116,7 +118,16 @@ async function judgement({ run, step, turn, copy }: TurnAtWork, claim: Claim): P
     });
   }
   const wrongPatches = claim.wrongPatches?.map((patch) => ({ ...patch, result: "undecided" as const }));
-  return { ...claim, outcome: outcomeOf(step, findings), findings, wrongPatches };
+  const evidence = jobFolders(run.files, turn.turn).flatMap(
+    (folder) => keepEvidence(run.workspace, evidenceIn(folder)) ?? [],
+  );
+  return {
+    ...claim,
+    outcome: outcomeOf(step, findings),
+    findings,
+    wrongPatches,
+    evidence: evidence.length > 0 ? evidence : undefined,
+  };
 }
 
 /** What gantry makes of an agent's claim. */

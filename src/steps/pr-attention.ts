@@ -1,0 +1,81 @@
+import type { State } from "../engine/state.ts";
+import { lacksWaiver } from "../engine/waiver.ts";
+import { code, plain } from "./markdown.ts";
+import { amendmentLines } from "./pr-amendments.ts";
+import { concernLine } from "./pr-checks.ts";
+import { fillTemplate } from "./template.ts";
+
+// What a reviewer has to look at. The PR and the viewer both show this very text.
+
+function unprovenLines(state: State): string[] {
+  const { ticket, verdict } = state;
+  const criteria = ticket.criteria.flatMap(({ id }) => {
+    const proof = verdict?.proofs.find(({ ac }) => ac === id);
+    const reason = proof?.reason === undefined ? "" : ` ${plain(proof.reason)}`;
+    if (!proof) return [`${id} has not been judged on this head.`];
+    const text = {
+      proven: proof.weak ? `${id} rests on ${proof.note ?? ""}.` : "",
+      holds: `${id} holds: ${proof.note ?? "its test passes with the change and without it"}.`,
+      judged: `${id} is judged: it has no command, so it rests on the tester's word.${reason}`,
+      deferred: `${id} is deferred: it can only be true after the merge, so check it then.${reason}`,
+      failed: `${id} failed: ${proof.note ?? code(proof.head?.why ?? "it has no proof")}`,
+    }[proof.result];
+    return text === "" ? [] : [text];
+  });
+  const flaky = (verdict?.checks ?? []).filter(({ result }) => result === "flaky");
+  return [
+    ...criteria,
+    ...flaky.map(({ name }) => `The check ${plain(name)} is flaky: it failed once and then passed.`),
+  ];
+}
+
+/** What an agent or a person has chosen, and that needs no second look. */
+export function decisions(state: State): string[] {
+  return [
+    ...state.questions.flatMap(({ role, question, answer }) =>
+      answer === undefined ? [] : [`The ${role} asked: ${plain(question)} A person answered: ${plain(answer)}`],
+    ),
+    ...state.directives.map(({ role, text }) => `A person told the ${role}: ${plain(text)}`),
+  ];
+}
+
+export function warnings(state: State): string[] {
+  const { verdict } = state;
+  const checks = (verdict?.checks ?? []).filter(({ result }) => result === "inherited" || result === "warned");
+  const rules = (verdict?.rules ?? []).filter(({ result }) => result !== "passed");
+  return [
+    ...[...state.deviations].map((text) => `**Deviation:** ${plain(text)}`),
+    ...[...state.assumptions].map((text) => `**Assumed:** ${plain(text)}`),
+    ...(state.isShaped ? ["An agent wrote the criteria, since the ticket has none."] : []),
+    ...[...new Set(state.unattendedGates)].map(
+      (gate) => `No person saw the gate ${code(gate)}: this unattended run approved it.`,
+    ),
+    ...Object.entries(state.pipeline.waivers ?? {}).map(
+      ([name, why]) => `The configuration waives ${code(name)}: ${plain(why)}`,
+    ),
+    ...[...state.skippedChecks].map((name) => `A person said to go on without the check ${code(name)} if it fails.`),
+    ...[...state.allowedHosts].map((host) => `A person let the run reach ${code(host)}.`),
+    ...checks.map(
+      ({ name, result }) =>
+        `The check ${code(name)} ${result === "inherited" ? "fails, as it does on the base" : "fails, and only warns for now"}.`,
+    ),
+    ...rules.map(({ id, title, result, why = "" }) => plain(`${title} (${id}) ${result}: ${why}`)),
+  ];
+}
+
+export function attentionText(assets: string, state: State): string {
+  const { verdict, waivedLines } = state;
+  return fillTemplate(assets, "attention.md", {
+    warnings: warnings(state),
+    amendments: amendmentLines(state),
+    nothingProven: verdict?.unproven && {
+      why: plain(state.nothingToProve ?? ""),
+      isInert: verdict.unproven === "inert",
+      isAccepted: state.acceptedUnproven,
+    },
+    waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
+    allowedPaths: [...state.allowedPaths].map(code),
+    concerns: (verdict?.concerns ?? []).map(concernLine),
+    unproven: unprovenLines(state),
+  }).trim();
+}
