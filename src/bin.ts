@@ -24,6 +24,7 @@ const self = nextToThis("gantry.js");
 const ports: Ports = {
   version: GANTRY_VERSION,
   tracker: ticketFiles,
+  programs: { node: process.execPath, folder: nextToThis(".") },
   harness: async (name) =>
     (await import("./adapters/agents/all.ts")).loadHarness(name, [process.execPath, nextToThis("acp-bridge.js")]),
   sandbox: async (env) =>

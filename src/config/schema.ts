@@ -13,11 +13,14 @@ export type { Agent } from "./sections/agents.ts";
 const worktree = z.strictObject({
   copy: globs.default([]).describe("Untracked files of your checkout to copy into each work tree, such as .env."),
   setup: command.optional().describe("Makes a new work tree usable, such as `npm ci`. It must be safe to run twice."),
+  services: command
+    .optional()
+    .describe("Starts what must run outside the sandbox, such as `docker compose up -d`, from the base's files."),
   inputs: globs
     .optional()
     .describe("The only files that setup depends on. Default: it runs again for every tree that is judged."),
   format: command.optional().describe("Formats what a turn changed. The file names are added as arguments."),
-  teardown: command.optional().describe("Stops what setup started, such as a database. Runs when the run stops."),
+  teardown: command.optional().describe("Stops what `services` started, such as a database. Runs when the run stops."),
   env: variables.default([]).describe("Names of further environment variables that agents, checks and proofs get."),
 });
 

@@ -1,7 +1,7 @@
 import type { Agent } from "../config/schema.ts";
 import type { Usage } from "../engine/events.ts";
 import type { Env } from "../system/env.ts";
-import type { Rule } from "./sandbox.ts";
+import type { Place } from "./sandbox.ts";
 
 /** What a turn may do: read files; also run commands; also edit files. */
 export type Access = "read" | "run" | "write";
@@ -34,6 +34,8 @@ export interface Launch {
   env: Env;
   /** Whether gantry's sandbox confines the turn. */
   sandboxed: boolean;
+  /** The user has asked for no sandbox at all. */
+  sandboxIsOff: boolean;
   /** The conversation to continue, from an earlier report. */
   session?: string;
 }
@@ -96,8 +98,12 @@ export interface Harness {
   readonly tested?: string;
   /** The figures that a continued conversation reports from its very start. */
   readonly sessionTotals?: readonly (keyof Usage)[];
-  /** Its logins, sessions and settings: what its turns need, and nothing else may see. A folder that ends in `/` is made first. */
-  places(agent: Agent, env: Env): Rule[];
+  /** Its logins, sessions and settings: what its turns need, and nothing else may see. */
+  places(agent: Agent, env: Env): Place[];
+  /** The hosts of its model and its login, with those that its settings name. */
+  hosts(agent: Agent, env: Env): string[];
+  /** It confines its own commands where gantry does not, by the same means. */
+  readonly hasOwnSandbox?: boolean;
   /** Who pays for its turns, as far as variables and files show. Undefined if they show no login. */
   payer(agent: Agent, env: Env): string | undefined;
   /** The folder in which it looks for the user's skills. */

@@ -13,6 +13,8 @@ export interface Ports {
   /** gantry's own, which a runner's machine must have too. */
   version: string;
   tracker: TicketFiles;
+  /** The Node that runs gantry, and the folder of the scripts that it starts beside a confined process. */
+  programs: { node: string; folder: string };
   harness(name: Agent["harness"]): Promise<Harness>;
   runner(): Promise<Runner>;
   remoteRunner: OpenRemoteRunner;

@@ -1,9 +1,9 @@
 import type { FileChange } from "../git/trees.ts";
-import type { Rule } from "../ports/sandbox.ts";
 import type { Env } from "../system/env.ts";
 import type { Stack } from "./detection.ts";
 import type { Manifest } from "./manifests/manifest.ts";
 import type { TestRunner } from "./results/runner.ts";
+import type { SandboxNeeds } from "./sandbox.ts";
 import type { Hollowing } from "./syntax/hollowing.ts";
 import type { Node } from "./syntax/nodes.ts";
 import type { Sign } from "./syntax/signs.ts";
@@ -112,6 +112,5 @@ export interface Toolchain {
   ownCaches?(place: { cache: (name: string) => string; root: string; cwd: string; env: Env }): Record<string, string>;
   /** Variables that stop its tools from replaying an earlier result. */
   noReplays?(env: Env): Record<string, string>;
-  /** What a confined process needs of the user's package caches. */
-  sandboxRules?(env: Env): Rule[];
+  sandbox?: SandboxNeeds;
 }

@@ -18,6 +18,10 @@ export interface Settings {
   config: Config;
   base: string;
   baseBranch: string;
+  /** Where agents wrote the base too, as for a feature's increment: the last commit that they did not. */
+  trustedBase?: string;
+  /** The code is a stranger's, and nobody has said that it may have the user's files and variables. */
+  withholds?: boolean;
   /** Every agent that may work here. The sandbox hides their logins from each other. */
   agents: readonly Agent[];
   /** Commands that will run here besides the configured ones. */
@@ -31,7 +35,7 @@ export interface Settings {
 export interface Workspace {
   readonly repo: Repo;
   readonly env: Env;
-  readonly ports: Pick<Ports, "sandbox" | "harness">;
+  readonly ports: Pick<Ports, "sandbox" | "harness" | "programs">;
   readonly runner: Runner;
   readonly secrets: Secrets;
   /** Commands see it as GANTRY_RUN. Work that is set aside is kept under it. */
@@ -45,6 +49,16 @@ export interface Workspace {
   readonly known: { searchPath?: string[]; tags?: Promise<Record<string, string>>; results: Map<string, unknown> };
   readonly pool: CopyPool;
   notice(text: string): void;
+}
+
+/** The newest commit whose files may run outside the sandbox, or with the user's registry logins. */
+export const trustedCommit = ({ settings }: Pick<Workspace, "settings">): string =>
+  settings.trustedBase ?? settings.base;
+
+/** Works a slow fact out once for a workspace. */
+export function remembered<T>({ known }: Pick<Workspace, "known">, key: string, find: () => T): T {
+  if (!known.results.has(key)) known.results.set(key, find());
+  return known.results.get(key) as T;
 }
 
 /** Where this repository's copies go. */

@@ -1,6 +1,7 @@
 // The model providers that several agent programs can use.
-import type { Rule } from "../../ports/sandbox.ts";
+import type { Place } from "../../ports/sandbox.ts";
 import { inHome, inXdg, type Env } from "../../system/env.ts";
+import { readIfThere } from "../../system/files.ts";
 
 export const AWS_ENV = ["AWS_*"];
 export const GOOGLE_ENV = [
@@ -51,6 +52,44 @@ export function cloudPayer(choice: string): string | undefined {
   return cloud && `your ${cloud.name} account`;
 }
 
-/** A cloud's login is open only to an agent whose model runs there. Its tools renew tokens in place. */
-export const cloudLogins = (env: Env, choice: string): Rule[] =>
-  CLOUDS.filter(({ sign }) => sign.test(choice)).map(({ folder }) => ({ path: folder(env), access: "write" }));
+/** A cloud's login is open only to an agent whose model runs there. Its settings name programs, so no change reaches them. */
+export const cloudLogins = (env: Env, choice: string): Place[] =>
+  CLOUDS.filter(({ sign }) => sign.test(choice)).map(({ folder }) => ({ path: folder(env), use: "layer" }));
+
+/** By region and resource, since anybody can own a name under a cloud's domain. */
+export function cloudHosts(env: Env, choice: string): string[] {
+  const profiles = readIfThere(env.AWS_CONFIG_FILE ?? inHome(env, ".aws/config")) ?? "";
+  const regions = [env.AWS_REGION, env.AWS_DEFAULT_REGION, "us-east-1", ...(profiles.match(/(?<=region ?= ?)[\w-]+/g) ?? [])];
+  const aws = regions.flatMap((region) =>
+    region ? ["bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"].map((name) => `${name}.${region}.amazonaws.com`) : [],
+  );
+  const google = ["*aiplatform", "oauth2", "sts", "iamcredentials"].map((name) => `${name}.googleapis.com`);
+  const [foundry, openai] = [env.ANTHROPIC_FOUNDRY_RESOURCE, env.AZURE_OPENAI_RESOURCE_NAME];
+  const azure = [...(foundry ? [`${foundry}.services.ai.azure.com`] : []), ...(openai ? [`${openai}.openai.azure.com`] : [])];
+  return [
+    ...(/bedrock/i.test(choice) ? ["sts.amazonaws.com", ...aws] : []),
+    ...(/vertex/i.test(choice) ? google : []),
+    ...(/foundry|azure/i.test(choice) ? ["login.microsoftonline.com", ...azure] : []),
+  ];
+}
+
+const GEMINI_API = "generativelanguage.googleapis.com";
+/** Each provider's API, and where a login to it is renewed. */
+export const HOSTS = {
+  anthropic: ["api.anthropic.com", "claude.ai", "claude.com", "platform.claude.com", "console.anthropic.com"],
+  openai: ["api.openai.com", "chatgpt.com", "auth.openai.com"],
+  google: [GEMINI_API, "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
+  "github-copilot": ["*.githubcopilot.com", "api.github.com"],
+  ...{ gemini: [GEMINI_API], deepseek: ["api.deepseek.com"], groq: ["api.groq.com"], cerebras: ["api.cerebras.ai"] },
+  ...{ xai: ["api.x.ai"], fireworks: ["api.fireworks.ai"], openrouter: ["openrouter.ai"], zai: ["api.z.ai"] },
+  ...{ mistral: ["api.mistral.ai"], minimax: ["api.minimax.io"], moonshot: ["api.moonshot.ai"], kimi: ["api.kimi.com"] },
+  ...{ "ai-gateway": ["ai-gateway.vercel.sh"], vercel: ["ai-gateway.vercel.sh"], opencode: ["opencode.ai"] },
+};
+
+/** The hosts of this provider. With none named, of those that have a key or one of the `stored` logins. */
+export function providerHosts(env: Env, provider: string | undefined, stored: readonly string[] = []): string[] {
+  const keyed = KEYS.filter((name) => env[name]).map((name) => name.toLowerCase().replaceAll("_", "-"));
+  const names = provider === undefined ? [...keyed, ...stored] : [provider];
+  const known = Object.entries(HOSTS).filter(([name]) => names.some((each) => each.startsWith(name)));
+  return [...known.flatMap(([, hosts]) => hosts), ...cloudHosts(env, names.join(" "))];
+}

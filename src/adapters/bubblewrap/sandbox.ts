@@ -3,18 +3,20 @@ import path from "node:path";
 import which from "which";
 import type { FindSandbox, Rule } from "../../ports/sandbox.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
 import { tryProgram } from "../../system/try-program.ts";
 
-// The network is shared, for models, registries and services on loopback. There is no `--die-with-parent` and no
-// `--new-session`: a job has no terminal, and the runner ends it by its process group, with time to clean up.
-const BASE = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--cap-drop", "ALL"];
+// There is no `--die-with-parent` and no `--new-session`: a job has no terminal, and the runner ends it by its process
+// group, with time to clean up.
+const BASE = "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --cap-drop ALL".split(" ");
+const NOTHING = ["--", "/bin/sh", "-c", ":"];
 
 const INSTALL = "install bubblewrap, such as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`";
 
 function fixForRefusal(program: string): string {
   const is = (setting: string, value: string): boolean => readIfThere(`/proc/sys/${setting}`)?.trim() === value;
   if (is("kernel/apparmor_restrict_unprivileged_userns", "1"))
-    return `give ${program} an AppArmor profile with the rule \`userns,\`, such as bwrap-userns-restrict from the package apparmor-profiles`;
+    return `give ${program} an AppArmor profile with the rule \`userns,\`, such as by: sudo apt install apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`;
   if (is("kernel/unprivileged_userns_clone", "0")) return "run: sudo sysctl kernel.unprivileged_userns_clone=1";
   if (is("user/max_user_namespaces", "0")) return "run: sudo sysctl user.max_user_namespaces=15000";
   return "allow user namespaces on this machine; in a container, that is a setting of the container";
@@ -38,8 +40,12 @@ function withPins(rules: readonly Rule[]): Rule[] {
 function mounts(rules: readonly Rule[]): string[] {
   const [args, last]: [string[], string[]] = [[], []];
   // bubblewrap would make a missing mount point, and leave it behind.
-  for (const { path: place, access } of withPins(rules.filter((rule) => fs.existsSync(rule.path)))) {
-    if (access === "write" || access === "read") {
+  const present = rules.filter((rule) => rule.standIn !== undefined || fs.existsSync(rule.path));
+  for (const { path: place, access, standIn, layerWork } of withPins(present)) {
+    if (standIn !== undefined) {
+      if (layerWork !== undefined) args.push("--overlay-src", place, "--overlay", standIn, layerWork, place);
+      else args.push(access === "scratch" ? "--bind" : "--ro-bind", standIn, place);
+    } else if (access === "write" || access === "read") {
       const isLink = fs.lstatSync(place).isSymbolicLink();
       const bind = access === "write" ? "--bind-try" : "--ro-bind-try";
       args.push(...(isLink ? ["--symlink", fs.readlinkSync(place)] : [bind, place]), place);
@@ -53,15 +59,33 @@ function mounts(rules: readonly Rule[]): string[] {
   return [...args, ...last];
 }
 
+/** It takes bubblewrap 0.11, Linux 5.11, and a file system that is no overlay itself. */
+async function triesLayer(program: string, folder: string): Promise<boolean> {
+  const trial = fs.mkdtempSync(path.join(folder, "layer-"));
+  const [place = "", standIn, layerWork] = ["real", "own", "work"].map((name) =>
+    fs.mkdirSync(path.join(trial, name), { recursive: true }),
+  );
+  const layer = mounts([{ path: place, access: "scratch", standIn, layerWork }]);
+  const { ok } = await tryProgram([program, ...BASE, ...layer, "--", "/bin/sh", "-c", ': >"$0/file"', place], {});
+  removeTree(trial);
+  return ok;
+}
+
 export const findBubblewrap: FindSandbox = async (env) => {
   const found = which.sync("bwrap", { path: env.PATH ?? "", nothrow: true });
   if (found === null) return { why: "bubblewrap (bwrap) is not on your PATH", fix: INSTALL };
   const program = fs.realpathSync(found);
-  const { ok, output } = await tryProgram([program, ...BASE, "--", "/bin/sh", "-c", ":"], {});
-  if (!ok) return { why: `bubblewrap cannot start here: ${output}`, fix: fixForRefusal(program) };
+  const { ok, output } = await tryProgram([program, ...BASE, "--unshare-net", ...NOTHING], {});
+  if (!ok) return { why: `bubblewrap cannot start here: ${output}`, fix: fixForRefusal(program), isForbidden: true };
+  let layers: Promise<boolean> | undefined;
   return {
     name: "bubblewrap",
     complaint: "bwrap: ",
-    confine: (argv, rules) => [program, ...BASE, ...mounts(rules), "--", ...argv],
+    hasNamespaces: true,
+    canLayer: (folder) => (layers ??= triesLayer(program, folder)),
+    confine: (argv, { rules, network }) => [
+      ...[program, ...BASE, ...(network ? ["--unshare-net"] : [])],
+      ...[...mounts(rules), "--", ...argv],
+    ],
   };
 };

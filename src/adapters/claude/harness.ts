@@ -25,9 +25,11 @@ const RIGHTS: Record<Access, readonly string[]> = {
 
 // A branch's settings could run hooks and key helpers, or send the login elsewhere, so only the user's are read.
 // That also drops CLAUDE.md, which `--add-dir` and the variable below bring back.
-const ISOLATION = [
+const isolation = (sandboxed: boolean): string[] => [
   ...["--setting-sources", "user", "--add-dir", "."],
-  ...["--settings", JSON.stringify({ disableAllHooks: true }), "--strict-mcp-config"],
+  // Its own sandbox cannot start inside another.
+  ...["--settings", JSON.stringify({ disableAllHooks: true, ...(sandboxed && { sandbox: { enabled: false } }) })],
+  "--strict-mcp-config",
 ];
 
 const TURN_ENV = {
@@ -46,11 +48,11 @@ export const claudeHarness: Harness = {
   sessionTotals: ["usd"],
   install: "install it with `npm install -g @anthropic-ai/claude-code`, then run `claude` once to log in",
   program: (agent, checkout) => commandOf("claude", agent, checkout)[0],
-  launch: ({ agent, access, answerSchema, checkout, session }) => ({
+  launch: ({ agent, access, answerSchema, checkout, sandboxed, session }) => ({
     argv: [
       ...commandOf("claude", agent, checkout),
       ...["--print", "--output-format", "stream-json", "--verbose"],
-      ...ISOLATION,
+      ...isolation(sandboxed),
       ...RIGHTS[access],
       ...option("--model", agent.model),
       ...option("--effort", agent.effort),

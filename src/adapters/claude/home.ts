@@ -1,7 +1,7 @@
 import path from "node:path";
 import { inHome, type Env } from "../../system/env.ts";
-import { fieldsOf, stateFolder, type Home } from "../agents/homes.ts";
-import { cloudLogins, cloudPayer, keyIn } from "../agents/providers.ts";
+import { configuredHosts, fieldsOf, keychain, stateFolder, type Home } from "../agents/homes.ts";
+import { cloudHosts, cloudLogins, cloudPayer, HOSTS, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "rules", "skills", "local"];
 
@@ -18,11 +18,20 @@ const cloudSwitches = (env: Env): string =>
     .flatMap(([name, value]) => (name.startsWith("CLAUDE_CODE_USE_") && /^(1|true)$/.test(value ?? "") ? [name] : []))
     .join(" ");
 
+const bringsLogin = (env: Env): boolean =>
+  Boolean(cloudSwitches(env) || keyIn(envOf(env), "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"));
+
 export const claudeHome: Home = {
   places: (_, env) => [
-    ...stateFolder(folderOf(env), SETTINGS),
-    { path: accountFile(env), access: "read" },
+    ...stateFolder(folderOf(env), SETTINGS, [".credentials.json"]),
+    { path: accountFile(env), use: "read" },
     ...cloudLogins(env, cloudSwitches(env)),
+    ...(bringsLogin(env) ? [] : [keychain(env)]),
+  ],
+  hosts: (_, env) => [
+    ...HOSTS.anthropic,
+    ...cloudHosts(envOf(env), cloudSwitches(env)),
+    ...configuredHosts(JSON.stringify(settingsOf(env).env ?? {})),
   ],
   // In the order in which Claude Code picks one: a key wins over a subscription.
   payer(_, env) {

@@ -27,20 +27,22 @@ const SETTINGS = [
 export const codexHarness: Harness = {
   ...streamed({ title: "Codex", logIn: "run `codex login`, or set CODEX_API_KEY to a valid key", events, translate }),
   ...codexHome,
+  hasOwnSandbox: true,
   tested: "0.177.3",
   env: ["CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE", "OPENAI_*", "AZURE_OPENAI_*"],
   install: "install it with `npm install -g @openai/codex`, then run `codex login`",
   sessionTotals: ["inputTokens", "outputTokens"],
   program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
-  launch({ agent, access, answerSchema, files, checkout, cwd, env, sandboxed, session }) {
+  launch({ agent, access, answerSchema, files, checkout, cwd, env, sandboxed, sandboxIsOff, session }) {
     const schema = strictSchema(answerSchema);
     const schemaFile = path.join(files.folder, "schema.json");
     const effort = agent.effort === undefined ? [] : [`model_reasoning_effort="${agent.effort}"`];
+    // Its own sandbox cannot start inside another, nor on many machines where the user has turned gantry's off.
+    const isFree = sandboxed || (sandboxIsOff && access !== "read");
     return {
       argv: [
         ...commandOf("codex", agent, checkout),
-        // Its own sandbox cannot start inside another.
-        ...["exec", "--json", "--sandbox", sandboxed ? "danger-full-access" : OWN_SANDBOX[access]],
+        ...["exec", "--json", "--sandbox", isFree ? "danger-full-access" : OWN_SANDBOX[access]],
         ...[...SETTINGS, withoutMcpServers(env, cwd), ...effort].flatMap((setting) => ["--config", setting]),
         ...option("--model", agent.model),
         ...option("--output-schema", schema && schemaFile),

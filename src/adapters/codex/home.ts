@@ -1,10 +1,11 @@
 import path from "node:path";
 import { inHome, type Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { fieldsOf, stateFolder, type Home } from "../agents/homes.ts";
-import { cloudLogins, keyIn } from "../agents/providers.ts";
+import { configuredHosts, fieldsOf, stateFolder, type Home } from "../agents/homes.ts";
+import { cloudHosts, cloudLogins, HOSTS, keyIn } from "../agents/providers.ts";
 
-const SETTINGS = ["config.toml", "hooks.json", "AGENTS.md", "agents", "rules", "skills"];
+const SETTINGS = ["config.toml", "hooks.json", "AGENTS.md", "agents", "rules", "skills", ".env"];
+const LOCAL_PROVIDERS: Record<string, string[]> = { ollama: ["localhost:11434"], lmstudio: ["localhost:1234"] };
 
 export const folderOf = (env: Env): string => env.CODEX_HOME ?? inHome(env, ".codex");
 
@@ -14,7 +15,13 @@ function providerIn(env: Env): string {
 }
 
 export const codexHome: Home = {
-  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS), ...cloudLogins(env, providerIn(env))],
+  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS, ["auth.json"]), ...cloudLogins(env, providerIn(env))],
+  hosts: ({ args = [] }, env) => [
+    ...HOSTS.openai,
+    ...cloudHosts(env, providerIn(env)),
+    ...configuredHosts([readIfThere(path.join(folderOf(env), "config.toml")), ...args].join("\n")),
+    ...(LOCAL_PROVIDERS[providerIn(env)] ?? (args.includes("--oss") ? Object.values(LOCAL_PROVIDERS).flat() : [])),
+  ],
   payer(_, env) {
     if (providerIn(env) !== "openai") return `the provider ${providerIn(env)} in its config.toml`;
     const stored = fieldsOf(folderOf(env), "auth.json");

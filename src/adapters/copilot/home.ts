@@ -1,14 +1,26 @@
 import path from "node:path";
-import { inHome, type Env } from "../../system/env.ts";
+import { inHome, inXdg, type Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { stateFolder, type Home } from "../agents/homes.ts";
+import { endpointOf } from "../../system/hosts.ts";
+import { keychain, stateFolder, type Home } from "../agents/homes.ts";
+import { HOSTS } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"];
 
 const folderOf = (env: Env): string => env.COPILOT_HOME ?? inHome(env, ".copilot");
 
 export const copilotHome: Home = {
-  places: (_, env) => stateFolder(folderOf(env), [...SETTINGS, "extensions", "installed-plugins"]),
+  places: (_, env) => [
+    // Its login is not renewed, and the same file lists the folders whose hooks it trusts.
+    ...stateFolder(folderOf(env), [...SETTINGS, "config.json", "extensions", "installed-plugins"]),
+    // It unpacks itself there, which takes seconds.
+    { path: inXdg(env, "CACHE", "copilot"), use: "seed" },
+    ...(env.COPILOT_GITHUB_TOKEN || env.COPILOT_PROVIDER_BASE_URL ? [] : [keychain(env)]),
+  ],
+  hosts(_, env) {
+    const own = endpointOf((env.COPILOT_GH_HOST ?? env.GH_HOST ?? "github.com").replace(/^\w+:\/\//, "")).host;
+    return own === "github.com" ? HOSTS["github-copilot"] : [...HOSTS["github-copilot"], own, `*.${own}`];
+  },
   payer(_, env) {
     if (env.COPILOT_PROVIDER_BASE_URL) return "the provider in COPILOT_PROVIDER_BASE_URL";
     if (env.COPILOT_GITHUB_TOKEN) return "the Copilot plan of the token in COPILOT_GITHUB_TOKEN";

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { inHome, type Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { stateFolder, type Home } from "../agents/homes.ts";
-import { cloudLogins, cloudPayer, keyIn } from "../agents/providers.ts";
+import { configuredHosts, stateFolder, type Home } from "../agents/homes.ts";
+import { cloudHosts, cloudLogins, cloudPayer, HOSTS, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = [
   "settings.json",
@@ -14,6 +14,7 @@ const SETTINGS = [
   "policies",
   "skills",
 ];
+const LOGINS = ["oauth_creds.json", "google_accounts.json", "gemini-credentials.json"];
 
 const folderOf = (env: Env): string => path.join(env.GEMINI_CLI_HOME ?? inHome(env), ".gemini");
 
@@ -25,7 +26,12 @@ function loginOf(env: Env): string {
 }
 
 export const geminiHome: Home = {
-  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS), ...cloudLogins(env, loginOf(env))],
+  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS, LOGINS), ...cloudLogins(env, loginOf(env))],
+  hosts: (_, env) => [
+    ...HOSTS.google,
+    ...cloudHosts(env, loginOf(env)),
+    ...configuredHosts(readIfThere(path.join(folderOf(env), ".env")) ?? ""),
+  ],
   payer: (_, env) =>
     loginOf(env).startsWith("oauth")
       ? "the Google account that it is logged in to"

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { inXdg, type Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { stateFolder, storedLogin, type Home } from "../agents/homes.ts";
-import { cloudLogins, providerKey, providerOf } from "../agents/providers.ts";
+import { configuredHosts, fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
+import { cloudHosts, cloudLogins, providerHosts, providerKey, providerOf } from "../agents/providers.ts";
 
 const FILES = ["opencode.json", "opencode.jsonc", "config.json"];
 const SETTINGS = [...FILES, "AGENTS.md", "agents", "commands", "plugin", "plugins", "skills", "tools"];
@@ -15,9 +15,18 @@ export const opencodeHome: Home = {
   places: ({ model }, env) => [
     // OpenCode writes beside its settings at every start.
     ...stateFolder(configFolder(env), SETTINGS),
-    ...stateFolder(inXdg(env, "DATA", "opencode")),
+    ...stateFolder(inXdg(env, "DATA", "opencode"), [], ["auth.json"]),
+    { path: inXdg(env, "CACHE", "opencode"), use: "seed" },
     ...stateFolder(inXdg(env, "STATE", "opencode")),
     ...cloudLogins(env, model ?? configText(env)),
+  ],
+  hosts: ({ model }, env) => [
+    // Its list of models, its own service, and the packages of its providers and plugins.
+    ...["models.dev", "opencode.ai", "*.opencode.ai", "registry.npmjs.org"],
+    ...providerHosts(env, providerOf(model), Object.keys(fieldsOf(inXdg(env, "DATA", "opencode/auth.json")))),
+    ...cloudHosts(env, model ?? configText(env)),
+    ...configuredHosts(`${configText(env)}\n${readIfThere(env.OPENCODE_CONFIG ?? "") ?? ""}`),
+    ...configuredHosts(env.OPENCODE_CONFIG_CONTENT ?? ""),
   ],
   payer({ model }, env) {
     const provider = providerOf(model);

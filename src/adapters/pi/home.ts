@@ -1,8 +1,8 @@
 import path from "node:path";
 import type { Agent } from "../../config/schema.ts";
 import { inHome, type Env } from "../../system/env.ts";
-import { fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
-import { cloudLogins, providerKey, providerOf } from "../agents/providers.ts";
+import { configuredHosts, fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
+import { cloudLogins, providerHosts, providerKey, providerOf } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "models.json", "AGENTS.md", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"];
 
@@ -14,7 +14,14 @@ function providerFor({ model }: Agent, env: Env): string | undefined {
 }
 
 export const piHome: Home = {
-  places: (agent, env) => [...stateFolder(folderOf(env), SETTINGS), ...cloudLogins(env, providerFor(agent, env) ?? "")],
+  places: (agent, env) => [
+    ...stateFolder(folderOf(env), [...SETTINGS, "bin"], ["auth.json"]),
+    ...cloudLogins(env, providerFor(agent, env) ?? ""),
+  ],
+  hosts: (agent, env) => [
+    ...providerHosts(env, providerFor(agent, env), Object.keys(fieldsOf(folderOf(env), "auth.json"))),
+    ...configuredHosts(JSON.stringify(fieldsOf(folderOf(env), "models.json"))),
+  ],
   payer(agent, env) {
     const provider = providerFor(agent, env);
     const own = Object.keys(fieldsOf(folderOf(env), "models.json").providers ?? {}).find((name) => name === provider);

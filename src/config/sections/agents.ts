@@ -9,6 +9,7 @@ export type HarnessName = (typeof HARNESSES)[number];
 
 export const needsCommand = (harness: HarnessName): boolean => harness === "acp" || harness === "command";
 
+const HOST = /^(?:\*\.)?[\w.-]+(?::\d{1,5})?$/;
 const places = z.array(z.string().min(1));
 
 const settings = z.strictObject({
@@ -85,7 +86,7 @@ export const agentKeys = {
   sandbox: z
     .enum(["auto", "required", "off"])
     .default("auto")
-    .describe("Confine turns, checks and proofs. `auto`: where this machine can. `required`: else refuse to run."),
+    .describe("Confine turns, setup, checks and proofs. `auto`: where this machine can. `required`: else refuse to run."),
   sandboxPaths: z
     .strictObject({
       read: places.optional().describe("Hidden paths that turns, checks and proofs may read."),
@@ -94,5 +95,20 @@ export const agentKeys = {
     })
     .optional()
     .describe("Changes to what the sandbox allows. A path is absolute, or starts at `~/` or at your checkout."),
+  network: z
+    .union(
+      [
+        z.literal("open"),
+        z.strictObject({
+          allow: z
+            .array(z.string().regex(HOST, "expected a host, *.host or host:port, such as api.example.com"))
+            .default([])
+            .describe("Further hosts, each as `host`, `*.host` or `host:port`."),
+        }),
+      ],
+      "expected `open`, or `allow` with a list of hosts, such as { allow: [api.example.com, localhost:5432] }",
+    )
+    .prefault({})
+    .describe("What a confined process may reach besides its model, the registries and your services. Or `open`."),
   agents: agents.prefault({}).describe("Which agent takes which role."),
 };

@@ -1,9 +1,8 @@
-import { rulesFor } from "../../ports/sandbox.ts";
-import { inHome } from "../../system/env.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { dotnetTest } from "./dotnet-test.ts";
+import { sandbox } from "./sandbox.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
 
 export const csharp: Toolchain = {
@@ -31,5 +30,5 @@ export const csharp: Toolchain = {
   leftovers: ["**/obj/Debug/", "**/bin/Debug/", "**/obj/*.nuget.*", "**/obj/project.*", "TestResults/"],
   variables: ["DOTNET_ROOT", "DOTNET_CLI_TELEMETRY_OPTOUT", "NUGET_PACKAGES"],
   ownCaches: () => ({ MSBUILDDISABLENODEREUSE: "1", UseSharedCompilation: "false" }),
-  sandboxRules: (env) => rulesFor("write", [env.NUGET_PACKAGES ?? inHome(env, ".nuget/packages")]),
+  sandbox,
 };

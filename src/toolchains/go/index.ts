@@ -1,6 +1,5 @@
 import path from "node:path";
-import { rulesFor } from "../../ports/sandbox.ts";
-import { type Env, inHome } from "../../system/env.ts";
+import type { Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -8,6 +7,7 @@ import { stack } from "./detect.ts";
 import { goTest } from "./go-test.ts";
 import { hollowing } from "./hollow.ts";
 import { goMod } from "./manifest.ts";
+import { sandbox } from "./sandbox.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -52,8 +52,5 @@ export const go: Toolchain = {
   // Its cached findings name the files of the copy in which they were made.
   ownCaches: ({ cache }) => ({ GOLANGCI_LINT_CACHE: cache("golangci-lint") }),
   noReplays: (env) => ({ GOFLAGS: `${env.GOFLAGS ?? storedGoFlags(env) ?? ""} -count=1`.trim() }),
-  sandboxRules(env) {
-    const packages = (env.GOPATH ?? inHome(env, "go")).split(path.delimiter).map((folder) => path.join(folder, "pkg"));
-    return rulesFor("write", [...packages, env.GOCACHE, env.GOMODCACHE]);
-  },
+  sandbox,
 };

@@ -1,5 +1,4 @@
-import { rulesFor } from "../../ports/sandbox.ts";
-import { type Env, inHome } from "../../system/env.ts";
+import type { Env } from "../../system/env.ts";
 import { byLines } from "../manifests/formats.ts";
 import type { Manifest } from "../manifests/manifest.ts";
 import { HOLLOW_MARK, type Hollowing, startingWith } from "../syntax/hollowing.ts";
@@ -8,6 +7,7 @@ import type { Toolchain } from "../toolchain.ts";
 import { gradle, maven } from "./detect.ts";
 import { gradleTest } from "./gradle-test.ts";
 import { pomXml } from "./pom.ts";
+import { sandbox } from "./sandbox.ts";
 import { signs } from "./signs.ts";
 import { surefire } from "./surefire.ts";
 import { tests } from "./tests.ts";
@@ -64,15 +64,5 @@ export const java: Toolchain = {
   variables: ["JAVA_HOME"],
   ownCaches: ({ env }) => withGradleOption(env, "daemon=false"),
   noReplays: (env) => withGradleOption(env, "caching=false"),
-  sandboxRules: (env) => [
-    ...rulesFor(
-      "write",
-      [".m2/repository", ".m2/wrapper", ".gradle"].map((name) => inHome(env, name)),
-    ),
-    // What the user's own builds would run.
-    ...rulesFor(
-      "read",
-      ["init.d", "init.gradle", "gradle.properties"].map((name) => inHome(env, ".gradle", name)),
-    ),
-  ],
+  sandbox,
 };

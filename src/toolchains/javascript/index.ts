@@ -1,6 +1,4 @@
 import { posix } from "node:path";
-import { rulesFor } from "../../ports/sandbox.ts";
-import { inHome, inXdg } from "../../system/env.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
@@ -16,6 +14,7 @@ import { CANNOT_LOAD, MISSING_MODULE } from "./runners/outline.ts";
 import { playwright } from "./runners/playwright.ts";
 import { tap } from "./runners/tap.ts";
 import { vitest } from "./runners/vitest.ts";
+import { sandbox } from "./sandbox.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -120,11 +119,5 @@ export const javascript: Toolchain = {
     NX_DAEMON: "false",
   }),
   noReplays: () => ({ TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true", NX_SKIP_REMOTE_CACHE: "true" }),
-  sandboxRules: (env) =>
-    rulesFor("write", [
-      `${inHome(env, ".npm")}/`,
-      inXdg(env, "DATA", "pnpm/store"),
-      ...[".pnpm-store", ".yarn/berry", ".bun/install/cache", "Library/pnpm/store"].map((name) => inHome(env, name)),
-      env.COREPACK_HOME,
-    ]),
+  sandbox,
 };

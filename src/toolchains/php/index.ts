@@ -4,6 +4,7 @@ import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { phpunit } from "./phpunit.ts";
+import { sandbox } from "./sandbox.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
 
 const RUNNER = /^(?:phpunit\/phpunit|pestphp\/pest)$/;
@@ -48,4 +49,5 @@ export const php: Toolchain = {
 
   leftovers: [".phpunit.result.cache", ".phpunit.cache/", ".php-cs-fixer.cache"],
   variables: ["COMPOSER_HOME"],
+  sandbox,
 };

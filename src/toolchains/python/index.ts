@@ -6,6 +6,7 @@ import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { pipfile, pyproject, setupCfg } from "./manifests.ts";
 import { pytest } from "./pytest.ts";
+import { sandbox } from "./sandbox.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 import { unittest } from "./unittest.ts";
@@ -97,4 +98,5 @@ export const python: Toolchain = {
     /^PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT)$/,
     /^UV_(INDEX|INDEX_URL|DEFAULT_INDEX|EXTRA_INDEX_URL|FIND_LINKS|INDEX_STRATEGY|NATIVE_TLS|OFFLINE)$/,
   ],
+  sandbox,
 };

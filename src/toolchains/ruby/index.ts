@@ -1,5 +1,3 @@
-import { rulesFor } from "../../ports/sandbox.ts";
-import { inHome } from "../../system/env.ts";
 import { byLines } from "../manifests/formats.ts";
 import { gains, type Manifest } from "../manifests/manifest.ts";
 import { grammarFor } from "../syntax/parse.ts";
@@ -7,6 +5,7 @@ import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { minitest } from "./minitest.ts";
 import { rspec } from "./rspec.ts";
+import { sandbox } from "./sandbox.ts";
 import { hollowing, signs, tests } from "./syntax.ts";
 
 const gemfile: Manifest = {
@@ -56,5 +55,5 @@ export const ruby: Toolchain = {
   leftovers: [".rspec_status"],
   variables: ["GEM_HOME", "GEM_PATH", "RBENV_ROOT", "RBENV_VERSION"],
   registryVariables: [/^BUNDLE_MIRROR__\w+$/],
-  sandboxRules: (env) => rulesFor("write", [inHome(env, ".bundle/cache")]),
+  sandbox,
 };

@@ -1,6 +1,4 @@
 import path from "node:path";
-import { rulesFor } from "../../ports/sandbox.ts";
-import { inHome } from "../../system/env.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { cargoTest } from "./cargo-test.ts";
@@ -8,6 +6,7 @@ import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { inlineTests } from "./inline-tests.ts";
 import { cargoToml } from "./manifest.ts";
+import { sandbox } from "./sandbox.ts";
 import { signs } from "./signs.ts";
 import { sharesTarget } from "./target.ts";
 import { tests } from "./tests.ts";
@@ -39,14 +38,5 @@ export const rust: Toolchain = {
     CARGO_BUILD_BUILD_DIR: path.join(cache("cargo"), "{workspace-path-hash}"),
     ...(sharesTarget(root, cwd, env) && { CARGO_TARGET_DIR: path.join(cache("cargo"), "target") }),
   }),
-  sandboxRules(env) {
-    const home = env.CARGO_HOME ?? inHome(env, ".cargo");
-    const inside = (...names: string[]): string[] => names.map((name) => path.join(home, name));
-    return [
-      ...rulesFor("write", [home]),
-      // What the user's own builds would run.
-      ...rulesFor("read", inside("bin", "env", "config", "config.toml")),
-      ...rulesFor("none", inside("credentials", "credentials.toml")),
-    ];
-  },
+  sandbox,
 };

@@ -1,22 +1,12 @@
 import fs from "node:fs";
-import net from "node:net";
 import { gantryFolder } from "../../git/repo.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
+import { freePort } from "../../system/listening.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 
 /** With thousands of copies never cleaned, a port that is shared beats a search that never ends. */
 const TRIES = 50;
-
-function freePort(): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const server = net.createServer().on("error", reject);
-    server.listen(0, "127.0.0.1", () => {
-      const { port } = server.address() as net.AddressInfo;
-      server.close(() => resolve(port));
-    });
-  });
-}
 
 /** A port that is free, and that no copy of any run has. Theirs look free too, between two commands. */
 export async function portFor({ repo }: Workspace, copy: Copy): Promise<number> {

@@ -1,0 +1,27 @@
+// Loaded into each Node process in a closed network, since `fetch` ignores the proxy variables. A call to loopback, or
+// one that a test has mocked or given a dispatcher, is left as it is.
+import { createRequire } from "node:module";
+
+const LOOPBACK = /^(?:localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+const plainFetch = globalThis.fetch as typeof fetch | undefined;
+let dispatcher: RequestInit["dispatcher"];
+
+function needsProxy(input: Parameters<typeof fetch>[0]): boolean {
+  const current = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1")) as object | undefined;
+  if (current && !/^_?(?:Agent|Dispatcher1Wrapper)\d*$/.test(current.constructor.name)) return false;
+  try {
+    return !LOOPBACK.test(new URL(typeof input === "object" && "url" in input ? input.url : input).hostname);
+  } catch {
+    // `fetch` says what is wrong with it.
+    return false;
+  }
+}
+
+if (plainFetch) {
+  globalThis.fetch = function fetch(input, init) {
+    if (init?.dispatcher || !needsProxy(input)) return plainFetch(input, init);
+    // Apart, as it is large and most processes never need it.
+    dispatcher ??= (createRequire(__filename)("./sandbox-dispatcher.js") as { dispatcher: typeof dispatcher }).dispatcher;
+    return plainFetch(input, Object.assign({}, init, { dispatcher }));
+  };
+}

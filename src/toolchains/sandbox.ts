@@ -1,0 +1,38 @@
+// What a language's tools need inside the sandbox.
+import type { Place } from "../ports/sandbox.ts";
+import type { Env } from "../system/env.ts";
+
+/** A file of the user's that says where packages come from. It is shown less its logins. */
+export interface SettingsFile {
+  path: string;
+  /** Names another such file to the tool, for a sandbox that cannot show one in its place. */
+  variable?: string;
+}
+
+export interface SandboxNeeds {
+  /** Matches the name of a file, or a command, of a project that uses these tools. */
+  usedBy: RegExp;
+  /** The hosts of its public registry, and of its own downloads. */
+  hosts: string[];
+  /** Matches the parts of a settings file or a manifest in which every address is a registry's. */
+  registries: RegExp;
+  /** Matches the paths of the project's files that may name registries. */
+  projectFiles?: RegExp;
+  places(env: Env): Place[];
+  settings?(env: Env): SettingsFile[];
+  /** Files that hold nothing but logins. */
+  loginFiles?(env: Env): string[];
+  loginVariables?: RegExp;
+  /** Variables for every confined process. `setup` is the project's command. */
+  variables?(env: Env, setup: string): Record<string, string>;
+  /** Variables for tools that ignore HTTPS_PROXY. `programs` is the folder of gantry's scripts. */
+  viaProxy?(proxy: { url: string; port: number; programs: string }, env: Env): Record<string, string>;
+  /** Variables with which an install takes from its cache what it could only fetch with a login. */
+  fromCache?: Record<string, string>;
+  /** A command that puts packages in the cache and runs none of their code, and those that a lock file names. */
+  prefetch?: { lock: string; command: string; packages(lock: string): string[] };
+}
+
+export const appended = (env: Env, name: string, words: string): Record<string, string> => ({
+  [name]: `${env[name] ?? ""} ${words}`.trim(),
+});
