@@ -18,9 +18,11 @@ import { findProgram } from "../steps/turn/launch.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { oneLine, plural, safeName } from "../system/text.ts";
 import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
+import { checkOwnSandbox } from "../workspace/sandbox/choose.ts";
 import { repoPath } from "./paths.ts";
 import { readPull, readTickets } from "./read-tickets.ts";
 import { checkTickets } from "./ready.ts";
+import { trustIn } from "./strangers.ts";
 import type { Terminal } from "./terminal.ts";
 import type { World } from "./world.ts";
 
@@ -35,6 +37,7 @@ export interface OrderOptions {
   json?: boolean;
   branch?: string;
   pr?: string;
+  yes?: boolean;
   /** An issue that `watch` has read and checked. */
   watched?: Issue;
 }
@@ -78,7 +81,9 @@ export async function checkAgents(
   );
   for (const role of new Set(roles)) {
     const agent = agentFor({ agents: {}, config }, role);
-    findProgram(services, await services.ports.harness(agent.harness), agent, role);
+    const harness = await services.ports.harness(agent.harness);
+    findProgram(services, harness, agent, role);
+    if (!agent.fallback) await checkOwnSandbox(services, config, harness);
   }
 }
 
@@ -174,7 +179,9 @@ export async function readOrder(
   );
   await checkRunner(world, services, config);
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, world.cwd, given));
-  return { config, pipeline, tickets, allowedPaths, fresh: options.fresh ?? false, branch, pull };
+  const work = { config, pull, tickets: tickets.map(({ ticket }) => ticket), yes: options.yes };
+  const trust = await trustIn(world, services, work);
+  return { config, pipeline, tickets, allowedPaths, trust, fresh: options.fresh ?? false, branch, pull };
 }
 
 /** What was read and what was not, so that a misread ticket is seen before a turn is paid for. */

@@ -110,6 +110,13 @@ export interface Stop {
   held?: string;
 }
 
+export interface Trust {
+  /** Its code or its ticket is a stranger's. With `withheld`, it gets none of the user's files and variables. */
+  stranger?: "withheld" | "trusted";
+  /** Where agents wrote the base too: the last commit that they did not. */
+  base?: string;
+}
+
 export interface Started {
   type: "started";
   version: number;
@@ -128,6 +135,8 @@ export interface Started {
   /** The PR of that branch. */
   pr?: PullRequest;
   allowedPaths: string[];
+  /** Missing in a run that began when the sandbox held neither setup nor the network. */
+  trust?: Trust;
   /** What the base shows about its tests, as further globs. */
   testLayout?: string[];
   feature?: FeatureRequest;

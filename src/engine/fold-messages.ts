@@ -49,6 +49,7 @@ export function applyMessage(state: State, message: Message): void {
       tryAgain(state);
       return;
     case "config-reloaded":
+      state.earlierConfigs.push(state.config);
       state.acceptedText = state.stop?.held ?? state.acceptedText;
       if (judging(message) !== judging(state)) {
         state.verdict = null;

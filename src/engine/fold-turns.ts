@@ -43,6 +43,7 @@ export function endTurn(
       return;
     case "blocked":
       seat.stop = { status: "blocked", cause: "agent", reason: `the ${turn.role} cannot go on: ${result.reason}` };
+      if (result.fix !== undefined) seat.stop.fix = result.fix;
       seat.setback = null;
       return;
     case "unusable":

@@ -164,6 +164,9 @@ export interface State {
   agents: Partial<Record<Role, Agent>>;
   allowedPaths: Set<string>;
   allowedHosts: Set<string>;
+  trust: Started["trust"];
+  /** Those that were replaced by a reload. */
+  earlierConfigs: Config[];
   skippedChecks: Set<string>;
   testLayout: readonly string[];
   messages: Set<string>;
@@ -236,6 +239,8 @@ export function initialState(started: Started): State {
     agents: {},
     allowedPaths: new Set(started.allowedPaths),
     allowedHosts: new Set(),
+    trust: started.trust,
+    earlierConfigs: [],
     skippedChecks: new Set(),
     testLayout: started.testLayout ?? [],
     messages: new Set(),

@@ -52,6 +52,8 @@ const AIMED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DI
 export function gitIn(cwd: string, userEnv: Env): Git {
   const env = {
     ...Object.fromEntries(Object.entries(userEnv).filter(([name]) => !AIMED.test(name))),
+    // Git also runs in copies, where an entry such as `node_modules/.bin` would find an agent's program.
+    ...(userEnv.PATH && { PATH: userEnv.PATH.replace(/(?<=^|:)(?!\/)/g, () => `${cwd}/`) }),
     LC_ALL: "C",
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",

@@ -11,6 +11,8 @@ export interface Pull {
   head: string;
   branch: string;
   baseBranch: string;
+  /** Its branch is in another repository, so anybody may have written it. */
+  isFork: boolean;
   /** The ref of the base repository from which its head can be fetched. */
   ref: string;
   /** The forge reports a conflict with the base, or demands that the base be merged in. */

@@ -90,12 +90,22 @@ export function openRun(services: Services, files: RunFiles, state: State): Run 
 }
 
 export function settingsOf(state: State): Settings {
-  const { config, base, baseBranch, proofs, resumes } = state;
+  const { base, baseBranch, proofs, resumes, trust } = state;
+  const { sandbox, worktree } = state.config;
+  const withheld = trust?.stranger === "withheld" ? { copy: worktree.copy, env: worktree.env } : undefined;
+  const config: Config = {
+    ...state.config,
+    // Also on a runner, in another clone, and after a reload.
+    sandbox: trust?.stranger && sandbox === "auto" ? "required" : sandbox,
+    worktree: withheld ? { ...worktree, copy: [], env: [] } : worktree,
+  };
   const agents = ROLES.flatMap((role) => agentsFor(state, role));
   return {
     config,
     base,
     baseBranch,
+    trustedBase: trust?.base,
+    withheld,
     agents,
     commands: proofs.flatMap(({ command }) => command ?? []),
     generation: resumes,

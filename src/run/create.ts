@@ -31,6 +31,7 @@ export interface RunRequest {
   branch?: string;
   /** The PR of that branch, where it is to be fetched from the forge. */
   pull?: Pull;
+  trust?: Started["trust"];
   /** In place of `branchPrefix`. */
   prefix?: string;
   /** For a feature or an increment: how its start differs from a ticket's. */
@@ -137,6 +138,7 @@ export async function createRuns(
       ...names,
       ...commits,
       allowedPaths,
+      trust: order.trust ?? {},
       testLayout: layout,
       ticket,
       config,

@@ -3,6 +3,7 @@ import type { Config } from "../config/schema.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import { UserError } from "../system/errors.ts";
+import { hasLoneTeardown, LONE_TEARDOWN, refuseMisplacedServices } from "../workspace/copies/misplaced.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { repoHome } from "../workspace/workspace.ts";
 import type { Services } from "./context.ts";
@@ -13,7 +14,13 @@ export async function checkMachine(services: Services, config: Config, warn: (te
   repoHome(services);
   // A runner's machine sees to its own sandbox.
   const isLocal = (config.runner?.type ?? "local") === "local";
-  await Promise.all([checkGit(services.repo.git), isLocal && chooseSandbox(services, config, warn)]);
+  const [, sandbox] = await Promise.all([
+    checkGit(services.repo.git),
+    isLocal && chooseSandbox(services, config, warn),
+  ]);
+  if (!sandbox) return;
+  refuseMisplacedServices(config);
+  if (hasLoneTeardown(config)) warn(`${LONE_TEARDOWN.detail}; ${LONE_TEARDOWN.fix}`);
 }
 
 /** Gives git's version. */

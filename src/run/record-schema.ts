@@ -39,6 +39,7 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
     base: commit,
     head: commit,
     allowedPaths: z.array(text),
+    trust: some({ base: commit.optional() }).optional(),
   },
   entered: { step: text, round: z.int() },
   "turn-started": {

@@ -1,7 +1,7 @@
 import { placeOf } from "../engine/findings.ts";
 import { isJudge, writesCode } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import { accountsOf, type Finding, sandboxUse, type State } from "../engine/state.ts";
+import { accountsOf, type Finding, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import type { Status } from "../run/status.ts";
 import { plural, shellWord } from "../system/text.ts";
@@ -9,6 +9,7 @@ import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
+import { sandboxSentences } from "./pr-sandbox.ts";
 import { reportText } from "./report-text.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
 import { fillTemplate } from "./template.ts";
@@ -116,12 +117,6 @@ function headline(state: State, doubt: string | undefined): string {
     : `**Not ready:** ${plain(gaps.join("; "))}. ${route}.`;
 }
 
-const SANDBOX_USE = {
-  on: "The agents, checks and proofs ran in a sandbox.",
-  partly: "Some of the agents, checks and proofs ran without a sandbox.",
-  off: "The agents ran without a sandbox.",
-};
-
 function effort({ cost, round }: State): string {
   const prices = [
     cost.usd !== null && `$${cost.usd.toFixed(2)}`,
@@ -204,7 +199,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
         fate: cell(fateOf(finding)),
       })),
     unproven: unproven(state),
-    sandbox: SANDBOX_USE[sandboxUse(state) ?? "off"],
+    sandbox: sandboxSentences(state),
     effort: effort(state),
   });
 }

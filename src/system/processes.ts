@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "./errors.ts";
 
 /** A process id together with its start time, so that a reused id is another process. */
 export interface ProcessRef {
@@ -37,8 +38,16 @@ function statOf(pid: number): string[] {
 
 function ps(...args: string[]): string[] {
   const options = { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 256 * 1024 * 1024 } as const;
-  return spawnSync("/bin/ps", args, options)
-    .stdout.split("\n")
+  const { stdout, error } = spawnSync("/bin/ps", args, options);
+  if (error) {
+    throw new UserError("gantry cannot watch its processes, since /bin/ps does not start", {
+      why: "macOS lets no sandboxed program start it",
+      fix: "start gantry outside any sandbox, such as that of the agent which calls it",
+      cause: error,
+    });
+  }
+  return stdout
+    .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
 }

@@ -6,15 +6,19 @@ import type { CommandResult } from "../engine/verdict.ts";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
 import type { Sandbox } from "../ports/sandbox.ts";
 import { UserError } from "../system/errors.ts";
-import { listFolder, readStart } from "../system/files.ts";
+import { listFolder, readEnd, readStart } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
 import { milliseconds } from "../system/time.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
-import { confine, type Policy } from "./sandbox/confine.ts";
+import { confine, release } from "./sandbox/confine.ts";
+import type { Policy } from "./sandbox/policy.ts";
+import { noteRefusals, refusalBehind } from "./sandbox/refusal.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** For the user's own commands, which need their logins and services. */
 export const UNCONFINED = null;
+
+const MOST_OUTPUT = 256 * 1024;
 
 export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServices"> {
   line: string;
@@ -55,15 +59,25 @@ export function describeEnd({ limits }: Config, end: JobEnd): string {
   }
 }
 
-/** Starts every process of a workspace, a turn or a command. Returns the sandbox that confines it, if any. */
-export async function startJob(
-  workspace: Workspace,
-  job: Job,
-  policy: Command["policy"],
-): Promise<Sandbox | undefined> {
+interface Started {
+  /** The one that confines it, if any. */
+  sandbox?: Sandbox;
+  /** Ends what this process serves to it. */
+  close?: () => void;
+}
+
+/** Starts every process of a workspace, a turn or a command. */
+export async function startJob(workspace: Workspace, job: Job, policy: Command["policy"]): Promise<Started> {
   const sandbox = policy ? await chooseSandbox(workspace, workspace.settings.config) : undefined;
-  workspace.runner.start(policy && sandbox ? { ...job, ...(await confine(workspace, sandbox, policy, job)) } : job);
-  return sandbox;
+  const confined = policy && sandbox ? await confine(workspace, sandbox, policy, job) : { job };
+  const close = confined.proxy && (await (await import("./network/proxy.ts")).serveProxy(confined.proxy));
+  try {
+    workspace.runner.start(confined.job);
+  } catch (error) {
+    close?.();
+    throw error;
+  }
+  return { sandbox, close };
 }
 
 /** A command that never started has not failed: on the base, that would pass for evidence. */
@@ -85,18 +99,25 @@ export async function runCommand<T>(
 ): Promise<T> {
   signal.throwIfAborted();
   const folder = given ?? path.join(workspace.commands, randomUUID());
+  let started: Started = {};
   try {
     const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
     const { config } = workspace.settings;
-    const sandbox = await startJob(workspace, job, policy);
+    started = await startJob(workspace, job, policy);
     const end = await workspace.runner.follow(folder, { ...limitsOf(config), signal });
-    const ran = { end, ending: describeEnd(config, end), log: path.join(folder, "stdout") };
-    if (sandbox) checkStarted(sandbox, ran);
+    const ran: Ran = { end, ending: describeEnd(config, end), log: path.join(folder, "stdout") };
+    if (started.sandbox) {
+      checkStarted(started.sandbox, ran);
+      noteRefusals(workspace, folder);
+      if (!succeeded(ran)) ran.refused = refusalBehind(workspace, folder, readEnd(ran.log, MOST_OUTPUT), true);
+    }
     return await read(ran);
   } catch (error) {
     await workspace.runner.stop(folder);
     throw error;
   } finally {
+    started.close?.();
+    release(folder);
     if (given === undefined) fs.rmSync(folder, { recursive: true, force: true });
     else workspace.secrets.maskLogs(folder);
   }
@@ -106,6 +127,7 @@ export async function runCommand<T>(
 export async function endLeftoverCommands({ runner, commands }: Workspace): Promise<void> {
   for (const name of listFolder(commands)) {
     await runner.stop(path.join(commands, name));
+    release(path.join(commands, name));
     fs.rmSync(path.join(commands, name), { recursive: true, force: true });
   }
 }

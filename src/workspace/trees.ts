@@ -111,7 +111,8 @@ export class Trees {
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const line = `${call.cwd === undefined ? "" : 'cd "$1" || exit 127; shift\n'}${withReportFlags(call.line, folder)}`;
       const args = [...(call.cwd === undefined ? [] : [cwd]), ...(call.args ?? [])];
-      return await runCommand(this.workspace, { line, args, cwd: root, env, policy }, this.signal, (ran) =>
+      const own: Command["policy"] = policy && { ...policy, rules: [{ path: scratch, access: "write" }] };
+      return await runCommand(this.workspace, { line, args, cwd: root, env, policy: own }, this.signal, (ran) =>
         read({ ...ran, line: call.line, cwd, root, wrote, reports }),
       );
     } finally {

@@ -20,8 +20,8 @@ export interface Settings {
   baseBranch: string;
   /** Where agents wrote the base too, as for a feature's increment: the last commit that they did not. */
   trustedBase?: string;
-  /** The code is a stranger's, and nobody has said that it may have the user's files and variables. */
-  withholds?: boolean;
+  /** For a stranger's code that nobody has vouched for: what was taken out of `config.worktree`. */
+  withheld?: Pick<Config["worktree"], "copy" | "env">;
   /** Every agent that may work here. The sandbox hides their logins from each other. */
   agents: readonly Agent[];
   /** Commands that will run here besides the configured ones. */

@@ -133,11 +133,16 @@ export class Scratch extends Checkout {
 
   /** Writes the configuration. JSON is YAML. */
   configure(config) {
-    const agents = { default: { harness: "command", command: ["sh", AGENT, this.agent] }, ...config.agents };
+    const sandbox = config.sandbox ?? process.env.GANTRY_TEST_SANDBOX ?? "off";
+    const folders = sandbox === "off" ? {} : { folders: [this.agent] };
+    const agents = {
+      default: { harness: "command", command: ["sh", AGENT, this.agent], ...folders },
+      ...config.agents,
+    };
     // Off unless a test asks, so that the tests do the same whether or not the machine has one.
     const all = {
       version: 1,
-      sandbox: process.env.GANTRY_TEST_SANDBOX ?? "off",
+      sandbox,
       notify: { desktop: false },
       ...this.sample.config,
       ...config,

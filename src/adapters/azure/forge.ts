@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type Pull, type Remark } from "../../ports/forge.ts";
+import { type Forge, PROOF_STATUS, type Pull, type Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Comment, Person } from "../../ports/thread.ts";
 import { clip } from "../../system/text.ts";
@@ -109,6 +109,7 @@ export function azureForge(site: Site, patience: Patience): Forge {
       url: `${azure.url}${azure.project}/_git/${inPath(azure.name)}/pullrequest/${number}`,
       state: status === "completed" ? "merged" : status === "abandoned" ? "closed" : "open",
       head: found.lastMergeSourceCommit?.commitId ?? "",
+      isFork: Boolean(found.forkSource),
       ref: found.forkSource ? `refs/pull/${number}/source` : sourceRefName,
       needsBase: found.mergeStatus === "conflicts",
     };

@@ -1,14 +1,17 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type ProofStatus, type Pull } from "../../ports/forge.ts";
-import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
+import { type Forge, PROOF_STATUS, type ProofStatus, type Pull } from "../../ports/forge.ts";
+import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { listOf, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
 import { connect, type GitHub } from "./client.ts";
-import { issueThread, type IssueHost } from "./issue-thread.ts";
+import { type IssueHost, issueThread } from "./issue-thread.ts";
 import { workflowsLeaveOut } from "./path-filters.ts";
 import { remarksOf } from "./reviews.ts";
+
+/** Null for a fork that has been deleted. */
+const repo = z.object({ full_name: z.string() }).nullish();
 
 export const pullFields = z.object({
   number: z.number(),
@@ -18,15 +21,16 @@ export const pullFields = z.object({
   state: z.string(),
   draft: z.boolean().default(false),
   merged_at: text,
-  head: z.object({ sha: z.string(), ref: z.string() }),
-  base: z.object({ ref: z.string() }),
+  head: z.object({ sha: z.string(), ref: z.string(), repo }),
+  base: z.object({ ref: z.string(), repo }),
 });
 
 export function toPull(found: z.output<typeof pullFields>, needsBase: boolean): Pull {
   const { number, html_url: url, title, body, draft, head, base } = found;
   const state = found.merged_at ? "merged" : found.state === "open" ? "open" : "closed";
   const branches = { head: head.sha, branch: head.ref, baseBranch: base.ref, ref: `refs/pull/${number}/head` };
-  return { number, url, title, body, state, draft, needsBase, ...branches };
+  const isFork = !head.repo || head.repo.full_name !== base.repo?.full_name;
+  return { number, url, title, body, state, draft, needsBase, isFork, ...branches };
 }
 
 export async function accessTo({ api, place, me }: IssueHost): ReturnType<Forge["access"]> {

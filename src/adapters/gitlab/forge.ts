@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { PROOF_STATUS, type Forge, type Pull, type Remark } from "../../ports/forge.ts";
+import { type Forge, PROOF_STATUS, type Pull, type Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { unless } from "../http/api.ts";
 import { listOf, moment, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
-import { connect, note, person, projectPath, threadAt, toComment, type GitLab } from "./client.ts";
+import { connect, type GitLab, note, person, projectPath, threadAt, toComment } from "./client.ts";
 import { pipelineLeavesOut } from "./path-filters.ts";
 
 /** A draft is a title with this prefix. */
@@ -23,6 +23,7 @@ const mergeRequest = z.object({
   source_branch: z.string(),
   target_branch: z.string(),
   source_project_id: z.number().nullable(),
+  target_project_id: z.number().optional(),
   detailed_merge_status: text,
 });
 
@@ -37,6 +38,7 @@ function toPull(found: z.output<typeof mergeRequest>): Pull {
     title: found.title.replace(DRAFT, ""),
     branch: found.source_branch,
     baseBranch: found.target_branch,
+    isFork: found.source_project_id !== found.target_project_id,
     ref: `refs/merge-requests/${number}/head`,
     state: found.state === "merged" || found.state === "closed" ? found.state : "open",
     needsBase: ["conflict", "need_rebase"].includes(found.detailed_merge_status),

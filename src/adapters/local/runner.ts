@@ -16,6 +16,8 @@ echo $? >"$folder/exit"
 [ "$after" = stay ] || kill -s KILL 0`;
 
 const TICK = 100;
+const SLOW_TICK = 3000;
+const ASKING_IS_CHEAP = process.platform === "linux";
 /** How long an agent that has answered may stay before it is ended: in silence, and at all. */
 const LINGER = { silent: 5000, talking: 30_000 };
 
@@ -76,10 +78,12 @@ function start(job: Job): void {
 async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): Promise<JobEnd> {
   const wakeup = bells.get(folder) ?? new Wakeup();
   const clock = new AwakeClock();
-  let [size, lastHeard, answeredAt] = [0, 0, Infinity];
+  let [size, lastHeard, answeredAt, nextLook] = [0, 0, Infinity, 0];
   for (;;) {
     // In this order: a process that is seen dead has had its chance to leave an exit code.
-    const alive = isAlive(leader);
+    // Where asking costs a process, as on macOS, it is done less often. An exit code is still seen at once.
+    const alive = clock.read() < nextLook || isAlive(leader);
+    if (!ASKING_IS_CHEAP && clock.read() >= nextLook) nextLook = clock.read() + SLOW_TICK;
     const end = readEnd(folder) ?? (alive ? undefined : { kind: "lost" as const });
     if (end) return end;
     watch.signal.throwIfAborted();

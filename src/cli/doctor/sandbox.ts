@@ -1,9 +1,10 @@
 import { remoteOfConfig } from "../../remote/placement.ts";
+import { hasLoneTeardown, LONE_TEARDOWN, refuseMisplacedServices } from "../../workspace/copies/misplaced.ts";
 import { findSandbox } from "../../workspace/sandbox/choose.ts";
 import type { Probe } from "./probe.ts";
 
 const name = "sandbox";
-const UNCONFINED = "agents, checks and proofs run with your rights";
+const UNCONFINED = "agents, setup, checks and proofs run with your rights";
 
 export const probeSandbox: Probe = async ({ world, config }) => {
   if (config?.sandbox === "off")
@@ -17,8 +18,16 @@ export const probeSandbox: Probe = async ({ world, config }) => {
     ];
   if (config && remoteOfConfig(config)) return [{ name, status: "skipped", detail: "runs use the runner's" }];
   const sandbox = await findSandbox(world);
-  if ("confine" in sandbox)
-    return [{ name, status: "ok", detail: `${sandbox.name} confines turns, checks and proofs` }];
+  if ("confine" in sandbox) {
+    if (config) refuseMisplacedServices(config);
+    const network = config?.network === "open" ? "the network is open" : "the network is closed but for a list";
+    return [
+      { name, status: "ok", detail: `${sandbox.name} confines turns, setup, checks and proofs; ${network}` },
+      ...(config && hasLoneTeardown(config)
+        ? [{ name: "services", status: "warning", ...LONE_TEARDOWN } as const]
+        : []),
+    ];
+  }
   const { why, fix } = sandbox;
   return config?.sandbox === "required"
     ? [{ name, status: "problem", detail: `it is required, and ${why}`, fix }]

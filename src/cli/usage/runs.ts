@@ -44,7 +44,8 @@ export function runCommands({ group, command }: Usage): void {
       async () => (await starting()).verify,
     )
       .option("--branch <branch>", "the branch to verify")
-      .option("--pr <number>", "the pull request to verify"),
+      .option("--pr <number>", "the pull request to verify")
+      .option("--yes", "give a fork's code what worktree.copy and worktree.env name"),
   );
 
   group("Look:");

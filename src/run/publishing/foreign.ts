@@ -4,9 +4,9 @@ import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor, runningTurns, type State } from "../../engine/state.ts";
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
-  const { setup, format, teardown, copy, env } = config.worktree;
+  const { setup, services, format, teardown, copy, env } = config.worktree;
   const { read = [], write = [] } = config.sandboxPaths ?? {};
-  const labelled = { setup, format, teardown, notify: config.notify.command };
+  const labelled = { setup, "outside the sandbox": services, format, teardown, notify: config.notify.command };
   return [
     ...Object.values(config.checks).map(
       (check) => `check: ${typeof check === "string" ? check : `${check.run} (in ${check.cwd ?? "."})`}`,
@@ -20,6 +20,7 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
     ...(config.sandbox === "required" ? [] : ["run without a sandbox where there is none"]),
     ...(config.sandbox === "off" ? ["run without a sandbox"] : []),
     ...((config.runner?.type ?? "local") === "local" ? [] : [`send the code to: ${JSON.stringify(config.runner)}`]),
+    ...(config.network === "open" ? ["reach any host"] : config.network.allow.map((host) => `reach the host: ${host}`)),
     ...read.map((place) => `open for reading: ${place}`),
     ...[...write, ...agents.flatMap((agent) => agent.folders ?? [])].map((place) => `open for writing: ${place}`),
     ...[config.remote.name, config.remote.push ?? []].flat().map((name) => `push to the remote: ${name}`),
@@ -47,7 +48,18 @@ export function foreignCommands(state: State, local: Config): string[] {
   const agents = [...ROLES.flatMap((role) => agentsFor(state, role)), ...runningTurns(state).map(({ agent }) => agent)];
   const shown = (local.sandboxPaths?.hide ?? []).filter((place) => !state.config.sandboxPaths?.hide?.includes(place));
   const exposed = shown.map((place) => `leave in sight: ${place}`);
-  return [...new Set([...commandsOf(state.config, agents), ...exposed, ...proofCommands(state)])].filter(
-    (command) => !own.has(command),
-  );
+  const hosts = [...state.allowedHosts].map((host) => `reach the host: ${host}`);
+  // These commits are what services run from, and what setup gets the registry logins for.
+  const trusted = state.trust?.base === undefined ? [] : [`trust the files of ${state.trust.base} as the base's`];
+  const outside = state.config.worktree.services === undefined ? [] : [`run services from the files of ${state.base}`];
+  return [
+    ...new Set([
+      ...commandsOf(state.config, agents),
+      ...exposed,
+      ...hosts,
+      ...trusted,
+      ...outside,
+      ...proofCommands(state),
+    ]),
+  ].filter((command) => !own.has(command));
 }

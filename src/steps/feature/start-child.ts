@@ -120,6 +120,7 @@ export async function startChild(
   const parent = { run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths };
   const order = {
     ...{ config, fresh: isOurs, allowedPaths: [...state.allowedPaths] },
+    trust: { ...state.trust, base: state.trust?.base ?? state.base },
     pipeline: await loadPipeline({ root: repo.root, assets }, increment.profile ?? config.profile, config),
     tickets: [{ name, ticket: await pinTicket(await ticketOf(run, increment), run.secrets) }],
     begin: () => Promise.resolve({ baseBranch: onto.branch, base, head, parent }),

@@ -31,7 +31,8 @@ export async function formatted(
       env: judgeEnv(run.workspace, copy, copy.folder),
     };
     await runCommand(run.workspace, command, signal, (ran) => {
-      if (!succeeded(ran)) run.observer.notice(run.state.run, `worktree.format ${ran.ending}`);
+      const refused = ran.refused ? `, and ${ran.refused.reason}; ${ran.refused.fix}` : "";
+      if (!succeeded(ran)) run.observer.notice(run.state.run, `worktree.format ${ran.ending}${refused}`);
     });
   }
   const after = (await takeSnapshot(copy)).tree;

@@ -11,7 +11,8 @@ import { UserError } from "../../system/errors.ts";
 import { startJob } from "../../workspace/commands.ts";
 import { agentEnv } from "../../workspace/copies/environment.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
-import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
+import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.ts";
+import { release } from "../../workspace/sandbox/confine.ts";
 import { answerSchema } from "./answer.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { markSandboxed, newTurnFiles } from "./files.ts";
@@ -39,6 +40,7 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   const { run, step, turn, copy } = at;
   // Before setup, which may take minutes.
   findProgram(run, harness, turn.agent, turn.role);
+  await checkOwnSandbox(run, run.state.config, harness);
   const writes = isWriter(step);
   if (writes) await rescue(run.workspace, copy, run.state.head);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
@@ -70,7 +72,9 @@ export async function startAgent(
   signal: AbortSignal,
 ): Promise<void> {
   const { agent } = turn;
-  const sandbox = await chooseSandbox(run, run.state.config);
+  const { config } = run.workspace.settings;
+  const sandbox = await chooseSandbox(run, config);
+  release(folder);
   const files = newTurnFiles(folder);
   const schema = answerSchema(step);
   const inherited = agentEnv(run.workspace, copy, [...harness.env, ...(agent.env ?? [])]);
@@ -79,6 +83,7 @@ export async function startAgent(
     access: isWriter(step) ? "write" : step.runs ? "run" : "read",
     cwd: copy.folder,
     sandboxed: sandbox !== undefined,
+    sandboxIsOff: config.sandbox === "off",
   });
 
   const input = path.join(folder, "prompt.md");

@@ -11,12 +11,14 @@ import { fence } from "../../system/fenced.ts";
 import { describeEnd, limitsOf } from "../../workspace/commands.ts";
 import { copyOf, WORK } from "../../workspace/copies/provide.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
+import { release } from "../../workspace/sandbox/confine.ts";
 import { fillTemplate } from "../template.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { withBaselines } from "./baselines.ts";
 import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
 import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { launch, startAgent } from "./launch.ts";
+import { afterRefusals } from "./refused.ts";
 import { toTurnReport } from "./report.ts";
 
 const MINUTE = 60_000;
@@ -38,6 +40,7 @@ function atWork(
 }
 
 interface Ended {
+  folder: string;
   end: JobEnd;
   report: Report;
   adopted: boolean;
@@ -60,7 +63,8 @@ async function attend(
     if (!adopted) await start();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { end: { kind: "lost" }, report: { kind: "unusable", reason: inFull(error), fix: error.fix }, adopted };
+    const report = { kind: "unusable", reason: inFull(error), fix: error.fix } as const;
+    return { folder, end: { kind: "lost" }, report, adopted };
   }
 
   const follower = harness.follow(turnFiles(folder));
@@ -70,7 +74,8 @@ async function attend(
     return now;
   };
   const end = await run.runner.follow(folder, { ...limitsOf(run.state.config), signal, pulse });
-  return { end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
+  release(folder);
+  return { folder, end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
 }
 
 const startedJobs = ({ run, turn }: TurnAtWork): string[] =>
@@ -120,7 +125,7 @@ async function callAgent(at: TurnAtWork, signal: AbortSignal): Promise<Event> {
     concluded = await conclude(at, ended);
   }
 
-  const result = await withFiles(at, concluded, signal);
+  const result = await withFiles(at, afterRefusals(at, ended.folder, ended.end, concluded), signal);
   if (isWriter(at.step) && at.copy.exists) at.copy.remember({ saved: at.copy.memo.at });
   maskLogs(at);
   return { type: "turn-ended", turn: turn.turn, result, usage, sandboxed: startedJobs(at).every(wasSandboxed) };
@@ -130,7 +135,10 @@ async function callAgent(at: TurnAtWork, signal: AbortSignal): Promise<Event> {
 export async function abortTurn(run: Run, turn: TurnStarted): Promise<Event> {
   const at = atWork(run, turn);
   const jobs = startedJobs(at);
-  for (const folder of jobs) await run.runner.stop(folder);
+  for (const folder of jobs) {
+    await run.runner.stop(folder);
+    release(folder);
+  }
   maskLogs(at);
   const kept = isWriter(at.step) && jobs.length > 0 ? await keepWork(at, "cancelled") : undefined;
   return { type: "turn-ended", turn: turn.turn, result: { kind: "lost", kept } };

@@ -8,7 +8,7 @@ import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
 import { fromAll } from "../../toolchains/all.ts";
-import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS } from "./content.ts";
+import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS, filterFlags } from "./content.ts";
 import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
 
@@ -27,6 +27,10 @@ interface Memo {
   /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */
   links?: string[];
   port?: number;
+  /** The loopback ports that `worktree.services` opened. */
+  servicePorts?: number[];
+  /** The commit or tree, other than the base, whose code has run with the copy's package caches. */
+  cachesUsedBy?: string;
   /** Those of the tree that was last checked out. */
   submodules?: Submodule[];
   /** The circumstances in which its Python was found to import no other tree. */
@@ -96,8 +100,9 @@ export class Copy {
       else fs.rmSync(lock, { force: true });
     }
     const env = { ...CONTENT_ENV, GIT_DIR: this.repo.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.#index };
+    const flags = [...(await filterFlags(this.repo)), ...CONTENT_FLAGS];
     const attempt = (): Promise<GitResult> =>
-      this.repo.git.attempt([...CONTENT_FLAGS, ...args], { ...options, cwd: this.folder, env });
+      this.repo.git.attempt([...flags, ...args], { ...options, cwd: this.folder, env });
     let result = await attempt();
     // Git may only warn of a folder that it cannot read or empty.
     if (result.stderr.includes("Permission denied")) {

@@ -22,6 +22,9 @@ const FORGE_TOKEN =
   /^(GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|CI_JOB|JIRA|AZURE_DEVOPS)_\w*TOKEN$|^AZURE_DEVOPS_EXT_PAT$|^SYSTEM_ACCESSTOKEN$/;
 const VIRTUAL_ENVS = [".venv", "venv"];
 
+export const isForgeToken = (name: string): boolean => FORGE_TOKEN.test(name);
+export const isRegistrySetting = (name: string): boolean => REGISTRY_SETTINGS.some((pattern) => pattern.test(name));
+
 export const isVirtualEnv = (folder: string): boolean => fs.existsSync(path.join(folder, "pyvenv.cfg"));
 
 /** The Python environments that `worktree.copy` and `setup` made, in any folder of the copy. */
@@ -33,6 +36,8 @@ export function ownVirtualEnvs(copy: Copy): string[] {
 }
 
 /** The user's PATH less the folders in a checkout or a copy. */
+export const userPath = (workspace: Workspace): string[] => (workspace.known.searchPath ??= outsideTrees(workspace));
+
 function outsideTrees(workspace: Workspace): string[] {
   const treeOf = treeFinder(workspace);
   const isOutside = (entry: string): boolean => (treeOf(entry) ?? treeOf(resolved(entry))) === undefined;
@@ -52,9 +57,7 @@ function searchPath(workspace: Workspace, copy: Copy, cwd: string): string {
 
   // An active environment may import the user's checkout, and a copy that has its own needs none.
   const replacesActive = ownVirtualEnvs(copy).length > 0;
-  const inherited = (workspace.known.searchPath ??= outsideTrees(workspace)).filter(
-    (entry) => !(replacesActive && isVirtualEnv(path.dirname(entry))),
-  );
+  const inherited = userPath(workspace).filter((entry) => !(replacesActive && isVirtualEnv(path.dirname(entry))));
   return [
     ...modules.map((folder) => path.join(folder, ".bin")),
     ...pythons.map((folder) => path.join(folder, "bin")),
@@ -85,15 +88,32 @@ function listedEnv(workspace: Workspace, copy: Copy): Record<string, string> {
 function registryEnv(env: Env): Record<string, string> {
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) =>
-      value !== undefined && REGISTRY_SETTINGS.some((pattern) => pattern.test(name))
-        ? [[name, value.replace(/:\/\/[^/\s]*@/g, "://")]]
-        : [],
+      value !== undefined && isRegistrySetting(name) ? [[name, value.replace(/:\/\/[^/\s]*@/g, "://")]] : [],
     ),
   );
 }
 
-function commonEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
+function identityOf({ name, settings }: Workspace, copy: Copy): Record<string, string> {
   const port = String(copy.memo.port ?? "");
+  return {
+    PORT: port,
+    GANTRY_PORT: port,
+    GANTRY_RUN: name,
+    GANTRY_COPY: path.basename(copy.folder),
+    GANTRY_BASE: settings.base,
+  };
+}
+
+/** For `worktree.services`, which runs outside the sandbox. So none of these leads into the copy. */
+export const servicesEnv = (workspace: Workspace, copy: Copy): Record<string, string> => ({
+  CI: "true",
+  ...pickEnv(workspace.env, [...ALLOWED, "DOCKER_*", "XDG_RUNTIME_DIR", ...workspace.settings.config.worktree.env]),
+  ...registryEnv(workspace.env),
+  PATH: userPath(workspace).join(path.delimiter),
+  ...identityOf(workspace, copy),
+});
+
+function commonEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
   const inherited = {
     ...pickEnv(workspace.env, ALLOWED),
     ...registryEnv(workspace.env),
@@ -103,11 +123,7 @@ function commonEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string
     ...inherited,
     ...ownCaches(copy, cwd, inherited),
     PATH: searchPath(workspace, copy, cwd),
-    PORT: port,
-    GANTRY_PORT: port,
-    GANTRY_RUN: workspace.name,
-    GANTRY_COPY: path.basename(copy.folder),
-    GANTRY_BASE: workspace.settings.base,
+    ...identityOf(workspace, copy),
   };
 }
 
@@ -118,7 +134,7 @@ export function setupEnv(workspace: Workspace, copy: Copy, cwd = copy.folder): R
 }
 
 export const withoutForgeTokens = (env: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => !FORGE_TOKEN.test(name)));
+  Object.fromEntries(Object.entries(env).filter(([name]) => !isForgeToken(name)));
 
 /** For checks and proofs: an agent's rights, less its model keys. */
 export function judgeEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {

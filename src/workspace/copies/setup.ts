@@ -2,20 +2,24 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
-import { UserError } from "../../system/errors.ts";
-import { readEnd } from "../../system/files.ts";
 import { anywhere } from "../../system/globs.ts";
 import { removeTree } from "../../system/remove.ts";
-import { printable } from "../../system/text.ts";
 import { fromAll } from "../../toolchains/all.ts";
-import { runCommand, succeeded, UNCONFINED } from "../commands.ts";
-import type { Workspace } from "../workspace.ts";
+import { runCommand, succeeded } from "../commands.ts";
+import { chooseSandbox } from "../sandbox/choose.ts";
+import { release } from "../sandbox/confine.ts";
+import { hasLogins } from "../sandbox/registries.ts";
+import { emptyStandIns } from "../sandbox/stand-ins.ts";
+import { remembered, trustedCommit, type Workspace } from "../workspace.ts";
 import { copyFiles } from "./copied.ts";
 import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
+import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { confineLinks, linksOut } from "./links.ts";
 import { untrackedPaths } from "./made.ts";
-import { adoptVirtualEnvs, refuseSharedInstall } from "./python.ts";
+import { refuseMisplacedServices } from "./misplaced.ts";
+import { adoptVirtualEnvs } from "./python.ts";
+import { startServices, stopServices } from "./services.ts";
 
 const isInstallInput = anywhere([
   "/patches",
@@ -30,7 +34,6 @@ export interface Needs {
   exact: boolean;
 }
 
-const setupJob = (copy: Copy): string => path.join(copy.meta, "setup");
 const keyOf = ({ settings }: Workspace): string => JSON.stringify([settings.config.worktree, settings.generation]);
 
 /** What `worktree.copy` and `setup` made, also in submodules. */
@@ -72,22 +75,113 @@ async function reusableSetup(
   return changes && !changes.some(matters) ? rewritten : undefined;
 }
 
-/** Runs `worktree.teardown` if the copy was set up, and ends what setup left running. */
+/** Runs `worktree.teardown` if the copy was set up, and ends what services and setup left running. */
 export async function tearDown(workspace: Workspace, copy: Copy): Promise<void> {
   if (!copy.memo.setup) return;
-  const line = workspace.settings.config.worktree.teardown;
-  if (line !== undefined && fs.existsSync(copy.folder)) {
-    const command = { line, cwd: copy.folder, env: setupEnv(workspace, copy), policy: UNCONFINED };
+  const { teardown: line, services } = workspace.settings.config.worktree;
+  const hadServices = (await stopServices(workspace, copy)) || services !== undefined;
+  if (line !== undefined && !hadServices && fs.existsSync(copy.folder)) {
+    const command = { line, cwd: copy.folder, env: setupEnv(workspace, copy), policy: { copy } };
     await runCommand(workspace, command, new AbortController().signal, (ran) => {
-      if (!succeeded(ran)) workspace.notice(`worktree.teardown ${ran.ending} in ${copy.folder}`);
+      const refused = ran.refused ? `, and ${ran.refused.reason}` : "";
+      if (!succeeded(ran)) workspace.notice(`worktree.teardown ${ran.ending} in ${copy.folder}${refused}`);
     });
   }
   await workspace.runner.stop(setupJob(copy));
+  release(setupJob(copy));
   copy.remember({ setup: null });
 }
 
+const isTrusted = (workspace: Workspace, { commit, tree = commit }: Target): boolean =>
+  tree === trustedCommit(workspace);
+
+/** Code that ran for one commit may have changed the copy's package caches, so no other is judged with them. */
+function renewCaches(workspace: Workspace, copy: Copy, target: Target): void {
+  const { base } = workspace.settings;
+  const user = isTrusted(workspace, target)
+    ? undefined
+    : target.commit === base
+      ? (target.tree ?? base)
+      : target.commit;
+  if (user === copy.memo.cachesUsedBy) return;
+  if (copy.memo.cachesUsedBy !== undefined) emptyStandIns(copy);
+  copy.remember({ cachesUsedBy: user });
+}
+
+/** Makes the copy anew for `target`. */
+async function install(
+  workspace: Workspace,
+  copy: Copy,
+  target: Target,
+  exact: boolean,
+  source: Source,
+  signal: AbortSignal,
+): Promise<void> {
+  const line = workspace.settings.config.worktree.setup;
+  await tearDown(workspace, copy);
+  // From nothing, so that no dependency or build output of another tree is left.
+  for (const each of copy.withSubmodules) each.remember({ made: [] });
+  copy.remember({ setup: { key: keyOf(workspace), tree: null }, pythonChecked: undefined, links: [] });
+  await copy.checkOut(target, true);
+  if (source === "logins") {
+    // Nothing that an earlier process left may run beside the logins.
+    emptyStandIns(copy);
+    removeTree(path.join(copy.meta, "caches"));
+    copy.remember({ cachesUsedBy: undefined });
+  } else if (exact) renewCaches(workspace, copy, target);
+  const tree = target.tree ?? target.commit;
+  let rewritten: TreeEdit[] = [];
+  try {
+    const copied = await copyFiles(workspace, copy);
+    // Before setup, which would write through them.
+    confineLinks(workspace, copy, copied);
+    adoptVirtualEnvs(workspace, copy, copied);
+    copy.remember({ links: linksOut(copy, copied) });
+    await startServices(workspace, copy, signal);
+    if (line !== undefined) await runSetup(workspace, copy, line, source, signal);
+    // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
+    if (line !== undefined && exact) rewritten = await copy.trackedEdits(tree);
+  } finally {
+    for (const each of copy.withSubmodules) if (each.exists) each.remember({ made: await untrackedPaths(each) });
+    await copy.checkOut(target, false, rewritten);
+  }
+  if (line !== undefined) confineLinks(workspace, copy, madeIn(copy));
+  // A branch's install script could link to any secret, to have it opened.
+  const isMeant = (link: string): boolean =>
+    isTrusted(workspace, target) ||
+    link === path.join(workspace.repo.root, "node_modules") ||
+    (line ?? "").split(/[\s;&|"']+/).includes(link);
+  const links = new Set([...(copy.memo.links ?? []), ...linksOut(copy, madeIn(copy)).filter(isMeant)]);
+  copy.remember({ setup: { key: keyOf(workspace), tree, commit: target.commit, rewritten }, links: [...links] });
+}
+
+/** A branch's install scripts must not see the logins. So the base is set up with them first, which fills the caches. */
+async function installAfterBase(
+  workspace: Workspace,
+  copy: Copy,
+  target: Target,
+  needs: Needs,
+  signal: AbortSignal,
+): Promise<void> {
+  await install(
+    workspace,
+    copy,
+    { ...target, commit: trustedCommit(workspace), tree: undefined },
+    needs.exact,
+    "logins",
+    signal,
+  );
+  const reused = await reusableSetup(workspace, copy, target, needs.exact);
+  if (reused) {
+    renewCaches(workspace, copy, target);
+    return copy.checkOut(target, needs.wipe, reused);
+  }
+  await prefetch(workspace, copy, target.tree ?? target.commit, signal);
+  await install(workspace, copy, target, needs.exact, "cache", signal);
+}
+
 /**
- * Checks `target` out and applies `worktree.copy` and `worktree.setup`, unless that is already done. With `exact`, the
+ * Checks `target` out and applies `worktree.copy`, `services` and `setup`, unless that is already done. With `exact`, the
  * copy ends up as a fresh clone would after setup, including any tracked file that setup rewrites.
  */
 export async function setUp(
@@ -97,50 +191,28 @@ export async function setUp(
   needs: Needs,
   signal: AbortSignal,
 ): Promise<void> {
-  const { copy: globs, setup: line, teardown } = workspace.settings.config.worktree;
-  const isPlain = globs.length === 0 && (line ?? teardown) === undefined;
+  const { config } = workspace.settings;
+  const { copy: globs, setup: line, services, teardown } = config.worktree;
+  const isPlain = globs.length === 0 && (line ?? services ?? teardown) === undefined;
   const reused = isPlain ? [] : await reusableSetup(workspace, copy, target, needs.exact);
   await copy.checkOut(target, needs.wipe, reused);
-  if (reused) return;
-
-  await tearDown(workspace, copy);
-  // From nothing, so that no dependency or build output of another tree is left.
-  for (const each of copy.withSubmodules) each.remember({ made: [] });
-  copy.remember({ setup: { key: keyOf(workspace), tree: null }, pythonChecked: undefined });
-  await copy.checkOut(target, true);
-  const tree = target.tree ?? target.commit;
-  let rewritten: TreeEdit[] = [];
-  try {
-    const copied = await copyFiles(workspace, copy);
-    // Before setup, which would write through them.
-    confineLinks(workspace, copy, copied);
-    adoptVirtualEnvs(workspace, copy, copied);
-    if (line !== undefined) await runSetup(workspace, copy, line, signal);
-    // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
-    if (line !== undefined && needs.exact) rewritten = await copy.trackedEdits(tree);
-  } finally {
-    for (const each of copy.withSubmodules) if (each.exists) each.remember({ made: await untrackedPaths(each) });
-    await copy.checkOut(target, false, rewritten);
+  if (reused) {
+    // What setup has put in the caches is a part of what is reused.
+    if (needs.exact && line === undefined) renewCaches(workspace, copy, target);
+    return;
   }
-  if (line !== undefined) confineLinks(workspace, copy, madeIn(copy));
-  const setup = { key: keyOf(workspace), tree, commit: target.commit, rewritten };
-  copy.remember({ setup, links: linksOut(copy, madeIn(copy)) });
-}
 
-async function runSetup(workspace: Workspace, copy: Copy, line: string, signal: AbortSignal): Promise<void> {
-  refuseSharedInstall(copy, line);
-  const folder = setupJob(copy);
-  removeTree(folder);
-  await runCommand(
-    workspace,
-    { line, folder, cwd: copy.folder, env: setupEnv(workspace, copy), leavesServices: true, policy: UNCONFINED },
-    signal,
-    (ran) => {
-      if (succeeded(ran)) return;
-      throw new UserError(`worktree.setup (${line}) ${ran.ending}`, {
-        why: printable(readEnd(ran.log, 2000)).trim(),
-        fix: "make it work in a fresh checkout, which holds only committed files and those that worktree.copy lists",
-      });
-    },
-  );
+  const isConfined = line !== undefined && (await chooseSandbox(workspace, config)) !== undefined;
+  if (isConfined) refuseMisplacedServices(config, workspace.name);
+  if (!isConfined || !hasLogins(workspace)) return install(workspace, copy, target, needs.exact, "public", signal);
+  if (isTrusted(workspace, target)) return install(workspace, copy, target, needs.exact, "logins", signal);
+  // Most logins are for publishing, and no install needs them.
+  const known = remembered(workspace, "setup", () => ({ needsLogins: false }));
+  try {
+    if (!known.needsLogins) return await install(workspace, copy, target, needs.exact, "public", signal);
+  } catch (error) {
+    if (!(error instanceof SetupFailed)) throw error;
+  }
+  await installAfterBase(workspace, copy, target, needs, signal);
+  known.needsLogins = true;
 }

@@ -1,99 +1,98 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
-import type { Agent } from "../../config/schema.ts";
-import { AGENT_PROGRAMS, needsCommand } from "../../config/sections/agents.ts";
 import type { Job } from "../../ports/runner.ts";
 import type { Rule, Sandbox } from "../../ports/sandbox.ts";
-import { inHome, inXdg } from "../../system/env.ts";
-import { isInside, readIfThere, resolved, writeWhole } from "../../system/files.ts";
-import type { Copy } from "../copies/copy.ts";
+import { parseJson } from "../../system/fenced.ts";
+import { readIfThere, writeWhole } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
+import { closeNetwork, withOwnProxy } from "../network/close.ts";
+import type { ProxyPlan } from "../network/proxy.ts";
 import type { Workspace } from "../workspace.ts";
-import { homeEntries, machineRules, REGISTRY_LOGIN } from "./home.ts";
-import { borrowedPlaces, closedPlaces, packageCaches } from "./repository.ts";
-import { RuleSet } from "./rule-set.ts";
+import { agentNeeds } from "./agent.ts";
+import { fileRules } from "./files.ts";
+import type { Policy } from "./policy.ts";
+import { configuredProxy, loginEnv, NEEDS, registryHosts, withoutLoginEnv } from "./registries.ts";
+import { clearMountPoints } from "./stand-ins.ts";
 
-type Process = Pick<Job, "argv" | "env">;
-
-/** What a confined process may touch. */
-export interface Policy {
-  /** The one place of the repository's that it can change. */
-  copy: Copy;
-  /** For a turn: the agent whose login is opened. */
-  agent?: Agent;
-  /** Further paths to open or close. */
-  rules?: Rule[];
+/** What a job was held to. It is on file, for the supervisor that adopts the job. */
+export interface Confinement {
+  rules: Rule[];
+  /** Missing where the network is open. */
+  allow?: string[];
 }
 
-function configured({ env, repo }: Workspace, access: Rule["access"], places: readonly string[] = []): Rule[] {
-  return places.map((place) => {
-    const full = path.resolve(
-      repo.root,
-      place.replace(/^~(?=\/|$)/, () => inHome(env)),
-    );
-    return { path: place.endsWith("/") ? `${full}/` : full, access };
-  });
+/** A socket's whole path must fit in about a hundred bytes. */
+const LONGEST_TMPDIR = 40;
+/** They would load the project's code into the sandbox's own program, before that has confined anything. */
+const LOADER = /^(?:LD_|DYLD_|GCONV_PATH$|BASH_ENV$)/;
+
+export const refusalsFile = (folder: string): string => path.join(folder, "refused");
+
+export const confinementOf = (folder: string): Confinement | undefined =>
+  parseJson(readIfThere(path.join(folder, "confinement")) ?? "") as Confinement | undefined;
+
+function makePrivateFolder({ env }: Workspace, folder: string): string {
+  const usual = env.TMPDIR ?? os.tmpdir();
+  const own = fs.mkdtempSync(path.join(fs.realpathSync(usual.length > LONGEST_TMPDIR ? "/tmp" : usual), "gantry-"));
+  fs.mkdirSync(folder, { recursive: true });
+  fs.symlinkSync(own, path.join(folder, "private"));
+  return own;
 }
 
-/** Every agent's login is hidden, and then the turn's own is opened. */
-async function loginRules(workspace: Workspace, agent: Agent | undefined): Promise<Rule[]> {
-  const placesOf = async (each: Agent): Promise<Rule[]> =>
-    (await workspace.ports.harness(each.harness)).places(each, workspace.env);
-  const known = (await Promise.all(AGENT_PROGRAMS.map((harness) => placesOf({ harness })))).flat();
-  const others = workspace.settings.agents.flatMap(({ folders = [] }) => folders);
-  const hidden = [...known, ...configured(workspace, "none", others)].map((rule): Rule => ({
-    ...rule,
-    access: "none",
-  }));
-  if (!agent) return hidden;
-  // A command that is not one of the programs may start any. Their folders are not made for it, as it may start none.
-  const named = AGENT_PROGRAMS.find((name) => name === path.basename(agent.command?.[0] ?? ""));
-  const harness = needsCommand(agent.harness) ? named : agent.harness;
-  const own = harness ? await placesOf({ ...agent, harness }) : known.filter((rule) => fs.existsSync(rule.path));
-  return [...hidden, ...own, ...configured(workspace, "write", agent.folders)];
+/** Removes the temporary files of a job that has ended. */
+export function release(folder: string): void {
+  const link = path.join(folder, "private");
+  if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
+  removeTree(fs.readlinkSync(link));
+  fs.unlinkSync(link);
 }
 
-/** Without the user's registries, npm would ask the public one, where a private package's name may be anybody's. */
-function npmSettings(workspace: Workspace, copy: Copy): Record<string, string> {
-  const lines = (readIfThere(inHome(workspace.env, ".npmrc")) ?? "").split("\n");
-  if (!lines.some((line) => REGISTRY_LOGIN.test(line))) return {};
-  const file = path.join(copy.meta, "npmrc");
-  const kept = lines.map((line) => line.replace(/:\/\/[^/\s]*@/, "://")).filter((line) => !REGISTRY_LOGIN.test(line));
-  writeWhole(file, kept.join("\n"));
-  return { NPM_CONFIG_USERCONFIG: file };
-}
-
-/** The same process, held to `policy`. */
-export async function confine(workspace: Workspace, sandbox: Sandbox, policy: Policy, job: Process): Promise<Process> {
-  const { repo, settings } = workspace;
+/** The same job, held to `policy`. If there is a `proxy`, the caller serves it for as long as the job runs. */
+export async function confine(
+  workspace: Workspace,
+  sandbox: Sandbox,
+  policy: Policy,
+  job: Job,
+): Promise<{ job: Job; proxy?: ProxyPlan }> {
   const { copy, agent } = policy;
-  const { read, write, hide } = settings.config.sandboxPaths ?? {};
-  const home = resolved(inHome(workspace.env));
-  const rules = new RuleSet();
+  const { config } = workspace.settings;
+  const own = makePrivateFolder(workspace, job.folder);
+  const [given, temporary] = [path.join(own, "given"), path.join(own, "tmp")];
+  for (const folder of [given, temporary]) fs.mkdirSync(folder);
 
-  rules.add({ path: home, access: "scratch" }, ...homeEntries(inHome(workspace.env)), ...machineRules(workspace.env));
-  rules.add(...(await loginRules(workspace, agent)), ...closedPlaces(workspace, home));
-  rules.add({ path: copy.folder, access: "write" }, { path: `${copy.meta}/caches/`, access: "write" });
-  for (const place of [...borrowedPlaces(copy), ...(copy.memo.links ?? [])]) rules.reveal(place);
-  rules.add(...(copy.memo.links ?? []).flatMap(packageCaches), ...(policy.rules ?? []));
+  const { places = [], hosts = [] } = agent ? await agentNeeds(workspace, agent) : {};
+  const passed = policy.hasLogins ? { ...job.env, ...loginEnv(workspace.env) } : withoutLoginEnv(job.env);
+  const files = await fileRules(workspace, sandbox, { policy, argv: job.argv, env: passed, places, given });
+  files.rules.add({ path: given, access: "read" }, { path: temporary, access: "write" });
+  const hasOwnTemporary = policy.rules?.some((rule) => rule.path === job.env.TMPDIR);
+  const env = { ...passed, ...files.env, ...(hasOwnTemporary ? {} : { TMPDIR: temporary }) };
+  for (const needs of NEEDS) Object.assign(env, needs.variables?.(env, config.worktree.setup ?? ""));
 
-  const opensNpmrc = configured(workspace, "read", read).some((rule) => rule.path === inHome(workspace.env, ".npmrc"));
-  const env = { ...(opensNpmrc ? {} : npmSettings(workspace, copy)), ...job.env };
-  // A file that the process is told of by a variable or by its command line is one that it is meant to read.
-  const wholeFolders = [
-    home,
-    ...(["CONFIG", "DATA", "CACHE"] as const).map((kind) => resolved(inXdg(workspace.env, kind))),
-  ];
-  const words = agent ? job.argv : [];
-  for (const word of [...Object.values(env), ...words]) {
-    const file = word.replace(/^(unix:\/\/|--[\w-]+=)/, "");
-    if (path.isAbsolute(file) && !wholeFolders.includes(resolved(file))) rules.reveal(file);
-  }
-  // An agent that lives in the checkout needs the files around it. The git directory stays hidden.
-  const isInCheckout = (word: string): boolean =>
-    path.isAbsolute(word) && isInside(repo.root, resolved(word)) && !isInside(repo.gitDir, resolved(word));
-  if (words.some(isInCheckout) && !isInside(repo.root, home)) rules.reveal(repo.root);
+  const closed =
+    config.network === "open"
+      ? undefined
+      : await closeNetwork(workspace, sandbox, {
+          ...{ copy, env, given, refusals: refusalsFile(job.folder), proxy: configuredProxy(workspace.env) },
+          hosts: [...hosts, ...(await registryHosts(workspace, copy))],
+        });
+  files.rules.add(...(closed?.rules ?? []));
+  const rules = files.rules.list();
+  clearMountPoints(rules);
+  const confinement: Confinement = { rules, allow: closed?.proxy.allow };
+  writeWhole(path.join(job.folder, "confinement"), JSON.stringify(confinement));
 
-  for (const rule of configured(workspace, "read", read)) rules.reveal(rule.path);
-  rules.add(...configured(workspace, "write", write), ...configured(workspace, "none", hide));
-  return { argv: sandbox.confine(job.argv, rules.list()), env };
+  const variables = Object.entries<string>({ ...env, ...closed?.env });
+  const late = variables.filter(([name]) => LOADER.test(name)).map((entry) => entry.join("="));
+  const inside = [...(closed?.prefix ?? []), ...(late.length > 0 ? ["/usr/bin/env", ...late] : []), ...job.argv];
+  const confined = {
+    ...job,
+    argv: sandbox.confine(inside, { rules, network: closed?.network }),
+    env: Object.fromEntries(variables.filter(([name]) => !LOADER.test(name))),
+    leavesServices: false,
+  };
+  // Any other job ends with its supervisor, which saves it the start of a process.
+  return closed && agent
+    ? { job: withOwnProxy(workspace, sandbox, closed.proxy, confined) }
+    : { job: confined, proxy: closed?.proxy };
 }

@@ -1,71 +1,41 @@
-// What a confined process gets of the user's home folder and of the machine.
-import fs from "node:fs";
+// What a confined process gets of the user's home folder and of the machine, whatever its language.
 import os from "node:os";
-import path from "node:path";
-import { type Rule, rulesFor } from "../../ports/sandbox.ts";
+import { type Place, placesFor, type Rule, rulesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome, inXdg } from "../../system/env.ts";
-import { listFolder, readIfThere } from "../../system/files.ts";
-import { fromAll } from "../../toolchains/all.ts";
 
-const list = (text: string): string[] => text.trim().split(/\s+/);
+/** Where daemons have their sockets, Docker's and the session bus among them. */
+const SOCKETS = ["/run", "/var/run", "/var/snap/lxd/common", "/var/lib/lxd", "/var/lib/incus", "/mnt/wsl"];
+/** macOS gives each user further folders for temporary files and caches. */
+const TEMPORARY = ["/tmp", "/var/tmp", "/private/var/folders"];
+/** On some systems, these are in /run, or are links into it. */
+export const SYSTEM_FILES = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver", "/run/host/usr"];
+/** The socket through which macOS looks names up. */
+export const NAME_SERVER = "/var/run/mDNSResponder";
 
-/** The files directly in the home folder are hidden, as keys, histories and shell profiles are there. These are not. */
-const HARMLESS =
-  /^\.(git(config|ignore|attributes).*|editorconfig|tool-versions|\w+-version|(nvm|asdf|conda|bazel|gem)rc|testcontainers\.properties)$/;
-/** These are hidden only if they hold a login. */
-const REGISTRY_FILES = list(".npmrc .yarnrc .yarnrc.yml .bunfig.toml");
-export const REGISTRY_LOGIN = /_auth|password|token|npmAuth|:\/\/[^/\s]*@/i;
+const XDG_KINDS = ["CONFIG", "DATA", "CACHE", "STATE"] as const;
 
-const CREDENTIALS = [
-  ...list(`.ssh .gnupg .aws .azure .azure-devops .kube .oci .docker/config.json .password-store .1password .mozilla
-    .thunderbird .pki .terraform.d/credentials.tfrc.json .pulumi/credentials.json .gem/credentials .git-credential-cache
-    .m2/settings-security.xml .composer/auth.json Library/Cookies Library/Safari`),
-  ...["Google/Chrome", "Firefox", "glab-cli", "tea"].map((name) => `Library/Application Support/${name}`),
+/** Folders that hold a little of everything. No variable, argument or PATH entry opens one of them whole. */
+export const sharedFolders = (env: Env): string[] => [
+  ...[inHome(env), ...XDG_KINDS.map((kind) => inXdg(env, kind))],
+  ...[...TEMPORARY, env.TMPDIR ?? os.tmpdir(), ...SOCKETS],
 ];
-const CREDENTIALS_BY_XDG = {
-  CONFIG:
-    list(`gh hub glab-cli tea .jira git/credentials gcloud doctl op rclone sops github-copilot containers/auth.json
-    pypoetry/auth.toml composer/auth.json google-chrome chromium BraveSoftware microsoft-edge Code/User`),
-  DATA: list("keyrings kwalletd python_keyring uv/credentials fish atuin"),
-  CACHE: list("huggingface/token huggingface/stored_tokens git/credential"),
-};
 
-/** Package managers and compilers fail where they cannot write to these. */
-const caches = (env: Env): Rule[] => [
-  ...rulesFor("write", [
-    `${inXdg(env, "CACHE")}/`,
-    ...list(".ivy2 .pub-cache Library/Caches").map((name) => inHome(env, name)),
+export const emptyFolders = (env: Env): Rule[] => rulesFor("scratch", [...sharedFolders(env), env.XDG_RUNTIME_DIR]);
+
+export const commonPlaces = (env: Env): Place[] => [
+  { path: inXdg(env, "CACHE"), use: "cache", variable: "XDG_CACHE_HOME" },
+  { path: inHome(env, ".pub-cache"), use: "cache", variable: "PUB_CACHE" },
+  ...placesFor("read", [
+    ...[".asdf", ".asdfrc", ".tool-versions", ".nix-profile", ".linuxbrew", ".fonts"].map((name) => inHome(env, name)),
+    ...[inXdg(env, "DATA", "mise"), inXdg(env, "CONFIG", "mise"), inXdg(env, "CONFIG", "git/ignore")],
   ]),
-  ...fromAll((each) => each.sandboxRules?.(env)),
 ];
 
-/** The home folder as a new one that holds the user's folders, read-only. So a tool can still make its own there. */
-export function homeEntries(home: string): Rule[] {
-  const isShown = (name: string): boolean => {
-    const file = path.join(home, name);
-    if (REGISTRY_FILES.includes(name)) return !REGISTRY_LOGIN.test(readIfThere(file) ?? "");
-    return HARMLESS.test(name) || (fs.existsSync(file) && fs.statSync(file).isDirectory());
-  };
-  return rulesFor(
-    "read",
-    listFolder(home)
-      .filter(isShown)
-      .map((name) => path.join(home, name)),
-  );
-}
-
-export function machineRules(env: Env): Rule[] {
-  const { uid } = fs.statSync(inHome(env), { throwIfNoEntry: false }) ?? { uid: 0 };
-  const xdg = Object.entries(CREDENTIALS_BY_XDG).flatMap(([kind, names]) =>
-    names.map((name) => inXdg(env, kind as keyof typeof CREDENTIALS_BY_XDG, name)),
-  );
-  return [
-    // Shared, since a service that setup started may have its socket there.
-    ...rulesFor("write", ["/tmp", "/var/tmp", env.TMPDIR ?? os.tmpdir()]),
-    ...caches(env),
-    ...rulesFor("none", [...CREDENTIALS.map((name) => inHome(env, name)), ...xdg]),
-    ...rulesFor("none", [env.GNUPGHOME, env.GH_CONFIG_DIR, env.GLAB_CONFIG_DIR, env.CLOUDSDK_CONFIG, env.KUBECONFIG]),
-    // Sockets through which a process could use the user's keys, or type into their session.
-    ...rulesFor("none", [env.SSH_AUTH_SOCK, env.XDG_RUNTIME_DIR, `/run/user/${uid}`, `/tmp/tmux-${uid}`]),
-  ];
-}
+/** Logins that stay hidden when they are kept elsewhere than the home folder, or a folder above them is opened. */
+export const logins = (env: Env): string[] =>
+  [
+    ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".git-credentials"].map((name) => inHome(env, name)),
+    ...["gh", "glab-cli", "tea", "gcloud", "git/credentials"].map((name) => inXdg(env, "CONFIG", name)),
+    ...[inXdg(env, "DATA", "keyrings"), inHome(env, "Library/Keychains"), env.DOCKER_HOST?.replace("unix://", "")],
+    ...[env.GNUPGHOME, env.GH_CONFIG_DIR, env.GLAB_CONFIG_DIR, env.CLOUDSDK_CONFIG, env.KUBECONFIG, env.SSH_AUTH_SOCK],
+  ].flatMap((place) => (place?.startsWith("/") ? [place] : []));

@@ -26,8 +26,8 @@ export function borrowedPlaces(copy: Copy): string[] {
 }
 
 /** Build tools keep their caches among the packages, and Vite does not start where it cannot. */
-export function packageCaches(modules: string): Rule[] {
+export function packageCaches(modules: string, access: Rule["access"]): Rule[] {
   if (path.basename(modules) !== "node_modules") return [];
   const names = fs.existsSync(path.join(modules, "vite")) ? [".cache", ".vite/", ".vite-temp/"] : [".cache"];
-  return names.map((name) => ({ path: `${resolved(modules)}/${name}`, access: "write" }));
+  return names.map((name) => ({ path: `${resolved(modules)}/${name}`, access }));
 }

@@ -1,0 +1,124 @@
+// Which files one confined process gets. Later rules win over earlier ones.
+import fs from "node:fs";
+import path from "node:path";
+import { type Place, type Rule, rulesFor, type Sandbox } from "../../ports/sandbox.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { isInside, resolved } from "../../system/files.ts";
+import { filesToCopy } from "../copies/copied.ts";
+import { userPath } from "../copies/environment.ts";
+import { remembered, type Workspace } from "../workspace.ts";
+import { agentFolders, filesToStart } from "./agent.ts";
+import { gitSettings } from "./git-settings.ts";
+import { commonPlaces, emptyFolders, logins, NAME_SERVER, sharedFolders, SYSTEM_FILES } from "./home.ts";
+import type { Policy } from "./policy.ts";
+import { installationOf, installationsOn } from "./programs.ts";
+import { loginFiles, NEEDS, settingsFiles, withoutLogins, withoutProxies } from "./registries.ts";
+import { borrowedPlaces, closedPlaces, packageCaches } from "./repository.ts";
+import { RuleSet } from "./rule-set.ts";
+import { StandIns } from "./stand-ins.ts";
+
+interface Wanted {
+  policy: Policy;
+  argv: readonly string[];
+  env: Env;
+  /** Those of the turn's agent. */
+  places: readonly Place[];
+  /** A folder of this job's, which it can read and not write. */
+  given: string;
+}
+
+export function configuredPaths({ env, repo }: Workspace, places: readonly string[] = []): string[] {
+  return places.map((place) => {
+    const full = path.resolve(
+      repo.root,
+      place.replace(/^~(?=\/|$)/, () => inHome(env)),
+    );
+    return place.endsWith("/") ? `${full}/` : full;
+  });
+}
+
+/** Toolchains, their caches and their settings. Returns the variables that name those which are not at their usual path. */
+async function addTools(
+  workspace: Workspace,
+  sandbox: Sandbox,
+  rules: RuleSet,
+  wanted: Wanted,
+): Promise<Record<string, string>> {
+  const { env, settings } = workspace;
+  const { policy, given } = wanted;
+  const standIns = new StandIns({ sandbox, copy: policy.copy, rules, given, seeds: settings.withheld === undefined });
+  for (const place of [...commonPlaces(env), ...NEEDS.flatMap((each) => each.places(env)), ...wanted.places])
+    await standIns.place(place);
+
+  for (const file of settingsFiles(env)) {
+    const text = policy.hasLogins ? file.text : withoutLogins(file.text);
+    standIns.file(file, settings.config.network === "open" ? text : withoutProxies(text));
+  }
+  if (policy.hasLogins) rules.add(...rulesFor("read", loginFiles(env)));
+  const git = await gitSettings(workspace);
+  standIns.file({ path: inHome(env, ".gitconfig"), variable: "GIT_CONFIG_GLOBAL" }, git.text);
+  if (fs.existsSync("/etc/gitconfig")) standIns.file({ path: "/etc/gitconfig", variable: "GIT_CONFIG_SYSTEM" }, "");
+  for (const file of git.files) rules.reveal(file);
+  return standIns.env;
+}
+
+/** A file that the process is told of, by its PATH, a variable or its command line, is one that it is meant to read. */
+function addNamed(workspace: Workspace, rules: RuleSet, { policy, argv, env }: Wanted): void {
+  const { repo, ports } = workspace;
+  const shared = sharedFolders(workspace.env).map(resolved);
+  const programs = remembered(workspace, "programs", () => [
+    ...installationsOn(userPath(workspace), shared),
+    ...[...installationOf(ports.programs.node), ports.programs.folder],
+  ]);
+  const words = policy.agent ? argv : [];
+  const named = [...Object.values(env), ...words].map((word = "") => word.replace(/^(unix:\/\/|--[\w-]+=)/, ""));
+  const started = filesToStart(words).filter((file) => !isInside(file, repo.root));
+  for (const file of new Set([...programs, ...started, ...named.filter((word) => path.isAbsolute(word))])) {
+    const real = resolved(file);
+    if (!shared.some((folder) => isInside(real, folder))) rules.reveal(file);
+  }
+
+  // An agent that lives in the checkout needs the files around it. The git directory stays hidden.
+  const isInCheckout = (word: string): boolean =>
+    path.isAbsolute(word) && isInside(repo.root, resolved(word)) && !isInside(repo.gitDir, resolved(word));
+  if (words.some(isInCheckout) && !isInside(repo.root, resolved(inHome(workspace.env)))) rules.reveal(repo.root);
+}
+
+async function secretPaths(workspace: Workspace): Promise<string[]> {
+  const { env, repo, settings } = workspace;
+  const { config, withheld, agents } = settings;
+  const copied = withheld ? await filesToCopy(repo, { ...config, worktree: { ...config.worktree, ...withheld } }) : [];
+  return [
+    ...[...logins(env), ...loginFiles(env), ...(await agentFolders(workspace))],
+    ...configuredPaths(workspace, [...copied, ...agents.flatMap(({ folders = [] }) => folders)]),
+  ];
+}
+
+export async function fileRules(
+  workspace: Workspace,
+  sandbox: Sandbox,
+  wanted: Wanted,
+): Promise<{ rules: RuleSet; env: Record<string, string> }> {
+  const { copy, agent, rules: own = [] } = wanted.policy;
+  const { config } = workspace.settings;
+  const { read, write, hide } = config.sandboxPaths ?? {};
+  const rules = new RuleSet();
+  const add = (access: Rule["access"], places: readonly string[] | undefined): void =>
+    rules.add(...rulesFor(access, configuredPaths(workspace, places)));
+
+  rules.add(...emptyFolders(workspace.env), ...closedPlaces(workspace, resolved(inHome(workspace.env))));
+  // A name server is a way out too.
+  for (const file of [...SYSTEM_FILES, ...(config.network === "open" ? [NAME_SERVER] : [])]) rules.reveal(file);
+  const env = await addTools(workspace, sandbox, rules, wanted);
+  rules.add({ path: copy.folder, access: "write" }, { path: `${copy.meta}/caches/`, access: "write" });
+  const links = copy.memo.links ?? [];
+  for (const place of [...borrowedPlaces(copy), ...links]) rules.reveal(place);
+  rules.add(...links.flatMap((link) => packageCaches(link, sandbox.hasNamespaces ? "scratch" : "write")), ...own);
+  addNamed(workspace, rules, { ...wanted, env: { ...wanted.env, ...env } });
+
+  add("read", read);
+  add("write", [...(write ?? []), ...(agent?.folders ?? [])]);
+  for (const place of await secretPaths(workspace)) rules.conceal(place);
+  add("none", hide);
+  return { rules, env };
+}

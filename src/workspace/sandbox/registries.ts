@@ -1,0 +1,122 @@
+// Where a project's packages come from, and the logins for that, which only the base's own setup gets.
+import fs from "node:fs";
+import { fields } from "../../git/git.ts";
+import { readTexts } from "../../git/trees.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { listFolder, readIfThere } from "../../system/files.ts";
+import { hostsIn } from "../../system/hosts.ts";
+import { fromAll } from "../../toolchains/all.ts";
+import type { SandboxNeeds, SettingsFile } from "../../toolchains/sandbox.ts";
+import type { Copy } from "../copies/copy.ts";
+import { isForgeToken, isRegistrySetting } from "../copies/environment.ts";
+import { remembered, trustedCommit, type Workspace } from "../workspace.ts";
+
+export const NEEDS = fromAll(({ sandbox }) => sandbox && [sandbox]);
+
+const MOST_FILES = 100;
+const SECRET = String.raw`(?:auth(?!or)|passw|passphrase|token|secret|credential|api[-_.]?key|signing|key(?=\s*=))`;
+const LOGINS = [
+  /<(servers|packageSourceCredentials|apikeys)>[^]*?<\/\1>/gi,
+  new RegExp(String.raw`<([\w.-]*${SECRET}[\w.-]*)>[^<]*</\1>`, "gi"),
+  // A key of an inline table, and then one that begins a line, as npm's does with an address.
+  new RegExp(String.raw`(?<=[{,])\s*[\w-]*${SECRET}[\w-]*\s*=\s*"[^"]*"\s*,?`, "gi"),
+  new RegExp(String.raw`^[ \t#;]*(?:"?//\S*:)?[\w."-]*${SECRET}[\w."-]*(?:\s*[=:]|\s+["']).*$`, "gim"),
+  /(?<=:\/\/)[^/\s]*@/g,
+];
+/** A tool that was set to the company's proxy would not find it from the inside. */
+const PROXIES = /<proxies>[^]*?<\/proxies>|^[ \t]*(?:https?[-_]?|systemProp\.https?\.)?proxy(?:Host|Port)?\b.*$/gim;
+
+export const withoutLogins = (text: string): string => LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
+export const withoutProxies = (text: string): string => text.replace(PROXIES, "");
+
+export function settingsFiles(env: Env, needs = NEEDS): (SettingsFile & { text: string })[] {
+  return needs
+    .flatMap((each) => each.settings?.(env) ?? [])
+    .flatMap((file) => {
+      const text = readIfThere(file.path);
+      return text === undefined ? [] : [{ ...file, text }];
+    });
+}
+
+export const configuredProxy = (env: Env): string | undefined =>
+  /^(?:https-)?proxy\s*=\s*"?(http[^\s"]+)/m.exec(readIfThere(inHome(env, ".npmrc")) ?? "")?.[1];
+
+export const loginFiles = (env: Env): string[] =>
+  NEEDS.flatMap((each) => each.loginFiles?.(env) ?? []).filter((file) => fs.existsSync(file));
+
+const isLoginVariable = (name: string): boolean => NEEDS.some(({ loginVariables }) => loginVariables?.test(name));
+
+/** With the variables that settings refer to, as `${MY_TOKEN}`. */
+export function loginEnv(env: Env): Record<string, string> {
+  const named = settingsFiles(env).flatMap(({ text }) => text.match(/(?<=\$\{(?:env\.)?)\w+/g) ?? []);
+  const isLogin = (name: string, value: string): boolean =>
+    isLoginVariable(name) ||
+    (named.includes(name) && new RegExp(`${SECRET}|_PAT$`, "i").test(name)) ||
+    (isRegistrySetting(name) && withoutLogins(value) !== value);
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && isLogin(name, value) ? [[name, value]] : [])),
+  );
+}
+
+/** An empty value, since Yarn refuses settings that name a variable which is not set. */
+export const withoutLoginEnv = (env: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name, isLoginVariable(name) || isForgeToken(name) ? "" : value]),
+  );
+
+export function hasLogins({ env, settings }: Workspace): boolean {
+  return (
+    settings.withheld === undefined &&
+    (loginFiles(env).length + Object.keys(loginEnv(env)).length > 0 ||
+      settings.config.worktree.env.some(isForgeToken) ||
+      settingsFiles(env).some(({ text }) => withoutLogins(text) !== text))
+  );
+}
+
+const registriesIn = ({ registries }: SandboxNeeds, text: string): string[] =>
+  hostsIn(
+    text
+      .replace(/^\s*[#;].*|<!--[^]*?-->/gm, "")
+      .match(registries)
+      ?.join("\n") ?? "",
+  );
+
+/** Only the base's files count, since a branch could name any host as its registry. */
+function ofProject(workspace: Workspace): Promise<{ used: SandboxNeeds[]; hosts: string[] }> {
+  const [{ git }, commit] = [workspace.repo, trustedCommit(workspace)];
+  return remembered(workspace, `registries ${commit}`, async () => {
+    const files = fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit]));
+    const listed = files.join("\n");
+    const used = NEEDS.filter(({ usedBy }) => usedBy.test(listed));
+    const naming = used
+      .flatMap((needs) => files.filter((file) => needs.projectFiles?.test(file)).map((file) => ({ needs, file })))
+      .sort((one, other) => one.file.split("/").length - other.file.split("/").length)
+      .slice(0, MOST_FILES);
+    const texts =
+      naming.length === 0
+        ? []
+        : await readTexts(
+            git,
+            naming.map(({ file }) => `${commit}:${file}`),
+          );
+    return { used, hosts: [...new Set(naming.flatMap(({ needs }, index) => registriesIn(needs, texts[index] ?? "")))] };
+  });
+}
+
+/** The registries of the toolchains that the project uses, or that this copy has just begun to use. */
+export async function registryHosts(workspace: Workspace, copy: Copy): Promise<string[]> {
+  const { env, settings } = workspace;
+  const project = await ofProject(workspace);
+  const signs = [JSON.stringify([settings.config.checks, settings.config.worktree]), ...listFolder(copy.folder)].join(
+    "\n",
+  );
+  const used = NEEDS.filter((needs) => project.used.includes(needs) || needs.usedBy.test(signs));
+  return [
+    ...project.hosts,
+    ...used.flatMap((needs) => [
+      ...needs.hosts,
+      ...settingsFiles(env, [needs]).flatMap(({ text }) => registriesIn(needs, text)),
+    ]),
+    ...Object.entries(env).flatMap(([name, value = ""]) => (isRegistrySetting(name) ? hostsIn(value) : [])),
+  ];
+}
