@@ -35,7 +35,7 @@ export interface Launch {
   /** Whether gantry's sandbox confines the turn. */
   sandboxed: boolean;
   /** The user has asked for no sandbox at all. */
-  sandboxIsOff: boolean;
+  sandboxIsOff?: boolean;
   /** The conversation to continue, from an earlier report. */
   session?: string;
 }

@@ -38,7 +38,7 @@ export const codexHarness: Harness = {
     const schemaFile = path.join(files.folder, "schema.json");
     const effort = agent.effort === undefined ? [] : [`model_reasoning_effort="${agent.effort}"`];
     // Its own sandbox cannot start inside another, nor on many machines where the user has turned gantry's off.
-    const isFree = sandboxed || (sandboxIsOff && access !== "read");
+    const isFree = sandboxed || (sandboxIsOff === true && access !== "read");
     return {
       argv: [
         ...commandOf("codex", agent, checkout),
