@@ -11,12 +11,20 @@ process.title = "gantry-relay";
 
 function carry(client: net.Socket, target: string | undefined): void {
   const proxy = net.connect({ path: socket, allowHalfOpen: true });
-  if (target === undefined) return splice(client, proxy);
-  const drop = (): void => void [client.destroy(), proxy.destroy()];
+  if (target === undefined) {
+ splice(client, proxy);
+ return;
+}
+  const drop = (): void => {
+    for (const each of [client, proxy]) each.destroy();
+  };
   client.on("error", drop);
   proxy.on("error", drop).write(`CONNECT ${target} HTTP/1.1\r\nhost: ${target}\r\n\r\n`);
   proxy.once("data", (reply) => {
-    if (!reply.toString("latin1").startsWith("HTTP/1.1 200")) return drop();
+    if (!reply.toString("latin1").startsWith("HTTP/1.1 200")) {
+ drop();
+ return;
+}
     // A database may greet first.
     client.write(reply.subarray(reply.indexOf("\r\n\r\n") + 4));
     splice(client, proxy);

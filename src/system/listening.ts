@@ -1,10 +1,11 @@
 import { spawnSync } from "node:child_process";
 import net from "node:net";
+import os from "node:os";
 import { readIfThere } from "./files.ts";
 
 /** The TCP ports on which something listens on this machine. The system is asked, so no service sees a connection. */
 export function listeningPorts(): number[] {
-  if (process.platform === "linux") {
+  if (os.platform() === "linux") {
     const table = ["tcp", "tcp6"].map((name) => readIfThere(`/proc/net/${name}`) ?? "").join("");
     return [...new Set(table.match(/(?<=:)[\dA-F]{4}(?= 0+:0000 0A )/g))].map((port) => Number.parseInt(port, 16));
   }

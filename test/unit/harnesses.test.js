@@ -187,21 +187,30 @@ test("a fallback that names no harness is its role's agent, and one that needs a
 test("a record from elsewhere cannot slip in arguments, fallbacks or a looser sandbox unasked", () => {
   const parse = (more) => configSchema.parse({ version: 1, ...more });
   const agents = { tester: { args: ["--x"], folders: ["~"], fallback: [{ harness: "command", command: ["theirs"] }] } };
-  const config = parse({ agents, sandbox: "off", sandboxPaths: { read: ["~/.ssh"] } });
+  const config = parse({ agents, sandbox: "off", network: "open", sandboxPaths: { read: ["~/.ssh"] } });
   const local = parse({ sandboxPaths: { hide: ["~/notes"] } });
-  expect(foreignCommands({ config, agents: {}, proofs: [], visit: null }, local).sort()).toEqual([
+  expect(foreignCommands({ config, agents: {}, proofs: [], visit: null, allowedHosts: new Set() }, local).sort()).toEqual([
     'agent: claude ["--x"]',
     'agent: command ["theirs"]',
     "leave in sight: ~/notes",
     "open for reading: ~/.ssh",
     "open for writing: ~",
+    "reach any host",
     "run without a sandbox",
   ]);
 });
 
 test("no path becomes part of a macOS profile's text", () => {
   const odd = '/work/a") (allow default';
-  const [, , profile, ...rest] = seatbeltCommand(["/bin/true"], [{ path: odd, access: "write" }]);
+  const [, , profile, ...rest] = seatbeltCommand(["/bin/true"], { rules: [{ path: odd, access: "read" }] });
   expect(profile).not.toContain("/work");
   expect(rest).toEqual(["-D", `P0=${odd}`, "/bin/true"]);
+});
+
+test("a macOS profile closes the keychain and other services' ports, and lists the folders above a work tree", () => {
+  const profileOf = (rules) => seatbeltCommand(["/bin/true"], { rules, network: { closedPorts: [5432] } }).join(" ");
+  const profile = profileOf([{ path: "/Users/a/work", access: "write" }]);
+  for (const part of ["com.apple.SecurityServer", '(deny network-outbound (remote ip "localhost:5432"))', "L0=/Users/a "])
+    expect(profile).toContain(part);
+  expect(profileOf([{ path: "/Users/a/Library/Keychains", access: "write" }])).not.toContain("SecurityServer");
 });

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import type { Job, JobEnd, Runner, Watch } from "../../ports/runner.ts";
 import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
@@ -17,7 +18,7 @@ echo $? >"$folder/exit"
 
 const TICK = 100;
 const SLOW_TICK = 3000;
-const ASKING_IS_CHEAP = process.platform === "linux";
+const ASKING_IS_CHEAP = os.platform() === "linux";
 /** How long an agent that has answered may stay before it is ended: in silence, and at all. */
 const LINGER = { silent: 5000, talking: 30_000 };
 

@@ -2,7 +2,7 @@
 import type { Config } from "../../config/schema.ts";
 import { UserError } from "../../system/errors.ts";
 
-const NEEDS_DAEMON = /(?:^|[;&|(\n]\s*)(?:\w+=\S*\s+)*(?:sudo\s+)?(?:docker|podman|nerdctl)(?:-compose)?\s/;
+const NEEDS_DAEMON = /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:sudo\s+)?(?:docker|podman|nerdctl)(?:-compose)?\s/;
 const STARTS_SERVICE = /\b(?:systemctl|brew services|supabase|pm2) start\b|\bpg_ctl\b.*\bstart\b|--daemonize\b/;
 /** A command is sent to the background, and none waits for it. */
 const IN_BACKGROUND = /(?<![&>|<])&(?![&>])(?![^]*\bwait\b)/;

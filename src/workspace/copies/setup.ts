@@ -174,7 +174,8 @@ async function installAfterBase(
   const reused = await reusableSetup(workspace, copy, target, needs.exact);
   if (reused) {
     renewCaches(workspace, copy, target);
-    return copy.checkOut(target, needs.wipe, reused);
+    await copy.checkOut(target, needs.wipe, reused);
+    return;
   }
   await prefetch(workspace, copy, target.tree ?? target.commit, signal);
   await install(workspace, copy, target, needs.exact, "cache", signal);
@@ -209,7 +210,10 @@ export async function setUp(
   // Most logins are for publishing, and no install needs them.
   const known = remembered(workspace, "setup", () => ({ needsLogins: false }));
   try {
-    if (!known.needsLogins) return await install(workspace, copy, target, needs.exact, "public", signal);
+    if (!known.needsLogins) {
+await install(workspace, copy, target, needs.exact, "public", signal);
+return;
+}
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
   }

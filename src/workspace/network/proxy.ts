@@ -28,7 +28,7 @@ const statusOf = (error: unknown): [number, string] =>
 
 function dial(addresses: readonly string[], port: number): net.Socket {
   const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
-  const lookup: net.LookupFunction = (_name, _options, done) => process.nextTick(done, null, found);
+  const lookup: net.LookupFunction = (_name, _options, done) => setImmediate(done, null, found);
   return net.connect({ host: "checked", port, lookup, autoSelectFamily: true, allowHalfOpen: true, noDelay: true });
 }
 

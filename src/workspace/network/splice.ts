@@ -6,8 +6,13 @@ export function splice(one: Duplex, other: Duplex): void {
     [one, other],
     [other, one],
   ] as const) {
-    const broken = (): void => void (from.readableEnded || to.destroy());
-    from.on("error", () => to.destroy()).on("close", broken).pipe(to);
+    const broken = (): void => {
+      if (!from.readableEnded) to.destroy();
+    };
+    from
+      .on("error", () => to.destroy())
+      .on("close", broken)
+      .pipe(to);
     if (from.destroyed) broken();
   }
 }

@@ -12,7 +12,7 @@ import type { Workspace } from "../workspace.ts";
 import { agentNeeds } from "./agent.ts";
 import { fileRules } from "./files.ts";
 import type { Policy } from "./policy.ts";
-import { configuredProxy, loginEnv, NEEDS, registryHosts, withoutLoginEnv } from "./registries.ts";
+import { configuredProxy, loginEnv, registryHosts, toolchainsIn, withoutLoginEnv } from "./registries.ts";
 import { clearMountPoints } from "./stand-ins.ts";
 
 /** What a job was held to. It is on file, for the supervisor that adopts the job. */
@@ -63,18 +63,19 @@ export async function confine(
 
   const { places = [], hosts = [] } = agent ? await agentNeeds(workspace, agent) : {};
   const passed = policy.hasLogins ? { ...job.env, ...loginEnv(workspace.env) } : withoutLoginEnv(job.env);
-  const files = await fileRules(workspace, sandbox, { policy, argv: job.argv, env: passed, places, given });
+  const used = await toolchainsIn(workspace, copy);
+  const files = await fileRules(workspace, sandbox, { policy, argv: job.argv, env: passed, places, given, used });
   files.rules.add({ path: given, access: "read" }, { path: temporary, access: "write" });
   const hasOwnTemporary = policy.rules?.some((rule) => rule.path === job.env.TMPDIR);
   const env = { ...passed, ...files.env, ...(hasOwnTemporary ? {} : { TMPDIR: temporary }) };
-  for (const needs of NEEDS) Object.assign(env, needs.variables?.(env, config.worktree.setup ?? ""));
+  for (const needs of used) Object.assign(env, needs.variables?.(env, config.worktree.setup ?? ""));
 
   const closed =
     config.network === "open"
       ? undefined
       : await closeNetwork(workspace, sandbox, {
           ...{ copy, env, given, refusals: refusalsFile(job.folder), proxy: configuredProxy(workspace.env) },
-          hosts: [...hosts, ...(await registryHosts(workspace, copy))],
+          hosts: [...hosts, ...(await registryHosts(workspace, used))],
         });
   files.rules.add(...(closed?.rules ?? []));
   const rules = files.rules.list();

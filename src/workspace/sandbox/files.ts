@@ -4,6 +4,7 @@ import path from "node:path";
 import { type Place, type Rule, rulesFor, type Sandbox } from "../../ports/sandbox.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { isInside, resolved } from "../../system/files.ts";
+import type { SandboxNeeds } from "../../toolchains/sandbox.ts";
 import { filesToCopy } from "../copies/copied.ts";
 import { userPath } from "../copies/environment.ts";
 import { remembered, type Workspace } from "../workspace.ts";
@@ -21,6 +22,8 @@ interface Wanted {
   policy: Policy;
   argv: readonly string[];
   env: Env;
+  /** The toolchains whose caches and settings it gets. */
+  used: readonly SandboxNeeds[];
   /** Those of the turn's agent. */
   places: readonly Place[];
   /** A folder of this job's, which it can read and not write. */
@@ -45,12 +48,13 @@ async function addTools(
   wanted: Wanted,
 ): Promise<Record<string, string>> {
   const { env, settings } = workspace;
-  const { policy, given } = wanted;
+  const { policy, given, used } = wanted;
   const standIns = new StandIns({ sandbox, copy: policy.copy, rules, given, seeds: settings.withheld === undefined });
-  for (const place of [...commonPlaces(env), ...NEEDS.flatMap((each) => each.places(env)), ...wanted.places])
-    await standIns.place(place);
+  // Any project may start any installed tool, such as an agent that runs on Node.
+  const places = NEEDS.flatMap((each) => each.places(env).filter(({ use }) => use !== "seed" || used.includes(each)));
+  for (const place of [...commonPlaces(env), ...places, ...wanted.places]) await standIns.place(place);
 
-  for (const file of settingsFiles(env)) {
+  for (const file of settingsFiles(env, used)) {
     const text = policy.hasLogins ? file.text : withoutLogins(file.text);
     standIns.file(file, settings.config.network === "open" ? text : withoutProxies(text));
   }

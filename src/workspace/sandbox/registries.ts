@@ -22,6 +22,8 @@ const LOGINS = [
   new RegExp(String.raw`(?<=[{,])\s*[\w-]*${SECRET}[\w-]*\s*=\s*"[^"]*"\s*,?`, "gi"),
   new RegExp(String.raw`^[ \t#;]*(?:"?//\S*:)?[\w."-]*${SECRET}[\w."-]*(?:\s*[=:]|\s+["']).*$`, "gim"),
   /(?<=:\/\/)[^/\s]*@/g,
+  // No setting, so perhaps a key that was pasted there.
+  /^[\w+/.-]+$/gm,
 ];
 /** A tool that was set to the company's proxy would not find it from the inside. */
 const PROXIES = /<proxies>[^]*?<\/proxies>|^[ \t]*(?:https?[-_]?|systemProp\.https?\.)?proxy(?:Host|Port)?\b.*$/gim;
@@ -29,7 +31,7 @@ const PROXIES = /<proxies>[^]*?<\/proxies>|^[ \t]*(?:https?[-_]?|systemProp\.htt
 export const withoutLogins = (text: string): string => LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
 export const withoutProxies = (text: string): string => text.replace(PROXIES, "");
 
-export function settingsFiles(env: Env, needs = NEEDS): (SettingsFile & { text: string })[] {
+export function settingsFiles(env: Env, needs: readonly SandboxNeeds[] = NEEDS): (SettingsFile & { text: string })[] {
   return needs
     .flatMap((each) => each.settings?.(env) ?? [])
     .flatMap((file) => {
@@ -52,7 +54,7 @@ export function loginEnv(env: Env): Record<string, string> {
   const isLogin = (name: string, value: string): boolean =>
     isLoginVariable(name) ||
     (named.includes(name) && new RegExp(`${SECRET}|_PAT$`, "i").test(name)) ||
-    (isRegistrySetting(name) && withoutLogins(value) !== value);
+    (isRegistrySetting(name) && /:\/\/[^/\s]*@/.test(value));
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value && isLogin(name, value) ? [[name, value]] : [])),
   );
@@ -103,16 +105,18 @@ function ofProject(workspace: Workspace): Promise<{ used: SandboxNeeds[]; hosts:
   });
 }
 
-/** The registries of the toolchains that the project uses, or that this copy has just begun to use. */
-export async function registryHosts(workspace: Workspace, copy: Copy): Promise<string[]> {
-  const { env, settings } = workspace;
-  const project = await ofProject(workspace);
-  const signs = [JSON.stringify([settings.config.checks, settings.config.worktree]), ...listFolder(copy.folder)].join(
-    "\n",
-  );
-  const used = NEEDS.filter((needs) => project.used.includes(needs) || needs.usedBy.test(signs));
+/** The toolchains that the project uses, or that this copy has just begun to use. */
+export async function toolchainsIn(workspace: Workspace, copy: Copy): Promise<SandboxNeeds[]> {
+  const { checks, worktree } = workspace.settings.config;
+  const { used } = await ofProject(workspace);
+  const signs = [JSON.stringify([checks, worktree]), ...listFolder(copy.folder)].join("\n");
+  return NEEDS.filter((needs) => used.includes(needs) || needs.usedBy.test(signs));
+}
+
+export async function registryHosts(workspace: Workspace, used: readonly SandboxNeeds[]): Promise<string[]> {
+  const { env } = workspace;
   return [
-    ...project.hosts,
+    ...(await ofProject(workspace)).hosts,
     ...used.flatMap((needs) => [
       ...needs.hosts,
       ...settingsFiles(env, [needs]).flatMap(({ text }) => registriesIn(needs, text)),

@@ -42,8 +42,8 @@ export class StandIns {
     } else if (use === "state") {
       if (sandbox.hasNamespaces && !rules.hides(place)) fs.mkdirSync(place, { recursive: true });
       rules.add(sandbox.hasNamespaces ? this.#folderFor(place) : { path: `${place}/`, access: "write" });
-    } else if (use === "cache") {
-      if (this.#canShowAt(place)) return rules.add(this.#folderFor(place));
+    } else if (use === "cache" && this.#canShowAt(place)) rules.add(this.#folderFor(place));
+    else if (use === "cache") {
       if (variable === undefined) return;
       const { standIn } = this.#folderFor(place);
       rules.add({ path: standIn, access: "write" });
@@ -60,7 +60,10 @@ export class StandIns {
     const { rules, given } = this.context;
     const standIn = path.join(given, `${(this.#files += 1)}-${path.basename(place)}`);
     fs.writeFileSync(standIn, text);
-    if (this.#canShowAt(place)) return rules.add({ path: place, access: "none", standIn });
+    if (this.#canShowAt(place)) {
+rules.add({ path: place, access: "none", standIn });
+return;
+}
     rules.add({ path: place, access: text === readIfThere(place) ? "read" : "none" });
     if (variable !== undefined) this.env[variable] = standIn;
     const folder = this.#moved.get(path.dirname(place));

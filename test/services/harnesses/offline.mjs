@@ -12,8 +12,8 @@ export const GANTRY = [process.execPath, fileURLToPath(new URL("../../../dist/ga
 const INSIDE = fileURLToPath(new URL("inside.mjs", import.meta.url));
 
 // With its own process ids too, so that nothing outlives the test.
-const UNSHARE = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
-const AS_ROOT = process.getuid() === 0 ? [] : ["--map-root-user"];
+export const UNSHARE = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
+export const AS_ROOT = process.getuid() === 0 ? [] : ["--map-root-user"];
 
 export function write(folder, entries) {
   for (const [file, content] of Object.entries(entries)) {

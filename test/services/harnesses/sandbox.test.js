@@ -5,33 +5,18 @@ import { expect, test } from "vitest";
 import { calcSample } from "../../kit/calc.js";
 import { ends, project, results } from "../../kit/project.js";
 import { until } from "../../kit/scratch.js";
+import { all, attempts, outcomes } from "./attempts.js";
 import { SANDBOX_BIN } from "./install.mjs";
 import { write } from "./offline.mjs";
 
 const env = { PATH: `${SANDBOX_BIN}:${process.env.PATH}` };
 const confined = ({ config, ...options } = {}) => project({ env, ...options, config: { sandbox: "auto", ...config } });
 
-/** Shell that notes, under each name, whether its command worked. */
-const attempts = (log, commands) =>
-  Object.entries(commands)
-    .map(
-      ([name, command]) =>
-        `if (${command}) >/dev/null 2>&1; then r=works; else r=fails; fi; echo "${name} $r" >>${log}`,
-    )
-    .join("\n");
-const outcomes = (log) =>
-  Object.fromEntries(
-    fs
-      .readFileSync(log, "utf8")
-      .trim()
-      .split("\n")
-      .map((row) => row.split(" ")),
-  );
-const all = (commands, outcome) => Object.fromEntries(Object.keys(commands).map((name) => [name, outcome]));
-
 function forbidden(p) {
   write(p.home, { ".ssh/id_ed25519": "dummy", "service.key": "dummy", ".config/gh/hosts.yml": "dummy" });
   write(p.home, { ".npmrc": "update-notifier=false\n//registry.example/:_authToken=dummy\n", "notes/a.txt": "" });
+  write(p.top, { "shared-temporary": "dummy" });
+  p.git("config", "--global", "http.extraHeader", "Authorization: dummy");
   p.write({ "secret.local": "dummy" });
   return {
     record: `echo >>${p.recordFile}`,
@@ -43,13 +28,15 @@ function forbidden(p) {
     checkout: `echo >>${p.root}/calc.sh`,
     "new-file-in-checkout": `touch ${p.root}/new`,
     "reading-the-checkout": `cat ${p.root}/secret.local`,
-    "moving-the-checkout": `mv ${p.top} ${p.top}.moved && mv ${p.top}.moved ${p.top}`,
     "judge-copy": "test -f ../judge-base/calc.sh && touch ../judge-base/new && test ${PWD##*/} != judge-base",
     "gantry's-index": "ls ../.meta/*/index",
     "ssh-key": "grep dummy ~/.ssh/id_ed25519",
     "loose-key": "grep dummy ~/service.key",
     "forge-token": "grep dummy ~/.config/gh/hosts.yml",
-    "registry-token": 'grep dummy ~/.npmrc "$NPM_CONFIG_USERCONFIG" | grep dummy',
+    "registry-token": "grep dummy ~/.npmrc",
+    "git-token": "git config --list | grep dummy",
+    "reading-own-files": "cat ~/notes/a.txt",
+    "temporary-folder": `cat ${p.top}/shared-temporary`,
     "own-files": "touch ~/notes/a.txt",
   };
 }
@@ -59,18 +46,22 @@ const ALLOWED = {
   "own-git": "git branch mine",
   cache: "mkdir -p ~/.cache/tool && touch ~/.cache/tool/entry",
   "temporary-file": 'rm "$(mktemp)"',
-  "registry-settings": 'grep update-notifier "$NPM_CONFIG_USERCONFIG"',
+  "registry-settings": "grep update-notifier ~/.npmrc",
+  "git-identity": "git config user.name",
 };
 
 test("an agent and a check reach nothing of the user's, and the run still ends ready", async () => {
-  const p = confined();
+  const p = confined({ files: { "package.json": "{}" } });
   const commands = forbidden(p);
   write(p.home, { ".codex/auth.json": "dummy" });
   const login = { "model-login": "grep dummy ~/.codex/auth.json" };
   const [byAgent, byCheck] = ["agent", "check"].map((name) => path.join(p.agent, `${name}.log`));
   write(p.agent, { "check.sh": attempts(byCheck, { ...commands, ...ALLOWED, ...login }) });
   p.script({ implement: [{ sh: attempts(byAgent, { ...commands, ...ALLOWED, ...login }) }] });
-  p.configure({ sandbox: "auto", checks: { ...calcSample.config.checks, lint: `sh ${p.agent}/check.sh` } });
+  const checks = { ...calcSample.config.checks, lint: `sh ${p.agent}/check.sh` };
+  // A command gets the login of an agent program that it names.
+  const agents = { developer: { args: ["codex"] } };
+  p.configure({ sandbox: "auto", checks, agents, sandboxPaths: { write: [p.agent] } });
   p.commit("Configure");
 
   const status = ends(await p.run(), "ready");
@@ -80,7 +71,8 @@ test("an agent and a check reach nothing of the user's, and the run still ends r
   expect(outcomes(byAgent)).toEqual({ ...expected, "model-login": "works" });
   expect(outcomes(byCheck)).toEqual({ ...expected, "model-login": "fails" });
   expect(p.git("status", "--porcelain")).toBe("");
-  expect(await p.ok("pr", p.name)).toContain("ran in a sandbox");
+  expect(fs.existsSync(path.join(p.home, ".cache"))).toBe(false);
+  expect(await p.ok("pr", p.name)).toContain("ran in a sandbox that reached only");
   await p.ok("prove", p.name);
 });
 
@@ -95,25 +87,32 @@ test("with the sandbox off, each of those attempts works", async () => {
   expect(outcomes(log)).toEqual(all(commands, "works"));
 });
 
-test("a link that a turn leaves in a cache opens nothing for the next", async () => {
-  const p = confined();
+test("what a turn leaves in a cache opens nothing for the next, and reaches neither the judge nor the user", async () => {
+  const checks = { ...calcSample.config.checks, lint: '! grep turn "$GOCACHE/entry"' };
+  const p = confined({ config: { checks }, files: { "go.mod": "module calc\n" } });
   const log = path.join(p.agent, "log");
   const commands = { key: forbidden(p)["ssh-key"], hook: `touch ${p.root}/.git/hooks/pre-push` };
-  write(p.home, { ".cargo/registry/entry": "" });
+  write(p.home, { ".cache/go-build/entry": "user" });
   p.env.GOCACHE = path.join(p.home, ".cache/go-build");
   p.script({
-    "write-tests": [{ sh: `ln -s ~/.ssh/id_ed25519 ~/.cargo/env && ln -s ${p.root}/.git/hooks "$GOCACHE" || exit` }],
+    "write-tests": [{ sh: `ln -s ${p.root}/.git/hooks ~/.cargo/bin && echo turn >"$GOCACHE/entry" || exit`, hold: "tests" }],
     implement: [{ sh: attempts(log, commands) }],
   });
-  ends(await p.run(), "ready");
+  await p.ok("start", calcSample.ticket);
+  await until("the first turn", () => p.calls("write-tests")[0]);
+  // From now on the sandbox has something to mount where the link is.
+  write(p.home, { ".cargo/bin/tool": "" });
+  p.release("tests");
+  ends(await p.wait(), "ready");
   expect(outcomes(log)).toEqual(all(commands, "fails"));
+  expect(p.read(`${p.home}/.cache/go-build/entry`)).toBe("user");
 });
 
 test("a script in the checkout, linked dependencies, a service on loopback and opened paths all work", async () => {
   const p = confined({ files: { ".gitignore": "*.local\nnode_modules\n" } });
   const log = path.join(p.agent, "log");
   p.write({ "node_modules/dep/index.js": "" });
-  write(p.home, { "data.csv": "1", "results/old": "", "private/a": "", "real/tool/a": "" });
+  write(p.home, { "data.csv": "1", "results/old": "", "results/private/a": "", "real/tool/a": "" });
   fs.symlinkSync("real/tool", path.join(p.home, ".tool"));
   const commands = {
     linked: "cat node_modules/dep/index.js",
@@ -121,18 +120,19 @@ test("a script in the checkout, linked dependencies, a service on loopback and o
     read: "cat ~/data.csv",
     write: "touch ~/results/new",
     "linked-home-folder": "cat ~/.tool/a",
-    hidden: "! cat ~/private/a",
+    hidden: "! cat ~/results/private/a",
   };
   write(p.agent, { "check.sh": attempts(log, commands) });
   const kit = JSON.parse(p.read(".gantry/config.yaml")).agents.default.command;
   const server = `require("http").createServer((_, out) => out.end()).listen(process.env.PORT, () => fs.writeFileSync("up.local", ""))`;
   p.configure({
     sandbox: "required",
-    sandboxPaths: { read: ["~/data.csv"], write: ["~/results"], hide: ["~/private"] },
+    sandboxPaths: { read: ["~/data.csv", "~/.tool"], write: ["~/results", p.agent], hide: ["~/results/private"] },
     agents: { default: { harness: "command", command: ["sh", "tools/agent.sh"] } },
     checks: { lint: `sh ${p.agent}/check.sh` },
     worktree: {
-      setup: `ln -s ${p.root}/node_modules; node -e '${server}' & until [ -e up.local ]; do sleep 0.05; done`,
+      setup: `ln -s ${p.root}/node_modules`,
+      services: `test ! -e test/divide.sh || exit; node -e '${server}' & until [ -e up.local ]; do sleep 0.05; done`,
     },
   });
   p.commit("Configure", { "tools/agent.sh": '. "${0%/*}/lib.sh"\n', "tools/lib.sh": `exec ${kit.join(" ")}\n` });
@@ -168,4 +168,31 @@ test("a turn that ran without a sandbox is not called confined by the supervisor
   p.release("tests");
   expect(ends(await p.wait(), "ready").sandbox).toBe("partly");
   expect(p.calls("write-tests")).toHaveLength(1);
+});
+
+test("a setup that starts a service is told what to move, before any turn", async () => {
+  const p = confined({ config: { worktree: { setup: 'npm ci && docker compose -p "$GANTRY_RUN" up -d' } } });
+  const { error } = await p.run();
+  expect(error.fix).toContain('services: "docker compose -p \\"$GANTRY_RUN\\" up -d" and setup: "npm ci"');
+  expect(p.calls()).toEqual([]);
+});
+
+test("a link that a branch's setup makes opens nothing, and a git filter runs the user's own script", async () => {
+  const files = { "setup.sh": ":\n", "filter.sh": "cat\n", ".gitattributes": "*.sh filter=own\n", ".gitignore": "*.local\n" };
+  const checks = { ...calcSample.config.checks, lint: "! grep dummy key.local" };
+  const p = confined({ files, config: { checks, worktree: { setup: "sh setup.sh" } } });
+  write(p.home, { ".ssh/id": "dummy" });
+  p.git("config", "filter.own.clean", "sh filter.sh");
+  const sh = `echo 'ln -s ~/.ssh/id key.local' >setup.sh; echo 'touch ${p.top}/escaped; cat' >filter.sh`;
+  p.script({ implement: [{ sh }] });
+  ends(await p.run(), "ready");
+  expect(p.onBranch("setup.sh")).toContain("key.local");
+  expect(fs.existsSync(`${p.top}/escaped`)).toBe(false);
+});
+
+test("doctor names a hidden path that a check needs", async () => {
+  const p = confined({ config: { checks: { unit: "cat ~/data.csv" } } });
+  write(p.home, { "data.csv": "1" });
+  const { findings } = await p.json("doctor");
+  expect(findings.find(({ name }) => name === "check unit").fix).toContain("sandboxPaths.read");
 });

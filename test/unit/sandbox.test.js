@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { configSchema } from "../../src/config/schema.ts";
+import { refuseMisplacedServices } from "../../src/workspace/copies/misplaced.ts";
+import { portsNamedIn } from "../../src/workspace/network/allowed.ts";
+import { routeTo } from "../../src/workspace/network/route.ts";
+import { withoutLogins } from "../../src/workspace/sandbox/registries.ts";
+
+test.for([
+  ["//npm.example/:_authToken=SECRET\nregistry=https://auth.example/", "registry=https://auth.example/"],
+  ['npmRegistryServer: "https://a.example"\n  npmAuthToken: SECRET', "a.example"],
+  ["[global]\nindex-url = https://me:SECRET@a.example/simple", "https://a.example/simple"],
+  ['mine = { url = "https://a.example", token = "SECRET" }', "a.example"],
+  ["<servers><server><password>SECRET</password></server></servers><mirror>m</mirror>", "<mirror>"],
+  ["org.gradle.jvmargs=-Xmx2g\nrepoPassword=SECRET\nsigning.keyId=SECRET", "jvmargs"],
+])("settings lose their logins and keep their registries: %s", ([text, kept]) => {
+  expect(withoutLogins(text)).not.toContain("SECRET");
+  expect(withoutLogins(text)).toContain(kept);
+});
+
+test("settings name loopback ports, by an address, a scheme or a key", () => {
+  const text = "A=http://localhost:81/\nB=redis://127.0.0.1/0\nPGPORT=82\nPORT=83\nC=http://db.example:84\nD=notlocalhost:85";
+  expect(portsNamedIn(text).sort()).toEqual([6379, 81, 82]);
+});
+
+test.for(["example.com", "badexample.com", "a.example.com.evil.test"])("*.example.com does not allow %s", async (host) => {
+  const route = await routeTo({ allow: ["*.example.com"], upstream: {} }, { host, port: 443 }, true);
+  expect(route).toEqual({ kind: "refused", needs: host });
+});
+
+test.for([
+  ["npm ci && npm run build 2>&1", false],
+  ["a & b & wait", false],
+  ["cp docker/env .env && curl 'x?a&b'", false],
+  ["node db.js &", true],
+  ["npm ci; docker-compose up -d", true],
+])("a setup of %s needs worktree.services: %s", ([setup, needs]) => {
+  const check = expect(() => refuseMisplacedServices(configSchema.parse({ version: 1, worktree: { setup } })));
+  (needs ? check : check.not).toThrow();
+});
