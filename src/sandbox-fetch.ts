@@ -3,11 +3,12 @@
 import { createRequire } from "node:module";
 
 const LOOPBACK = /^(?:localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+const GLOBAL_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
 const plainFetch = globalThis.fetch as typeof fetch | undefined;
 let dispatcher: RequestInit["dispatcher"];
 
 function needsProxy(input: Parameters<typeof fetch>[0]): boolean {
-  const current = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1")) as object | undefined;
+  const current = Reflect.get(globalThis, GLOBAL_DISPATCHER) as object | undefined;
   if (current && !/^_?(?:Agent|Dispatcher1Wrapper)\d*$/.test(current.constructor.name)) return false;
   try {
     return !LOOPBACK.test(new URL(typeof input === "object" && "url" in input ? input.url : input).hostname);
@@ -17,11 +18,19 @@ function needsProxy(input: Parameters<typeof fetch>[0]): boolean {
   }
 }
 
+/** Apart, as it is large and most processes never need it. */
+function loadDispatcher(): typeof dispatcher {
+  // Node makes its own global dispatcher with the first `Headers`, and a second undici would replace it.
+  new Headers();
+  const own: unknown = Reflect.get(globalThis, GLOBAL_DISPATCHER);
+  const loaded = createRequire(__filename)("./sandbox-dispatcher.js") as { dispatcher: typeof dispatcher };
+  if (own) Reflect.set(globalThis, GLOBAL_DISPATCHER, own);
+  return loaded.dispatcher;
+}
+
 if (plainFetch) {
   globalThis.fetch = function fetch(input, init) {
     if (init?.dispatcher || !needsProxy(input)) return plainFetch(input, init);
-    // Apart, as it is large and most processes never need it.
-    dispatcher ??= (createRequire(__filename)("./sandbox-dispatcher.js") as { dispatcher: typeof dispatcher }).dispatcher;
-    return plainFetch(input, Object.assign({}, init, { dispatcher }));
+    return plainFetch(input, Object.assign({}, init, { dispatcher: (dispatcher ??= loadDispatcher()) }));
   };
 }

@@ -190,12 +190,14 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
     const pull = await forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Division", body: "Text." });
     expect(await forge.findPull("ticket/1")).toMatchObject({ number: pull.number, head });
     expect(await upstream.findPull("ticket/1")).toBeUndefined();
+    expect((await upstream.pull(pull.number)).isFork).toBe(true);
     await hub.end(pull.number, "closed");
     expect((await upstream.pull(pull.number)).state).toBe("closed");
   });
 
   test("keeps a PR's comments", async () => {
     const { forge, hub, pull } = await withPull(service);
+    expect(pull.isFork).toBe(false);
     await threadContract(forge.thread(pull.number), (by, text) => hub.say(by, pull.number, text));
   });
 

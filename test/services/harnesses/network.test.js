@@ -44,6 +44,7 @@ test("a turn reaches what is allowed and nothing else, also once its supervisor 
     curl: curls("http://allowed.test:8080/"),
     tunnel: curls("http://allowed.test:8080/", "--proxytunnel"),
     fetch: fetches("http://allowed.test:8080/"),
+    "second-fetch": `node -e 'fetch("http://allowed.test:8080/").then(() => fetch("http://allowed.test:8080/"))'`,
     database: `node -e 'net.connect(5432, "db.test").pipe(process.stdout)' | grep hello`,
     "own-server": `node -e 'http.createServer((_, r) => r.end()).listen(8080, () => fetch("http://localhost:8080").then(() => process.exit()))'`,
     ...(which.sync("javac", { nothrow: true }) && { java: `java ${p.agent}/Get.java http://allowed.test:8080/` }),
