@@ -74,10 +74,14 @@ function nextStepAtStop(state: State, run: string): string {
     case "crashes":
       return `gantry retry ${run} (gantry logs ${run} shows what the agent said)`;
     case "agent":
-      return `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`;
+      return (
+        state.stop.fix ?? `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`
+      );
     case "objection":
       return `commit a correction to ${state.follows ? (state.pr?.url ?? state.follows.ref.replace(/^refs\/heads\//, "")) : state.branch}, then: ${resume}`;
     default:
+      // Each of these lets the run go on by itself.
+      if (state.stop?.fix !== undefined && /gantry (?:allow-host|resume) /.test(state.stop.fix)) return state.stop.fix;
       return state.stop?.fix === undefined ? resume : `${state.stop.fix}, then: ${resume}`;
   }
 }

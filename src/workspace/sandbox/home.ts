@@ -16,7 +16,7 @@ const XDG_KINDS = ["CONFIG", "DATA", "CACHE", "STATE"] as const;
 
 /** Folders that hold a little of everything. No variable, argument or PATH entry opens one of them whole. */
 export const sharedFolders = (env: Env): string[] => [
-  ...[inHome(env), ...XDG_KINDS.map((kind) => inXdg(env, kind))],
+  ...[inHome(env), ...XDG_KINDS.flatMap((kind) => [inXdg(env, kind), inXdg({ HOME: env.HOME }, kind)])],
   ...[...TEMPORARY, env.TMPDIR ?? os.tmpdir(), ...SOCKETS],
 ];
 

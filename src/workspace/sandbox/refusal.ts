@@ -32,11 +32,12 @@ const NO_DOCKER =
   /connect to the Docker (?:daemon|API)|docker\.sock\b.*(?:no such|ENOENT)|(?:no such|ENOENT).*docker\.sock|valid Docker environment|working container runtime/i;
 const MOST_NAMED = 5;
 
-function hostRefusal({ name }: Workspace, entries: readonly string[]): Refusal {
+function hostRefusal({ name, isTemporary }: Workspace, entries: readonly string[]): Refusal {
   const named = [...new Set(entries)].slice(0, MOST_NAMED);
+  const commands = named.map((entry) => `gantry allow-host ${isTemporary ? "<run>" : name} ${entry}`).join(" && ");
   return {
     reason: `the sandbox refused it ${named.join(", ")}`,
-    fix: `if it should reach that, run: ${named.map((entry) => `gantry allow-host ${name} ${entry}`).join(" && ")}; for every run, add it to network.allow in .gantry/config.yaml`,
+    fix: `if it should reach that, add it to network.allow in .gantry/config.yaml for later runs, or for one that has begun: ${commands}`,
   };
 }
 
@@ -79,12 +80,12 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
 }
 
 function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readonly string[]): Refusal | undefined {
-  const reload = `then run: gantry resume ${workspace.name} --reload-config`;
+  const reload = workspace.isTemporary ? "" : `, then: gantry resume ${workspace.name} --reload-config`;
   const at = lookUp(rules);
   if (lines.some((line) => NO_DOCKER.test(line)) && isHidden(at(resolved("/var/run/docker.sock")))) {
     return {
       reason: "the sandbox closes Docker's socket",
-      fix: `start containers in worktree.services; or, as whoever has the socket can leave the sandbox, add /var/run/docker.sock to sandboxPaths.write only for code that you trust; ${reload}`,
+      fix: `start containers in worktree.services; or, as whoever has the socket can leave the sandbox, add /var/run/docker.sock to sandboxPaths.write only for code that you trust${reload}`,
     };
   }
   const home = inHome(workspace.env);
@@ -110,7 +111,7 @@ function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readon
       const [verb, key] = isUnseen && !/EROFS|read-only/i.test(line) ? ["read", "read"] : ["write to", "write"];
       return {
         reason: `the sandbox does not let it ${verb} ${shown}`,
-        fix: `if it should, add that path or its folder to sandboxPaths.${key} in .gantry/config.yaml, ${reload}`,
+        fix: `if it should, add that path or its folder to sandboxPaths.${key} in .gantry/config.yaml${reload}`,
       };
     }
   }

@@ -4,13 +4,16 @@ import { expect, test } from "vitest";
 import { CALC } from "../../kit/calc.js";
 import { ends } from "../../kit/project.js";
 import { ISSUE, onStandIn } from "./scene.js";
+import { github } from "./stand-ins/github.js";
 
 const STOP = { outcome: "blocked", handoff: { reason: "That is all." } };
 
 async function withForksPull(config) {
-  const script = { "write-tests": [{ sh: 'cat .env >"$folder/seen"; echo "$SHOP_KEY" >>"$folder/seen"', answer: STOP }] };
+  const script = {
+    "write-tests": [{ sh: 'cat .env >"$folder/seen"; echo "$SHOP_KEY" >>"$folder/seen"', answer: STOP }],
+  };
   const env = { SHOP_KEY: "from-the-variable" };
-  const { p, hub, origin } = await onStandIn("github", { script, env, config, files: { ".gitignore": ".env\n" } });
+  const { p, hub, origin } = await onStandIn(github, { script, env, config, files: { ".gitignore": ".env\n" } });
   p.git("switch", "-qc", "theirs");
   const head = p.commit("Divide", { "calc.sh": CALC.right });
   p.git("push", "-q", "origin", "theirs");
