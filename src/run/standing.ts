@@ -74,9 +74,10 @@ function nextStepAtStop(state: State, run: string): string {
     case "crashes":
       return `gantry retry ${run} (gantry logs ${run} shows what the agent said)`;
     case "agent":
-      return (
-        state.stop.fix ?? `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`
-      );
+      return [
+        `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`,
+        ...(state.stop.fix === undefined ? [] : [state.stop.fix]),
+      ].join("; ");
     case "objection":
       return `commit a correction to ${state.follows ? (state.pr?.url ?? state.follows.ref.replace(/^refs\/heads\//, "")) : state.branch}, then: ${resume}`;
     default:
