@@ -12,9 +12,9 @@ process.title = "gantry-relay";
 function carry(client: net.Socket, target: string | undefined): void {
   const proxy = net.connect({ path: socket, allowHalfOpen: true });
   if (target === undefined) {
- splice(client, proxy);
- return;
-}
+    splice(client, proxy);
+    return;
+  }
   const drop = (): void => {
     for (const each of [client, proxy]) each.destroy();
   };
@@ -22,9 +22,9 @@ function carry(client: net.Socket, target: string | undefined): void {
   proxy.on("error", drop).write(`CONNECT ${target} HTTP/1.1\r\nhost: ${target}\r\n\r\n`);
   proxy.once("data", (reply) => {
     if (!reply.toString("latin1").startsWith("HTTP/1.1 200")) {
- drop();
- return;
-}
+      drop();
+      return;
+    }
     // A database may greet first.
     client.write(reply.subarray(reply.indexOf("\r\n\r\n") + 4));
     splice(client, proxy);

@@ -189,7 +189,9 @@ test("a record from elsewhere cannot slip in arguments, fallbacks or a looser sa
   const agents = { tester: { args: ["--x"], folders: ["~"], fallback: [{ harness: "command", command: ["theirs"] }] } };
   const config = parse({ agents, sandbox: "off", network: "open", sandboxPaths: { read: ["~/.ssh"] } });
   const local = parse({ sandboxPaths: { hide: ["~/notes"] } });
-  expect(foreignCommands({ config, agents: {}, proofs: [], visit: null, allowedHosts: new Set() }, local).sort()).toEqual([
+  expect(
+    foreignCommands({ config, agents: {}, proofs: [], visit: null, allowedHosts: new Set() }, local).sort(),
+  ).toEqual([
     'agent: claude ["--x"]',
     'agent: command ["theirs"]',
     "leave in sight: ~/notes",
@@ -210,7 +212,11 @@ test("no path becomes part of a macOS profile's text", () => {
 test("a macOS profile closes the keychain and other services' ports, and lists the folders above a work tree", () => {
   const profileOf = (rules) => seatbeltCommand(["/bin/true"], { rules, network: { closedPorts: [5432] } }).join(" ");
   const profile = profileOf([{ path: "/Users/a/work", access: "write" }]);
-  for (const part of ["com.apple.SecurityServer", '(deny network-outbound (remote ip "localhost:5432"))', "L0=/Users/a "])
+  for (const part of [
+    "com.apple.SecurityServer",
+    '(deny network-outbound (remote ip "localhost:5432"))',
+    "L0=/Users/a ",
+  ])
     expect(profile).toContain(part);
   expect(profileOf([{ path: "/Users/a/Library/Keychains", access: "write" }])).not.toContain("SecurityServer");
 });

@@ -18,14 +18,18 @@ test.for([
 });
 
 test("settings name loopback ports, by an address, a scheme or a key", () => {
-  const text = "A=http://localhost:81/\nB=redis://127.0.0.1/0\nPGPORT=82\nPORT=83\nC=http://db.example:84\nD=notlocalhost:85";
+  const text =
+    "A=http://localhost:81/\nB=redis://127.0.0.1/0\nPGPORT=82\nPORT=83\nC=http://db.example:84\nD=notlocalhost:85";
   expect(portsNamedIn(text).sort()).toEqual([6379, 81, 82]);
 });
 
-test.for(["example.com", "badexample.com", "a.example.com.evil.test"])("*.example.com does not allow %s", async (host) => {
-  const route = await routeTo({ allow: ["*.example.com"], upstream: {} }, { host, port: 443 }, true);
-  expect(route).toEqual({ kind: "refused", needs: host });
-});
+test.for(["example.com", "badexample.com", "a.example.com.evil.test"])(
+  "*.example.com does not allow %s",
+  async (host) => {
+    const route = await routeTo({ allow: ["*.example.com"], upstream: {} }, { host, port: 443 }, true);
+    expect(route).toEqual({ kind: "refused", needs: host });
+  },
+);
 
 test.for([
   ["npm ci && npm run build 2>&1", false],

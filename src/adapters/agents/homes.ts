@@ -45,4 +45,8 @@ export function storedLogin(file: string, provider: string | undefined): string 
 }
 
 /** For a program that gantry knows nothing of. */
-export const UNKNOWN_HOME: Home = { places: () => [], hosts: (_, env) => providerHosts(env, undefined), payer: () => "whichever login the program uses" };
+export const UNKNOWN_HOME: Home = {
+  places: () => [],
+  hosts: (_, env) => providerHosts(env, undefined),
+  payer: () => "whichever login the program uses",
+};

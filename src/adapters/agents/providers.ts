@@ -59,13 +59,23 @@ export const cloudLogins = (env: Env, choice: string): Place[] =>
 /** By region and resource, since anybody can own a name under a cloud's domain. */
 export function cloudHosts(env: Env, choice: string): string[] {
   const profiles = readIfThere(env.AWS_CONFIG_FILE ?? inHome(env, ".aws/config")) ?? "";
-  const regions = [env.AWS_REGION, env.AWS_DEFAULT_REGION, "us-east-1", ...(profiles.match(/(?<=region ?= ?)[\w-]+/g) ?? [])];
+  const regions = [
+    env.AWS_REGION,
+    env.AWS_DEFAULT_REGION,
+    "us-east-1",
+    ...(profiles.match(/(?<=region ?= ?)[\w-]+/g) ?? []),
+  ];
   const aws = regions.flatMap((region) =>
-    region ? ["bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"].map((name) => `${name}.${region}.amazonaws.com`) : [],
+    region
+      ? ["bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"].map((name) => `${name}.${region}.amazonaws.com`)
+      : [],
   );
   const google = ["*aiplatform", "oauth2", "sts", "iamcredentials"].map((name) => `${name}.googleapis.com`);
   const [foundry, openai] = [env.ANTHROPIC_FOUNDRY_RESOURCE, env.AZURE_OPENAI_RESOURCE_NAME];
-  const azure = [...(foundry ? [`${foundry}.services.ai.azure.com`] : []), ...(openai ? [`${openai}.openai.azure.com`] : [])];
+  const azure = [
+    ...(foundry ? [`${foundry}.services.ai.azure.com`] : []),
+    ...(openai ? [`${openai}.openai.azure.com`] : []),
+  ];
   return [
     ...(/bedrock/i.test(choice) ? ["sts.amazonaws.com", ...aws] : []),
     ...(/vertex/i.test(choice) ? google : []),
@@ -82,7 +92,12 @@ export const HOSTS = {
   "github-copilot": ["*.githubcopilot.com", "api.github.com"],
   ...{ gemini: [GEMINI_API], deepseek: ["api.deepseek.com"], groq: ["api.groq.com"], cerebras: ["api.cerebras.ai"] },
   ...{ xai: ["api.x.ai"], fireworks: ["api.fireworks.ai"], openrouter: ["openrouter.ai"], zai: ["api.z.ai"] },
-  ...{ mistral: ["api.mistral.ai"], minimax: ["api.minimax.io"], moonshot: ["api.moonshot.ai"], kimi: ["api.kimi.com"] },
+  ...{
+    mistral: ["api.mistral.ai"],
+    minimax: ["api.minimax.io"],
+    moonshot: ["api.moonshot.ai"],
+    kimi: ["api.kimi.com"],
+  },
   ...{ "ai-gateway": ["ai-gateway.vercel.sh"], vercel: ["ai-gateway.vercel.sh"], opencode: ["opencode.ai"] },
 };
 

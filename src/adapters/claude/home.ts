@@ -19,7 +19,9 @@ const cloudSwitches = (env: Env): string =>
     .join(" ");
 
 const bringsLogin = (env: Env): boolean =>
-  Boolean(cloudSwitches(env) || keyIn(envOf(env), "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"));
+  Boolean(
+    cloudSwitches(env) || keyIn(envOf(env), "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
+  );
 
 export const claudeHome: Home = {
   places: (_, env) => [

@@ -16,7 +16,8 @@ const BASE = [
   // It is setuid, and no sandboxed process may start such a program.
   '(allow process-exec (literal "/bin/ps") (with no-sandbox))',
 ];
-const NO_KEYCHAIN = '(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))';
+const NO_KEYCHAIN =
+  '(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))';
 
 const sockets = (verb: string, place: string): string => `(${verb} network-outbound (remote unix-socket ${place}))`;
 const hide = (place: string): string => `(deny file-read-data file-write* ${place}) ${sockets("deny", place)}`;

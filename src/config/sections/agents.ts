@@ -86,7 +86,9 @@ export const agentKeys = {
   sandbox: z
     .enum(["auto", "required", "off"])
     .default("auto")
-    .describe("Confine turns, setup, checks and proofs. `auto`: where this machine can. `required`: else refuse to run."),
+    .describe(
+      "Confine turns, setup, checks and proofs. `auto`: where this machine can. `required`: else refuse to run.",
+    ),
   sandboxPaths: z
     .strictObject({
       read: places.optional().describe("Hidden paths that turns, checks and proofs may read."),

@@ -15,10 +15,16 @@ export const sandbox: SandboxNeeds = {
     { path: workspaceOf(env), use: "cache", variable: "GOPATH" },
     { path: env.GOMODCACHE ?? path.join(workspaceOf(env), "pkg/mod"), use: "cache", variable: "GOMODCACHE" },
     { path: env.GOCACHE ?? inXdg(env, "CACHE", "go-build"), use: "cache", variable: "GOCACHE" },
-    ...placesFor("seed", [env.GOMODCACHE ?? path.join(workspaceOf(env), "pkg/mod"), env.GOCACHE ?? inXdg(env, "CACHE", "go-build")]),
+    ...placesFor("seed", [
+      env.GOMODCACHE ?? path.join(workspaceOf(env), "pkg/mod"),
+      env.GOCACHE ?? inXdg(env, "CACHE", "go-build"),
+    ]),
     ...placesFor("read", [inHome(env, ".goenv"), inHome(env, ".gvm")]),
   ],
   settings: (env) =>
-    [inXdg(env, "CONFIG", "go/env"), inHome(env, "Library/Application Support/go/env")].map((file) => ({ path: file, variable: "GOENV" })),
+    [inXdg(env, "CONFIG", "go/env"), inHome(env, "Library/Application Support/go/env")].map((file) => ({
+      path: file,
+      variable: "GOENV",
+    })),
   loginFiles: (env) => [inHome(env, ".netrc")],
 };

@@ -15,8 +15,12 @@ export const sandbox: SandboxNeeds = {
   places: (env) => [
     ...(env.COMPOSER_HOME ? [{ path: env.COMPOSER_HOME, use: "cache", variable: "COMPOSER_HOME" } as const] : []),
     { path: inXdg(env, "CACHE", "composer"), use: "seed" },
-    ...placesFor("read", homesOf(env).map((home) => path.join(home, "vendor"))),
+    ...placesFor(
+      "read",
+      homesOf(env).map((home) => path.join(home, "vendor")),
+    ),
   ],
-  loginFiles: (env) => homesOf(env).flatMap((home) => ["auth.json", "config.json"].map((name) => path.join(home, name))),
+  loginFiles: (env) =>
+    homesOf(env).flatMap((home) => ["auth.json", "config.json"].map((name) => path.join(home, name))),
   loginVariables: /^COMPOSER_AUTH$/,
 };

@@ -10,7 +10,10 @@ export const sandbox: SandboxNeeds = {
   projectFiles: /(?:^|\/)Gemfile$/,
   places: (env) => [
     { path: inHome(env, ".bundle"), use: "cache", variable: "BUNDLE_USER_HOME" },
-    ...placesFor("read", [".rbenv", ".rvm", ".rubies", ".ruby-version", ".gem/ruby"].map((name) => inHome(env, name))),
+    ...placesFor(
+      "read",
+      [".rbenv", ".rvm", ".rubies", ".ruby-version", ".gem/ruby"].map((name) => inHome(env, name)),
+    ),
     { path: inXdg(env, "DATA", "gem/ruby"), use: "read" },
   ],
   settings: (env) => [{ path: inHome(env, ".gemrc"), variable: "GEMRC" }],

@@ -211,9 +211,9 @@ export async function setUp(
   const known = remembered(workspace, "setup", () => ({ needsLogins: false }));
   try {
     if (!known.needsLogins) {
-await install(workspace, copy, target, needs.exact, "public", signal);
-return;
-}
+      await install(workspace, copy, target, needs.exact, "public", signal);
+      return;
+    }
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
   }

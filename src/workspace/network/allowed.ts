@@ -31,21 +31,26 @@ export function portsNamedIn(text: string): number[] {
 /** From the user's checkout, since a turn can edit those in its copy. */
 function portsInCopiedFiles(workspace: Workspace): Promise<number[]> {
   const { repo, settings } = workspace;
-  return remembered(workspace, `ports ${JSON.stringify([settings.config.worktree.copy, settings.generation])}`, async () =>
-    (await filesToCopy(repo, settings.config))
-      .filter((file) => !/(?:^|\/)(?:node_modules|\.?venv|vendor)\//.test(file))
-      .sort((one, other) => one.split("/").length - other.split("/").length)
-      .slice(0, MOST_FILES)
-      .map((file) => path.join(repo.root, file))
-      .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
-      .flatMap((file) => portsNamedIn(readStart(file, MOST_BYTES))),
+  return remembered(
+    workspace,
+    `ports ${JSON.stringify([settings.config.worktree.copy, settings.generation])}`,
+    async () =>
+      (await filesToCopy(repo, settings.config))
+        .filter((file) => !/(?:^|\/)(?:node_modules|\.?venv|vendor)\//.test(file))
+        .sort((one, other) => one.split("/").length - other.split("/").length)
+        .slice(0, MOST_FILES)
+        .map((file) => path.join(repo.root, file))
+        .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+        .flatMap((file) => portsNamedIn(readStart(file, MOST_BYTES))),
   );
 }
 
 /** A service on a fixed port is started for the first copy, and found running by the others. */
 function portsOfServices(workspace: Workspace, copy: Copy): number[] {
   if (workspace.settings.config.worktree.services === undefined) return [];
-  const copies = listFolder(path.dirname(copy.meta)).map((name) => new Copy(copy.repo, path.join(workspace.home, name)));
+  const copies = listFolder(path.dirname(copy.meta)).map(
+    (name) => new Copy(copy.repo, path.join(workspace.home, name)),
+  );
   return [...copies.flatMap(({ memo }) => memo.servicePorts ?? []), ...(copy.memo.port ? [copy.memo.port] : [])];
 }
 

@@ -71,7 +71,10 @@ function upstreamOf(env: Env, fallback: string | undefined): Upstream {
 }
 
 function proxyEnv(workspace: Workspace, env: Env, port: number): Record<string, string> {
-  const [url, direct] = [`http://127.0.0.1:${port}`, [LOCALHOST, ".localhost", "127.0.0.1", "0.0.0.0", "::1"].join(",")];
+  const [url, direct] = [
+    `http://127.0.0.1:${port}`,
+    [LOCALHOST, ".localhost", "127.0.0.1", "0.0.0.0", "::1"].join(","),
+  ];
   const proxy = { url, port, programs: workspace.ports.programs.folder };
   return {
     ...{ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct, http_proxy: url, https_proxy: url, no_proxy: direct },
@@ -83,7 +86,9 @@ function proxyEnv(workspace: Workspace, env: Env, port: number): Record<string, 
 function namedListeners(entries: readonly string[]): { name: string; host: string; port: number }[] {
   const named = entries
     .map(endpointOf)
-    .filter(({ host, port = 0 }) => port >= FIRST_OPEN_PORT && host !== LOCALHOST && !host.startsWith("*") && !net.isIP(host));
+    .filter(
+      ({ host, port = 0 }) => port >= FIRST_OPEN_PORT && host !== LOCALHOST && !host.startsWith("*") && !net.isIP(host),
+    );
   const names = [...new Set(named.map(({ host }) => host))];
   return named.map(({ host, port = 0 }) => ({ name: host, host: `127.0.77.${names.indexOf(host) + 1}`, port }));
 }
@@ -105,7 +110,9 @@ export async function closeNetwork(workspace: Workspace, sandbox: Sandbox, wante
     socket: path.join(given, "proxy"),
     listeners: [
       { host: "127.0.0.1", port },
-      ...open.flatMap((each) => ["127.0.0.1", "::1"].map((host) => ({ host, port: each, target: `${LOCALHOST}:${each}` }))),
+      ...open.flatMap((each) =>
+        ["127.0.0.1", "::1"].map((host) => ({ host, port: each, target: `${LOCALHOST}:${each}` })),
+      ),
       ...named.map((each) => ({ host: each.host, port: each.port, target: `${each.name}:${each.port}` })),
     ],
   };

@@ -33,9 +33,12 @@ const isLinkLocal = blockList("169.254.0.0/16", "fe80::/10", "fd00:ec2::/32", "1
 function upstreamFor({ http, https, except = "" }: Upstream, target: Endpoint, isSecure: boolean): URL | undefined {
   const given = isSecure ? (https ?? http) : http;
   const entries = except.split(/[\s,]+/).filter(Boolean);
-  const subnets = entries.filter((entry) => /^[\d.]+\/(?:[12]?\d|3[0-2])$/.test(entry) && net.isIP(entry.split("/")[0] ?? ""));
+  const subnets = entries.filter(
+    (entry) => /^[\d.]+\/(?:[12]?\d|3[0-2])$/.test(entry) && net.isIP(entry.split("/")[0] ?? ""),
+  );
   const names = entries.map((entry) => entry.replace(/^\*?\./, "")).flatMap((name) => [name, `*.${name}`]);
-  if (!given || isListed(names, target) || (net.isIP(target.host) && blockList(...subnets)(target.host))) return undefined;
+  if (!given || isListed(names, target) || (net.isIP(target.host) && blockList(...subnets)(target.host)))
+    return undefined;
   return new URL(given.includes("://") ? given : `http://${given}`);
 }
 
@@ -63,6 +66,7 @@ export async function routeTo(
       !isListed(allow, { host: address, port }) &&
       (isLinkLocal(address) || (isLoopback(address) && !isListed(allow, { host: LOCALHOST, port }))),
   );
-  if (unlisted !== undefined) return { kind: "refused", needs: `${isLoopback(unlisted) ? LOCALHOST : unlisted}:${port}` };
+  if (unlisted !== undefined)
+    return { kind: "refused", needs: `${isLoopback(unlisted) ? LOCALHOST : unlisted}:${port}` };
   return proxy ? { kind: "upstream", proxy } : { kind: "direct", addresses };
 }

@@ -61,9 +61,9 @@ export class StandIns {
     const standIn = path.join(given, `${(this.#files += 1)}-${path.basename(place)}`);
     fs.writeFileSync(standIn, text);
     if (this.#canShowAt(place)) {
-rules.add({ path: place, access: "none", standIn });
-return;
-}
+      rules.add({ path: place, access: "none", standIn });
+      return;
+    }
     rules.add({ path: place, access: text === readIfThere(place) ? "read" : "none" });
     if (variable !== undefined) this.env[variable] = standIn;
     const folder = this.#moved.get(path.dirname(place));

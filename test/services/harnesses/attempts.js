@@ -17,4 +17,3 @@ export const outcomes = (log) =>
       .map((row) => row.split(" ")),
   );
 export const all = (commands, outcome) => Object.fromEntries(Object.keys(commands).map((name) => [name, outcome]));
-

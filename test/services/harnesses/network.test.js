@@ -59,7 +59,9 @@ test("a turn reaches what is allowed and nothing else, also once its supervisor 
   };
   const log = path.join(p.agent, "log");
   const waits = `touch "$folder/up"; until [ -e "$folder/killed" ]; do sleep 0.1; done`;
-  p.script({ "write-tests": [{ sh: `${waits}\n${attempts(log, { ...works, ...fails })}\ntouch "$folder/tried"`, answer: STOP }] });
+  p.script({
+    "write-tests": [{ sh: `${waits}\n${attempts(log, { ...works, ...fails })}\ntouch "$folder/tried"`, answer: STOP }],
+  });
   const [status] = await among(
     p,
     `gantry start ${calcSample.ticket} >&2
@@ -70,7 +72,9 @@ test("a turn reaches what is allowed and nothing else, also once its supervisor 
     gantry resume divide >&2; gantry wait divide --json`,
   );
   expect(outcomes(log)).toEqual({ ...all(works, "works"), ...all(fails, "fails") });
-  expect(new Set(requests(p).trim().split("\n"))).toEqual(new Set(["allowed.test:8080/", "allowed.test:8080/redirect"]));
+  expect(new Set(requests(p).trim().split("\n"))).toEqual(
+    new Set(["allowed.test:8080/", "allowed.test:8080/redirect"]),
+  );
   expect(p.calls()).toHaveLength(1);
   expect(JSON.stringify(status)).toContain("gantry allow-host divide refused.test:8080");
 });
@@ -79,8 +83,15 @@ test("behind a company's proxy the list still holds, and its password stays outs
   const proxy = "http://user:dummy-password@company.test:3128";
   const env = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: "allowed.test" };
   const p = confined({ env, config: { network: { allow: ["inner.test", "allowed.test"] } } });
-  const works = { plain: curls("http://inner.test:8080/"), tunnel: fetches("http://inner.test:8080/"), excepted: curls("http://allowed.test:8080/") };
-  const fails = { refused: curls("http://refused.test:8080/"), password: "cat /proc/*/environ | grep -a dummy-passwor[d]" };
+  const works = {
+    plain: curls("http://inner.test:8080/"),
+    tunnel: fetches("http://inner.test:8080/"),
+    excepted: curls("http://allowed.test:8080/"),
+  };
+  const fails = {
+    refused: curls("http://refused.test:8080/"),
+    password: "cat /proc/*/environ | grep -a dummy-passwor[d]",
+  };
   const log = path.join(p.agent, "log");
   p.script({ "write-tests": [{ sh: attempts(log, { ...works, ...fails }), answer: STOP }] });
   await among(p, RUN);
@@ -89,7 +100,10 @@ test("behind a company's proxy the list still holds, and its password stays outs
 });
 
 test("a turn or a check that fails for a refusal waits for allow-host, at no cost", async () => {
-  const checks = { ...calcSample.config.checks, lint: `test ! -e test/divide.sh || ${fetches("http://refused.test:8080/")}` };
+  const checks = {
+    ...calcSample.config.checks,
+    lint: `test ! -e test/divide.sh || ${fetches("http://refused.test:8080/")}`,
+  };
   const p = confined({ config: { checks, limits: { crashes: 0, rounds: 0 } } });
   p.script({ "write-tests": [{ sh: `${curls("http://allowed.test:8080/")} || exit` }] });
   const allow = (host) => `gantry allow-host divide ${host} >&2; gantry wait divide --json`;
@@ -109,19 +123,26 @@ test("a refusal beside an ordinary failure stops nothing", async () => {
 test("private packages install, also one that the branch adds, and its install script sees no login", async () => {
   const REGISTRY = "http://registry.test:4873";
   const p = confined({ env: { NPM_TOKEN: "dummy-token" } });
-  write(p.home, { ".npmrc": `update-notifier=false\naudit=false\nregistry=${REGISTRY}/\n//registry.test:4873/:_authToken=dummy-token\n` });
+  write(p.home, {
+    ".npmrc": `update-notifier=false\naudit=false\nregistry=${REGISTRY}/\n//registry.test:4873/:_authToken=dummy-token\n`,
+  });
   const locked = {};
   for (const name of ["old", "new"]) {
     write(p.top, { [`sources/${name}/package.json`]: { name, version: "1.0.0" }, "registry/.keep": "" });
     const options = { cwd: `${p.top}/registry`, env: p.env };
-    const [{ filename, integrity }] = JSON.parse(execFileSync("npm", ["pack", "--json", `../sources/${name}`], options));
+    const [{ filename, integrity }] = JSON.parse(
+      execFileSync("npm", ["pack", "--json", `../sources/${name}`], options),
+    );
     const dist = { tarball: `${REGISTRY}/${filename}`, integrity };
     write(p.top, { [`registry/${name}`]: { name, versions: { "1.0.0": { name, version: "1.0.0", dist } } } });
     locked[name] = { version: "1.0.0", resolved: dist.tarball, integrity };
   }
   const manifests = (names, scripts) => {
     const dependencies = Object.fromEntries(names.map((name) => [name, "1.0.0"]));
-    const packages = { "": { dependencies }, ...Object.fromEntries(names.map((name) => [`node_modules/${name}`, locked[name]])) };
+    const packages = {
+      "": { dependencies },
+      ...Object.fromEntries(names.map((name) => [`node_modules/${name}`, locked[name]])),
+    };
     return {
       "package.json": JSON.stringify({ dependencies, scripts }),
       "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages }),
@@ -131,7 +152,10 @@ test("private packages install, also one that the branch adds, and its install s
   p.configure({ sandbox: "required", worktree, sandboxPaths: { write: [p.agent] } });
   p.commit("Depend", { ...manifests(["old"]), ".gitignore": "node_modules\n" });
   p.git("switch", "-qc", "theirs");
-  p.commit("Look around", manifests(["old", "new"], { postinstall: `(cat ~/.npmrc; env; ls node_modules/*) >>${p.agent}/seen` }));
+  p.commit(
+    "Look around",
+    manifests(["old", "new"], { postinstall: `(cat ~/.npmrc; env; ls node_modules/*) >>${p.agent}/seen` }),
+  );
   p.git("switch", "-q", "main");
   p.script({ "write-tests": [{ sh: `(cat ~/.npmrc; env) >>${p.agent}/seen`, answer: STOP }] });
 

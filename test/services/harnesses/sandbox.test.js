@@ -95,7 +95,9 @@ test("what a turn leaves in a cache opens nothing for the next, and reaches neit
   write(p.home, { ".cache/go-build/entry": "user" });
   p.env.GOCACHE = path.join(p.home, ".cache/go-build");
   p.script({
-    "write-tests": [{ sh: `ln -s ${p.root}/.git/hooks ~/.cargo/bin && echo turn >"$GOCACHE/entry" || exit`, hold: "tests" }],
+    "write-tests": [
+      { sh: `ln -s ${p.root}/.git/hooks ~/.cargo/bin && echo turn >"$GOCACHE/entry" || exit`, hold: "tests" },
+    ],
     implement: [{ sh: attempts(log, commands) }],
   });
   await p.ok("start", calcSample.ticket);
@@ -178,7 +180,12 @@ test("a setup that starts a service is told what to move, before any turn", asyn
 });
 
 test("a link that a branch's setup makes opens nothing, and a git filter runs the user's own script", async () => {
-  const files = { "setup.sh": ":\n", "filter.sh": "cat\n", ".gitattributes": "*.sh filter=own\n", ".gitignore": "*.local\n" };
+  const files = {
+    "setup.sh": ":\n",
+    "filter.sh": "cat\n",
+    ".gitattributes": "*.sh filter=own\n",
+    ".gitignore": "*.local\n",
+  };
   const checks = { ...calcSample.config.checks, lint: "! grep dummy key.local" };
   const p = confined({ files, config: { checks, worktree: { setup: "sh setup.sh" } } });
   write(p.home, { ".ssh/id": "dummy" });

@@ -51,7 +51,7 @@ function routes(hub, url) {
     ...{ number, title, body, draft, node_id: `PR_${number}`, html_url: `${web}/pull/${number}` },
     ...{ state: state === "open" ? "open" : "closed", merged_at: state === "merged" ? "2026-01-01T00:00:00Z" : null },
     head: { sha: hub.headOf(branch), ref: branch, repo: { full_name: `${fork ? "bot" : hub.owner}/shop` } },
- base: { ref: base, repo: { full_name: `${hub.owner}/shop` } },
+    base: { ref: base, repo: { full_name: `${hub.owner}/shop` } },
   });
   const pull = (each) => ({ ...brief(each), mergeable_state: each.needsBase ? "behind" : "clean" });
   const progress = ({ state }) => ({

@@ -47,7 +47,11 @@ function routes(hub, url) {
       source_branch: branch,
       target_branch: base,
     },
-    ...{ source_project_id: fork ? 8 : 7, target_project_id: 7, detailed_merge_status: needsBase ? "need_rebase" : "mergeable" },
+    ...{
+      source_project_id: fork ? 8 : 7,
+      target_project_id: 7,
+      detailed_merge_status: needsBase ? "need_rebase" : "mergeable",
+    },
   });
   const job = ({ id, name, state }) => ({ id, name, status: STATES[state], allow_failure: false });
   // As on GitLab, a status from outside makes a pipeline of its own.
