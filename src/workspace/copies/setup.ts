@@ -220,3 +220,7 @@ export async function setUp(
   await installAfterBase(workspace, copy, target, needs, signal);
   known.needsLogins = true;
 }
+
+/** Whether setup may make anything from the project's code. */
+export const setupMayBuild = ({ settings }: Workspace): boolean =>
+  settings.config.worktree.setup !== undefined && !settings.config.worktree.inputs;
