@@ -48,6 +48,7 @@ export const claudeHarness: Harness = {
   sessionTotals: ["usd"],
   install: "install it with `npm install -g @anthropic-ai/claude-code`, then run `claude` once to log in",
   program: (agent, checkout) => commandOf("claude", agent, checkout)[0],
+  takesSchema: () => true,
   launch: ({ agent, access, answerSchema, checkout, sandboxed, session }) => ({
     argv: [
       ...commandOf("claude", agent, checkout),
