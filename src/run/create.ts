@@ -33,6 +33,7 @@ export interface RunRequest {
   branch?: string;
   /** The PR of that branch, where it is to be fetched from the forge. */
   pull?: Pull;
+  trust?: Started["trust"];
   /** In place of `branchPrefix`. */
   prefix?: string;
   /** For a feature or an increment: how its start differs from a ticket's. */
@@ -140,6 +141,7 @@ export async function createRuns(
       ...names,
       ...commits,
       allowedPaths,
+      trust: order.trust ?? {},
       testLayout: layout,
       template,
       ticket,

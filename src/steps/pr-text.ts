@@ -1,7 +1,7 @@
 import { placeOf } from "../engine/findings.ts";
 import { isJudge } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import { accountsOf, type Finding, sandboxUse, type State } from "../engine/state.ts";
+import { accountsOf, type Finding, type State } from "../engine/state.ts";
 import type { ProofVerdict } from "../engine/verdict.ts";
 import type { Status } from "../run/status.ts";
 import { spent } from "../system/figures.ts";
@@ -13,6 +13,7 @@ import { amendmentLines } from "./pr-amendments.ts";
 import { attentionText, decisions, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
 import { pictureBlocks } from "./pr-pictures.ts";
+import { sandboxSentences } from "./pr-sandbox.ts";
 import { strengthText } from "./pr-strength.ts";
 import { describedIn } from "./pr-template.ts";
 import { reportText } from "./report-text.ts";
@@ -83,12 +84,6 @@ function headline(state: State, doubt: string | undefined): string {
     ? `**Ready** at ${short(state.head)}: ${proven}. ${route}.`
     : `**Not ready:** ${plain(gaps.join("; "))}. ${route}.`;
 }
-
-const SANDBOX_USE = {
-  on: "The agents, checks and proofs ran in a sandbox.",
-  partly: "Some of the agents, checks and proofs ran without a sandbox.",
-  off: "The agents ran without a sandbox.",
-};
 
 function effort({ cost, round }: State): string {
   const prices = [
@@ -174,7 +169,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
         from: finding.judge ?? finding.by,
         fate: cell(fateOf(finding)),
       })),
-    sandbox: SANDBOX_USE[sandboxUse(state) ?? "off"],
+    sandbox: sandboxSentences(state),
     effort: effort(state),
   });
 }

@@ -175,11 +175,11 @@ export class Trees {
       // The shell changes folder, so that one which is missing is a failure of the command like any other.
       const line = `${call.cwd === undefined ? "" : 'cd "$1" || exit 127; shift\n'}${withReportFlags(call.line, folder)}`;
       const args = [...(call.cwd === undefined ? [] : [cwd]), ...(call.args ?? [])];
+      const own: Command["policy"] = policy && { ...policy, rules: [{ path: scratch, access: "write" }] };
       const started = Date.now();
       return await runCommand(
         this.workspace,
-        { line, args, cwd: root, env, policy, shown, timeLimit: call.timeLimit },
-        this.signal,
+        { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit },
         (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );
     } finally {

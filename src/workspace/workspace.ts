@@ -18,6 +18,10 @@ export interface Settings {
   config: Config;
   base: string;
   baseBranch: string;
+  /** Where agents wrote the base too, as for a feature's increment: the last commit that they did not. */
+  trustedBase?: string;
+  /** For a stranger's code that nobody has vouched for: what was taken out of `config.worktree`. */
+  withheld?: Pick<Config["worktree"], "copy" | "env">;
   /** Every agent that may work here. The sandbox hides their logins from each other. */
   agents: readonly Agent[];
   /** Commands that will run here besides the configured ones. */
@@ -31,11 +35,13 @@ export interface Settings {
 export interface Workspace {
   readonly repo: Repo;
   readonly env: Env;
-  readonly ports: Pick<Ports, "sandbox" | "harness">;
+  readonly ports: Pick<Ports, "sandbox" | "harness" | "programs">;
   readonly runner: Runner;
   readonly secrets: Secrets;
   /** Commands see it as GANTRY_RUN. Work that is set aside is kept under it. */
   readonly name: string;
+  /** It serves one command of the user's, so there is no run to steer. */
+  readonly isTemporary?: boolean;
   /** The folder that holds the copies. */
   readonly home: string;
   /** The folder that holds the output of commands at work. */
@@ -55,6 +61,16 @@ export interface Workspace {
   notice(text: string): void;
   /** Shows that a command is at work, until what it returns is called. */
   working?(command: string): () => void;
+}
+
+/** The newest commit whose files may run outside the sandbox, or with the user's registry logins. */
+export const trustedCommit = ({ settings }: Pick<Workspace, "settings">): string =>
+  settings.trustedBase ?? settings.base;
+
+/** Works a slow fact out once for a workspace. */
+export function remembered<T>({ known }: Pick<Workspace, "known">, key: string, find: () => T): T {
+  if (!known.results.has(key)) known.results.set(key, find());
+  return known.results.get(key) as T;
 }
 
 /** Where this repository's copies go. */

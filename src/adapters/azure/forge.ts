@@ -109,6 +109,7 @@ export function azureForge(site: Site, patience: Patience): Forge {
       url: `${azure.url}${azure.project}/_git/${inPath(azure.name)}/pullrequest/${number}`,
       state: status === "completed" ? "merged" : status === "abandoned" ? "closed" : "open",
       head: found.lastMergeSourceCommit?.commitId ?? "",
+      isFork: Boolean(found.forkSource),
       ref: found.forkSource ? `refs/pull/${number}/source` : sourceRefName,
       needsBase: found.mergeStatus === "conflicts",
     };

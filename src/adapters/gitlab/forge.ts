@@ -23,6 +23,7 @@ const mergeRequest = z.object({
   source_branch: z.string(),
   target_branch: z.string(),
   source_project_id: z.number().nullable(),
+  target_project_id: z.number().optional(),
   detailed_merge_status: text,
 });
 
@@ -37,6 +38,7 @@ function toPull(found: z.output<typeof mergeRequest>): Pull {
     title: found.title.replace(DRAFT, ""),
     branch: found.source_branch,
     baseBranch: found.target_branch,
+    isFork: found.source_project_id !== found.target_project_id,
     ref: `refs/merge-requests/${number}/head`,
     state: found.state === "merged" || found.state === "closed" ? found.state : "open",
     needsBase: ["conflict", "need_rebase"].includes(found.detailed_merge_status),

@@ -1,0 +1,4 @@
+// What sandbox-fetch.ts sends a request through.
+import { EnvHttpProxyAgent } from "undici";
+
+export const dispatcher = new EnvHttpProxyAgent();
