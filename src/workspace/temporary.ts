@@ -20,6 +20,7 @@ export async function inTemporaryWorkspace<T>(
   const workspace: Workspace = {
     ...machine,
     settings,
+    isTemporary: true,
     known: { results: new Map() },
     pool: new CopyPool(),
     // The sandbox hides the git directory, so no command can touch its own exit code there.

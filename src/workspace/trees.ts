@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { fields } from "../git/git.ts";
 import { pickEnv } from "../system/env.ts";
-import { listFolder } from "../system/files.ts";
+import { isInside, listFolder, resolved } from "../system/files.ts";
 import { removeTree } from "../system/remove.ts";
 import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchains/results/asking.ts";
 import { type Command, type Ran, runCommand, UNCONFINED } from "./commands.ts";
@@ -102,7 +102,9 @@ export class Trees {
     const reports = async (): Promise<string[]> => {
       const left = leavesReports(call.line) ? fields(await git(["ls-files", "-z", "--others", "--", "*.xml"])) : [];
       const inTree = left.filter(isReport).map((file) => path.join(root, file));
-      return [...listFolder(folder).map((name) => path.join(folder, name)), ...inTree.filter(wrote)];
+      // Through a link, gantry would read for the command what the sandbox hides from it.
+      const isOwn = (file: string): boolean => [scratch, root].some((top) => isInside(resolved(top), resolved(file)));
+      return [...listFolder(folder).map((name) => path.join(folder, name)), ...inTree.filter(wrote)].filter(isOwn);
     };
     try {
       fs.mkdirSync(folder);

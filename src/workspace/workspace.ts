@@ -40,6 +40,8 @@ export interface Workspace {
   readonly secrets: Secrets;
   /** Commands see it as GANTRY_RUN. Work that is set aside is kept under it. */
   readonly name: string;
+  /** It serves one command, such as `doctor`, so there is no run to steer. */
+  readonly isTemporary?: boolean;
   /** The folder that holds the copies. */
   readonly home: string;
   /** The folder that holds the output of commands at work. */

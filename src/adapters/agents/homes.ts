@@ -10,6 +10,12 @@ import { providerHosts } from "./providers.ts";
 
 export type Home = Pick<Harness, "places" | "hosts" | "payer" | "skills">;
 
+/** A plain key needs no renewal, and in Pi's file a turn could replace it with a command. An encrypted file may need one. */
+function isRenewed(file: string): boolean {
+  const text = readIfThere(file) ?? "";
+  return /refresh/i.test(text) || !text.trimStart().startsWith("{");
+}
+
 /**
  * A program's folder, of which a turn gets `logins`, which it may renew, and `settings`, which say what the program runs
  * or obeys: a turn that could change them would act in the user's next session, outside the sandbox.
@@ -21,7 +27,7 @@ export function stateFolder(folder: string, settings: readonly string[] = [], lo
   return [
     { path: folder, use: "state" },
     ...placesFor("read", inside([...settings, ...scripts])),
-    ...placesFor("write", inside(logins)),
+    ...inside(logins).map((file): Place => ({ path: file, use: isRenewed(file) ? "write" : "read" })),
   ];
 }
 
@@ -45,4 +51,8 @@ export function storedLogin(file: string, provider: string | undefined): string 
 }
 
 /** For a program that gantry knows nothing of. */
-export const UNKNOWN_HOME: Home = { places: () => [], hosts: (_, env) => providerHosts(env, undefined), payer: () => "whichever login the program uses" };
+export const UNKNOWN_HOME: Home = {
+  places: () => [],
+  hosts: (_, env) => providerHosts(env, undefined),
+  payer: () => "whichever login the program uses",
+};

@@ -1,11 +1,19 @@
+import fs from "node:fs";
 import type { Agent, Config } from "../../config/schema.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
 import { remoteOfConfig } from "../../remote/placement.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
 import { pickEnv } from "../../system/env.ts";
+import { readEnd } from "../../system/files.ts";
+import { oneLine } from "../../system/text.ts";
 import { tryProgram } from "../../system/try-program.ts";
+import { runCommand, succeeded } from "../../workspace/commands.ts";
+import { agentEnv } from "../../workspace/copies/environment.ts";
+import { copyOf } from "../../workspace/copies/provide.ts";
+import { checkOwnSandbox, findSandbox } from "../../workspace/sandbox/choose.ts";
 import { installedAgents } from "../installed-agents.ts";
+import { withTemporaryTrees } from "../temporary-trees.ts";
 import { diagnose, type Diagnosis, type Patient, type Probe } from "./probe.ts";
 
 interface Use {
@@ -27,7 +35,33 @@ function usesIn(config: Config): Use[] {
 
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
-async function examine({ world, repo }: Patient, name: string, { agent, roles }: Use): Promise<Diagnosis> {
+/** What keeps a program that starts outside the sandbox from starting inside it. */
+async function tryConfined(
+  { world, repo, config }: Patient,
+  agent: Agent,
+  variables: readonly string[],
+  argv: string[],
+): Promise<{ detail: string; fix: string } | undefined> {
+  if (!repo || !config || config.sandbox === "off" || !("confine" in (await findSandbox(world)))) return undefined;
+  const settings = { config, base: "HEAD", baseBranch: config.baseBranch ?? "main" };
+  return withTemporaryTrees(world, repo, "doctor", settings, ({ workspace, signal }) => {
+    const copy = copyOf(workspace, "agent");
+    fs.mkdirSync(copy.folder, { recursive: true });
+    const command = { line: '"$@"', args: argv, cwd: copy.folder, env: agentEnv(workspace, copy, variables) };
+    return runCommand(workspace, { ...command, policy: { copy, agent } }, signal, (ran) =>
+      succeeded(ran)
+        ? undefined
+        : {
+            detail: workspace.secrets.mask(`does not start in the sandbox: ${oneLine(readEnd(ran.log, 600))}`),
+            fix:
+              ran.refused?.fix ?? "add the folder that it is installed in to sandboxPaths.read in .gantry/config.yaml",
+          },
+    );
+  });
+}
+
+async function examine(patient: Patient, name: string, { agent, roles }: Use): Promise<Diagnosis> {
+  const { world, repo, config } = patient;
   const harness = await world.ports.harness(agent.harness);
   const { title, tested } = harness;
   const program = findProgram(
@@ -40,9 +74,14 @@ async function examine({ world, repo }: Patient, name: string, { agent, roles }:
   // Any option may set a program of the user's own to work.
   if (tested === undefined) return { name, status: "ok", detail: `${program}${serves}; its login is its own affair` };
 
-  const env = pickEnv(world.env, ["PATH", "HOME", "XDG_*", ...harness.env, ...(agent.env ?? [])]);
-  const { ok, output } = await tryProgram([program, ...(agent.command ?? []).slice(1), "--version"], env);
+  const variables = [...harness.env, ...(agent.env ?? [])];
+  const env = pickEnv(world.env, ["PATH", "HOME", "XDG_*", ...variables]);
+  const argv = [program, ...(agent.command ?? []).slice(1), "--version"];
+  const { ok, output } = await tryProgram(argv, env);
   if (!ok) return { name, status: "problem", detail: `${program} does not start: ${output}`, fix: harness.install };
+  if (config) await checkOwnSandbox(world, config, harness);
+  const hindered = await tryConfined(patient, agent, variables, argv);
+  if (hindered) return { name, status: "problem", detail: `${program} ${hindered.detail}`, fix: hindered.fix };
 
   const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
   const found = `${title} ${version ?? "of unknown version"}${agent.model ? ` with ${agent.model}` : ""}${serves}`;

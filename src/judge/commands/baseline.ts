@@ -91,8 +91,9 @@ async function shared(trees: Trees, key: string, find: () => Promise<Baseline>):
 
 export async function baselineOf(trees: Trees, base: string, call: Call): Promise<Baseline> {
   const { settings, known, env } = trees.workspace;
-  const { worktree, sandbox, sandboxPaths } = settings.config;
-  const inputs = [base, call, worktree, sandbox, sandboxPaths, env.PATH, pickEnv(env, worktree.env)];
+  const { worktree, sandbox, sandboxPaths, network } = settings.config;
+  const limits = [sandbox, sandboxPaths, network, settings.allowedHosts];
+  const inputs = [base, call, worktree, limits, env.PATH, pickEnv(env, worktree.env)];
   const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 32);
   // After `resume`, one that was not stored is tried again.
   const own = `${key} ${settings.generation}`;

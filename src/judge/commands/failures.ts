@@ -57,6 +57,7 @@ function failuresIn(stage: Stage, attempt: Attempt): Omit<Failure, "stage">[] {
 function whyUnclear(stage: Stage, attempt: Attempt, failures: readonly { text: string }[]): string | undefined {
   const { kind, why, tests, reading, others, machineError, truncated, refused } = attempt;
   if (refused) return refused.reason;
+  if (attempt.refused) return attempt.refused.reason;
   if (machineError !== undefined) return `the machine is at fault: ${machineError}`;
   if (kind === "timeout" || kind === "missing-command" || kind === "no-tests") return why;
   if (reading?.incomplete) return `the tests stop early: ${why}`;

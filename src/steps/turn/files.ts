@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TurnFiles } from "../../ports/harness.ts";
 import type { RunFiles } from "../../run/layout.ts";
+import { isInside, listFolder, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 
 const REPAIRS = [1, 2];
@@ -26,6 +27,13 @@ export function newTurnFiles(folder: string): TurnFiles {
   removeTree(folder);
   fs.mkdirSync(path.join(folder, "out"), { recursive: true });
   return turnFiles(folder);
+}
+
+/** Through a link, gantry would read for the agent what the sandbox hides from it. */
+export function removeLinksLeft(folder: string): void {
+  const { out } = turnFiles(folder);
+  for (const file of listFolder(out).map((name) => path.join(out, name)))
+    if (fs.lstatSync(file).isSymbolicLink() && !isInside(resolved(out), resolved(file))) fs.unlinkSync(file);
 }
 
 // On file, since the supervisor that adopts a turn may have another sandbox than the one that started it.

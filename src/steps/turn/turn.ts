@@ -16,7 +16,7 @@ import { fillTemplate } from "../template.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { withBaselines } from "./baselines.ts";
 import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
-import { jobFolders, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
+import { jobFolders, removeLinksLeft, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { launch, startAgent } from "./launch.ts";
 import { afterRefusals } from "./refused.ts";
 import { toTurnReport } from "./report.ts";
@@ -75,6 +75,7 @@ async function attend(
   };
   const end = await run.runner.follow(folder, { ...limitsOf(run.state.config), signal, pulse });
   release(folder);
+  removeLinksLeft(folder);
   return { folder, end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
 }
 

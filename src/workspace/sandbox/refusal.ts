@@ -25,6 +25,8 @@ const ORDINARY_FAILURE = /assert|expect|^\s*not ok\b|\bFAIL|\b\d+ (?:failed|fail
 const AS_ASIDE = /\bwarn|telemetry|analytics|update check|check(?:ing)? for updates?/i;
 const UNRESOLVED =
   /(?:EAI_AGAIN|ENOTFOUND|[rR]esolve host(?:name)?:?|UnknownHostException:|translate host name|dial tcp: lookup) "?([a-z\d][\w.-]*\.[a-z]+)/g;
+/** Names that tests use because they lead nowhere. */
+const NOWHERE = /\.(?:invalid|example)$/;
 const NO_FILE =
   /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|EACCES|permission denied/i;
 const NO_WRITING = /EROFS|read-only file system|EPERM|operation not permitted/i;
@@ -32,11 +34,13 @@ const NO_DOCKER =
   /connect to the Docker (?:daemon|API)|docker\.sock\b.*(?:no such|ENOENT)|(?:no such|ENOENT).*docker\.sock|valid Docker environment|working container runtime/i;
 const MOST_NAMED = 5;
 
-function hostRefusal({ name }: Workspace, entries: readonly string[]): Refusal {
+function hostRefusal({ name, isTemporary }: Workspace, entries: readonly string[]): Refusal {
   const named = [...new Set(entries)].slice(0, MOST_NAMED);
+  const commands = named.map((entry) => `gantry allow-host ${name} ${entry}`).join(" && ");
+  const once = isTemporary ? "" : `run: ${commands}; for every run, `;
   return {
     reason: `the sandbox refused it ${named.join(", ")}`,
-    fix: `if it should reach that, run: ${named.map((entry) => `gantry allow-host ${name} ${entry}`).join(" && ")}; for every run, add it to network.allow in .gantry/config.yaml`,
+    fix: `if it should reach that, ${once}add ${named.join(", ")} to network.allow in .gantry/config.yaml`,
   };
 }
 
@@ -68,7 +72,7 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
 
   const host = [...lines.join("\n").matchAll(UNRESOLVED)]
     .map(([, name = ""]) => name)
-    .find((name) => !BACKGROUND.test(name) && !name.endsWith(".invalid"));
+    .find((name) => !BACKGROUND.test(name) && !NOWHERE.test(name));
   if (host === undefined) return undefined;
   const isAllowed = allow.some((entry) => isListed([entry], { host, port: endpointOf(entry).port }));
   const direct = `A program that ignores HTTPS_PROXY needs ${host}:<port> with a port from 1024 on, or else \`network: open\``;
@@ -79,12 +83,12 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
 }
 
 function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readonly string[]): Refusal | undefined {
-  const reload = `then run: gantry resume ${workspace.name} --reload-config`;
+  const reload = workspace.isTemporary ? "" : `; then run: gantry resume ${workspace.name} --reload-config`;
   const at = lookUp(rules);
   if (lines.some((line) => NO_DOCKER.test(line)) && isHidden(at(resolved("/var/run/docker.sock")))) {
     return {
       reason: "the sandbox closes Docker's socket",
-      fix: `start containers in worktree.services; or, as whoever has the socket can leave the sandbox, add /var/run/docker.sock to sandboxPaths.write only for code that you trust; ${reload}`,
+      fix: `start containers in worktree.services; or, as whoever has the socket can leave the sandbox, add /var/run/docker.sock to sandboxPaths.write only for code that you trust${reload}`,
     };
   }
   const home = inHome(workspace.env);
@@ -110,7 +114,7 @@ function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readon
       const [verb, key] = isUnseen && !/EROFS|read-only/i.test(line) ? ["read", "read"] : ["write to", "write"];
       return {
         reason: `the sandbox does not let it ${verb} ${shown}`,
-        fix: `if it should, add that path or its folder to sandboxPaths.${key} in .gantry/config.yaml, ${reload}`,
+        fix: `if it should, add that path or its folder to sandboxPaths.${key} in .gantry/config.yaml${reload}`,
       };
     }
   }
