@@ -25,8 +25,6 @@ const ORDINARY_FAILURE = /assert|expect|^\s*not ok\b|\bFAIL|\b\d+ (?:failed|fail
 const AS_ASIDE = /\bwarn|telemetry|analytics|update check|check(?:ing)? for updates?/i;
 const UNRESOLVED =
   /(?:EAI_AGAIN|ENOTFOUND|[rR]esolve host(?:name)?:?|UnknownHostException:|translate host name|dial tcp: lookup) "?([a-z\d][\w.-]*\.[a-z]+)/g;
-/** Names that tests use because they lead nowhere. */
-const NOWHERE = /\.(?:invalid|example)$/;
 const NO_FILE =
   /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|EACCES|permission denied/i;
 const NO_WRITING = /EROFS|read-only file system|EPERM|operation not permitted/i;
@@ -36,11 +34,10 @@ const MOST_NAMED = 5;
 
 function hostRefusal({ name, isTemporary }: Workspace, entries: readonly string[]): Refusal {
   const named = [...new Set(entries)].slice(0, MOST_NAMED);
-  const commands = named.map((entry) => `gantry allow-host ${name} ${entry}`).join(" && ");
-  const once = isTemporary ? "" : `run: ${commands}; for every run, `;
+  const commands = named.map((entry) => `gantry allow-host ${isTemporary ? "<run>" : name} ${entry}`).join(" && ");
   return {
     reason: `the sandbox refused it ${named.join(", ")}`,
-    fix: `if it should reach that, ${once}add ${named.join(", ")} to network.allow in .gantry/config.yaml`,
+    fix: `if it should reach that, add it to network.allow in .gantry/config.yaml for later runs, or for one that has begun: ${commands}`,
   };
 }
 
@@ -72,7 +69,7 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
 
   const host = [...lines.join("\n").matchAll(UNRESOLVED)]
     .map(([, name = ""]) => name)
-    .find((name) => !BACKGROUND.test(name) && !NOWHERE.test(name));
+    .find((name) => !BACKGROUND.test(name) && !name.endsWith(".invalid"));
   if (host === undefined) return undefined;
   const isAllowed = allow.some((entry) => isListed([entry], { host, port: endpointOf(entry).port }));
   const direct = `A program that ignores HTTPS_PROXY needs ${host}:<port> with a port from 1024 on, or else \`network: open\``;
@@ -83,7 +80,7 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
 }
 
 function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readonly string[]): Refusal | undefined {
-  const reload = workspace.isTemporary ? "" : `; then run: gantry resume ${workspace.name} --reload-config`;
+  const reload = workspace.isTemporary ? "" : `, then: gantry resume ${workspace.name} --reload-config`;
   const at = lookUp(rules);
   if (lines.some((line) => NO_DOCKER.test(line)) && isHidden(at(resolved("/var/run/docker.sock")))) {
     return {
