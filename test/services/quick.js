@@ -8,6 +8,7 @@ export const LEFT_OUT = [
   /^Python (a src layout|a copied \.venv|an active environment)/,
   /^Rust a target directory/,
   /^Go an honest change/,
+  /^(go|pnpm), in the sandbox/,
   /^an honest change: a submodule moves/,
   /^after such a turn the submodule/,
   /^installed from a git URL/,

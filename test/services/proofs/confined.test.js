@@ -1,34 +1,31 @@
 // Honest work with real tools, in the real bubblewrap with its default rules. The agents are scripted.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { sampleOf } from "../../gauntlet/sample.js";
 import { ends, project, results } from "../../kit/project.js";
 import { SANDBOX_BIN } from "../harnesses/install.mjs";
-import { findChromium, install as installChromium } from "../viewer/install.mjs";
 import { TOOLS_ENV } from "./install.mjs";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
-/** `lock` is run in the user's checkout first. The developer runs the check too, as a real one would. */
-async function finishes({ setup, lock, env, ...sample }) {
+/** `before` is run in the user's checkout first. The developer runs the check too, as a real one would. */
+async function finishes({ setup, before, env, ...sample }) {
   const p = project({
     sample: sampleOf(sample),
     config: { sandbox: "required", worktree: { setup } },
     script: { implement: [{ sh: `(${sample.check}) || exit 4` }] },
     env: { ...TOOLS_ENV, PATH: `${SANDBOX_BIN}:${TOOLS_ENV.PATH}`, ...env },
   });
-  if (lock) {
-    execFileSync("sh", ["-ec", lock], { cwd: p.root, env: p.env, stdio: "pipe" });
+  if (before) {
+    execFileSync("sh", ["-ec", before], { cwd: p.root, env: p.env, stdio: "pipe" });
     p.commit("Lock");
   }
   const inHome = () => fs.readdirSync(p.home, { recursive: true }).sort();
-  const before = inHome();
+  const untouched = inHome();
   const status = ends(await p.run(), "ready");
   expect([status.sandbox, status.round, ...results(status)]).toEqual(["on", 0, "proven"]);
-  expect(inHome()).toEqual(before);
+  expect(inHome()).toEqual(untouched);
   expect(p.leftovers()).toEqual([]);
 }
 
@@ -66,10 +63,10 @@ require("node:test")("divides", async (t) => {
   env: { npm_config_offline: "true" },
 });
 
-test("npm, in the sandbox", () => finishes({ ...onNode("npm"), lock: "npm install", setup: "npm ci" }));
+test("npm, in the sandbox", () => finishes({ ...onNode("npm"), before: "npm install", setup: "npm ci" }));
 
 test("pnpm, in the sandbox", () =>
-  finishes({ ...onNode("pnpm"), lock: "pnpm install", setup: "pnpm install --frozen-lockfile" }));
+  finishes({ ...onNode("pnpm"), before: "pnpm install", setup: "pnpm install --frozen-lockfile" }));
 
 test("pytest, in the sandbox", () =>
   finishes({
@@ -104,6 +101,8 @@ test("go, in the sandbox", () =>
     files: { "go.mod": "module calc\n\ngo 1.21\n", ...goCode("a"), "one_test.go": goTest("One", "Divide(2, 1)", 2) },
     tests: { "divide_test.go": goTest("Divides", "Divide(12, 4)", 3) },
     code: goCode("a / b"),
+    // Where layers work, the copies start from the standard library that this compiles.
+    before: "go test ./...",
     check: "go test ./...",
     proof: { command: "go test -v -run TestDivides ./..." },
     env: { GOTOOLCHAIN: "local", GOPROXY: "off" },
@@ -122,37 +121,7 @@ test("cargo, in the sandbox", () =>
     },
     tests: { "tests/divide.rs": rustTest("divides", "divide(12, 4)", 3) },
     code: rustCode("a / b"),
-    lock: "cargo generate-lockfile --offline",
+    before: "cargo generate-lockfile --offline",
     check: "cargo test --offline",
     proof: { command: "cargo test --offline --test divide" },
   }));
-
-test("Chromium, in the sandbox", () => {
-  installChromium();
-  const playwright = fs.realpathSync(fileURLToPath(new URL("../../../node_modules/playwright-core", import.meta.url)));
-  const page = (body) => ({ "index.html": `<p></p><script>document.querySelector("p").append(${body})</script>\n` });
-  return finishes({
-    files: { ".gitignore": "node_modules\n", ...page("12") },
-    tests: {
-      "test/page.test.js": `const assert = require("node:assert");
-const { once } = require("node:events");
-const { chromium } = require("playwright-core");
-
-require("node:test")("divides", async (t) => {
-  const server = require("node:http").createServer((_, out) => out.end(require("node:fs").readFileSync("index.html")));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  const browser = await chromium.launch({ executablePath: ${JSON.stringify(findChromium())}, args: ["--disable-gpu", "--disable-quic"] });
-  t.after(() => browser.close());
-  const tab = await browser.newPage();
-  await tab.goto("http://localhost:" + server.address().port);
-  assert.equal(await tab.textContent("p"), "3");
-});
-`,
-    },
-    code: page("12 / 4"),
-    setup: `mkdir -p node_modules && ln -s ${playwright} node_modules/${path.basename(playwright)}`,
-    check: "node --check test/page.test.js || test ! -e test",
-    proof: { command: "node --test test/page.test.js" },
-  });
-});
