@@ -46,6 +46,9 @@ test("a copy's cache starts with the user's packages, which it cannot change", a
     expect.objectContaining({ name: "unit", result: "passed" }),
   );
   expect(p.read(`${p.home}/.npm/_cacache/entry`)).toBe("mine\n");
+  // An overlay leaves a folder that nobody may open.
+  await p.ok("clean");
+  expect(fs.existsSync(p.calls()[0].cwd)).toBe(false);
 });
 
 test("doctor finds an agent program that does not start in the sandbox", async () => {

@@ -1,6 +1,5 @@
 // Honest work with real tools, in the real bubblewrap with its default rules. The agents are scripted.
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { sampleOf } from "../../gauntlet/sample.js";
 import { ends, project, results } from "../../kit/project.js";
@@ -21,12 +20,13 @@ async function finishes({ setup, before, env, ...sample }) {
     execFileSync("sh", ["-ec", before], { cwd: p.root, env: p.env, stdio: "pipe" });
     p.commit("Lock");
   }
-  const inHome = () => fs.readdirSync(p.home, { recursive: true }).sort();
+  const inHome = () => execFileSync("find", [p.home], { encoding: "utf8" }).split("\n").sort();
   const untouched = inHome();
   const status = ends(await p.run(), "ready");
   expect([status.sandbox, status.round, ...results(status)]).toEqual(["on", 0, "proven"]);
   expect(inHome()).toEqual(untouched);
   expect(p.leftovers()).toEqual([]);
+  await p.ok("clean");
 }
 
 /** A package that has an install script, and a test that starts a server. */
