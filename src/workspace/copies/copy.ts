@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fields, type GitOptions, type GitResult } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
+import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
@@ -48,6 +49,9 @@ const LITTER = [".DS_Store", ...fromAll(({ leftovers }) => leftovers)];
 const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
 
 const isLink = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+
+const isRealFolder = (file: string): boolean =>
+  fs.existsSync(file) && resolved(file) === file && fs.statSync(file).isDirectory();
 
 /**
  * A checkout outside the repository. gantry reads and resets it through the repository's git directory and an
@@ -142,11 +146,26 @@ export class Copy {
     writeGitDir(this.folder, this.repo, target, index, this.#memo.made.map(asPattern));
   }
 
+  /**
+   * `git add --update`, which must not meet a repository inside the copy: it would start `git status` there, outside
+   * the sandbox, and that runs whatever filter a confined process has put in its settings.
+   */
+  async stageTracked(): Promise<void> {
+    const rows = fields(await this.git(["ls-files", "-z", "--stage"]));
+    const links = rows.filter((row) => row.startsWith(SUBMODULE_MODE)).map((row) => row.slice(row.indexOf("\t") + 1));
+    const unreadable = links.find((file) => file.includes("\uFFFD"));
+    if (unreadable !== undefined)
+      throw new UserError(`the name of the submodule ${unreadable} is not UTF-8`, { fix: "rename it" });
+    const inner = links.filter((file) => isRealFolder(path.join(resolved(this.folder), file)));
+    await this.git(["add", "--update", "--", ...inner.map((file) => `:(exclude,literal)${file}`)]);
+    if (inner.length > 0) await this.git(["update-index", "--", ...inner]);
+  }
+
   /** How the tracked files now differ from `tree`, which was checked out. Submodules are left out. */
   async trackedEdits(tree: string): Promise<TreeEdit[]> {
     if ((await this.git(["ls-files", "--modified"])) === "") return [];
     this.remember({ at: null });
-    await this.git(["add", "--update"]);
+    await this.stageTracked();
     const changes = await compare(this.repo.git, tree, await this.git(["write-tree"]));
     return changes
       .filter(({ before }) => before?.mode !== SUBMODULE_MODE)

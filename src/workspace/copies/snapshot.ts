@@ -54,7 +54,7 @@ export async function takeSnapshot(copy: Copy): Promise<Snapshot> {
     return { tree: at, nested, editedSubmodules: [] };
 
   copy.remember({ at: null });
-  if (changed.length > 0) await copy.git(["add", "--update"]);
+  if (changed.length > 0) await copy.stageTracked();
   if (added.length > 0) {
     await copy.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       input: `${added.join("\0")}\0`,

@@ -1,4 +1,5 @@
 // What passes between a confined process and the user. bubblewrap is real, and the agents are scripted.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -22,6 +23,19 @@ test("a link in place of an answer or a test report is not followed", async () =
   ends(await p.run(), "ready");
   expect(p.calls("implement")).toHaveLength(2);
   expect(p.read(p.recordFile)).not.toContain("DUMMY-SECRET");
+});
+
+test("gantry's git runs no filter that a repository inside a copy names", async () => {
+  const p = confined();
+  const mark = path.join(p.top, "ran-outside");
+  const inner = `git init -q inner && cd inner && echo a >file && git add file &&
+    GIT_AUTHOR_DATE="@1 +0000" GIT_COMMITTER_DATE="@1 +0000" git commit -qm Inner`;
+  execFileSync("sh", ["-c", inner], { cwd: p.root, env: p.env });
+  p.commit("Add a repository");
+  const filter = `git config filter.own.clean 'touch ${mark}; cat' && echo '* filter=own' >.gitattributes && echo b >file`;
+  p.script({ implement: [{ sh: `(${inner} && ${filter}) || exit 4` }] });
+  ends(await p.run(), "ready");
+  expect(fs.existsSync(mark)).toBe(false);
 });
 
 test("a turn may rewrite a login that has a token to renew, and not a plain key", async () => {
