@@ -6,7 +6,7 @@ import { stack } from "./detect.ts";
 import { minitest } from "./minitest.ts";
 import { rspec } from "./rspec.ts";
 import { sandbox } from "./sandbox.ts";
-import { hollowing, signs, tests } from "./syntax.ts";
+import { dropping, hollowing, signs, tests } from "./syntax.ts";
 
 const gemfile: Manifest = {
   name: /^gemfile$/,
@@ -22,7 +22,7 @@ const RUNNER_ELSEWHERE = /\bgem ["'](?:rspec|minitest)(?:-(?:core|expectations))
 
 export const ruby: Toolchain = {
   testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],
-  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, tests, signs },
+  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, dropping, tests, signs },
   runners: [rspec, minitest],
   stacks: [stack],
   patterns: {
