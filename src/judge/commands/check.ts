@@ -10,7 +10,7 @@ import { succeeded } from "../../workspace/commands.ts";
 import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
 import type { Check, Judgement, Problem, Subject } from "../check.ts";
 import { removedLines } from "../lines.ts";
-import { refusalProblem } from "../observe.ts";
+import { refusalProblem, runOnce } from "../observe.ts";
 import { placed } from "../report/report.ts";
 import { headOf, testsAndSources } from "../variants.ts";
 import { type Attempt, readAttempt } from "./attempt.ts";
@@ -43,10 +43,13 @@ export function commandCheck(tool: Tool): Check {
         };
       const trial = { tool, call, subject, trees, head };
       if (!mutates) {
-        const seen = await trees.run(head, call, readAttempt);
         const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
-        const { kind, why, tests, ms } = seen;
-        return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+        const { diff, skippedChecks } = subject;
+        return runOnce(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
+          const seen = await trees.run(head, call, readAttempt);
+          const { kind, why, tests, ms } = seen;
+          return { ...(await judgeCommand(trial, seen, proofsPass)), seen: { kind, why, tests, ms } };
+        });
       }
       return trees.run(head, call, async (finished) =>
         succeeded(finished)
