@@ -84,6 +84,7 @@ onLinux("doctor finds each problem, and gives its fix", async () => {
   );
   expect(found).toEqual({
     git: expect.stringMatching(/^ok: git version/),
+    "sandbox of codex": expect.stringMatching(/^problem: Codex cannot work here.*`sandbox: off`/),
     configuration: expect.stringMatching(/^ok/),
     forge: expect.stringMatching(/^ok: local/),
     "agent claude": expect.stringMatching(/^warning: Claude Code 2.1.358.*no login was found \/ run `claude`/),

@@ -61,7 +61,7 @@ async function tryConfined(
 }
 
 async function examine(patient: Patient, name: string, { agent, roles }: Use): Promise<Diagnosis> {
-  const { world, repo, config } = patient;
+  const { world, repo } = patient;
   const harness = await world.ports.harness(agent.harness);
   const { title, tested } = harness;
   const program = findProgram(
@@ -79,7 +79,6 @@ async function examine(patient: Patient, name: string, { agent, roles }: Use): P
   const argv = [program, ...(agent.command ?? []).slice(1), "--version"];
   const { ok, output } = await tryProgram(argv, env);
   if (!ok) return { name, status: "problem", detail: `${program} does not start: ${output}`, fix: harness.install };
-  if (config) await checkOwnSandbox(world, config, harness);
   const hindered = await tryConfined(patient, agent, variables, argv);
   if (hindered) return { name, status: "problem", detail: `${program} ${hindered.detail}`, fix: hindered.fix };
 
@@ -111,5 +110,11 @@ export const probeAgents: Probe = async (patient) => {
     const name = `agent ${use.agent.harness}`;
     return diagnose(name, async () => [await examine(patient, name, use)]);
   });
-  return (await Promise.all(all)).flat();
+  const ownSandboxes = [...new Set(uses.map(({ agent }) => agent.harness))].map((harness) =>
+    diagnose(`sandbox of ${harness}`, async () => {
+      if (config) await checkOwnSandbox(world, config, await world.ports.harness(harness));
+      return [];
+    }),
+  );
+  return (await Promise.all([...all, ...ownSandboxes])).flat();
 };
