@@ -6,8 +6,9 @@ import { readRecord } from "../run/record.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { readIfThere } from "../system/files.ts";
 import { tryLock, unlock } from "../system/lock.ts";
-import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
-import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
+import { freeCopies } from "../workspace/copies/provide.ts";
+import { dropInstalls } from "../workspace/copies/shared-install.ts";
+import { repoHome } from "../workspace/workspace.ts";
 import { Progress } from "./progress.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -15,12 +16,10 @@ async function cleanOne(services: Services, files: RunFiles): Promise<string | u
   const { state } = readRecord(files.record);
   if (!state.cancelled && state.stop?.status !== "ready" && state.stop?.status !== "failed") return undefined;
   const run = openRun(services, files, state);
-  const work = copyOf(run.workspace, WORK);
-  if ((await unsavedTree(work)) !== undefined)
-    return `kept, since ${work.folder} has unsaved changes. Save or undo them there first`;
-  for (const copy of copiesOf(run.workspace)) await keepOwnCommits(run.workspace, copy);
-  await removeCopies(run.workspace);
-  return "removed its work trees";
+  const work = await freeCopies(run.workspace);
+  return work
+    ? `kept, since ${work.folder} has unsaved changes. Save or undo them there first`
+    : "removed its work trees";
 }
 
 export async function clean(world: World): Promise<number> {
@@ -39,6 +38,7 @@ export async function clean(world: World): Promise<number> {
     if (result !== undefined) world.terminal.out(`${files.name}: ${result}.`);
     said ||= result !== undefined;
   }
+  dropInstalls(repoHome(services));
   progress.close();
   if (!said) world.terminal.out("No finished run has work trees to remove.");
   return EXIT.done;

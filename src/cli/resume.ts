@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { CONFIG_FILE, loadConfig, localConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
+import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
-import { remoteOfConfig } from "../remote/placement.ts";
 import { readAway, reconnect } from "../run/away.ts";
 import { withForge } from "../run/hosting.ts";
 import { lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";

@@ -1,9 +1,9 @@
 // Work that anybody could have written: a fork's PR, or an issue by somebody who may not write to the repository.
 import type { Config } from "../config/schema.ts";
+import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { Trust } from "../engine/events.ts";
 import type { Ticket } from "../engine/ticket.ts";
 import type { Pull } from "../ports/forge.ts";
-import { remoteOfConfig } from "../remote/placement.ts";
 import type { Services } from "../run/context.ts";
 import { BRIEF, trackerOf } from "../run/hosting.ts";
 import { UserError } from "../system/errors.ts";

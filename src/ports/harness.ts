@@ -46,8 +46,6 @@ interface Invocation {
   env: Record<string, string>;
   /** Files to write first, by path. */
   inputs?: Record<string, string>;
-  /** The program cannot keep itself from writing, so the sandbox must. */
-  readOnly?: boolean;
 }
 
 /** One thing that an agent did, in the shape that all harnesses share. */
@@ -97,6 +95,8 @@ export interface Harness {
   readonly logIn: string;
   /** The version that the adapter was tested with. */
   readonly tested?: string;
+  /** It writes nothing into the copy of a turn that only reads, so the sandbox can make that read-only. */
+  readonly readsOnly?: boolean;
   /** Whether it hands this schema to the model itself, so that the prompt can leave it out. */
   takesSchema?(schema: JsonSchema): boolean;
   /** The figures that a continued conversation reports from its very start. */

@@ -24,10 +24,13 @@ export interface Watch {
   pulse?: () => Pulse;
 }
 
+/** A job that prints more megabytes than this is ended. */
+export const MOST_OUTPUT = 1024;
+
 export type JobEnd =
   | { kind: "exited"; code: number }
-  /** It was ended: for taking too long, for silence, or for lingering after its answer. */
-  | { kind: "timeout" | "idle" | "answered" }
+  /** It was ended: for taking too long, for silence, for printing too much, or for lingering after its answer. */
+  | { kind: "timeout" | "idle" | "flood" | "answered" }
   /** It is gone, and left no exit code. */
   | { kind: "lost" };
 

@@ -1,6 +1,6 @@
 // A run's connection to its runner.
 import path from "node:path";
-import type { RemoteConfig } from "../config/sections/runner.ts";
+import { type RemoteConfig, remoteOfConfig } from "../config/sections/runner.ts";
 import type { State } from "../engine/state.ts";
 import type { RemoteRunner } from "../ports/remote-runner.ts";
 import type { Services } from "../run/context.ts";
@@ -11,7 +11,6 @@ import { milliseconds } from "../system/time.ts";
 import { withoutForgeTokens } from "../workspace/copies/environment.ts";
 import { deleteRefs, listRefs } from "./bundle.ts";
 import { digest, JOB_REFS, keyOf, SHA256, slug } from "./jobs.ts";
-import { remoteOfConfig } from "./placement.ts";
 import { identityOf, type JobRequest } from "./requests.ts";
 import { Transport } from "./transport.ts";
 import { refuseWhatCannotTravel } from "./travel.ts";

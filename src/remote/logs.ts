@@ -1,26 +1,15 @@
 // The files of a run that travel in a bundle: what its turns were told and what they said.
-import fs from "node:fs";
 import path from "node:path";
 import type { Git } from "../git/git.ts";
 import { readBlobs } from "../git/trees.ts";
 import type { RunFiles } from "../run/layout.ts";
+import { readLog } from "../run/logs.ts";
 import { jobFolders } from "../steps/turn/files.ts";
-import { listFolder, readEnd, writeWhole } from "../system/files.ts";
-
-/** Of a longer file, only the end travels. */
-export const MAX_LOG = 16 * 1024 * 1024;
+import { listFolder, writeWhole } from "../system/files.ts";
 
 // Never a turn's `process` file, which on another machine would name somebody else's process.
 const TRAVELS =
   /^(pr\.md|evidence\/[\da-f]{32}(\.\w+)?|turns\/\d+(\.repair-\d+)?\/(prompt\.md|request\.json|stdout|stderr|out\/\w[\w.-]*))$/;
-
-function readLog(file: string): Buffer | undefined {
-  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) return undefined;
-  if (stats.size <= MAX_LOG) return fs.readFileSync(file);
-  const end = readEnd(file, MAX_LOG);
-  return Buffer.from(`[the first ${stats.size - MAX_LOG} bytes are left out]\n${end.slice(end.indexOf("\n") + 1)}`);
-}
 
 /** By their path in the run's folder. */
 export function readLogs(files: RunFiles, paths: readonly string[]): Map<string, Buffer> {

@@ -1,13 +1,9 @@
 // Which of a run's work leaves this machine.
-import type { Config } from "../config/schema.ts";
-import type { RemoteConfig } from "../config/sections/runner.ts";
+import { type RemoteConfig, remoteOfConfig } from "../config/sections/runner.ts";
 import type { Work } from "../engine/decide.ts";
 import { PROGRAMS } from "../engine/pipeline.ts";
 import type { State } from "../engine/state.ts";
 import type { Run } from "../run/context.ts";
-
-export const remoteOfConfig = ({ runner }: Config): RemoteConfig | undefined =>
-  runner?.type === "local" ? undefined : runner;
 
 /** A feature is planned here, in a conversation and in files that a person edits. Its increments are not, and its top is judged on the runner too. */
 export const runnerOf = ({ config, feature }: State): RemoteConfig | undefined =>

@@ -1,8 +1,9 @@
+import { remoteOfConfig } from "../config/sections/runner.ts";
 import { runningTurns } from "../engine/state.ts";
 import type { Steps } from "../run/supervisor.ts";
 import type { TopJudge } from "../steps/feature/finish.ts";
 import { perform, show } from "../steps/perform.ts";
-import { isRemote, remoteOfConfig } from "./placement.ts";
+import { isRemote } from "./placement.ts";
 
 const judgeTopOnRunner: TopJudge = async (...args) => (await import("./delegate.ts")).delegateTop(...args);
 

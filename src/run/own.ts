@@ -1,11 +1,12 @@
 import { decide } from "../engine/decide.ts";
 import type { State } from "../engine/state.ts";
 import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
-import { copiesOf } from "../workspace/copies/provide.ts";
+import { copiesOf, freeCopies } from "../workspace/copies/provide.ts";
 import { tearDown } from "../workspace/copies/setup.ts";
 import { openRun, type Services } from "./context.ts";
 import { pendingMessages } from "./inbox.ts";
 import type { RunFiles } from "./layout.ts";
+import { trimLogs } from "./logs.ts";
 import { notify } from "./notify.ts";
 import { RecordWriter } from "./record.ts";
 import { type Steps, Supervisor } from "./supervisor.ts";
@@ -28,7 +29,12 @@ export async function superviseToRest(
     await new Supervisor(run, record, steps, interrupt).supervise();
     if (interrupt.aborted || decide(state).length > 0) return state;
     // A run that waits for a person keeps its services, for them to look at and for the next turn.
-    if (hasEnded(state)) for (const copy of copiesOf(run.workspace)) await tearDown(run.workspace, copy);
+    if (state.stop?.status === "failed")
+      for (const copy of copiesOf(run.workspace)) await tearDown(run.workspace, copy);
+    else if (hasEnded(state)) {
+      await freeCopies(run.workspace);
+      trimLogs(files);
+    }
     if (!state.paused || state.cancelled) await notify(run);
     await steps.rest?.(run, hasEnded(state));
   } while (pendingMessages(files).length > 0);

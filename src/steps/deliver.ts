@@ -53,15 +53,18 @@ export async function deliver(run: Run, step: string, signal: AbortSignal): Prom
   if (state.conflict) return objection(state, step, "conflict", conflictFindings(run, state.conflict.paths));
   // Once only: a busy base would otherwise keep the run checking for ever.
   const merged = state.baseMerged ? undefined : await mergeBase(run);
-  if (merged) return afterMerge(run, step, merged);
+  if (merged) return afterMerge(run, step, merged, signal);
   if (!ownsPull(state)) return { outcome: "delivered", pr: await proposeLocally(run, step, "delivered") };
   await judgeProposal(run, prText(run.assets, state));
   const handedIn = await (await onForge()).handIn(run, signal);
-  return "outcome" in handedIn ? handedIn : afterMerge(run, step, handedIn.merged);
+  return "outcome" in handedIn ? handedIn : afterMerge(run, step, handedIn.merged, signal);
 }
 
-async function afterMerge(run: Run, step: string, merged: Merged): Promise<Ending> {
+async function afterMerge(run: Run, step: string, asGitMerged: Merged, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
+  const merged = asGitMerged.conflicts
+    ? await (await import("./relock.ts")).withLocksRegenerated(run, asGitMerged, signal)
+    : asGitMerged;
   if (!merged.conflicts) return { outcome: "merged", merged };
 
   const kindOf = pathKind(rulesOf(run));

@@ -65,6 +65,13 @@ export interface Patterns {
   runsScripts: RegExp;
 }
 
+export interface SplitInstall {
+  /** Fetches the packages and runs no code, so its result depends on the manifests and the lock file alone. */
+  fetch: string;
+  /** After that: what runs the packages' and the project's own scripts, if there are any. */
+  scripts(): string[];
+}
+
 /** Lists of paths are matched as in .gitignore, in any letter case: at any depth, unless one starts with `/`. */
 export interface Toolchain {
   /** Globs from the repository's root: where tests usually live. */
@@ -95,12 +102,16 @@ export interface Toolchain {
   manifests?: Manifest[];
   /** Names of lock files. */
   locks?: string[];
+  /** By a lock file's name: the command that brings it in line with its manifests. */
+  relock?: Record<string, string>;
   /** The lock file is a set of lines that may hold more than is needed. */
   lockIsSet?: boolean;
   /** Paths that list only the dependencies of tests. */
   testRequirements?: string[];
   /** Further paths that decide what an install does. */
   installInputs?: string[];
+  /** For a call that installs packages: its two halves. `read` gives a file of the repository's root. */
+  splitInstall?(call: string, read: (file: string) => string | undefined): SplitInstall | undefined;
   /** The test runner that this change of a list of dependencies takes from a folder or a URL. */
   redirectedRunner?(change: FileChange): string | undefined;
 

@@ -57,6 +57,8 @@ export function describeEnd({ limits }: Config, end: JobEnd): string {
       return `timed out after ${limits.stepTime} (limits.stepTime)`;
     case "idle":
       return `timed out after ${limits.idleTime} of silence (limits.idleTime)`;
+    case "flood":
+      return `was ended after ${MOST_OUTPUT} MB of output`;
     case "answered":
     case "lost":
       return "was killed";

@@ -142,9 +142,13 @@ export class Trees {
    */
   async #width({ place, tree, hasFaults }: Variant): Promise<number> {
     const { config, allowedHosts } = this.workspace.settings;
-    const { teardown, env, copy } = config.worktree;
-    if (config.judge.oneAtATime || teardown !== undefined || env.length + copy.length + allowedHosts.length > 0)
-      return 1;
+    const { services, teardown, env, copy } = config.worktree;
+    const { network } = config;
+    const mayShare =
+      (services ?? teardown) !== undefined ||
+      network === "open" ||
+      [env, copy, network.allow, allowedHosts].flat().length > 0;
+    if (config.judge.oneAtATime || mayShare) return 1;
     const isApart = (await chooseSandbox(this.workspace, config)) !== undefined;
     return isApart || (place === "head" && tree === undefined && !hasFaults)
       ? Math.min(Math.max(2, os.availableParallelism()), 4)
@@ -182,6 +186,7 @@ export class Trees {
       return await runCommand(
         this.workspace,
         { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit },
+        this.signal,
         (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );
     } finally {

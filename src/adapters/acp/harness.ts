@@ -29,13 +29,13 @@ export const acpHarness = (bridge: readonly string[]): Harness => ({
   install: INSTALL,
   sessionTotals: ["usd"],
   program: (agent, checkout) => commandOf(agent, checkout)[0] ?? "",
+  readsOnly: true,
   launch({ agent, access, checkout, session }) {
     const order: BridgeSettings = { access, model: agent.model, effort: agent.effort, session };
     return {
       argv: [...bridge, ...commandOf(agent, checkout), ...(agent.args ?? [])],
       env: { [SETTINGS_VARIABLE]: JSON.stringify(order) },
       // An agent need not ask before it uses a tool.
-      readOnly: access === "read",
     };
   },
 });

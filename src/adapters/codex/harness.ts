@@ -34,6 +34,7 @@ export const codexHarness: Harness = {
   sessionTotals: ["inputTokens", "outputTokens"],
   program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
   takesSchema: (schema) => strictSchema(schema) !== undefined,
+  readsOnly: true,
   launch({ agent, access, answerSchema, files, checkout, cwd, env, sandboxed, sandboxIsOff, session }) {
     const schema = strictSchema(answerSchema);
     const schemaFile = path.join(files.folder, "schema.json");
@@ -53,7 +54,6 @@ export const codexHarness: Harness = {
       ],
       env: {},
       inputs: schema && { [schemaFile]: JSON.stringify(schema) },
-      readOnly: access === "read",
     };
   },
 };

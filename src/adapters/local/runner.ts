@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { Job, JobEnd, Runner, Watch } from "../../ports/runner.ts";
+import { type Job, type JobEnd, MOST_OUTPUT, type Runner, type Watch } from "../../ports/runner.ts";
 import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
 import { endFamily, findProcess, isAlive, type ProcessRef } from "../../system/processes.ts";
 import { AwakeClock, Wakeup } from "../../system/time.ts";
@@ -37,7 +37,8 @@ function readLaunched(folder: string): Launched | undefined {
 
 function readEnd(folder: string): JobEnd | undefined {
   const verdict = readIfThere(path.join(folder, "ended"));
-  if (verdict === "timeout" || verdict === "idle" || verdict === "answered") return { kind: verdict };
+  if (verdict === "timeout" || verdict === "idle" || verdict === "flood" || verdict === "answered")
+    return { kind: verdict };
   const code = readIfThere(path.join(folder, "exit"));
   return code?.endsWith("\n") ? { kind: "exited", code: Number(code) } : undefined;
 }
@@ -97,7 +98,8 @@ async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): 
 
     const overdue = now > watch.timeLimit ? "timeout" : now - lastHeard > watch.idleLimit ? "idle" : undefined;
     const lingers = now - Math.max(answeredAt, lastHeard) > LINGER.silent || now - answeredAt > LINGER.talking;
-    const kind = pulse?.answered && (overdue || lingers) ? "answered" : overdue;
+    const flood = written > MOST_OUTPUT * 1024 * 1024 ? "flood" : undefined;
+    const kind = pulse?.answered && (overdue || lingers) ? "answered" : (overdue ?? flood);
     if (kind) {
       writeWhole(path.join(folder, "ended"), kind);
       return { kind };

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import type { Agent, Config } from "../../config/schema.ts";
+import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
-import { remoteOfConfig } from "../../remote/placement.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
 import { pickEnv } from "../../system/env.ts";
 import { readEnd } from "../../system/files.ts";

@@ -1,5 +1,5 @@
+import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { readSettings } from "../../git/repo.ts";
-import { remoteOfConfig } from "../../remote/placement.ts";
 import type { Probe } from "./probe.ts";
 
 const name = "runner";

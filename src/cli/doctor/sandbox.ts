@@ -1,4 +1,4 @@
-import { remoteOfConfig } from "../../remote/placement.ts";
+import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { hasLoneTeardown, LONE_TEARDOWN, refuseMisplacedServices } from "../../workspace/copies/misplaced.ts";
 import { findSandbox } from "../../workspace/sandbox/choose.ts";
 import type { Probe } from "./probe.ts";

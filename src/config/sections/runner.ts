@@ -65,3 +65,9 @@ export type RemoteConfig = Exclude<RunnerConfig, { type: "local" }>;
 export const runnerKeys = {
   runner: runner.optional().describe("Where turns, checks and proofs run. Default: on this machine."),
 };
+
+export const remoteOfConfig = ({
+  runner,
+}: {
+  runner?: z.output<typeof runnerKeys.runner>;
+}): RemoteConfig | undefined => (runner?.type === "local" ? undefined : runner);

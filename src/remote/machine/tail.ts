@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Repo } from "../../git/repo.ts";
 import type { Progress } from "../../ports/remote-runner.ts";
 import { runFiles } from "../../run/layout.ts";
+import { MAX_LOG } from "../../run/logs.ts";
 import { readRecord } from "../../run/record.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import type { Env } from "../../system/env.ts";
@@ -10,7 +11,6 @@ import { unlessMissing } from "../../system/errors.ts";
 import { sizeOf } from "../../system/files.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { keyIn } from "../jobs.ts";
-import { MAX_LOG } from "../logs.ts";
 
 /** Each call gives the whole lines that a turn has printed since the last, with this machine's secrets blanked. */
 export function tailOf(env: Env, repo: Repo, id: string): () => Promise<Progress["log"]> {

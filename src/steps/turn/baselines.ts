@@ -1,7 +1,10 @@
 import type { TurnStarted } from "../../engine/events.ts";
 import { isWriter, stepOf } from "../../engine/pipeline.ts";
 import { type Baseline, surveyBase } from "../../judge/commands/baseline.ts";
+import { untouchedBase } from "../../judge/variants.ts";
 import type { Run } from "../../run/context.ts";
+import { copyOf } from "../../workspace/copies/provide.ts";
+import { setupFacts } from "../../workspace/copies/setup.ts";
 import { judging, subjectOf } from "../subject.ts";
 
 /**
@@ -27,11 +30,21 @@ export async function withBaselines<T>(
       () => [],
     ));
   // With a fixed port, they would be in the way of the agent's own runs of the tests.
-  if (isNeeded && !config.judge.oneAtATime) void baselines();
+  const isEarly = isNeeded && !config.judge.oneAtATime;
+  // A shared install is most of the head's copy, whatever the head will be.
+  const prepared =
+    isEarly &&
+    baselines().then(() =>
+      setupFacts(run.workspace).isShared && !copyOf(run.workspace, "judge-head").exists && !ended.signal.aborted
+        ? judging(run, "base", signal, (trees) =>
+            trees.with({ ...untouchedBase(base), place: "head" }, () => Promise.resolve()),
+          ).catch(() => undefined)
+        : undefined,
+    );
   try {
     return await work(isNeeded ? baselines : () => Promise.resolve([]));
   } finally {
     ended.abort();
-    await surveyed;
+    await Promise.all([surveyed, prepared]);
   }
 }

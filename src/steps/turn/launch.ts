@@ -3,7 +3,7 @@ import path from "node:path";
 import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { isRejection } from "../../engine/findings.ts";
-import { hasHandoff, isWriter } from "../../engine/pipeline.ts";
+import { type AgentStep, hasHandoff, isWriter } from "../../engine/pipeline.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { type Rule, rulesFor } from "../../ports/sandbox.ts";
 import { attachmentsOf } from "../../run/attachments.ts";
@@ -14,6 +14,7 @@ import { agentEnv } from "../../workspace/copies/environment.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
 import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { release } from "../../workspace/sandbox/confine.ts";
+import { remembered } from "../../workspace/workspace.ts";
 import { answerSchema } from "./answer.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { evidenceIn, markSandboxed, newTurnFiles } from "./files.ts";
@@ -36,6 +37,12 @@ export function findProgram(
   });
 }
 
+export const isReadOnly = (step: AgentStep, { readsOnly }: Harness): boolean =>
+  readsOnly === true && !isWriter(step) && !step.runs;
+
+/** The copy of all reviewers whom the sandbox keeps from writing. */
+export const SHARED = "read";
+
 /** Puts the turn's copy at its starting tree, writes its prompt, and starts the agent. */
 export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSignal): Promise<void> {
   const { run, step, turn, copy } = at;
@@ -46,13 +53,11 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   if (writes) await rescue(run.workspace, copy, run.state.head);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
   const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
-  await provide(
-    run.workspace,
-    copy,
-    { commit: turn.head, branch: run.state.branch },
-    { wipe, setup: step.runs, exact: !writes },
-    signal,
-  );
+  const target = { commit: turn.head, branch: run.state.branch };
+  const prepare = (): Promise<void> =>
+    provide(run.workspace, copy, target, { wipe, setup: step.runs, exact: !writes }, signal);
+  const key = `${SHARED} ${turn.head} ${run.state.resumes}`;
+  await (path.basename(copy.folder) === SHARED ? remembered(run.workspace, key, prepare) : prepare());
 
   const prompt = await promptFor(
     run,
@@ -114,7 +119,7 @@ export async function startAgent(
       attachments.map((each) => each.path),
     ),
     { path: files.out, access: "write" },
-    { path: copy.folder, access: invocation.readOnly ? "read" : "write" },
+    { path: copy.folder, access: isReadOnly(step, harness) ? "read" : "write" },
   ];
   if (sandbox) markSandboxed(folder);
   signal.throwIfAborted();

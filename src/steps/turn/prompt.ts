@@ -217,6 +217,11 @@ export async function promptFor(
     pull: pullView(state, step),
     attachments: await attachmentsOf(run),
     survivors: isJudge(step) ? (state.verdict?.strength?.survivors ?? []) : [],
+    inherited: isJudge(step)
+      ? (state.verdict?.checks ?? []).flatMap(({ name, result, why }) =>
+          result === "inherited" ? [`${name} ${why ?? ""}`] : [],
+        )
+      : [],
     addedTests: standingTests(state).map(({ files, command }) => `${files.map(code).join(", ")}: ${code(command)}`),
     ownsTests: writes && step.role === "tester",
     testPaths: rulesOf(run).tests.map(code).join(", "),

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { remoteOfConfig } from "../../config/sections/runner.ts";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { seatAt } from "../../engine/transitions.ts";
@@ -11,13 +12,15 @@ import { fence } from "../../system/fenced.ts";
 import { describeEnd, limitsOf } from "../../workspace/commands.ts";
 import { copyOf, WORK } from "../../workspace/copies/provide.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
+import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { release } from "../../workspace/sandbox/confine.ts";
+import { remembered } from "../../workspace/workspace.ts";
 import { fillTemplate } from "../template.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { withBaselines } from "./baselines.ts";
 import { collectReading, collectWriting, type Concluded, keepWork, type TurnAtWork } from "./collect.ts";
 import { jobFolders, removeLinksLeft, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
-import { launch, startAgent } from "./launch.ts";
+import { isReadOnly, launch, SHARED, startAgent } from "./launch.ts";
 import { afterRefusals } from "./refused.ts";
 import { toTurnReport } from "./report.ts";
 
@@ -92,6 +95,12 @@ export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSign
   const { takes } = turn;
   return withBaselines(run, turn, signal, async (baselines) => {
     const at = atWork(run, turn, baselines);
+    const isShared =
+      isReadOnly(at.step, await run.ports.harness(turn.agent.harness)) &&
+      turn.attempt === 1 &&
+      !remoteOfConfig(run.state.config);
+    if (isShared && (await chooseSandbox(run, run.state.config)))
+      at.copy = remembered(run.workspace, SHARED, () => copyOf(run.workspace, SHARED));
     if (!takes) return callAgent(at, signal);
     const snapshot = { tree: takes.kept, nested: [], editedSubmodules: [] };
     return {

@@ -45,6 +45,7 @@ export const go: Toolchain = {
 
   packageFiles: ["go.mod"],
   manifests: [goMod],
+  relock: { "go.sum": "go mod tidy" },
   locks: ["go.sum", "go.work.sum"],
   lockIsSet: true,
 

@@ -3,6 +3,7 @@ import { droppedAs } from "../syntax/faults.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
+import { splitInstall } from "./install.ts";
 import { packageJson, pnpmWorkspace, viteConfig } from "./manifests.ts";
 import { collectedGlobs, expand, keepGoing } from "./package-scripts.ts";
 import { ava } from "./runners/ava.ts";
@@ -52,6 +53,7 @@ export const javascript: Toolchain = {
   stacks: [stack],
   expand,
   keepGoing,
+  splitInstall,
   collected: { from: ["package.json"], globs: collectedGlobs },
   patterns: {
     missingModule: MISSING_MODULE,
@@ -94,6 +96,11 @@ export const javascript: Toolchain = {
 
   packageFiles: ["package.json"],
   manifests: [packageJson, pnpmWorkspace, viteConfig],
+  relock: {
+    "package-lock.json": "npm install --package-lock-only --ignore-scripts --no-audit --no-fund",
+    "pnpm-lock.yaml": "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
+    "yarn.lock": "YARN_ENABLE_SCRIPTS=false YARN_IGNORE_SCRIPTS=true YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install",
+  },
   locks: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
   installInputs: ["pnpm-workspace.yaml", ".npmrc"],
 

@@ -81,6 +81,7 @@ export const python: Toolchain = {
 
   packageFiles: ["pyproject.toml", "setup.cfg", "setup.py"],
   manifests: [pyproject, setupCfg, pipfile],
+  relock: { "uv.lock": "uv lock", "poetry.lock": "poetry lock" },
   locks: ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml"],
   testRequirements: [
     "requirements{-,_,.,/}{dev,test,tests,testing}.{txt,in}",

@@ -48,6 +48,7 @@ export const ruby: Toolchain = {
 
   packageFiles: ["Gemfile"],
   manifests: [gemfile],
+  relock: { "Gemfile.lock": "bundle lock" },
   locks: ["Gemfile.lock"],
   installInputs: ["*.gemspec"],
   redirectedRunner: (change) => (gains(change, RUNNER_ELSEWHERE) ? "runner" : undefined),

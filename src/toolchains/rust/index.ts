@@ -30,6 +30,7 @@ export const rust: Toolchain = {
 
   packageFiles: ["Cargo.toml"],
   manifests: [cargoToml],
+  relock: { "Cargo.lock": "cargo update --workspace" },
   locks: ["Cargo.lock"],
 
   variables: ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"],

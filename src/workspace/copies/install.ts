@@ -47,7 +47,10 @@ export async function runSetup(
   const policy = { copy, hasLogins: source === "logins" };
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
-    const [what, why] = [`worktree.setup (${line}) ${ran.ending}`, printable(readEnd(ran.log, 2000)).trim()];
+    const [what, why] = [
+      `worktree.setup (${workspace.settings.config.worktree.setup ?? line}) ${ran.ending}`,
+      printable(readEnd(ran.log, 2000)).trim(),
+    ];
     const wantsLogin = NEEDS_LOGIN.test(readEnd(ran.log, 64 * 1024));
     const details = { why, fix: ran.refused?.fix ?? fixFor(workspace, source, wantsLogin) };
     const message = ran.refused ? `${what}, and ${ran.refused.reason}` : what;

@@ -4,6 +4,7 @@ import { fields } from "../../git/git.ts";
 import type { Copy } from "./copy.ts";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|__pycache__|[^/]+\.egg-info)\/$/;
+export const isDependencies = (entry: string): boolean => DEPENDENCIES.test(entry);
 const FEW_FILES = 100;
 
 /** The files of a small folder; undefined for a large one. */

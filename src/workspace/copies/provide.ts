@@ -101,3 +101,18 @@ export async function removeCopies(workspace: Workspace): Promise<void> {
   for (const copy of copiesOf(workspace)) await tearDown(workspace, copy);
   removeTree(workspace.home);
 }
+
+/** Removes the copies of a run that has ended. The work tree stays if it has unsaved changes, and is then returned. */
+export async function freeCopies(workspace: Workspace): Promise<Copy | undefined> {
+  const work = copyOf(workspace, WORK);
+  const isUnsaved = (await unsavedTree(work)) !== undefined;
+  for (const copy of copiesOf(workspace)) {
+    await tearDown(workspace, copy);
+    if (isUnsaved && copy.folder === work.folder) continue;
+    await keepOwnCommits(workspace, copy);
+    copy.remove();
+  }
+  if (isUnsaved) return work;
+  removeTree(workspace.home);
+  return undefined;
+}

@@ -2,9 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
-import { anywhere } from "../../system/globs.ts";
 import { removeTree } from "../../system/remove.ts";
-import { fromAll } from "../../toolchains/all.ts";
 import { runCommand, succeeded } from "../commands.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { release } from "../sandbox/confine.ts";
@@ -20,11 +18,7 @@ import { untrackedPaths } from "./made.ts";
 import { refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { startServices, stopServices } from "./services.ts";
-
-const isInstallInput = anywhere([
-  "/patches",
-  ...fromAll(({ packageFiles, locks = [], installInputs = [] }) => [...packageFiles, ...locks, ...installInputs]),
-]);
+import { installShared, isInstallInput, setInstallAside, sharedInstallOf } from "./shared-install.ts";
 
 export interface Needs {
   /** Remove ignored files too, other than those that setup made. */
@@ -108,6 +102,35 @@ function renewCaches(workspace: Workspace, copy: Copy, target: Target): void {
   copy.remember({ cachesUsedBy: user });
 }
 
+/** Runs `worktree.setup`, less the part whose result another copy has already stored. */
+async function runShared(
+  workspace: Workspace,
+  copy: Copy,
+  target: Target,
+  source: Source,
+  signal: AbortSignal,
+): Promise<void> {
+  const shared = sharedInstallOf(workspace, copy);
+  const run = (line: string): Promise<void> => runSetup(workspace, copy, line, source, signal);
+  const known = setupFacts(workspace);
+  if (shared) {
+    const mayStore = !shared.runsCode || isTrusted(workspace, target);
+    const install = (): Promise<void> => {
+      // The caches of a copy in which a branch's code has run are no source for other copies.
+      if (source === "public") emptyStandIns(copy);
+      return run(shared.command);
+    };
+    await installShared(workspace, copy, shared, { tree: target.tree ?? target.commit, mayStore, install }, signal);
+  }
+  const rest = shared ? shared.rest() : workspace.settings.config.worktree.setup;
+  Object.assign(known, { isShared: shared !== undefined, mayBuild: rest !== undefined });
+  if (rest !== undefined) await run(rest);
+}
+
+/** What the last setup has shown. */
+export const setupFacts = (workspace: Workspace): { needsLogins: boolean; isShared?: boolean; mayBuild?: boolean } =>
+  remembered(workspace, "setup", () => ({ needsLogins: false }));
+
 /** Makes the copy anew for `target`. */
 async function install(
   workspace: Workspace,
@@ -119,6 +142,7 @@ async function install(
 ): Promise<void> {
   const line = workspace.settings.config.worktree.setup;
   await tearDown(workspace, copy);
+  setInstallAside(copy);
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
   copy.remember({ setup: { key: keyOf(workspace), tree: null }, pythonChecked: undefined, links: [] });
@@ -138,7 +162,7 @@ async function install(
     adoptVirtualEnvs(workspace, copy, copied);
     copy.remember({ links: linksOut(copy, copied) });
     await startServices(workspace, copy, signal);
-    if (line !== undefined) await runSetup(workspace, copy, line, source, signal);
+    if (line !== undefined) await runShared(workspace, copy, target, source, signal);
     // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
     if (line !== undefined && exact) rewritten = await copy.trackedEdits(tree);
   } finally {
@@ -208,7 +232,7 @@ export async function setUp(
   if (!isConfined || !hasLogins(workspace)) return install(workspace, copy, target, needs.exact, "public", signal);
   if (isTrusted(workspace, target)) return install(workspace, copy, target, needs.exact, "logins", signal);
   // Most logins are for publishing, and no install needs them.
-  const known = remembered(workspace, "setup", () => ({ needsLogins: false }));
+  const known = setupFacts(workspace);
   try {
     if (!known.needsLogins) {
       await install(workspace, copy, target, needs.exact, "public", signal);
@@ -222,5 +246,7 @@ export async function setUp(
 }
 
 /** Whether setup may make anything from the project's code. */
-export const setupMayBuild = ({ settings }: Workspace): boolean =>
-  settings.config.worktree.setup !== undefined && !settings.config.worktree.inputs;
+export function setupMayBuild(workspace: Workspace): boolean {
+  const { setup, inputs } = workspace.settings.config.worktree;
+  return setup !== undefined && !inputs && setupFacts(workspace).mayBuild !== false;
+}
