@@ -46,6 +46,8 @@ export interface Workspace {
   readonly home: string;
   /** The folder that holds the output of commands at work. */
   readonly commands: string;
+  /** The folder that keeps evidence, where any is kept. */
+  readonly evidence?: string;
   readonly settings: Settings;
   /** Facts that every command needs and that are slow to find. */
   readonly known: {
@@ -57,6 +59,8 @@ export interface Workspace {
   };
   readonly pool: CopyPool;
   notice(text: string): void;
+  /** Shows that a command is at work, until what it returns is called. */
+  working?(command: string): () => void;
 }
 
 /** The newest commit whose files may run outside the sandbox, or with the user's registry logins. */

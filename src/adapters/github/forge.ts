@@ -87,8 +87,16 @@ export function githubForge(site: Site, patience: Patience): Forge {
       }
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PATCH", `${pulls}/${number}`, { body, base: baseBranch }),
+    editPull: ({ number }, { title, body, baseBranch }) =>
+      api.write("PATCH", `${pulls}/${number}`, { title: title && clip(title, 256), body, base: baseBranch }),
+
+    // The endpoint that `gh --attach` uses. It is not documented, and Enterprise Server lacks it.
+    async attach(_pull, { name, type, bytes }) {
+      const { id } = await api.get(`/repos/${place.repo}`, z.object({ id: z.number() }));
+      const host = place.url === "https://github.com" ? "https://uploads.github.com" : "";
+      const options = { type: "application/octet-stream", query: { name, content_type: type, repository_id: id } };
+      return (await api.post(`${host}/user-attachments/assets`, bytes, z.object({ url: z.string() }), options)).url;
+    },
 
     async setDraft({ number }, draft) {
       const { node_id: id } = await api.get(`${pulls}/${number}`, z.object({ node_id: z.string() }));

@@ -130,8 +130,14 @@ export function gitlabForge(site: Site, patience: Patience): Forge {
       );
     },
 
-    editPull: ({ number }, { body, baseBranch }) =>
-      api.write("PUT", pathOf(number), { description: body, target_branch: baseBranch }),
+    editPull: ({ number, draft }, { title, body, baseBranch }) =>
+      api.write("PUT", pathOf(number), {
+        title: title && titled(title, draft),
+        description: body,
+        target_branch: baseBranch,
+      }),
+    attach: async (_pull, picture) =>
+      (await api.upload(`${project}/uploads`, "file", picture, z.object({ url: z.string() }))).url,
 
     async setDraft({ number, title, head }, draft) {
       await api.write("PUT", pathOf(number), { title: titled(title, draft) });
