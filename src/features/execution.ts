@@ -81,7 +81,7 @@ export function beginExecution(
       spec: source !== undefined && !/^\/|(^|\/)\.\.\//.test(source) ? source : usual.spec,
     };
     const head = await commitFiles(
-      services,
+      { ...services, state: { config } },
       start,
       new Map([...own, ...(await written(paths.spec))]),
       "Add the plan",

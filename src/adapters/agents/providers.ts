@@ -1,6 +1,6 @@
 // The model providers that several agent programs can use.
 import type { Place } from "../../ports/sandbox.ts";
-import { inHome, inXdg, type Env } from "../../system/env.ts";
+import { type Env, inHome, inXdg } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 
 export const AWS_ENV = ["AWS_*"];

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { inHome, type Env } from "../../system/env.ts";
-import { configuredHosts, fieldsOf, keychain, stateFolder, type Home } from "../agents/homes.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { configuredHosts, fieldsOf, type Home, keychain, stateFolder } from "../agents/homes.ts";
 import { cloudHosts, cloudLogins, cloudPayer, HOSTS, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "rules", "skills", "local"];

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { inHome, type Env } from "../../system/env.ts";
+import { type Env, inHome } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { configuredHosts, fieldsOf, stateFolder, type Home } from "../agents/homes.ts";
+import { configuredHosts, fieldsOf, type Home, stateFolder } from "../agents/homes.ts";
 import { cloudHosts, cloudLogins, HOSTS, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = ["config.toml", "hooks.json", "AGENTS.md", "agents", "rules", "skills", ".env"];

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { inHome, inXdg, type Env } from "../../system/env.ts";
+import { type Env, inHome, inXdg } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 import { endpointOf } from "../../system/hosts.ts";
-import { keychain, stateFolder, type Home } from "../agents/homes.ts";
+import { type Home, keychain, stateFolder } from "../agents/homes.ts";
 import { HOSTS } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"];

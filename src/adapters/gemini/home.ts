@@ -1,7 +1,7 @@
 import path from "node:path";
-import { inHome, type Env } from "../../system/env.ts";
+import { type Env, inHome } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { configuredHosts, stateFolder, type Home } from "../agents/homes.ts";
+import { configuredHosts, type Home, stateFolder } from "../agents/homes.ts";
 import { cloudHosts, cloudLogins, cloudPayer, HOSTS, keyIn } from "../agents/providers.ts";
 
 const SETTINGS = [

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { inXdg, type Env } from "../../system/env.ts";
+import { type Env, inXdg } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
-import { configuredHosts, fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
+import { configuredHosts, fieldsOf, type Home, stateFolder, storedLogin } from "../agents/homes.ts";
 import { cloudHosts, cloudLogins, providerHosts, providerKey, providerOf } from "../agents/providers.ts";
 
 const FILES = ["opencode.json", "opencode.jsonc", "config.json"];

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Agent } from "../../config/schema.ts";
-import { inHome, type Env } from "../../system/env.ts";
-import { configuredHosts, fieldsOf, stateFolder, storedLogin, type Home } from "../agents/homes.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { configuredHosts, fieldsOf, type Home, stateFolder, storedLogin } from "../agents/homes.ts";
 import { cloudLogins, providerHosts, providerKey, providerOf } from "../agents/providers.ts";
 
 const SETTINGS = ["settings.json", "models.json", "AGENTS.md", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"];

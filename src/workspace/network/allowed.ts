@@ -1,11 +1,11 @@
 // What one confined process may reach.
 import fs from "node:fs";
 import path from "node:path";
+import { pickEnv } from "../../system/env.ts";
 import { listFolder, readStart } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
 import { filesToCopy } from "../copies/copied.ts";
 import { Copy } from "../copies/copy.ts";
-import { pickEnv } from "../../system/env.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 
 const MOST_FILES = 200;
