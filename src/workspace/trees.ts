@@ -182,6 +182,7 @@ export class Trees {
       return await runCommand(
         this.workspace,
         { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit },
+        this.signal,
         (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );
     } finally {
