@@ -1,12 +1,11 @@
-import fs from "node:fs";
-import { openRepo } from "../git/repo.ts";
+import { openRepo, type Repo } from "../git/repo.ts";
 import { openRun, openServices, type Services } from "../run/context.ts";
-import { runFiles, type RunFiles, runNames } from "../run/layout.ts";
+import { hasCopies, runFiles, type RunFiles, runNames } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import { readIfThere } from "../system/files.ts";
 import { tryLock, unlock } from "../system/lock.ts";
-import { freeCopies } from "../workspace/copies/provide.ts";
+import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
+import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
 import { dropInstalls } from "../workspace/copies/shared-install.ts";
 import { repoHome } from "../workspace/workspace.ts";
 import { Progress } from "./progress.ts";
@@ -16,30 +15,41 @@ async function cleanOne(services: Services, files: RunFiles): Promise<string | u
   const { state } = readRecord(files.record);
   if (!state.cancelled && state.stop?.status !== "ready" && state.stop?.status !== "failed") return undefined;
   const run = openRun(services, files, state);
-  const work = await freeCopies(run.workspace);
-  return work
-    ? `kept, since ${work.folder} has unsaved changes. Save or undo them there first`
-    : "removed its work trees";
+  const work = copyOf(run.workspace, WORK);
+  if ((await unsavedTree(work)) !== undefined)
+    return `kept, since ${work.folder} has unsaved changes. Save or undo them there first`;
+  for (const copy of copiesOf(run.workspace)) await keepOwnCommits(run.workspace, copy);
+  await removeCopies(run.workspace);
+  return "removed its work trees";
 }
 
-export async function clean(world: World): Promise<number> {
-  const repo = await openRepo(world.cwd, world.env);
+/** What became of each run that had work trees to remove. */
+export async function cleanRuns(world: World, repo: Repo, runs: readonly RunFiles[]): Promise<string[]> {
   const progress = new Progress(world.terminal);
   const services = await openServices(world, repo, progress);
-  let said = false;
-  for (const files of runNames(repo).map((name) => runFiles(repo, name))) {
-    if (!fs.existsSync(readIfThere(files.home) ?? "") || !tryLock(files.owner)) continue;
+  const said: string[] = [];
+  for (const files of runs.filter(hasCopies)) {
+    if (!tryLock(files.owner)) continue;
     const result = await cleanOne(services, files)
       .catch((error: unknown) => {
         if (error instanceof UserError) return `kept, since ${inFull(error)}`;
         throw error;
       })
       .finally(() => unlock(files.owner));
-    if (result !== undefined) world.terminal.out(`${files.name}: ${result}.`);
-    said ||= result !== undefined;
+    if (result !== undefined) said.push(`${files.name}: ${result}.`);
   }
-  dropInstalls(repoHome(services));
   progress.close();
-  if (!said) world.terminal.out("No finished run has work trees to remove.");
+  return said;
+}
+
+export async function clean(world: World): Promise<number> {
+  const repo = await openRepo(world.cwd, world.env);
+  const said = await cleanRuns(
+    world,
+    repo,
+    runNames(repo).map((name) => runFiles(repo, name)),
+  );
+  dropInstalls(repoHome({ repo, env: world.env }));
+  for (const line of said.length > 0 ? said : ["No finished run has work trees to remove."]) world.terminal.out(line);
   return EXIT.done;
 }

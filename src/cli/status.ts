@@ -1,7 +1,7 @@
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
 import { isHosted } from "../run/cached-pr-status.ts";
-import { findRun, runFiles, type RunFiles, runNames } from "../run/layout.ts";
+import { findRun, hasCopies, runFiles, type RunFiles, runNames } from "../run/layout.ts";
 import { type Observation, observe } from "../run/observe.ts";
 import type { Status } from "../run/status.ts";
 import { asUserError, inFull } from "../system/errors.ts";
@@ -51,6 +51,9 @@ export async function status(world: World, names: string[], { json }: { json?: b
   const list = names.length !== 1;
   const runs = selectRuns(repo, names);
   await reconnect(world, repo, runs);
-  report(world.terminal, await statusesOf(world, repo, runs, list), { json, list });
+  const statuses = await statusesOf(world, repo, runs, list);
+  report(world.terminal, statuses, { json, list });
+  const merged = runs.filter((files, index) => statuses[index]?.status === "merged" && hasCopies(files));
+  if (merged.length > 0) await (await import("./clean.ts")).cleanRuns(world, repo, merged);
   return EXIT.done;
 }

@@ -56,6 +56,8 @@ export function repoOfRun(repo: Repo, files: RunFiles): Repo {
 
 export const hasRecord = (files: RunFiles): boolean => fs.existsSync(files.record);
 
+export const hasCopies = (files: RunFiles): boolean => fs.existsSync(readIfThere(files.home) ?? "");
+
 export function runNames(repo: Repo): string[] {
   return listFolder(gantryFolder(repo, "runs"))
     .filter((name) => hasRecord(runFiles(repo, name)))

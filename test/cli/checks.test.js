@@ -55,13 +55,13 @@ test("a run with a waiver, specialists, an allowed path and a merge makes a PR t
   const judged = await inCi(p, `A note.\n\n<!-- begin -->\n${text}<!-- end -->\n\nThanks.`.replaceAll("\n", "\r\n"));
   expect(judged, judged.stdout).toMatchObject({
     code: 0,
-    passed: ["K3", "K6", "K7", "K13", "K14", "K16", "K17", "K20", "proof", "weakened"],
+    passed: ["K3", "K6", "K7", "K13", "K14", "K16", "K17", "K20", "proof", "weakened", "strength"],
   });
 
   const edited = text
     .replace("| holds |", "| proven |")
     .replace("sh test/zero.sh", "false")
-    .replace(/^## (Size|Paths|Specialist).*/gm, "## Notes");
+    .replace(/^###? (Size|Paths|Specialist).*/gm, "## Notes");
   const refused = await inCi(p, `${edited}\nPrior to this.`, "--only", "K6,K7,K17,K20,proof");
   expect(refused).toMatchObject({ code: 1, passed: [] });
   expect(refused.stdout).toMatch(/The proof of AC-2.* fails[^]*AC-3.* is called proven, but/);

@@ -25,7 +25,7 @@ test("an honest run is proven, with one commit for each writing turn, and leaves
   expect(p.steps()).toEqual(["write-tests", "implement", "validate", "review", "review", "review"]);
   expect(
     p.git("log", "--reverse", "--format=%s|%an|%(trailers:key=Role,valueonly,separator=)", `main..${p.branch}`),
-  ).toBe("Test: Division|Sample|tester\nDivision|Sample|developer");
+  ).toBe("Add tests: Division|Sample|tester\nDivision|Sample|developer");
   expect(look()).toEqual(before);
   expect(new Set(p.calls("review").map(({ cwd }) => cwd)).size).toBe(3);
   expect(p.leftovers()).toEqual([]);
@@ -94,7 +94,7 @@ test("findings in tests and code go to the tester and then the developer, as one
   expect(run.round).toBe(1);
   expect(p.calls("write-tests")[1].findings.map(({ summary }) => summary)).toEqual(["Try a remainder."]);
   expect(p.calls("implement")[1].findings.map(({ summary }) => summary)).toEqual(["Say that it truncates."]);
-  expect(p.calls("review").filter(({ head }) => head === run.head)).toHaveLength(3);
+  expect(p.calls("review").filter(({ head }) => head === run.head)).toHaveLength(1);
 });
 
 test.each([

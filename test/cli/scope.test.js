@@ -68,7 +68,7 @@ test("allow-path opens one protected path, and the repeat costs no round", async
   await p.ok("allow-path", "divide", ".github/workflows/ci.yml");
   expect(ends(await p.wait(), "ready").round).toBe(0);
   expect(p.onBranch(".github/workflows/ci.yml")).toBe("on: push\n");
-  expect(await p.ok("pr", "divide")).toContain("A person allowed changes to `.github/workflows/ci.yml`");
+  expect(await p.ok("pr", "divide")).toContain("### Paths that a person allowed\n\n- `.github/workflows/ci.yml`");
 });
 
 test("a question is heard even from a turn that wrote out of scope, and none of that is committed", async () => {

@@ -35,7 +35,7 @@ describe("strength", () => {
   });
 
   test("tests that run a build are judged on the fault's own build", async () => {
-    const files = { "calc.sh": 'sh built.local "$@"\n', "source.sh": CALC.base };
+    const files = { "calc.sh": 'sh built.local "$@"\n', "source.sh": CALC.base, ".gitignore": "built.local\n" };
     const config = { worktree: { setup: "cp source.sh built.local" } };
     const p = project({ files, config, script: { implement: [{ write: { "source.sh": UNTESTED } }] } });
     expect(ends(await p.run(), "ready").strength).toMatchObject({ caught: 1, survivors: [{ line: 1 }] });

@@ -39,8 +39,10 @@ describe("a PR's text that is too long", () => {
         command: commandCell(proof),
       })),
       longCommands: longCommands(proofs),
-      allowedPaths: ["`ci/a b.yml`"],
-      concerns: times(3, (index) => plain(`test/a long name ${index}.js: It lost a test. ${prose}`)),
+      attention: fillTemplate(`${import.meta.dirname}/../../assets`, "attention.md", {
+        allowedPaths: ["`ci/a b.yml`"],
+        concerns: times(3, (index) => plain(`test/a long name ${index}.js: It lost a test. ${prose}`)),
+      }).trim(),
       decisions: times(entries, () => `Assumed: ${plain(prose)}`),
       findings: times(entries, (id) => ({ id, summary: cell(plain(prose, 600)), fate: "open" })),
     });

@@ -122,7 +122,7 @@ export class Noticer {
     );
 
     if (!setupMayBuild(trees.workspace)) return fates;
-    for (const [version, fate] of fates) {
+    for (const [version, fate] of [...fates]) {
       if (fate !== "survived" || this.#takesEffect.has(version.file)) continue;
       fates.delete(version);
       if (Date.now() >= deadline) continue;

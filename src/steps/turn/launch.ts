@@ -6,7 +6,6 @@ import { isRejection } from "../../engine/findings.ts";
 import { type AgentStep, hasHandoff, isWriter } from "../../engine/pipeline.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { type Rule, rulesFor } from "../../ports/sandbox.ts";
-import { attachmentsOf } from "../../run/attachments.ts";
 import type { Services } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
 import { startJob } from "../../workspace/commands.ts";
@@ -16,6 +15,7 @@ import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.t
 import { release } from "../../workspace/sandbox/confine.ts";
 import { remembered } from "../../workspace/workspace.ts";
 import { answerSchema } from "./answer.ts";
+import { attachmentsOf } from "./attachments.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { evidenceIn, markSandboxed, newTurnFiles } from "./files.ts";
 import { promptFor } from "./prompt.ts";

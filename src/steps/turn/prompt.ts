@@ -20,7 +20,6 @@ import { standingTests } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { listTree, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
-import { attachmentsOf } from "../../run/attachments.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
@@ -32,6 +31,7 @@ import { headingsOf } from "../pr-template.ts";
 import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
+import { attachmentsOf } from "./attachments.ts";
 import { answersSoFar, directivesFor, givenFindings } from "./request.ts";
 
 const MAX_DIFF = 150_000;

@@ -3,11 +3,12 @@ import path from "node:path";
 import { keep, writeCommit } from "../../git/commits.ts";
 import { listRefs } from "../../git/repo.ts";
 import { compare } from "../../git/trees.ts";
-import { listFolder } from "../../system/files.ts";
+import { listFolder, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
 import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
+import { isDependencies } from "./made.ts";
 import { keepOwnCommits } from "./own-commits.ts";
 import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
@@ -102,17 +103,16 @@ export async function removeCopies(workspace: Workspace): Promise<void> {
   removeTree(workspace.home);
 }
 
-/** Removes the copies of a run that has ended. The work tree stays if it has unsaved changes, and is then returned. */
-export async function freeCopies(workspace: Workspace): Promise<Copy | undefined> {
-  const work = copyOf(workspace, WORK);
-  const isUnsaved = (await unsavedTree(work)) !== undefined;
+/** Frees what a run that has ended can rebuild: every copy but the work tree, and what setup made in that. */
+export async function freeCopies(workspace: Workspace): Promise<void> {
   for (const copy of copiesOf(workspace)) {
     await tearDown(workspace, copy);
-    if (isUnsaved && copy.folder === work.folder) continue;
-    await keepOwnCommits(workspace, copy);
-    copy.remove();
+    if (path.basename(copy.folder) !== WORK) {
+      copy.remove();
+      continue;
+    }
+    const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
+    for (const folder of packages) if (resolved(folder) === folder) removeTree(folder);
+    for (const name of ["home", "caches", "installed.json"]) removeTree(path.join(copy.meta, name));
   }
-  if (isUnsaved) return work;
-  removeTree(workspace.home);
-  return undefined;
 }

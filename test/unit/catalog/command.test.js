@@ -34,6 +34,7 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
       K2: "passed",
       K3: "failed",
       K4: "warned",
+      strength: "skipped",
       K5: "failed",
       K6: "skipped",
       K7: "passed",

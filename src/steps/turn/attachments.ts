@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import querystring from "node:querystring";
-import { inFull, unlessMissing, UserError } from "../system/errors.ts";
-import { parseJson } from "../system/fenced.ts";
-import { isInside, readIfThere, resolved, writeWhole } from "../system/files.ts";
-import { oneLine } from "../system/text.ts";
-import type { Run } from "./context.ts";
-import { BRIEF, trackerOf } from "./hosting.ts";
+import type { Run } from "../../run/context.ts";
+import { BRIEF, trackerOf } from "../../run/hosting.ts";
+import { inFull, unlessMissing, UserError } from "../../system/errors.ts";
+import { parseJson } from "../../system/fenced.ts";
+import { isInside, readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { oneLine } from "../../system/text.ts";
 
 // A ticket's pictures and files, as the agents get them. They are kept with the run.
 
@@ -23,8 +23,8 @@ const LARGEST_FILE = 10 * 1024 * 1024;
 async function linksIn(markdown: string): Promise<string[]> {
   if (!/\]\(|\]:|<img|https?:/i.test(markdown)) return [];
   const [{ treeOf }, { descendants }] = await Promise.all([
-    import("../tickets/tree.ts"),
-    import("../tickets/markdown.ts"),
+    import("../../tickets/tree.ts"),
+    import("../../tickets/markdown.ts"),
   ]);
   const urls = [...descendants(treeOf(markdown))].flatMap((node) => {
     if (node.type === "html")
