@@ -44,8 +44,6 @@ export function warnings(state: State): string[] {
   const checks = (verdict?.checks ?? []).filter(({ result }) => result === "inherited" || result === "warned");
   const rules = (verdict?.rules ?? []).filter(({ result }) => result !== "passed");
   return [
-    ...[...state.deviations].map((text) => `**Deviation:** ${plain(text)}`),
-    ...[...state.assumptions].map((text) => `**Assumed:** ${plain(text)}`),
     ...(state.isShaped ? ["An agent wrote the criteria, since the ticket has none."] : []),
     ...[...new Set(state.unattendedGates)].map(
       (gate) => `No person saw the gate ${code(gate)}: this unattended run approved it.`,
@@ -60,6 +58,9 @@ export function warnings(state: State): string[] {
         `The check ${code(name)} ${result === "inherited" ? "fails, as it does on the base" : "fails, and only warns for now"}.`,
     ),
     ...rules.map(({ id, title, result, why = "" }) => plain(`${title} (${id}) ${result}: ${why}`)),
+    // Last, since a text that is too long loses the end of a list.
+    ...[...state.deviations].map((text) => `**Deviation:** ${plain(text)}`),
+    ...[...state.assumptions].map((text) => `**Assumed:** ${plain(text)}`),
   ];
 }
 

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { CALC, PROOFS } from "../kit/calc.js";
-import { ends, project, until } from "../kit/project.js";
+import { ends, project } from "../kit/project.js";
+import { until } from "../kit/scratch.js";
 import { approves, done, objects } from "../kit/script.js";
 
 const finding = { summary: "Say that it truncates.", file: "calc.sh" };

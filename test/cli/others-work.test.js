@@ -109,7 +109,7 @@ test("the longest answer gives a PR's text that fits, and that passes gantry che
   ends(await p.run(), "ready");
   const text = await p.ok("pr", p.name);
   expect(text.length).toBeLessThan(65_536);
-  expect(text).toMatch(/Assumed:\*\* Guess 0[^]*\d+ more did not fit here/);
+  expect(text).toMatch(/Deviation:\*\* Change 0[^]*\d+ more did not fit here/);
 
   fs.writeFileSync(path.join(p.top, "body.md"), text);
   p.git("switch", "-q", p.branch);

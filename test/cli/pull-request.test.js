@@ -82,7 +82,7 @@ test("a ticket's files reach the agents, but none that is hidden, ignored or els
 
 test("a new test that no check runs is pointed out, and the base's failure shows both values", async () => {
   const source =
-    'require("node:test")("divides", () => require("assert").strictEqual(String(require("child_process").execSync("sh calc.sh divide 12 4")).trim(), "3", "it is right"));\n';
+    'const test = require("node:test");\ntest("divides", () => require("assert").strictEqual(String(require("child_process").execSync("sh calc.sh divide 12 4")).trim(), "3", "it is right"));\n';
   const proofs = PROOFS.map(({ ac }) => ({ ac, command: "node --test test/new.test.js", expect: "divides" }));
   const p = project({
     files: { "test/old.test.js": 'require("node:test")("adds", () => {});\n' },
