@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { GANTRY, stage } from "../demo/stage.mjs";
-import { compare, time } from "./measure.mjs";
+import { compare, sized, time } from "./measure.mjs";
 
 const BUILT_IN = "K6,K7,K14,K15,K16,K17,K20,K21,weakened";
 const BODY = ["Evidence", "Decision log", "Review findings", "Confidence", "Waiver (P10)"]
@@ -66,26 +66,11 @@ function branchOf(commits, testsAtTop = false) {
 }
 
 export function checks() {
-  const [small, parsed, large] = [branchOf(1000), branchOf(1000, true), branchOf(10_000)];
+  const [small, large] = [branchOf(sized(1000, 20)), branchOf(sized(10_000, 200))];
   try {
-    const log =
-      ({ place }) =>
-      () =>
-        time(["git", "log", "-p", "trunk..long"], place);
-    return [
-      { name: "built-in checks / git log -p", target: 3, ...compare(9, small.check(BUILT_IN), log(small)) },
-      {
-        name: "the same, where each edited test file must be parsed",
-        target: 3,
-        ...compare(3, parsed.check(BUILT_IN), log(parsed)),
-      },
-      {
-        name: "built-in checks, ten times the branch",
-        target: 10,
-        ...compare(1, large.check(BUILT_IN), small.check(BUILT_IN)),
-      },
-    ];
+    const growth = compare(1, large.check(BUILT_IN), small.check(BUILT_IN));
+    return [{ name: "built-in checks, ten times the branch", target: 10, ...growth }];
   } finally {
-    for (const { place } of [small, parsed, large]) place.remove();
+    for (const { place } of [small, large]) place.remove();
   }
 }

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { featureSample, PATHS, planOf, specOf } from "../test/kit/feature.js";
 import { Scratch } from "../test/kit/scratch.js";
+import { sized } from "./measure.mjs";
 
-const TURN = 8;
+const TURN = sized(8, 0.1);
 /** One increment, then five that need it, five that need those, and one that needs all. */
 const DIAMOND = ["none", ...Array(5).fill("1"), ...Array(5).fill("2-6"), "7-11"];
 /** Four increments in a row, each with four steps of turns. The three reviewers work side by side. */

@@ -4,10 +4,10 @@ import { calcSample, TICKET } from "../test/kit/calc.js";
 import { Scratch } from "../test/kit/scratch.js";
 import { installTemporal } from "../test/services/runners/install.mjs";
 import { startFleet } from "../test/services/runners/machines/temporal.js";
+import { sized } from "./measure.mjs";
 
-const { FLEET_TICKETS = 4, FLEET_TURN_SECONDS = 8 } = process.env;
-const TICKETS = Array.from({ length: Number(FLEET_TICKETS) }, (_, index) => `tickets/t${index}.md`);
-const turn = { sh: `sleep ${Number(FLEET_TURN_SECONDS)}` };
+const TICKETS = Array.from({ length: sized(8, 1) }, (_, index) => `tickets/t${index}.md`);
+const turn = { sh: `sleep ${sized(3, 0)}` };
 const script = Object.fromEntries(Object.keys(calcSample.honest).map((step) => [step, [turn]]));
 
 async function secondsWith(workers) {

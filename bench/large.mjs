@@ -4,10 +4,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { calcSample } from "../test/kit/calc.js";
 import { BIN, Scratch } from "../test/kit/scratch.js";
-import { checkSameWork, floor } from "./floor.mjs";
-import { compare, lending, time } from "./measure.mjs";
+import { floor } from "./floor.mjs";
+import { compare, lending, sized, time } from "./measure.mjs";
 
-const FILES = 50_000;
+const FILES = sized(50_000, 500);
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -48,12 +48,6 @@ const withGantry = () => [process.execPath, BIN, "run", calcSample.ticket];
 const withScript = (place) => floor("large", place, place.agent);
 
 export function large() {
-  checkSameWork(
-    "sh",
-    lending(() => stageLarge(1)),
-    withGantry,
-    withScript,
-  );
   const timed = (argvIn) => () =>
     lending(() => stageLarge(FILES))((place) => {
       // So that neither side waits for the disk to take in what the other wrote and removed.

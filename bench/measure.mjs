@@ -1,5 +1,8 @@
 import { spawnSync } from "node:child_process";
 
+/** With QUICK=1, each benchmark only shows that it still runs. */
+export const sized = (full, quick) => (process.env.QUICK === "1" ? quick : full);
+
 /** Milliseconds that a command takes. It must succeed. */
 export function time([program, ...args], { cwd, env }) {
   const began = performance.now();
@@ -12,7 +15,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.le
 
 /** The medians of measurements that take turns, so that a machine's changing load falls on all alike. */
 export function medians(times, ...sides) {
-  const rounds = Array.from({ length: times }, () => sides.map((side) => side()));
+  const rounds = Array.from({ length: sized(times, 1) }, () => sides.map((side) => side()));
   return sides.map((_, side) => median(rounds.map((round) => round[side])));
 }
 
@@ -32,5 +35,3 @@ export const lending = (make) => (use) => {
     place.remove();
   }
 };
-
-export const emptyNode = (place) => () => time([process.execPath, "-e", "0"], place);

@@ -47,11 +47,11 @@ await run({
 `;
 
 /** The demo's project, with the agent beside it. */
-export function stageStep() {
+export function stageStep(sandbox = "off") {
   const place = stage();
   const agent = path.join(place.top, "agent.sh");
   const agents = { default: { harness: "command", command: ["/bin/sh", agent] } };
-  const config = { version: 1, profile: "step", sandbox: "off", agents, notify: { desktop: false } };
+  const config = { version: 1, profile: "step", sandbox, agents, notify: { desktop: false } };
   const files = {
     [agent]: AGENT,
     ".gantry/config.yaml": JSON.stringify(config),
@@ -63,8 +63,8 @@ export function stageStep() {
   return { ...place, agent };
 }
 
-const timed = (argvIn) => () =>
-  lending(stageStep)((place) => {
+const timed = (argvIn, sandbox) => () =>
+  lending(() => stageStep(sandbox))((place) => {
     const took = time(argvIn(place), place);
     assert.equal(execFileSync("git", ["show", `${BRANCH}:note.txt`], { ...place, encoding: "utf8" }), "noted\n");
     return took;
@@ -73,16 +73,18 @@ const timed = (argvIn) => () =>
 export function peer() {
   install(FOLDER, { "@ai-hero/sandcastle": "0.13.0" });
   fs.writeFileSync(SCRIPT, WITH_SANDCASTLE);
-  const [ours, theirs, bare] = medians(
+  const [confined, ours, theirs, bare] = medians(
     TIMES,
+    timed(() => [process.execPath, GANTRY, "run", "tickets/step.md"], "auto"),
     timed(() => [process.execPath, GANTRY, "run", "tickets/step.md"]),
     timed(({ agent }) => [process.execPath, SCRIPT, agent]),
     timed((place) => floor("step", place, ["/bin/sh", place.agent])),
   );
   const { value, detail } = ratio(TIMES, ours, theirs);
   return [
+    { name: "one step in the default sandbox / Sandcastle in none", target: 1, ...ratio(TIMES, confined, theirs) },
     {
-      name: "one step / Sandcastle",
+      name: "one step / Sandcastle, both with no sandbox",
       target: 0.5,
       value,
       detail: `${detail}; a bare script takes ${Math.round(bare)} ms`,

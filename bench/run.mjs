@@ -7,10 +7,28 @@ import { large } from "./large.mjs";
 import { peer } from "./peer.mjs";
 import { render } from "./render.mjs";
 import { many, output, record } from "./scale.mjs";
-import { status, ticket } from "./ticket.mjs";
+import { strength } from "./strength.mjs";
+import { disk, ticket } from "./ticket.mjs";
 import { viewer } from "./viewer.mjs";
 
-const BENCHMARKS = { peer, ticket, large, feature, status, record, output, many, checks, render, viewer, fleet };
+// The tests' kit turns the sandbox off, and a benchmark measures the default.
+process.env.GANTRY_TEST_SANDBOX = "auto";
+
+const BENCHMARKS = {
+  peer,
+  ticket,
+  disk,
+  strength,
+  large,
+  feature,
+  record,
+  output,
+  many,
+  checks,
+  render,
+  viewer,
+  fleet,
+};
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown !== undefined) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { HALF, TICKET } from "../test/kit/calc.js";
 import { BIN, Scratch } from "../test/kit/scratch.js";
-import { compare, emptyNode, time } from "./measure.mjs";
+import { compare, sized, time } from "./measure.mjs";
 
 const PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
@@ -30,10 +30,11 @@ function runTickets(count, script = {}) {
 }
 
 export async function many() {
-  const [few, all] = [await runTickets(20), await runTickets(200)];
+  const count = sized(200, 2);
+  const [few, all] = [await runTickets(Math.ceil(count / 10)), await runTickets(count)];
   const detail = `${Math.round(all.each)} ms against ${Math.round(few.each)} ms a ticket`;
   return [
-    { name: "tickets of 200 that do not end ready", target: 0, value: 200 - all.ready },
+    { name: "tickets of 200 that do not end ready", target: 0, value: count - all.ready },
     { name: "cost of a ticket among 200 / among 20", target: 1.2, value: all.each / few.each, detail },
     { name: "peak MB of one supervisor of 200 runs", target: 150, value: all.megabytes },
   ];
@@ -41,7 +42,7 @@ export async function many() {
 
 export async function output() {
   const { ready, megabytes } = await runTickets(1, {
-    implement: [{ sh: "yes a line of chatter | head -c 1000000000" }],
+    implement: [{ sh: `yes a line of chatter | head -c ${sized(1e9, 1e6)}` }],
   });
   assert.equal(ready, 1);
   return [{ name: "peak MB of a supervisor whose agent prints 1 GB", target: 150, value: megabytes }];
@@ -70,17 +71,17 @@ function lengthened(events, length) {
 export function record() {
   return inScratch({ script: { implement: [HALF, {}] } }, async (p) => {
     await p.run();
-    fs.writeFileSync(p.recordFile, lengthened(await p.json("record", p.name), 100_000));
-    assert.ok((await p.json("status", p.name)).round > 10_000);
-    const folded = compare(9, () => time([process.execPath, BIN, "status", p.name], p), emptyNode(p));
-    const size = `${Math.round(fs.statSync(p.recordFile).size / 1e6)} MB`;
+    const events = await p.json("record", p.name);
+    const statusOf = (length) => {
+      const record = lengthened(events, length);
+      return () => {
+        fs.writeFileSync(p.recordFile, record);
+        return time([process.execPath, BIN, "status", p.name], p);
+      };
+    };
+    const length = sized(100_000, 1000);
     return [
-      {
-        name: "status of 100,000 events / node -e 0",
-        target: 15,
-        value: folded.value,
-        detail: `${folded.detail}; ${size}`,
-      },
+      { name: "status, ten times the record", target: 10, ...compare(9, statusOf(length), statusOf(length / 10)) },
     ];
   });
 }

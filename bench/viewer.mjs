@@ -4,9 +4,10 @@ import path from "node:path";
 import { TICKET } from "../test/kit/calc.js";
 import { Scratch } from "../test/kit/scratch.js";
 import { launch, serve } from "../test/services/viewer/browser.js";
+import { sized } from "./measure.mjs";
 
-const RUNS = 2000;
-const TIMES = 3;
+const RUNS = sized(2000, 20);
+const TIMES = sized(3, 1);
 
 /** Copies of one real run that ended ready, each with a ticket and a branch of its own. */
 function multiply(p) {

@@ -1,4 +1,4 @@
-import { type Strength, strengthInWords } from "../../engine/strength.ts";
+import { type Strength, strengthInWords, type Survivor } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare } from "../../git/trees.ts";
 import { pathKind } from "../../scope/rules.ts";
@@ -31,7 +31,9 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   if (commands.quick.length + commands.suites.length === 0) return { skipped: "no check runs tests" };
   const noticer = new Noticer(trees, diff, commands);
   const [open, deadline] = [chosen.filter(({ id }) => !fates[id]), Date.now() + milliseconds(time)];
-  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline)) fates[id] = fate;
+  const tell = ({ file, line, change }: Survivor): void =>
+    trees.workspace.notice(`${file}:${line}: no test fails when ${change}`);
+  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline, tell)) fates[id] = fate;
   if (open.length > 0 && !noticer.hasTests && Date.now() < deadline)
     return { skipped: "no test passes in a clean copy of the branch" };
 

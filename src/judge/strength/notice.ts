@@ -103,7 +103,11 @@ export class Noticer {
    * builds incremental. Setup may have built the old code, so a survivor is believed only if its file is known to be
    * read as it is, or else after a setup of its own.
    */
-  async fatesOf<T extends WrongVersion>(versions: readonly T[], deadline = Infinity): Promise<Map<T, Fate>> {
+  async fatesOf<T extends WrongVersion>(
+    versions: readonly T[],
+    deadline: number,
+    onSurvivor?: (version: T) => void,
+  ): Promise<Map<T, Fate>> {
     const { trees, diff } = this;
     const [queue, fates] = [[...versions], new Map<T, Fate>()];
     const treeOf = ({ file, text }: T): Promise<string> =>
@@ -112,6 +116,7 @@ export class Noticer {
       for (let version; Date.now() < deadline && (version = queue.shift());) {
         const fate = await this.#fateIn(tree, await treeOf(version), deadline);
         if (fate !== undefined) fates.set(version, fate);
+        if (fate === "survived" && !setupMayBuild(trees.workspace)) onSurvivor?.(version);
         if (fate === "caught" || fate === "slow") this.#takesEffect.add(version.file);
       }
     };
