@@ -1,6 +1,6 @@
 import path from "node:path";
 import { errorText, unlessMissing, UserError } from "../system/errors.ts";
-import { readUserText } from "../system/files.ts";
+import { readStart, readUserText } from "../system/files.ts";
 
 const LARGEST_FILE = 32 * 1024 * 1024;
 
@@ -40,15 +40,18 @@ export class Folder {
     return path.join(this.checkout.root, this.path, name);
   }
 
-  /** Empty for a file that is not there. */
+  /** To look for words in, so bytes that are not UTF-8 do no harm. Empty for a file that is not there. */
   text(name: string): string {
     if (!this.has(name)) return "";
-    return unlessMissing(() => readUserText(this.absolute(name), path.posix.join(this.path, name), LARGEST_FILE)) ?? "";
+    return (unlessMissing(() => readStart(this.absolute(name), LARGEST_FILE)) ?? "")
+      .replace(/^\uFEFF/, "")
+      .replace(/\r\n?/g, "\n");
   }
 
   /** An empty object for a file that is not there. */
   data(name: string, parse: (text: string) => unknown): unknown {
-    const text = this.text(name);
+    const read = (): string => readUserText(this.absolute(name), path.posix.join(this.path, name), LARGEST_FILE);
+    const text = this.has(name) ? (unlessMissing(read) ?? "") : "";
     try {
       return text.trim() === "" ? {} : parse(text);
     } catch (cause) {

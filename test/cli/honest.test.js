@@ -229,3 +229,13 @@ describe("a round that cannot end differently is not begun", () => {
     expect(p.calls("implement")).toHaveLength(2);
   });
 });
+
+test("a developer's change to Rust's inline tests goes to the tester, and the file's code is kept", async () => {
+  const file = (value, test) =>
+    `pub fn one() -> i32 { ${value} }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn ${test}() {}\n}\n`;
+  const implement = [{ write: { "calc.sh": CALC.right, "src/lib.rs": file(2, "renamed") } }];
+  const p = project({ files: { "src/lib.rs": file(1, "old") }, script: { implement } });
+  ends(await p.run(), "ready");
+  expect(p.git("show", `${p.branch}:src/lib.rs`)).toMatch(/\{ 2 \}[^]*fn old\(\)/);
+  expect(p.calls("write-tests")[1].prompt).toContain("fn renamed");
+});

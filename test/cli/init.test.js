@@ -160,3 +160,8 @@ test.runIf(process.platform === "linux").each([
   const asks = /version: 1.*Write this to/s.test(stdout);
   expect({ asks, writes: fs.existsSync(path.join(root, ".gantry")) }).toEqual(expected);
 });
+
+test("a test file that is not UTF-8 does not hide the project's checks", () => {
+  repository({ "package.json": '{"scripts":{"test":"tape test/*.js"}}', "test/bytes.js": "'\0'\n" });
+  expect(init().stdout).toContain("unit: npm test");
+});

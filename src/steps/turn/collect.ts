@@ -13,7 +13,7 @@ import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copi
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { violationsOf } from "./scope.ts";
-import { isCalledFor, leftoversAmong, listed, proposalOf, proposedTests, reworksIn } from "./sorting.ts";
+import { codeParts, isCalledFor, leftoversAmong, listed, proposalOf, proposedTests, reworksIn } from "./sorting.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;
@@ -137,9 +137,11 @@ export async function collectWriting(
         proposal: proposed.length > 0 ? await proposalOf(run, proposed, whole) : undefined,
       }
     : concluded;
-  if (changes.length === 0 && !(isDone && run.state.conflict)) return result;
+  const parts = await codeParts(run, turn, snapshot.tree, proposed);
+  if (changes.length + parts.length === 0 && !(isDone && run.state.conflict)) return result;
 
-  const tree = await without(run, await format(snapshot.tree), dropped);
+  const rest = await without(run, await format(snapshot.tree), dropped);
+  const tree = parts.length === 0 ? rest : await editTree(run.repo, rest, parts);
   const said = isDone
     ? concluded.account
     : { subject: "Keep unfinished work", summary: "The turn stopped for a person." };

@@ -1,16 +1,17 @@
 import { posix } from "node:path";
-import type { NewFinding, TurnReport } from "../../engine/events.ts";
+import type { NewFinding, TurnReport, TurnStarted } from "../../engine/events.ts";
 import { firstStep } from "../../engine/graph.ts";
 import { type AgentStep, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { type Rework, standingTests } from "../../engine/strength.ts";
-import { type Difference, patch } from "../../git/trees.ts";
+import { type Difference, patch, readChanges, type TreeEdit, writeBlob } from "../../git/trees.ts";
 import type { Baseline } from "../../judge/commands/baseline.ts";
 import { isTestFile } from "../../judge/weakened/test-setup.ts";
 import type { Run } from "../../run/context.ts";
 import { pathKind, PathRules } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { clip } from "../../system/text.ts";
+import { languageOf } from "../../toolchains/all.ts";
 import { rulesOf } from "../subject.ts";
 
 // Which of a turn's changes are set aside, so that the rest can be kept.
@@ -55,9 +56,34 @@ export function proposedTests(run: Run, step: AgentStep, changes: Difference[], 
   )
     return [];
   const kindOf = pathKind(rulesOf(run));
-  return changes.filter(
-    ({ path }) => kindOf(path) === "test" && violations.some((each) => each.path === path && !each.protected),
-  );
+  return changes.filter(({ path, after }) => {
+    const inline = after && languageOf(path)?.inlineTests;
+    const isTests = ({ why }: Violation): boolean => kindOf(path) === "test" || (!!inline && why.includes(inline.name));
+    return violations.some((each) => each.path === path && !each.protected && isTests(each));
+  });
+}
+
+/** Of files that hold code and tests: the turn's code, with the tests as they were. */
+export async function codeParts(
+  run: Run,
+  turn: TurnStarted,
+  tree: string,
+  proposed: readonly Difference[],
+): Promise<TreeEdit[]> {
+  const kindOf = pathKind(rulesOf(run));
+  const mixed = proposed.filter(({ path }) => kindOf(path) !== "test");
+  const edits: TreeEdit[] = [];
+  for (const { path, before, after } of await readChanges(
+    run.repo.git,
+    turn.head,
+    tree,
+    mixed.map((each) => each.path),
+  )) {
+    const text = await languageOf(path)?.inlineTests?.graft(after ?? "", before ?? "");
+    const mode = mixed.find((each) => each.path === path)?.after?.mode ?? "100644";
+    if (text !== undefined) edits.push({ path, entry: { mode, id: await writeBlob(run.repo.git, text) } });
+  }
+  return edits;
 }
 
 export async function proposalOf(run: Run, tests: Difference[], kept: string): Promise<NewFinding> {

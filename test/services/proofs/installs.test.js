@@ -79,8 +79,7 @@ test("a conflict in the lock file takes no turn", async () => {
     validate: [{ hold: "go" }],
     implement: [{ write: { "calc.sh": CALC.right, ...withLock({ first: "1.0.0" }) } }],
   });
-  await p.ok("start", "tickets/divide.md");
-  await p.reached("validate");
+  await p.startUntil("validate");
   p.commit("Add another package", withLock({ second: "1.0.0" }));
   p.release("go");
   expect(ends(await p.json("wait", "divide"), "ready").cost.turns).toBe(6);
