@@ -17,6 +17,7 @@ import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
 import { headOf, withEarlierTests } from "../judge/variants.ts";
 import type { Run } from "../run/context.ts";
+import { allSettled } from "../system/batches.ts";
 import { dependencyOwner } from "../toolchains/all.ts";
 import { Trees } from "../workspace/trees.ts";
 import { conflictFindings } from "./deliver.ts";
@@ -69,10 +70,14 @@ async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
     optional: state.nothingToProve !== null,
   };
   const subject = { ...subjectOf(run), proofs };
-  const report = await judge(subject, trees, { only: ["proof", "weakened"] });
+  const [judged, broken] = [
+    judge(subject, trees, { only: ["proof", "weakened"] }),
+    state.hasCode ? [] : brokenChecks(subject, trees),
+  ];
+  await allSettled([judged, Promise.resolve(broken)]);
+  const report = await judged;
   const trial = resultOf(report, "proof")?.trial;
-  const problem =
-    baseHasTheFix(state, report) ?? (state.hasCode ? undefined : problemIn(state, await brokenChecks(subject, trees)));
+  const problem = baseHasTheFix(state, report) ?? problemIn(state, await broken);
   if (problem) return { outcome: "blocked", problem, trial };
   const findings = findingsIn(report).filter(({ area }) => area === "tests");
   return { outcome: findings.length > 0 ? "useless" : "useful", findings, trial };

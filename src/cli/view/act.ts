@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-// What a person does on the page becomes the same message that the command would send.
 import { PassThrough } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Message } from "../../engine/events.ts";
 import { shownAtGate } from "../../engine/messages.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Repo } from "../../git/repo.ts";
-import { observe } from "../../run/observe.ts";
 import type { RunFiles } from "../../run/layout.ts";
+import { observe } from "../../run/observe.ts";
 import { readRecord } from "../../run/record.ts";
 import { send } from "../../run/send.ts";
 import { variablesOf } from "../../run/variables.ts";
@@ -17,6 +17,9 @@ import { holderOf } from "../../system/lock.ts";
 import { Terminal } from "../terminal.ts";
 import type { World } from "../world.ts";
 import type { Acted, Action } from "./api.ts";
+import { helpsIn } from "./run-detail.ts";
+
+// What a person does on the page becomes the same message that the command would send.
 
 const text = z.string().trim().min(1, "the text is empty");
 const action: z.ZodType<Action> = z.discriminatedUnion("type", [
@@ -69,6 +72,11 @@ export async function act(world: World, repo: Repo, files: RunFiles, secrets: Se
   if (data.action.type === "approved" && data.action.seen === undefined && shownAtGate(state))
     throw new UserError("this approval names no text", outdated);
   const { action: asked } = data;
+  if (["path-allowed", "host-allowed", "check-skipped"].includes(asked.type)) {
+    const named = helpsIn((await observe(repo, world.ports.tracker, files)).status);
+    if (!named.some((help) => isDeepStrictEqual(help, asked)))
+      throw new UserError("the run's next step does not name this", outdated);
+  }
   const goesOn = asked.type !== "paused" && asked.type !== "steered";
   if (goesOn) requireVariables(world, files);
   let applied = true;

@@ -33,7 +33,7 @@ function nextRoleOf({ pipeline, visit, unsettled }: State): Role | null {
 }
 
 /** The commands in the next step that are complete as they stand. */
-function helpsIn({ next_step, choices }: Status): Help[] {
+export function helpsIn({ next_step, choices }: Status): Help[] {
   const commands =
     choices.length > 0
       ? []

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { CALC, calcSample, HALF, TICKET } from "../../kit/calc.js";
 import { featureSample, NAME } from "../../kit/feature.js";
 import { ends, project } from "../../kit/project.js";
-import { asks, done } from "../../kit/script.js";
+import { asks, done, objects } from "../../kit/script.js";
 import { launch, serve } from "./browser.js";
 
 const MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>";
@@ -24,7 +24,14 @@ async function visit(p, ...words) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(server.origin) || faults.push(request.url()),
+  );
   onTestFinished(() => Promise.all([page.close(), server.stop()]));
   await page.goto(server.url);
   const sees = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
@@ -224,4 +231,68 @@ test("the manual is searched from outside any repository, and has generated refe
   expect([dead, faults]).toEqual([[], []]);
   expect(texts.size).toBeGreaterThan(20);
   expect((await p.gantry("docs", "nonsense")).text).toContain("command-reference");
+});
+
+test("the page has every warning of the PR's text, and the statistics are the sum of what agents reported", async () => {
+  const paid = (answer, usd) => ({ ...answer, usage: { usd } });
+  const choices = { assumptions: ["Whole numbers are enough."], deviations: ["It truncates."] };
+  const review = objects({ summary: "Say so.", file: "calc.sh" }, { summary: "And why." }, { summary: "And how." });
+  const p = project({
+    config: { limits: { size: 1 } },
+    script: {
+      implement: [
+        { write: { "calc.sh": `${CALC.right}true\n`, ".github/note.yml": "a: 1\n" }, answer: paid(done(choices), 1) },
+        { write: { "calc.sh": `${CALC.right}true # So.\n` }, answer: paid(done(), 0.25) },
+      ],
+      "review:quality": [{ answer: paid(review, 0.5) }, {}],
+    },
+  });
+  ends(await p.run("--allow-path", ".github/note.yml"), "awaiting_human");
+  await p.ok("approve", "divide");
+  ends(await p.wait(), "ready");
+
+  const { page, sees, server } = await visit(p, "view", "divide");
+  await sees("For the reviewer");
+  const [, part] = /## For the reviewer\n([^]*?)\n## Proof/.exec(await p.ok("pr", "divide"));
+  const warnings = part
+    .split("\n")
+    .map((line) => line.replace(/^[#-]+ |[`*\\]/g, ""))
+    .filter(Boolean);
+  expect(warnings.join("\n")).toMatch(/Deviation[^]*Assumed[^]*Size waiver[^]*note\.yml[^]*AC-3 holds/);
+  const shown = await page.locator("main").innerText();
+  expect(warnings.filter((line) => !shown.includes(line))).toEqual([]);
+  await expectAccessible(page);
+
+  await page.goto(`${server.origin}/#/runs/divide/turns/4`);
+  await sees("And how.");
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect((await page.locator(".facts-line").boundingBox()).width).toBeGreaterThan(200);
+
+  p.git("switch", "-q", p.branch);
+  p.commit("Add more", { "more.txt": "More.\n" });
+  p.git("switch", "-q", "main");
+  await page.goto(`${server.origin}/#/runs/divide/changes`);
+  await sees("The branch has moved since.");
+
+  await p.run("--fresh");
+  const spent = (await p.json("status", "divide")).cost.usd + 1.75;
+  await page.goto(`${server.origin}/#/stats`);
+  await sees(`$${spent.toFixed(2)}`, ".tiles");
+  expect((await p.json("stats")).catches).toContainEqual(expect.objectContaining({ name: "review:quality", count: 1 }));
+});
+
+test("a blocked run's buttons do what its next step says, and report what happened", async () => {
+  const p = project({
+    config: { worktree: { setup: "exit 3" } },
+    script: { "write-tests": [{ answer: asks("Which?\n\n```js\na < b\n```"), write: {} }] },
+  });
+  ends(await p.run(), "blocked");
+  const { page, sees, click, stands } = await visit(p, "view", "divide");
+  await click("button", "Resume");
+  await stands("blocked");
+  p.configure({});
+  await click("button", "Reload the configuration");
+  await stands("awaiting_human");
+  await sees("a < b", ".attention pre");
+  expect(await page.locator(".attention").innerText()).not.toContain("```");
 });
