@@ -7,7 +7,7 @@ import { fillTemplate } from "./template.ts";
 
 // What a reviewer has to look at. The PR and the viewer both show this very text.
 
-function unprovenLines(state: State): string[] {
+export function unprovenLines(state: State): string[] {
   const { ticket, verdict } = state;
   const criteria = ticket.criteria.flatMap(({ id }) => {
     const proof = verdict?.proofs.find(({ ac }) => ac === id);

@@ -10,7 +10,7 @@ import { changeTitle } from "./change-title.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
 import { amendmentLines } from "./pr-amendments.ts";
-import { attentionText, decisions, warnings } from "./pr-attention.ts";
+import { attentionText, decisions, unprovenLines, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
 import { pictureBlocks } from "./pr-pictures.ts";
 import { sandboxSentences } from "./pr-sandbox.ts";
@@ -129,6 +129,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     headline: headline(state, doubt),
     description: describedIn(state),
     attention: attentionText(assets, state),
+    unproven: unprovenLines(state),
     pictures: pictureBlocks(state),
     validation: accounts.flatMap(({ account }) =>
       (account.validation ?? []).map(

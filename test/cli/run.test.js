@@ -285,20 +285,36 @@ test("the PR text", async () => {
 
     **Ready** at SHA: 2 of 3 criteria proven. \`ticket/divide\` into \`main\`.
 
-    - Ticket: \`divide\`
-    - Profile: \`single-ticket\`
+    Scripted.
 
-    Added divide.
+    ## For the reviewer
+
+    - **Assumed:** It truncates.
+
+    ### Changes to tests and checks
+
+    - calc.sh: it was not analysed for weakened tests or checks, since gantry has no grammar for it. Nor was test/divide.sh, test/zero.sh. A reviewer has to read it.
+
+    ### What remains unproven
+
+    - AC-3 is judged: it has no command, so it rests on the tester's word. Tried by hand.
 
     ## Proof
 
     | Criterion | Result | Command | Without the change |
     | --- | --- | --- | --- |
-    | **AC-1** \`divide 12 4\` prints 3. | proven | \`sh test/divide.sh\`, expecting \`good: divides\` | fails: \`exit code 1: divides: expected 3, got no such operation\` |
-    | **AC-2** Dividing by zero prints \`undefined\`. | proven | \`sh test/zero.sh\`, expecting \`good: refuses zero\` | fails: \`exit code 1: refuses zero: expected undefined, got no such operation\` |
+    | **AC-1** \`divide 12 4\` prints 3. | proven | \`sh test/divide.sh\`, expecting \`good: divides\` | fails: expected \`3\`, got \`no such operation\` |
+    | **AC-2** Dividing by zero prints \`undefined\`. | proven | \`sh test/zero.sh\`, expecting \`good: refuses zero\` | fails: expected \`undefined\`, got \`no such operation\` |
     | **AC-3** \`add\` still works. | judged | none |  |
 
     gantry ran each command itself, in a clean checkout: on SHA, and on the merge base SHA with this branch's tests. \`proven\` fails there and passes here. \`holds\` passes here, and does not show that the change is why. To run them again: \`gantry prove divide\`
+
+    ## How good the tests are
+
+    The tests caught 1 of 1 fault in the changed lines.
+
+    <details>
+    <summary>Checks, reviews and decisions</summary>
 
     ## Checks
 
@@ -306,15 +322,17 @@ test("the PR text", async () => {
     | --- | --- | --- |
     | unit | passed: judged by its exit code | \`for each in test/*.sh; do sh "$each" \\|\\| exit 1; done\` |
 
-    Built-in checks that passed: K6, K7, K13, K16.
+    Built-in checks that passed: Protected paths (K6), Change size (K7), Secrets (K13), Spike branches (K16).
 
-    ## Changes to tests and checks
+    ## What the validator tried
 
-    - calc.sh: it was not analysed for weakened tests or checks, since gantry has no grammar for it. Nor was test/divide.sh, test/zero.sh. A reviewer has to read it.
+    - **AC-1** passed: Scripted.
+    - **AC-2** passed: Scripted.
+    - **AC-3** passed: Scripted.
 
-    ## Decisions and assumptions
+    ## Decisions
 
-    - Assumed: It truncates.
+    No person was asked. Assumptions and deviations, if there are any, stand above.
 
     ## Review findings
 
@@ -327,11 +345,14 @@ test("the PR text", async () => {
     | --- | --- | --- | --- |
     | **R-1** \`calc.sh:3\` Say that it truncates. | blocking | review:quality | resolved: Said so. |
 
-    ## What remains unproven
+    ## The run
 
-    - AC-3 is judged: it has no command, so it rests on the tester's word. Tried by hand.
+    - Ticket: \`divide\`
+    - Profile: \`single-ticket\`
 
-    A proof is only as good as its test. The agents ran without a sandbox. This took 11 turns and 1 correction round.
+    </details>
+
+    A proof is only as good as its test. The agents ran without a sandbox. This took 9 turns and 1 correction round.
     "
   `);
 });

@@ -31,7 +31,15 @@ function Side({
         </span>
         <Badge of={showing?.kind ?? "not run"} />
       </div>
-      {showing && <Output text={showing.why} />}
+      {showing && (
+        <Output
+          text={
+            showing.failure?.expected === undefined
+              ? showing.why
+              : `expected ${showing.failure.expected}\ngot      ${showing.failure.got ?? ""}`
+          }
+        />
+      )}
       {showing?.output && (
         <details>
           <summary class="muted">Output</summary>

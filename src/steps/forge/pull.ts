@@ -1,4 +1,5 @@
 // The run's own PR: opening it once, and keeping its text, its draft state and its commit status true.
+import path from "node:path";
 import type { PullRequest } from "../../engine/events.ts";
 import type { State } from "../../engine/state.ts";
 import { pictureType } from "../../engine/verdict.ts";
@@ -7,7 +8,7 @@ import type { Forge, ProofStatus, Pull } from "../../ports/forge.ts";
 import { readEvidence } from "../../run/layout.ts";
 import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { UserError } from "../../system/errors.ts";
-import { plural } from "../../system/text.ts";
+import { plural, safeName } from "../../system/text.ts";
 import { changeTitle } from "../change-title.ts";
 import { picturesOf } from "../pr-pictures.ts";
 import { isOfUsableSize, shorten } from "../shorten.ts";
@@ -133,11 +134,15 @@ export async function uploadPictures(session: PullSession, pull: Pull): Promise<
   const { state, forge, files } = session;
   if (!state.config.forge.pictures) return undefined;
   const urls = { ...state.pr?.pictures };
-  for (const { file } of picturesOf(state).slice(0, MOST_UPLOADS)) {
+  for (const { name, file } of picturesOf(state).slice(0, MOST_UPLOADS)) {
     const bytes = urls[file] === undefined ? readEvidence(files, file) : undefined;
     if (!bytes) continue;
     const url = await forge
-      .attach(pull, { name: file, type: pictureType(file), bytes })
+      .attach(pull, {
+        name: `${safeName(path.parse(name).name)}-${file.slice(0, 6)}${path.extname(file)}`,
+        type: pictureType(file),
+        bytes,
+      })
       .catch(orNotice(session, "its pictures were not uploaded"));
     if (url === undefined) break;
     urls[file] = url;
