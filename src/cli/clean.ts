@@ -49,7 +49,7 @@ export async function clean(world: World): Promise<number> {
     repo,
     runNames(repo).map((name) => runFiles(repo, name)),
   );
-  dropInstalls(repoHome({ repo, env: world.env }));
+  await dropInstalls(repoHome({ repo, env: world.env }));
   for (const line of said.length > 0 ? said : ["No finished run has work trees to remove."]) world.terminal.out(line);
   return EXIT.done;
 }

@@ -29,3 +29,7 @@ export function removeTree(folder: string): void {
     fs.rmSync(folder, options);
   }
 }
+
+/** For a large folder. Where a disk makes each removal wait, as with online discard, this is several times as fast. */
+export const removeLargeTree = (folder: string): Promise<void> =>
+  fs.promises.rm(folder, { recursive: true, force: true }).catch(() => removeTree(folder));

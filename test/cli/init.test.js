@@ -165,3 +165,10 @@ test("a test file that is not UTF-8 does not hide the project's checks", () => {
   repository({ "package.json": '{"scripts":{"test":"tape test/*.js"}}', "test/bytes.js": "'\0'\n" });
   expect(init().stdout).toContain("unit: npm test");
 });
+
+test("a test script that also calls a linter's --fix still gives the tests", () => {
+  repository({
+    "package.json": JSON.stringify({ scripts: { test: "tap test && npm run lint", lint: "standard --fix" } }),
+  });
+  expect(init().stdout).toMatch(/unit: tap test\n/);
+});

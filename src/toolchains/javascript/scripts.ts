@@ -25,9 +25,13 @@ function isFitToCheck(command: string, scripts: Scripts): boolean {
   return withCalled(command, scripts).every((each) => isTame(each) && whyOutward(each) === undefined);
 }
 
-/** The script less the steps that reach beyond this machine, such as the upload in `mocha && codecov`. */
+/** The script less the steps that cannot be made fit, such as the upload in `mocha && codecov`. */
 function localPart(command: string, scripts: Scripts): string {
-  const staysHere = (step: string): boolean => !withCalled(step, scripts).some(whyOutward);
+  const callsUnfit = (step: string): boolean =>
+    withCalled(step, scripts)
+      .slice(1)
+      .some((each) => !isTame(each));
+  const staysHere = (step: string): boolean => !withCalled(step, scripts).some(whyOutward) && !callsUnfit(step);
   // Only a plain chain can lose a link.
   return /["'();]|\|\|/.test(command)
     ? command

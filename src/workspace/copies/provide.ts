@@ -4,7 +4,7 @@ import { keep, writeCommit } from "../../git/commits.ts";
 import { listRefs } from "../../git/repo.ts";
 import { compare } from "../../git/trees.ts";
 import { listFolder, resolved } from "../../system/files.ts";
-import { removeTree } from "../../system/remove.ts";
+import { removeLargeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
 import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
@@ -100,19 +100,20 @@ export async function rescue(workspace: Workspace, copy: Copy, head: string): Pr
 /** Tears down and removes every copy. The caller has seen to unsaved work. */
 export async function removeCopies(workspace: Workspace): Promise<void> {
   for (const copy of copiesOf(workspace)) await tearDown(workspace, copy);
-  removeTree(workspace.home);
+  await removeLargeTree(workspace.home);
 }
 
-/** Frees what a run that has ended can rebuild: every copy but the work tree, and what setup made in that. */
+/** Frees what a run that has ended can rebuild: every copy but the work tree, and the packages in that. */
 export async function freeCopies(workspace: Workspace): Promise<void> {
+  const folders: string[] = [];
   for (const copy of copiesOf(workspace)) {
     await tearDown(workspace, copy);
-    if (path.basename(copy.folder) !== WORK) {
-      copy.remove();
-      continue;
-    }
     const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
-    for (const folder of packages) if (resolved(folder) === folder) removeTree(folder);
-    for (const name of ["home", "caches", "installed.json"]) removeTree(path.join(copy.meta, name));
+    const caches = ["home", "caches", "installed.json"].map((name) => path.join(copy.meta, name));
+    const isWork = path.basename(copy.folder) === WORK;
+    folders.push(
+      ...(isWork ? [...packages.filter((each) => resolved(each) === each), ...caches] : [copy.folder, copy.meta]),
+    );
   }
+  await Promise.all(folders.map(removeLargeTree));
 }

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
-import { removeTree } from "../../system/remove.ts";
+import { resolved } from "../../system/files.ts";
+import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { runCommand, succeeded } from "../commands.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { release } from "../sandbox/confine.ts";
@@ -14,7 +15,7 @@ import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { confineLinks, linksOut } from "./links.ts";
-import { untrackedPaths } from "./made.ts";
+import { isDependencies, untrackedPaths } from "./made.ts";
 import { refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { startServices, stopServices } from "./services.ts";
@@ -143,6 +144,8 @@ async function install(
   const line = workspace.settings.config.worktree.setup;
   await tearDown(workspace, copy);
   setInstallAside(copy);
+  const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
+  await Promise.all(packages.filter((each) => resolved(each) === each).map(removeLargeTree));
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
   copy.remember({ setup: { key: keyOf(workspace), tree: null }, pythonChecked: undefined, links: [] });

@@ -13,7 +13,7 @@ import { parseJson } from "../../system/fenced.ts";
 import { isInside, listFolder, readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { anywhere } from "../../system/globs.ts";
 import { holdsLock, tryLock, unlock } from "../../system/lock.ts";
-import { removeTree } from "../../system/remove.ts";
+import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
 import type { Workspace } from "../workspace.ts";
 import { Copy } from "./copy.ts";
@@ -150,7 +150,7 @@ async function restore(copy: Copy, store: string, stored: Stored): Promise<void>
       continue;
     }
     fs.renameSync(spare, target);
-    for (const name of changed) removeTree(path.join(target, name));
+    await Promise.all([...changed].map((name) => removeLargeTree(path.join(target, name))));
     const present = new Set(listFolder(target));
     await copyTree(
       listFolder(source).flatMap((name) => (present.has(name) ? [] : path.join(source, name))),
@@ -159,25 +159,26 @@ async function restore(copy: Copy, store: string, stored: Stored): Promise<void>
   }
 }
 
-function prune(folder: string): void {
+async function prune(folder: string): Promise<void> {
   const ageOf = (name: string): number =>
     Date.now() - (fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
   const installs = listFolder(folder).filter((name) => /^[\da-f]+$/.test(name));
   for (const [place, name] of installs.sort((one, other) => ageOf(one) - ageOf(other)).entries())
-    if (place >= MOST_KEPT || ageOf(name) > MAX_AGE) dropInstall(folder, name);
+    if (place >= MOST_KEPT || ageOf(name) > MAX_AGE) await dropInstall(folder, name);
 }
 
-function dropInstall(folder: string, name: string): void {
+async function dropInstall(folder: string, name: string): Promise<void> {
   const lock = path.join(folder, `${name}.lock`);
   if (holdsLock(lock) || !tryLock(lock)) return;
-  removeTree(path.join(folder, name));
+  fs.rmSync(path.join(folder, name, "list.json"), { force: true });
+  await removeLargeTree(path.join(folder, name));
   unlock(lock);
 }
 
 /** Removes every install that no copy is being made from. */
-export function dropInstalls(home: string): void {
+export async function dropInstalls(home: string): Promise<void> {
   const folder = path.join(home, ".installs");
-  for (const name of listFolder(folder)) if (/^[\da-f]+$/.test(name)) dropInstall(folder, name);
+  for (const name of listFolder(folder)) if (/^[\da-f]+$/.test(name)) await dropInstall(folder, name);
 }
 
 /** Gives the copy what `shared.command` makes for `tree`: from the store, or else by `install`. */
@@ -206,18 +207,19 @@ export async function installShared(
       const isPortable = async (): Promise<boolean> =>
         made.some(isDependencies) && !leftOutside(copy) && !(await namesCopy(copy, paths));
       if (!mayStore || !isWhole || (shared.runsCode && !(await isPortable()))) return;
-      removeTree(store);
+      fs.rmSync(list, { force: true });
+      await removeLargeTree(store);
       for (const file of paths)
         await copyTree([path.join(copy.folder, file)], path.dirname(path.join(store, "files", file)));
       stored = { key: randomUUID(), paths };
       writeWhole(list, JSON.stringify(stored));
-      prune(folder);
+      await prune(folder);
     }
     writeWhole(stampOf(copy), JSON.stringify(stored));
     // A file system counts time in ticks, and a write within the stamp's own would not be seen.
     await sleep(15);
   } finally {
     unlock(lock);
-    removeTree(spareOf(copy));
+    await removeLargeTree(spareOf(copy));
   }
 }
