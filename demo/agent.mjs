@@ -36,7 +36,14 @@ const TURNS = {
   implement() {
     if (round === 0) {
       fs.writeFileSync("src/duration.js", source(""));
-      return { outcome: "done", handoff: { summary: "All three criteria are met and every test passes." } };
+      return {
+        outcome: "done",
+        handoff: {
+          summary: "All three criteria are met and every test passes.",
+          description:
+            "`toSeconds` read only the last part of `1h30m`. It now adds up all parts, and refuses other text.",
+        },
+      };
     }
     fs.writeFileSync(
       "src/duration.js",

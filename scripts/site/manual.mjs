@@ -54,8 +54,11 @@ export async function manualOf(root, version) {
   const rank = (file) => readme.lastIndexOf(`(${file})`) + 1 || Infinity;
   const docs = fs.readdirSync(path.join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
   const sources = [...docs, ...BESIDE_README].sort((one, other) => rank(one) - rank(other) || 0);
-  const guides = ["README.md", ...sources].map((file) => pageOf(nameOf(file), read(file)));
-  const references = [...(await referencesOf(root, version))].map(([name, text]) => pageOf(name, text));
+  const isGuide = (file) => rank(file) < readme.lastIndexOf("| Reference");
+  const pagesOf = (names) => names.map((file) => pageOf(nameOf(file), read(file)));
+  const guides = pagesOf(["README.md", ...sources.filter(isGuide)]);
+  const generated = [...(await referencesOf(root, version))].map(([name, text]) => pageOf(name, text));
+  const references = [...pagesOf(sources.filter((file) => !isGuide(file))), ...generated];
 
   const template = read("viewer/manual/page.html");
   const files = new Map();

@@ -35,7 +35,9 @@ function programEnd({ step, outcome, verdict, findings, ci, pr }: ProgramEnded):
   const results = [
     ...(verdict?.proofs ?? []).map(({ ac, result }) => `${ac} ${result}`),
     ...(verdict?.checks ?? []).map(({ name, result }) => `${name} ${result}`),
-    ...(verdict?.rules ?? []).flatMap(({ id, result }) => (/failed|warned/.test(result) ? [`${id} ${result}`] : [])),
+    ...(verdict?.rules ?? []).flatMap(({ title, result }) =>
+      /failed|warned/.test(result) ? [`${title.toLowerCase()} ${result}`] : [],
+    ),
     ...(ci ? [`CI ${ci.result}`] : []),
     ...(pr?.url ? [pr.url] : []),
   ];

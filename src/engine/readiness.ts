@@ -54,7 +54,9 @@ export function readinessGaps(state: State): string[] {
       .filter(({ head }) => head?.kind !== "passed")
       .map(({ files }) => `the validator's test ${files.join(", ")} fails`),
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),
-    ...(verdict.rules ?? []).filter(({ result }) => result === "failed").map(({ id }) => `the check ${id} fails`),
+    ...(verdict.rules ?? [])
+      .filter(({ result }) => result === "failed")
+      .map(({ id, title }) => `the check ${title} (${id}) fails`),
     ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),
     ...(verdict.specialists ?? [])
       .filter(({ name, blocks }) => blocks && approvingSeat(state, name) === undefined)

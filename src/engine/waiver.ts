@@ -11,5 +11,5 @@ export function lacksWaiver({ verdict, waivedLines }: State): boolean {
 export const askForWaiver = ({ verdict }: State): Stop => ({
   status: "awaiting_human",
   cause: "waiver",
-  reason: `K7: the change has ${verdict?.oversize?.lines ?? 0} lines besides its tests, and the limit is ${verdict?.oversize?.limit ?? 0}. Waive the limit for it?`,
+  reason: `Change size (K7): the change has ${verdict?.oversize?.lines ?? 0} lines besides its tests, and the limit is ${verdict?.oversize?.limit ?? 0}. Waive the limit for it?`,
 });

@@ -11,9 +11,16 @@ interface Passage {
   text: string;
 }
 
+/** The words of a question that say nothing of its subject. */
+const FILLERS = new Set("a an and can do does how i in is it mean means my of the to what with".split(" "));
+
 const index = new MiniSearch<Passage>({
   fields: ["heading", "page", "text"],
   storeFields: ["heading", "page", "text"],
+  processTerm: (term) => {
+    const word = term.toLowerCase().replaceAll("`", "");
+    return FILLERS.has(word) ? null : word;
+  },
   searchOptions: { boost: { heading: 4, page: 2 }, prefix: true, fuzzy: 0.15, combineWith: "AND" },
 });
 let filled: Promise<void> | undefined;

@@ -35,21 +35,23 @@ export function checkCommands({ group, command }: Usage): void {
   reporting(
     command(
       "check-writing [files...]",
-      "K17 on files, on changed lines or on a PR's text",
+      "find long sentences and wordy phrases (K17)",
       async () => (await checking()).checkWriting,
     )
       .option(...BASE)
       .option(...BODY),
   );
   reporting(
-    command("check-evidence [file]", "K14 on a PR's text", async () => (await checking()).checkEvidence).option(
-      ...BODY,
-    ),
+    command(
+      "check-evidence [file]",
+      "check that a PR's text has its evidence (K14)",
+      async () => (await checking()).checkEvidence,
+    ).option(...BODY),
   );
   reporting(
     command(
       "check-specialists [file]",
-      "K20 on a PR's text and labels",
+      "check that a PR has its specialists' reports (K20)",
       async () => (await checking()).checkSpecialists,
     )
       .option(...BASE)
@@ -57,6 +59,10 @@ export function checkCommands({ group, command }: Usage): void {
       .option(...LABEL),
   );
   reporting(
-    command("check-ready <tickets...>", "K21 on tickets", async () => (await checking()).checkReady).option(...PROFILE),
+    command(
+      "check-ready <tickets...>",
+      "check that tickets are ready for work (K21)",
+      async () => (await checking()).checkReady,
+    ).option(...PROFILE),
   );
 }

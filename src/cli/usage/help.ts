@@ -1,13 +1,17 @@
 // What `--help` adds to commander's text, and a usage error in the form of every other error.
-import { Help, type Command, type CommanderError } from "commander";
+import { type Command, type CommanderError, Help } from "commander";
 import { UserError } from "../../system/errors.ts";
 import { exampleLines } from "./examples.ts";
 
-const OVERVIEW = `
-Start with:
-  gantry init
-  gantry run tickets/discount.md
+const FIRST_STEPS = `To begin with, you need only these:
+  gantry init             write the configuration for this repository
+  gantry doctor           find what would stop a run
+  gantry run <ticket>     take an issue or a file to a pull request
+  gantry status           see what a run needs of you
+  gantry check            judge any branch, with no agent
+`;
 
+const OVERVIEW = `
 Each command's --help has examples, and gantry docs opens the manual.
 Exit codes: 0 done, 1 error or failed run, 2 drift, 3 a person is needed.`;
 
@@ -28,6 +32,7 @@ export function explain(command: Command): Command {
   command
     .configureHelp({ subcommandTerm: (each) => new Help().subcommandTerm(each).replace(" [options]", "") })
     .configureOutput({ outputError: () => undefined })
+    .addHelpText("before", command.parent ? "" : FIRST_STEPS)
     .addHelpText("after", () => {
       if (!command.parent) return OVERVIEW;
       const lines = exampleLines(wordsOf(command).join(" "));

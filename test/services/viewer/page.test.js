@@ -216,6 +216,14 @@ test("the manual is searched from outside any repository, and has generated refe
     /integer\s+3\s+Trips back/,
   );
 
+  for (const [question, first] of [
+    ["how to set up a monorepo", "How to set up a monorepo"],
+    ["holds", "How gantry works › holds"],
+  ]) {
+    await page.getByRole("searchbox").fill(question);
+    await expect.poll(() => page.locator(".hits strong").first().textContent()).toBe(first);
+  }
+
   const texts = new Map();
   const read = async (url) =>
     texts.get(url) ?? texts.set(url, await fetch(url).then((reply) => (reply.ok ? reply.text() : ""))).get(url);

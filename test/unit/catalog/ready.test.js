@@ -23,7 +23,9 @@ test("whatever path a run took, a failed check, a missing waiver or a silent spe
       ...{ tip: "h", ...more },
     });
   expect(gaps({ rules: [{ id: "K17", result: "warned" }] })).toEqual([]);
-  expect(gaps({ rules: [{ id: "K13", result: "failed" }] })).toEqual(["the check K13 fails"]);
+  expect(gaps({ rules: [{ id: "K13", title: "Secrets", result: "failed" }] })).toEqual([
+    "the check Secrets (K13) fails",
+  ]);
 
   const oversize = { lines: 30, limit: 10 };
   expect([null, 19, 20].map((waivedLines) => gaps({ oversize }, { waivedLines }).length)).toEqual([1, 1, 0]);
