@@ -39,8 +39,8 @@ export async function judge(subject: Subject, trees: Trees | undefined, selectio
     const due = checks.filter((check) => check.phase === phase);
     const judged = async (check: Check): Promise<unknown> =>
       results.set(check, await judgeOne(check, subject, selection, context));
-    await pMap(due, judged, { concurrency, stopOnError: false }).catch((error: AggregateError) => {
-      throw error.errors[0];
+    await pMap(due, judged, { concurrency, stopOnError: false }).catch((error: unknown) => {
+      throw (error as AggregateError).errors[0];
     });
   };
 

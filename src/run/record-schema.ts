@@ -11,7 +11,7 @@ const text = z.string();
 /** It reaches git's command line. */
 const commit = z.string().regex(/^\w+$/, "expected the id of a commit");
 const some = z.looseObject;
-const list = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodType => z.array(some(shape));
+const list = (shape: z.ZodRawShape): z.ZodType => z.array(some(shape));
 
 const role = z.enum(ROLES);
 const pipeline = some({ name: text, start: text, steps: z.record(text, some({ kind: text })) });

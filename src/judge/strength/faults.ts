@@ -88,7 +88,7 @@ function swapsIn(operation: Node): (Candidate & { rank: number })[] {
     const text = SWAPS[rank]?.[token?.type ?? ""];
     if (!token || text === undefined) return [];
     const joinsText =
-      rank === 3 && /["'`[]/.test(operands.map((each) => each.text[0]).join("") + operation.text.at(-1));
+      rank === 3 && /["'`[]/.test(operands.map((each) => each.text[0]).join("") + operation.text.slice(-1));
     const isMembership = token.type === "in" && operation.type !== "comparison_operator";
     if (joinsText || isMembership) return [];
     const [start, end] = [token.startIndex - operation.startIndex, token.endIndex - operation.startIndex];

@@ -78,7 +78,7 @@ async function keyOf(
   const { worktree, sandbox } = settings.config;
   const variables = pickEnv(env, ["PATH", "NODE_ENV", "npm_config_*", "NPM_CONFIG_*", ...worktree.env]);
   // A stranger's code must not get the private packages of another install.
-  const all = [command, inputs, worktree, sandbox, variables, settings.withheld ?? false, process.version];
+  const all = [command, inputs, worktree, sandbox, variables, settings.withheld ?? false, os.arch()];
   return createHash("sha256").update(JSON.stringify(all)).digest("hex").slice(0, 32);
 }
 
@@ -87,7 +87,7 @@ const run = promisify(execFile);
 /** Where the file system can share blocks, this takes no space. */
 async function copyTree(sources: readonly string[], folder: string): Promise<void> {
   fs.mkdirSync(folder, { recursive: true });
-  const flags = process.platform === "linux" ? ["-a", "--reflink=auto"] : ["-pR"];
+  const flags = os.platform() === "linux" ? ["-a", "--reflink=auto"] : ["-pR"];
   for (const batch of inBatches(sources, 500)) await run("cp", [...flags, "--", ...batch, folder]);
 }
 
@@ -95,7 +95,7 @@ async function copyTree(sources: readonly string[], folder: string): Promise<voi
 const namesCopy = (copy: Copy, files: readonly string[]): Promise<boolean> =>
   run("grep", ["-rqF", "--", copy.folder, ...files], { cwd: copy.folder }).then(
     () => true,
-    (error: { code?: number }) => error.code !== 1,
+    (error: unknown) => (error as { code?: number }).code !== 1,
   );
 
 /** Whether setup has put anything but npm's downloads where only this copy sees it, such as a browser. */
