@@ -1,4 +1,5 @@
 // Bundles the source into dist/, split so that a command loads only what it uses.
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -49,6 +50,21 @@ function notices() {
   });
 }
 
+/** The commit that is being built, as npm would install it. Undefined unless a remote has just these sources. */
+function source() {
+  // npm builds a git dependency in a temporary folder, and names it here.
+  const fetched = process.env._PACOTE_NO_PREPARE_?.split("\n").at(-1);
+  const git = (...args) => spawnSync("git", args, { cwd: root, encoding: "utf8" }).stdout?.trim() ?? "";
+  const isPushed = () =>
+    fs.existsSync(path.join(root, ".git")) &&
+    git("status", "--porcelain", "--untracked-files=no") === "" &&
+    git("for-each-ref", "--contains=HEAD", "--count=1", "refs/remotes/origin") !== "";
+  const remote = () => git("config", "remote.origin.url").replace(/^([\w.-]+@[\w.-]+):/, "ssh://$1/");
+  const url = URL.parse(fetched ?? (isPushed() ? `git+${remote()}#${git("rev-parse", "HEAD")}` : ""));
+  // Without any password that the URL has.
+  return url?.host ? `${url.protocol}//${url.host}${url.pathname}${url.hash}` : undefined;
+}
+
 const files = new Map(output.map((chunk) => [chunk.fileName, chunk.code]));
 // The program's own file stands for the build, as in the viewer's index, so it must change with any other.
 const digest = createHash("sha256")
@@ -56,6 +72,7 @@ const digest = createHash("sha256")
   .digest("hex");
 files.set("gantry.js", `${files.get("gantry.js")}\n// ${digest}\n`);
 files.set("package.json", '{ "type": "commonjs" }\n');
+files.set("source.txt", `${source() ?? ""}\n`);
 files.set("THIRD-PARTY-NOTICES.txt", notices().join(`\n${"-".repeat(80)}\n`));
 
 // Unchanged files are left alone, so that a build does not disturb a gantry that is running from this one.

@@ -21,7 +21,9 @@ function turnEnd(seat: string, result: TurnResult): string[] {
     case "rejected":
       return [`${seat}: ${result.held ? "held" : "rejected"} for changing ${brief(result.paths.join(", "))}`];
     case "rate-limited":
-      return [`${seat}: rate limited until ${new Date(result.until).toISOString()}`];
+      return [
+        `${seat}: rate limited until ${new Date(result.until).toISOString()}${result.said ? `: ${brief(result.said)}` : ""}`,
+      ];
     case "lost":
       return [`${seat}: ended with no answer`];
     case "blocked":

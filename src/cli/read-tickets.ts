@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { localConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
+import { outsideTracker } from "../config/sections/forge.ts";
 import { hasForge } from "../engine/state.ts";
 import { readSettings, type Repo } from "../git/repo.ts";
 import type { Pull } from "../ports/forge.ts";
@@ -24,7 +25,7 @@ export interface Wanted {
   pull?: Pull;
 }
 
-const hasTracker = (config: Config): boolean => hasForge(config) || config.tracker?.type === "jira";
+const hasTracker = (config: Config): boolean => hasForge(config) || outsideTracker(config) !== undefined;
 
 async function readOne(world: World, host: Host, config: Config, reference: string): Promise<TicketReading> {
   const { root } = host.repo;
@@ -51,13 +52,15 @@ export async function readReference(world: World, repo: Repo, reference: string)
   return readOne(world, host, await detectForge(host, localConfig(repo)), reference);
 }
 
+/** At the start of a title, or at the end of a conventional one. */
+const KEY = /(?:^\W*|\((?=[\w-]+\)$))([A-Z]\w*-\d+)/;
 const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|work item):? +(\S+\d)/i;
 
 /** A PR's ticket is the issue that it says it closes, or else its own text. */
 async function ticketOfPull(world: World, host: Host, config: Config, pull: Pull): Promise<TicketReading> {
   const hosting = await world.ports.hosting();
   const tracker = await trackerOf(host, config, BRIEF);
-  const named = config.tracker?.type === "jira" ? /^\W*([A-Z]\w+-\d+)/.exec(pull.title) : CLOSES.exec(pull.body);
+  const named = outsideTracker(config) ? KEY.exec(pull.title) : CLOSES.exec(pull.body);
   const id = /^\d+$/.test(named?.[1] ?? "") ? undefined : tracker.identify(named?.[1] ?? "");
   if (id !== undefined) return hosting.readIssue(await tracker.issue(id));
   const { url, title, body: text } = pull;

@@ -4,6 +4,7 @@ import path from "node:path";
 import { loadConfig } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Config } from "../config/schema.ts";
+import { outsideTracker } from "../config/sections/forge.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
 import { reach, stepsAmong } from "../engine/graph.ts";
 import { agentStepOf, isAgentStep, type Pipeline, writesCode } from "../engine/pipeline.ts";
@@ -12,8 +13,9 @@ import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import type { Services } from "../run/context.ts";
 import type { RunRequest } from "../run/create.ts";
-import { checkForge, detectForge, withForge } from "../run/hosting.ts";
+import { detectForge, withForge } from "../run/hosting.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
+import { checkForge, checkTracker, type Missing } from "../run/rights.ts";
 import { findProgram } from "../steps/turn/launch.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { oneLine, plural, safeName } from "../system/text.ts";
@@ -46,12 +48,22 @@ interface ReadOrder extends RunRequest {
   tickets: (TicketReading & { name: string })[];
 }
 
+function advise({ terminal }: World, missing: Missing[]): void {
+  for (const { what, fix } of missing) terminal.advise(`${what}; to change that, ${fix}`);
+}
+
 /** A forge that was only found from the remote gives way to `local` where it cannot be used, and no issue needs it. */
-export async function usableForge(world: World, services: Services, given: Config, needed: boolean): Promise<Config> {
+export async function usableForge(
+  world: World,
+  services: Services,
+  given: Config,
+  needed: boolean,
+  proposes = true,
+): Promise<Config> {
   const config = await detectForge(services, given);
   if (!hasForge(config)) return config;
   try {
-    await checkForge(services, config);
+    advise(world, (await checkForge(services, config, proposes)).missing);
     return config;
   } catch (error) {
     if (!(error instanceof UserError) || needed) throw error;
@@ -122,12 +134,13 @@ export async function readOrder(
   const { root } = services.repo;
   const loaded = loadConfig(root);
   const isIssue = (reference: string): boolean =>
-    loaded.tracker?.type !== "jira" && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
+    !outsideTracker(loaded) && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
   const hosted = await usableForge(
     world,
     services,
     loaded,
     references.some(isIssue) || (options.pr ?? options.watched) !== undefined,
+    options.pr === undefined,
   );
   const pull = options.pr === undefined ? undefined : await readPull(services, hosted, options.pr);
   const branch = pull?.branch ?? options.branch;
@@ -178,6 +191,8 @@ export async function readOrder(
     unshaped && pipeline.shape !== null ? [pipeline.shape] : [pipeline.start],
   );
   await checkRunner(world, services, config);
+  for (const { ticket } of tickets)
+    if (ticket.issue) advise(world, await checkTracker(services, config, ticket.issue.id));
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, world.cwd, given));
   const work = { config, pull, tickets: tickets.map(({ ticket }) => ticket), yes: options.yes };
   const trust = await trustIn(world, services, work);

@@ -95,7 +95,7 @@ export type TurnResult =
       held?: TurnReport;
     }
   | { kind: "crashed"; reason: string; kept?: string }
-  | { kind: "rate-limited"; until: number; kept?: string }
+  | { kind: "rate-limited"; until: number; said?: string; kept?: string }
   /** The agent could not work at all, through no fault of its own. */
   | { kind: "unusable"; reason: string; fix: string; kept?: string }
   /** It was cancelled, or died unseen, as in a restart of the machine. */

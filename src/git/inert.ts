@@ -3,7 +3,7 @@
 /** Invisible, and no forge reads a reference or a mark across it. */
 export const WORD_JOINER = "\u2060";
 
-const CLOSING = "(?:clos|fix|resolv|implement|reopen)[a-z]*";
+const CLOSING = "(?:clos|fix|resolv|complet|implement|reopen)[a-z]*";
 
 /** Each matches up to the place at which the joiner goes. */
 const LIVE = [

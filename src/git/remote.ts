@@ -1,4 +1,4 @@
-import { gitFailure, type Git } from "./git.ts";
+import { type Git, gitFailure } from "./git.ts";
 import { resolveCommit } from "./repo.ts";
 
 const NETWORK = { unattended: 10 * 60_000 };
@@ -58,6 +58,14 @@ export class Remote {
     if (result.code === 0) return { kind: "pushed", moved: !/^=\t/m.test(result.stdout.toString()) };
     if (/\t\[rejected\]/.test(result.stdout.toString())) return { kind: "outdated" };
     return { kind: "failed", why: gitFailure(args, result).why ?? "" };
+  }
+
+  /** Why a push would be refused, if it would. It logs in as for one, and sends nothing. */
+  async refusesPush(ref: string): Promise<string | undefined> {
+    const flags = ["--dry-run", "--no-follow-tags", "--recurse-submodules=no", "--no-signed"];
+    const args = ["push", ...flags, "--", this.name, `:${ref}`];
+    const result = await this.git.attempt(args, { unattended: 60_000 });
+    return result.code === 0 ? undefined : (gitFailure(args, result).why ?? "");
   }
 
   /** Git LFS uploads from a hook, and gantry runs none. */

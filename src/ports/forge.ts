@@ -1,3 +1,4 @@
+import type { Right } from "./rights.ts";
 import type { Comment, Thread } from "./thread.ts";
 
 export interface Pull {
@@ -41,6 +42,10 @@ export interface Check {
   state: "passed" | "skipped" | "pending" | "failed" | "cancelled" | "approval";
   /** Another attempt has another id. */
   id: string;
+  /** It has failed, and CI went on as if it had not. A forge that requires it by name still refuses the merge. */
+  isExcused?: boolean;
+  /** It is pending, and starts only once the PR is no draft. */
+  awaitsReady?: boolean;
   url?: string;
   summary?: string;
   /** Where the forge serves the job's log. */
@@ -55,6 +60,8 @@ export const PROOF_STATUS = "gantry/proof";
 export interface ProofStatus {
   state: "passed" | "pending" | "failed";
   summary: string;
+  /** The run has stopped, so it will not offer this status again. */
+  isLast?: boolean;
 }
 
 /** Something said in a review. */
@@ -79,6 +86,8 @@ export interface Forge {
   readonly bodyLimit: number;
   /** Who the token belongs to, and whether they may push to the repository. */
   access(): Promise<{ user: string; canPush: boolean | undefined }>;
+  /** What a run needs beyond reading PRs and checks. `commit` is any that the repository has. */
+  rights(commit: string | undefined): Right[];
   /** The open PR from this branch of the repository that gantry pushes to. */
   findPull(branch: string): Promise<Pull | undefined>;
   pull(number: number): Promise<Pull>;
@@ -95,7 +104,12 @@ export interface Forge {
   reply(number: number, discussion: string, mark: string, markdown: string): Promise<void>;
   /** The newest attempt of each check on exactly this commit, gantry's status included. With `pull`, its PR's too. */
   checks(commit: string, pull?: Pull): Promise<Check[]>;
-  setStatus(pull: Pull, commit: string, status: ProofStatus): Promise<void>;
+  /** The checks that must pass before a merge into this branch, where the forge tells. `*` stands for any text. */
+  requiredChecks(branch: string): Promise<string[]>;
+  /** False if it is too early, and the status should be offered again. */
+  setStatus(pull: Pull, commit: string, status: ProofStatus): Promise<boolean>;
+  /** Whether an edit of the PR's text starts CI. */
+  runsOnEdit(pull: Pull, change: Touched): Promise<boolean>;
   /** Whether the repository has CI, and its path filters leave this whole change out. */
   leavesOut(pull: Pull, change: Touched): Promise<boolean>;
 }

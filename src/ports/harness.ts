@@ -67,7 +67,7 @@ export type Ending =
   | { kind: "answer"; value: unknown }
   | { kind: "crash"; reason: string }
   /** `until` is in milliseconds since 1970, where the program says when the limit resets. */
-  | { kind: "rate-limit"; until?: number }
+  | { kind: "rate-limit"; until?: number; said?: string }
   /** Another attempt cannot help, as with a missing login. */
   | { kind: "unusable"; reason: string; fix: string };
 

@@ -1,4 +1,5 @@
 import type { Origin } from "../engine/ticket.ts";
+import type { Right } from "./rights.ts";
 import type { Person, Thread } from "./thread.ts";
 
 export interface Issue extends Omit<Origin, "sha256"> {
@@ -28,6 +29,8 @@ export type Phase = "started" | "ready" | "merged";
 export interface Tracker {
   /** The id for a number, a key or a URL. Undefined if it names nothing on this tracker. */
   identify(reference: string): string | undefined;
+  /** What a run needs beyond reading its issue. With no `id`, those that can be tried without an issue. */
+  rights(id: string | undefined): Right[];
   issue(id: string): Promise<Issue>;
   /** A file that was uploaded to this tracker. Undefined for any other address. It throws past `limit` bytes. */
   download(url: string, limit: number): Promise<Buffer | undefined>;

@@ -9,12 +9,15 @@ import type { Pipeline } from "../engine/pipeline.ts";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
+import { sourceOf } from "./source.ts";
 
 export interface Inputs extends Sources {
   config: Config;
   /** The default profile comes first. */
   pipelines: Pipeline[];
   version: string;
+  /** What CI gives to `npm install`, unless `render.install` is set. */
+  source: string | undefined;
   previous: Manifest | undefined;
   /** Only dates what the manifest does not know yet. */
   today: string;
@@ -58,5 +61,8 @@ export async function readInputs(
   };
   checkVersion(version, config.render.version, previous?.gantry);
   const pipelines = await Promise.all(selectedProfiles(config).map((name) => loadPipeline(sources, name, config)));
-  return { ...sources, config, pipelines, version, previous, today, note };
+  // The manifest's comes first, so that everybody with this version renders the same.
+  const kept = previous?.gantry === version ? previous.source : undefined;
+  const source = config.render.install === undefined ? (kept ?? sourceOf(sources)) : undefined;
+  return { ...sources, config, pipelines, version, source, previous, today, note };
 }

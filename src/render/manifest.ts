@@ -27,6 +27,11 @@ const owned = z.object({
 const schema = z.object({
   format: z.literal(FORMAT),
   gantry: z.string(),
+  /** Where CI installs that version from. */
+  source: z
+    .string()
+    .regex(/^(?:\.\/|(?:git\+)?https:\/\/)/, "expected a URL, or a path that starts with ./")
+    .optional(),
   components: z.record(z.string(), z.object({ added: day, owner: z.string().nullable().default(null), reviewBy: day })),
   /** The day from which CI lets each check block, or null for one that has from the start. */
   checks: z.record(z.string().regex(/^[\w:.-]+$/), day.nullable()).default({}),

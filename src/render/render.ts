@@ -62,13 +62,13 @@ export const planRender = (
 
 /** The manifest once these plans are carried out, with drift either overwritten or left. */
 export function planManifest(inputs: Inputs, plans: readonly FilePlan[], force: boolean): FilePlan {
-  const { root, config, previous, today, version } = inputs;
+  const { root, config, previous, today, version, source } = inputs;
   const outputs = plans.flatMap((plan) => (isHeld(plan, force) ? plan.known : plan.owned));
   const ids = [...new Set(outputs.map(({ component }) => component))].sort();
   const { owner = null, reviewDays } = config.render;
   const fresh = { added: today, owner, reviewBy: daysAfter(today, reviewDays) };
   const components = Object.fromEntries(ids.map((id) => [id, previous?.components[id] ?? fresh]));
-  const manifest = { gantry: version, components, checks: checkDates(inputs), outputs };
+  const manifest = { gantry: version, source, components, checks: checkDates(inputs), outputs };
   const path = placeOf(root, MANIFEST_FILE);
   const before = readExactly(root, path);
   // One that says the same keeps its comments and its layout.

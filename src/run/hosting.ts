@@ -26,7 +26,7 @@ export const PATIENT: Patience = { wait: 65 * 60_000 };
 /** For what can be done later, and for a command that a person waits for. */
 export const BRIEF: Patience = { wait: 20_000 };
 
-function pushRemoteName({ gitSettings }: Pick<Host, "gitSettings">, config: Config): string {
+export function pushRemoteName({ gitSettings }: Pick<Host, "gitSettings">, config: Config): string {
   return (
     config.remote.push ?? (hasForge(config) ? gitSettings.get("remote.pushdefault") : undefined) ?? config.remote.name
   );
@@ -65,7 +65,7 @@ export async function trackerOf(host: Host, config: Config, patience: Patience):
   const tracker = (await host.ports.hosting()).tracker(await siteOf(host, config), patience);
   if (tracker) return maskedTracker(tracker, host.secrets ?? new Secrets(host.env));
   throw new UserError("this repository has no tracker that gantry can talk to", {
-    fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure, or set tracker.type to jira",
+    fix: "set forge.type in .gantry/config.yaml to github, gitlab, gitea or azure, or set tracker.type to jira or linear",
   });
 }
 
@@ -83,20 +83,4 @@ export async function detectForge(host: Host, config: Config): Promise<Config> {
     config,
     (isHosted && config.remote.branch !== false && (await (await host.ports.hosting()).detect(site))) || "local",
   );
-}
-
-/** Finds before the first turn what would stop a run at its PR. Returns the token's user. */
-export async function checkForge(host: Host, config: Config): Promise<string> {
-  const push = pushRemoteName(host, config);
-  if (config.remote.branch === false || !pushRemoteOf(host, config)) {
-    throw new UserError(`a PR on ${config.forge.type ?? "a forge"} needs its branch pushed`, {
-      why: config.remote.branch === false ? "remote.branch is false" : `there is no remote ${push}`,
-      fix: "correct that, or set `forge: { type: local }` in .gantry/config.yaml",
-    });
-  }
-  const { user, canPush } = await (await forgeOf(host, config, BRIEF)).access();
-  if (canPush !== false || push !== config.remote.name) return user;
-  throw new UserError(`${user} may not push to this repository`, {
-    fix: "fork it, add the fork as a remote, and run: git config remote.pushDefault <that remote>",
-  });
 }

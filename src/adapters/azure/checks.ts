@@ -3,7 +3,7 @@ import type { Check, Pull } from "../../ports/forge.ts";
 import { newestBy, stateFrom } from "../hosting/checks.ts";
 import { unless } from "../http/api.ts";
 import { listOf, text, under } from "../http/shapes.ts";
-import { preview, repositoryPath, skipping, type Azure } from "./client.ts";
+import { type Azure, preview, repositoryPath, skipping } from "./client.ts";
 
 // The other policies, such as a number of reviewers, are the team's review.
 const BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241";
@@ -75,7 +75,12 @@ async function logOf({ api, project }: Azure, build: number): Promise<string> {
   return failed?.log ? api.log(`${path}/logs/${failed.log.id}`) : "";
 }
 
-function fromPolicy(azure: Azure, { evaluationId, status, configuration, context }: Evaluation, commit: string): Check {
+function fromPolicy(
+  azure: Azure,
+  { evaluationId, status, configuration, context }: Evaluation,
+  commit: string,
+  isDraft: boolean,
+): Check {
   const { settings, isBlocking, type } = configuration;
   const build = context?.buildId || undefined;
   // After a push, a policy shows the last head's result until its new build is queued.
@@ -92,6 +97,8 @@ function fromPolicy(azure: Azure, { evaluationId, status, configuration, context
       context?.buildDefinitionName ||
       type.displayName,
     state: optional ? "skipped" : awaitsPerson ? "approval" : state,
+    // A draft's policies are not run by themselves. Publishing it queues them.
+    awaitsReady: isDraft && state === "pending" && status !== "running" && !awaitsPerson,
     ...(build !== undefined && {
       url: `${azure.url}${azure.project}/_build/results?buildId=${build}`,
       log: () => logOf(azure, build),
@@ -135,5 +142,5 @@ export async function checksOf(azure: Azure, commit: string, pull?: Pull): Promi
       state: stateFrom(STATES, state),
     }));
   const policies = (pull ? await policiesOf(azure, pull) : []).filter((each) => each.status !== "notApplicable");
-  return [...statuses, ...policies.map((each) => fromPolicy(azure, each, commit))];
+  return [...statuses, ...policies.map((each) => fromPolicy(azure, each, commit, pull?.draft ?? false))];
 }

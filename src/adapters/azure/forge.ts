@@ -5,6 +5,7 @@ import type { Comment, Person } from "../../ports/thread.ts";
 import { clip } from "../../system/text.ts";
 import { inPath } from "../hosting/address.ts";
 import { readMark, withHiddenMark } from "../hosting/marks.ts";
+import { mayOpenPulls, maySetStatus } from "../hosting/rights.ts";
 import { listOf, moment, text, under } from "../http/shapes.ts";
 import { checksOf, policiesOf, repository } from "./checks.ts";
 import { connect, person, repositoryPath, skipping } from "./client.ts";
@@ -125,6 +126,16 @@ export function azureForge(site: Site, patience: Patience): Forge {
       return { user: (await me()).name, canPush: undefined };
     },
 
+    rights: () => [
+      mayOpenPulls(() => api.tryPost(`${repo}/pullRequests`)),
+      maySetStatus(() => api.tryPost(`${repo}/commits/${"0".repeat(40)}/statuses`)),
+      {
+        to: "read builds",
+        otherwise: "the developer gets no log of a build that fails",
+        attempt: () => api.get(`${azure.project}/_apis/build/builds`, z.unknown(), { $top: 1 }),
+      },
+    ],
+
     async findPull(branch) {
       const query = { "searchCriteria.sourceRefName": heads(branch), "searchCriteria.status": "active" };
       const fork = await forkId();
@@ -150,10 +161,18 @@ export function azureForge(site: Site, patience: Patience): Forge {
     },
 
     editPull: ({ number }, { title, body, baseBranch }) =>
-      api.write("PATCH", pathOf(number), { title, description: body, targetRefName: baseBranch && heads(baseBranch) }),
+      api.write("PATCH", pathOf(number), {
+        title: title && clip(title, 400),
+        description: body,
+        targetRefName: baseBranch && heads(baseBranch),
+      }),
     async attach({ number }, { name, bytes }) {
-      const path = `${pathOf(number)}/attachments/${name}`;
-      return (await api.post(path, bytes, z.object({ url: z.string() }), { type: "application/octet-stream" })).url;
+      const path = `${pathOf(number)}/attachments`;
+      const attachment = z.object({ displayName: text, url: z.string() });
+      // It refuses a name that the PR has already. A picture's name comes from its content.
+      const known = (await api.get(path, under("value", attachment))).find(({ displayName }) => displayName === name);
+      const options = { type: "application/octet-stream" };
+      return (known ?? (await api.post(`${path}/${encodeURIComponent(name)}`, bytes, attachment, options))).url;
     },
     setDraft: ({ number }, isDraft) => api.write("PATCH", pathOf(number), { isDraft }),
 
@@ -190,6 +209,9 @@ export function azureForge(site: Site, patience: Patience): Forge {
         commentType: "text",
       }),
     checks: (commit, of) => checksOf(azure, commit, of),
+    // Each policy that must pass is among the checks from the start.
+    requiredChecks: () => Promise.resolve([]),
+    runsOnEdit: () => Promise.resolve(false),
 
     async setStatus({ number, url }, commit, { state, summary }) {
       const [genre, name] = PROOF_STATUS.split("/");
@@ -202,6 +224,7 @@ export function azureForge(site: Site, patience: Patience): Forge {
       // A branch policy reads the PR's statuses, and not the commit's.
       for (const path of [pathOf(number), `${azure.fork ?? repo}/commits/${commit}`])
         await api.write("POST", `${path}/statuses`, status, { repeatable: true });
+      return true;
     },
 
     async leavesOut(of) {

@@ -6,6 +6,7 @@ import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { readMark, withVisibleMark } from "../hosting/marks.ts";
 import { htmlToMarkdown, withCriteria } from "../hosting/rich-text.ts";
+import { mayComment } from "../hosting/rights.ts";
 import { listOf, moment, text, under, uploadAt } from "../http/shapes.ts";
 import { type Azure, connect, person, preview, skipping } from "./client.ts";
 
@@ -113,6 +114,11 @@ export function azureTracker(site: Site, patience: Patience): Tracker {
         : reference;
       return /^(?:AB#|#)?0*([1-9]\d{0,9})$/.exec(short ?? "")?.[1];
     },
+
+    rights: (id) =>
+      id === undefined
+        ? []
+        : [mayComment(() => api.tryPost(`${project}/_apis/wit/workItems/${id}/comments`, preview(4)))],
 
     async download(link, limit) {
       const [id] = uploadAt(azure.url, link, /\/_apis\/wit\/attachments\/([\da-f-]{36})$/) ?? [];

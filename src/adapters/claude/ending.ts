@@ -2,6 +2,7 @@ import type { Usage } from "../../engine/events.ts";
 import type { Ending } from "../../ports/harness.ts";
 import { findLastJsonBlock } from "../../system/fenced.ts";
 import { oneLine } from "../../system/text.ts";
+import { accountFix } from "../agents/failures.ts";
 import { sum } from "../agents/fields.ts";
 import { failureOf } from "./activity.ts";
 import type { Result } from "./events.ts";
@@ -48,10 +49,12 @@ export function endingOf(
 
   const status = result?.api_error_status ?? refusal?.status;
   const said = oneLine(result ? failureOf(result) : stderr || (refusal?.error ?? ""));
-  const fix = FIXES.get(refusal?.error ?? "") ?? (status === 401 || status === 403 ? LOG_IN : undefined);
+  // Where the plan's own limit resets, the lack of extra usage is only a wait.
+  const unpaid = resetsAt === undefined ? accountFix("Claude Code", said) : undefined;
+  const fix = unpaid ?? FIXES.get(refusal?.error ?? "") ?? (status === 401 || status === 403 ? LOG_IN : undefined);
   if (fix) return { kind: "unusable", reason: `Claude Code cannot use the model: ${said}`, fix };
   if (refusal?.error === "rate_limit" || status === TOO_MANY_REQUESTS || status === OVERLOADED) {
-    return { kind: "rate-limit", until: resetsAt };
+    return { kind: "rate-limit", until: resetsAt, said };
   }
   if (result) return { kind: "crash", reason: `Claude Code failed: ${said}` };
   if (/^error: unknown option/m.test(stderr)) {

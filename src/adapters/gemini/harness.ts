@@ -19,7 +19,7 @@ const policyFor = (access: Access): string =>
     ],
   });
 
-const LOG_IN = "run `gemini` and log in, or set GEMINI_API_KEY to a valid key";
+const LOG_IN = "set GEMINI_API_KEY to a valid key, or run `gemini` and log in with an organisation's account";
 
 export const geminiHarness: Harness = {
   ...streamed({ title: "Gemini CLI", logIn: LOG_IN, events, translate, statusOf }),
@@ -30,7 +30,7 @@ export const geminiHarness: Harness = {
     ...["GEMINI_API_KEY*", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GOOGLE_API_KEY", "GOOGLE_GENAI_*"],
     ...["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", ...GOOGLE_ENV],
   ],
-  install: "install it with `npm install -g @google/gemini-cli`, then run `gemini` once to log in",
+  install: "install it with `npm install -g @google/gemini-cli`, then set GEMINI_API_KEY",
   program: (agent, checkout) => commandOf("gemini", agent, checkout)[0],
   launch({ agent, access, files, checkout, session }) {
     const policy = path.join(files.folder, "policy.toml");

@@ -34,7 +34,7 @@ export const geminiHome: Home = {
   ],
   payer: (_, env) =>
     loginOf(env).startsWith("oauth")
-      ? "the Google account that it is logged in to"
+      ? "the Google account that it is logged in to, which must be an organisation's"
       : (cloudPayer(loginOf(env)) ?? keyIn(env, "GEMINI_API_KEY")),
   skills: (env) => path.join(folderOf(env), "skills"),
 };

@@ -2,10 +2,11 @@ import * as z from "zod";
 import type { Check, Forge, Pull, Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip, sameWord } from "../../system/text.ts";
-import { accessTo, headIn, postStatus, pullFields, sourceRepo, toPull } from "../github/forge.ts";
+import { accessTo, headIn, postStatus, pullFields, sourceRepo, toPull, writeRights } from "../github/forge.ts";
 import { comment, issueThread, toComment } from "../github/issue-thread.ts";
-import { workflowsLeaveOut } from "../github/path-filters.ts";
+import { workflowsLeaveOut, workflowsRunOnEdit } from "../github/path-filters.ts";
 import { review, reviewRemarks } from "../github/reviews.ts";
+import { inPath } from "../hosting/address.ts";
 import { newestBy, stateFrom } from "../hosting/checks.ts";
 import { unless } from "../http/api.ts";
 import { listOf, text, under } from "../http/shapes.ts";
@@ -79,6 +80,16 @@ async function checksOf({ api, place }: Gitea, commit: string): Promise<Check[]>
   });
 }
 
+const WORKFLOWS = ".{gitea,forgejo,github}/workflows/*.{yml,yaml}";
+
+async function requiredIn({ api, place }: Gitea, branch: string): Promise<string[]> {
+  const protection = z.object({ enable_status_check: z.boolean(), status_check_contexts: listOf(z.string()) });
+  const found = await api.get(`/repos/${place.repo}/branches/${inPath(branch)}`, protection).catch(unless(403, 404));
+  const patterns = found?.enable_status_check ? found.status_check_contexts : [];
+  // They are globs. With one that gantry cannot match, it names none, so that every check counts.
+  return patterns.some((pattern) => /[?[{\\]/.test(pattern)) ? [] : patterns;
+}
+
 const inline = comment.extend({ path: z.string(), position: z.number(), resolver: z.unknown().optional() });
 
 async function remarksOf({ api, place, me }: Gitea, number: number): Promise<Remark[]> {
@@ -109,6 +120,7 @@ export function giteaForge(site: Site, patience: Patience): Forge {
   return {
     bodyLimit: 65_536,
     access: () => accessTo(gitea),
+    rights: (commit) => writeRights(gitea, commit),
 
     async findPull(branch) {
       const open = await api.list(pulls, listOf(pullReply), { state: "open", sort: "oldest" });
@@ -137,7 +149,9 @@ export function giteaForge(site: Site, patience: Patience): Forge {
     // Its API takes no reply to a review comment.
     reply: (number, _discussion, mark, markdown) => thread(number).add(mark, markdown),
     checks: (commit) => checksOf(gitea, commit),
+    requiredChecks: (branch) => requiredIn(gitea, branch),
+    runsOnEdit: (...args) => workflowsRunOnEdit(WORKFLOWS, ...args),
     setStatus: (...args) => postStatus(gitea, ...args),
-    leavesOut: (...args) => workflowsLeaveOut(".{gitea,forgejo,github}/workflows/*.{yml,yaml}", ...args),
+    leavesOut: (...args) => workflowsLeaveOut(WORKFLOWS, ...args),
   };
 }

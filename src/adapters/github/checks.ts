@@ -1,8 +1,9 @@
+import pMap from "p-map";
 import * as z from "zod";
-import type { Check } from "../../ports/forge.ts";
+import type { Check, Pull } from "../../ports/forge.ts";
 import { newestBy, stateFrom } from "../hosting/checks.ts";
 import { unless } from "../http/api.ts";
-import { text, under } from "../http/shapes.ts";
+import { listOf, text, under } from "../http/shapes.ts";
 import type { GitHub } from "./client.ts";
 
 const STATES: Record<string, Check["state"]> = {
@@ -18,6 +19,8 @@ const STATES: Record<string, Check["state"]> = {
   action_required: "approval",
   waiting: "approval",
 };
+
+const ACTIONS = "github-actions";
 
 const progress = { id: z.number(), name: text, status: text, conclusion: text, html_url: text };
 const workflowRun = z.object({
@@ -84,34 +87,76 @@ function stillStanding(runs: WorkflowRun[], allJobs: Job[]): { jobs: Job[]; runs
   return { jobs: jobs.filter((job) => !replaced.has(job)), runsWithoutJob };
 }
 
-export async function checksOf({ api, place }: GitHub, commit: string): Promise<Check[]> {
+/** For a token that may not read check runs. A job of Actions has the id of its check run. */
+async function jobsOfRuns({ api, place }: GitHub, runs: WorkflowRun[]): Promise<Job[]> {
+  const jobs: Job[] = [];
+  for (const { id, check_suite_id: suite = 0 } of runs) {
+    const listed = await api.list(`/repos/${place.repo}/actions/runs/${id}/jobs`, under("jobs", z.object(progress)));
+    const common = { check_suite: { id: suite }, app: { slug: ACTIONS }, output: { title: "", summary: "" } };
+    jobs.push(...listed.map((job) => ({ ...job, ...common })));
+  }
+  return jobs;
+}
+
+/** Such a token does not see other apps' checks either. The PR's merge state tells whether one has not passed. */
+async function unseenIn({ api, place }: GitHub, { number }: Pull, seen: Check[]): Promise<Check[]> {
+  if (seen.some(({ state, isExcused }) => isExcused ?? (state !== "passed" && state !== "skipped"))) return [];
+  const pull = await api.get(`/repos/${place.repo}/pulls/${number}`, z.object({ mergeable_state: text }));
+  return pull.mergeable_state === "unstable"
+    ? [{ id: "unseen", name: "a check that the token may not read", state: "pending" }]
+    : [];
+}
+
+/**
+ * A job with `continue-on-error` fails in a run that succeeds. So does a check that a step has made, such as a
+ * report of failed tests, but that has no steps of its own.
+ */
+async function mayFail({ api, place }: GitHub, job: Job, run: WorkflowRun): Promise<boolean> {
+  if (job.conclusion !== "failure" || stateOf(run) !== "passed") return false;
+  const path = `/repos/${place.repo}/actions/jobs/${job.id}`;
+  const found = await api.remember(path, () =>
+    api.get(path, z.object({ steps: listOf(z.unknown()) })).catch(unless(404)),
+  );
+  return Boolean(found?.steps.length);
+}
+
+export async function checksOf(github: GitHub, commit: string, pull?: Pull): Promise<Check[]> {
+  const { api, place } = github;
   const repo = `/repos/${place.repo}`;
   // Workflows first: one that has ended by now has all of its jobs in the next list.
   const runs =
     (await api
       .list(`${repo}/actions/runs`, under("workflow_runs", workflowRun), { head_sha: commit })
       .catch(unless(404))) ?? [];
-  const jobs = await api.list(`${repo}/commits/${commit}/check-runs`, under("check_runs", checkRun));
+  const checkRuns = await api
+    .list(`${repo}/commits/${commit}/check-runs`, under("check_runs", checkRun))
+    .catch(unless(403));
+  const jobs = checkRuns ?? (await jobsOfRuns(github, runs));
   const statuses = await api.list(`${repo}/commits/${commit}/status`, under("statuses", status));
 
   const standing = stillStanding(runs, jobs);
-  const fromJobs = standing.jobs.map((job): Check => {
-    const { id, name, html_url: url, output } = job;
-    const run = runs.find(({ check_suite_id }) => check_suite_id === suiteOf(job));
-    const check = {
-      id: `job ${id}`,
-      name,
-      url,
-      state: stateOf(job),
-      summary: `${output.title}\n${output.summary}`.trim(),
-    };
-    if (job.app?.slug !== "github-actions" || !run) return check;
-    return {
-      ...check,
-      log: () => api.log(`${repo}/actions/jobs/${id}/logs`),
-      rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun-failed-jobs`),
-    };
-  });
+  const fromJobs = await pMap(
+    standing.jobs,
+    async (job): Promise<Check> => {
+      const { id, name, html_url: url, output } = job;
+      const run = runs.find(({ check_suite_id }) => check_suite_id === suiteOf(job));
+      const check = {
+        id: `job ${id}`,
+        name,
+        url,
+        state: stateOf(job),
+        summary: `${output.title}\n${output.summary}`.trim(),
+      };
+      if (job.app?.slug !== ACTIONS || !run) return check;
+      return {
+        ...check,
+        ...((await mayFail(github, job, run)) && { state: "skipped", isExcused: true }),
+        log: () => api.log(`${repo}/actions/jobs/${id}/logs`),
+        rerun: () => api.write("POST", `${repo}/actions/runs/${run.id}/rerun-failed-jobs`),
+      };
+    },
+    { concurrency: 4 },
+  );
   const fromRuns = standing.runsWithoutJob.map((run): Check => ({
     id: `run ${run.id}`,
     name: run.name,
@@ -126,5 +171,6 @@ export async function checksOf({ api, place }: GitHub, commit: string): Promise<
     summary: description,
     state: stateFrom(STATES, state),
   }));
-  return [...fromJobs, ...fromRuns, ...fromStatuses];
+  const seen = [...fromJobs, ...fromRuns, ...fromStatuses];
+  return checkRuns || !pull ? seen : [...seen, ...(await unseenIn(github, pull, seen))];
 }

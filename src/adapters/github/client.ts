@@ -1,13 +1,15 @@
 import * as z from "zod";
-import { ServiceError, type Patience, type Site } from "../../ports/hosting.ts";
+import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import type { Person } from "../../ports/thread.ts";
-import { configuredApi, isNamed, placeOf, type Place } from "../hosting/address.ts";
+import { configuredApi, isNamed, type Place, placeOf } from "../hosting/address.ts";
 import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { Api, unless } from "../http/api.ts";
 import type { IssueHost } from "./issue-thread.ts";
 
 export interface GitHub extends IssueHost {
   place: Place;
+  /** Undefined for an app's token, such as a workflow's. */
+  user: () => Promise<string | undefined>;
   graphql<T>(query: string, variables: object, schema: z.ZodType<T>): Promise<T>;
 }
 
@@ -29,7 +31,7 @@ export function connect(site: Site, patience: Patience): GitHub {
     root.endsWith("/api/v3")
       ? (fromEnv(env, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN") ?? (await cli()) ?? usual())
       : (usual() ?? (await cli()));
-  const loginFix = `run gh auth login --hostname ${host}, or set ${takesUsual ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"} to a token that can write contents, pull requests, issues, statuses and actions`;
+  const loginFix = `run gh auth login --hostname ${host}, or set ${takesUsual ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"} to a token that can write contents, pull requests, issues, commit statuses and actions, and, for an app, read checks`;
   const api = new Api(
     {
       name: "GitHub",
@@ -56,13 +58,15 @@ export function connect(site: Site, patience: Patience): GitHub {
     throw new ServiceError("GitHub refused a GraphQL request", { why, fix: loginFix });
   }
 
-  const user = z.object({ login: z.string() });
+  const account = z.object({ login: z.string() });
+  const user = (): Promise<string | undefined> =>
+    api.remember("user", async () => (await api.get("/user", account).catch(unless(403)))?.login);
   const me = (): Promise<string> =>
-    api.remember("me", async () => {
-      // An app's token, such as a workflow's, may not read /user.
-      const own = await api.get("/user", user).catch(unless(403));
-      return (own ?? (await graphql("query { viewer { login } }", {}, z.object({ viewer: user }))).viewer).login;
-    });
+    api.remember(
+      "me",
+      async () =>
+        (await user()) ?? (await graphql("query { viewer { login } }", {}, z.object({ viewer: account }))).viewer.login,
+    );
 
   const canWrite = ({ id }: Person): Promise<boolean | undefined> =>
     api.remember(`write ${id}`, async () => {
@@ -77,5 +81,5 @@ export function connect(site: Site, patience: Patience): GitHub {
       }
     });
 
-  return { api, place, graphql, me, canWrite };
+  return { api, place, graphql, user, me, canWrite };
 }

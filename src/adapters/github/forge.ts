@@ -1,13 +1,16 @@
 import * as z from "zod";
 import { type Forge, PROOF_STATUS, type ProofStatus, type Pull } from "../../ports/forge.ts";
 import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
+import type { Right } from "../../ports/rights.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
+import { mayOpenPulls, maySetStatus } from "../hosting/rights.ts";
 import { listOf, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
 import { connect, type GitHub } from "./client.ts";
 import { type IssueHost, issueThread } from "./issue-thread.ts";
-import { workflowsLeaveOut } from "./path-filters.ts";
+import { workflowsLeaveOut, workflowsRunOnEdit } from "./path-filters.ts";
+import { requiredOn } from "./required.ts";
 import { remarksOf } from "./reviews.ts";
 
 /** Null for a fork that has been deleted. */
@@ -46,15 +49,29 @@ export async function sourceRepo({ api, place }: Pick<GitHub, "api" | "place">):
 
 export const headIn = (repo: string, branch: string): string => `${repo.split("/")[0] ?? ""}:${branch}`;
 
-export function postStatus({ api, place }: IssueHost, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
+export async function postStatus(
+  { api, place }: IssueHost,
+  pull: Pull,
+  commit: string,
+  status: ProofStatus,
+): Promise<true> {
   const state = { passed: "success", pending: "pending", failed: "failure" }[status.state];
   const body = { state, context: PROOF_STATUS, description: clip(status.summary, 140), target_url: pull.url };
-  return api.write("POST", `/repos/${place.repo}/statuses/${commit}`, body, { repeatable: true });
+  await api.write("POST", `/repos/${place.repo}/statuses/${commit}`, body, { repeatable: true });
+  return true;
 }
+
+export const writeRights = ({ api, place }: IssueHost, commit: string | undefined): Right[] => [
+  mayOpenPulls(() => api.tryPost(`/repos/${place.repo}/pulls`)),
+  // No commit has this id, since Gitea would take a status with no fields.
+  maySetStatus(() => api.tryPost(`/repos/${place.repo}/statuses/${"0".repeat(commit?.length ?? 40)}`)),
+];
 
 const pull = pullFields
   .extend({ mergeable_state: text })
   .transform((found) => toPull(found, ["dirty", "behind"].includes(found.mergeable_state)));
+
+const WORKFLOWS = ".github/workflows/*.{yml,yaml}";
 
 // The REST API cannot change whether a PR is a draft.
 const draftMutation = (name: string): string =>
@@ -66,7 +83,19 @@ export function githubForge(site: Site, patience: Patience): Forge {
   const pulls = `/repos/${place.repo}/pulls`;
   return {
     bodyLimit: 65_536,
-    access: () => accessTo(github),
+    async access() {
+      const { user, canPush } = await accessTo(github);
+      // For an app's token, the repository's `permissions` are all false, whatever it may do.
+      return { user, canPush: (await github.user()) === undefined ? undefined : canPush };
+    },
+    rights: (commit) => [
+      ...writeRights(github, commit),
+      {
+        to: "read other apps' checks, as no fine-grained token may",
+        otherwise: "gantry reads the jobs of GitHub Actions and the commit statuses",
+        attempt: async () => commit && api.get(`/repos/${place.repo}/commits/${commit}/check-runs`, z.unknown()),
+      },
+    ],
     async findPull(branch) {
       const head = headIn(await sourceRepo(github), branch);
       return (await api.list(pulls, listOf(pull), { head, state: "open" }))[0];
@@ -110,8 +139,10 @@ export function githubForge(site: Site, patience: Patience): Forge {
       api.write("POST", `${pulls}/${number}/comments/${Number(discussion)}/replies`, {
         body: withHiddenMark(markdown, mark),
       }),
-    checks: (commit) => checksOf(github, commit),
+    checks: (commit, of) => checksOf(github, commit, of),
+    requiredChecks: (branch) => requiredOn(github, branch),
+    runsOnEdit: (...args) => workflowsRunOnEdit(WORKFLOWS, ...args),
     setStatus: (...args) => postStatus(github, ...args),
-    leavesOut: (...args) => workflowsLeaveOut(".github/workflows/*.{yml,yaml}", ...args),
+    leavesOut: (...args) => workflowsLeaveOut(WORKFLOWS, ...args),
   };
 }

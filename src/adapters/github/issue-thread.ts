@@ -6,6 +6,7 @@ import { UserError } from "../../system/errors.ts";
 import type { Address } from "../hosting/address.ts";
 import { identifyIssue, issueId, namesOf, splitId } from "../hosting/issue-ids.ts";
 import { readMark, withHiddenMark } from "../hosting/marks.ts";
+import { mayComment } from "../hosting/rights.ts";
 import type { Api } from "../http/api.ts";
 import { listOf, moment, text } from "../http/shapes.ts";
 
@@ -52,6 +53,8 @@ export const issue = z.object({
   updated_at: moment,
   labels: listOf(z.object({ name: z.string() })),
   pull_request: z.unknown().optional(),
+  /** Only on Gitea, where a file can be attached with no link in the text. */
+  assets: z.array(z.object({ name: z.string(), browser_download_url: z.string() })).nullish(),
 });
 
 export function issuePath({ place }: IssueHost, id: string): string {
@@ -65,19 +68,26 @@ export function openIds({ place }: IssueHost, issues: readonly z.output<typeof i
     .map(({ html_url, number }) => issueId(place, html_url.split("/").slice(-4, -2).join("/"), number));
 }
 
-export function issueBasics(host: IssueHost): Pick<Tracker, "identify" | "issue" | "isOpen" | "thread" | "create"> {
+export function issueBasics(
+  host: IssueHost,
+): Pick<Tracker, "identify" | "rights" | "issue" | "isOpen" | "thread" | "create"> {
   const { api, place } = host;
   return {
     identify: (reference) => identifyIssue(place, reference),
+    rights: (id) => (id === undefined ? [] : [mayComment(() => api.tryPost(`${issuePath(host, id)}/comments`))]),
     async issue(id): Promise<Issue> {
-      const { html_url, title, body, state, user, labels, pull_request } = await api.get(issuePath(host, id), issue);
+      const { html_url, title, body, state, user, labels, pull_request, assets } = await api.get(
+        issuePath(host, id),
+        issue,
+      );
       if (pull_request) {
         throw new UserError(`${html_url} is a pull request, not an issue`, {
           fix: `to prove it, run: gantry verify ${id}`,
         });
       }
       const facts = { url: html_url, title, text: body, open: state === "open", author: user };
-      return { ...namesOf(place, id), ...facts, labels: labels.map(({ name }) => name) };
+      const attachments = assets?.map(({ name, browser_download_url: url }) => ({ name, url }));
+      return { ...namesOf(place, id), ...facts, attachments, labels: labels.map(({ name }) => name) };
     },
     isOpen: async (id) => (await api.get(issuePath(host, id), issue)).state === "open",
     thread(id) {

@@ -1,4 +1,4 @@
-// Whether the `paths` of a repository's workflows leave a change out. Gitea and Forgejo read the same files.
+// Which changes and events a repository's workflows run for. Gitea and Forgejo read the same files.
 import picomatch from "picomatch";
 import * as z from "zod";
 import type { Pull, Touched } from "../../ports/forge.ts";
@@ -61,4 +61,10 @@ export async function workflowsLeaveOut(glob: string, pull: Pull, change: Touche
   }
   const takesIn = (each: Filter): boolean => change.paths.some((path) => lets(each.paths, each["paths-ignore"], path));
   return filters.length > 0 && !filters.some(takesIn);
+}
+
+export async function workflowsRunOnEdit(glob: string, pull: Pull, change: Touched): Promise<boolean> {
+  return [...(await change.read(glob)).values()]
+    .flatMap((text) => Object.values<Filter | null | undefined>(workflow.safeParse(yamlValue(text)).data?.on ?? {}))
+    .some((each) => each?.types?.includes("edited") && lets(each.branches, each["branches-ignore"], pull.baseBranch));
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Check, Pull } from "../../ports/forge.ts";
 import { newestBy, stateFrom } from "../hosting/checks.ts";
 import { listOf, text } from "../http/shapes.ts";
-import { projectPath, type GitLab } from "./client.ts";
+import { type GitLab, projectPath } from "./client.ts";
 
 const STATES: Record<string, Check["state"]> = {
   success: "passed",
@@ -12,7 +12,7 @@ const STATES: Record<string, Check["state"]> = {
   manual: "approval",
 };
 
-const pipeline = z.object({
+export const pipeline = z.object({
   id: z.number(),
   project_id: z.number().optional(),
   sha: z.string(),
@@ -31,7 +31,7 @@ function stateOf({ status, allow_failure }: Pick<Job, "status" | "allow_failure"
 }
 
 /** A pipeline for merged results runs on a commit of its own, whose parent is the head. */
-async function isFor({ api, project }: GitLab, { sha, ref }: Pipeline, commit: string): Promise<boolean> {
+export async function isFor({ api, project }: GitLab, { sha, ref }: Pipeline, commit: string): Promise<boolean> {
   if (sha === commit || !/^refs\/merge-requests\/\d+\/merge$/.test(ref)) return sha === commit;
   const merge = z.object({ parent_ids: listOf(z.string()) });
   const { parent_ids } = await api.remember(`commit ${sha}`, () =>

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Comment, Person, Thread } from "../../ports/thread.ts";
-import { configuredApi, placeOf, type Place } from "../hosting/address.ts";
+import type { Env } from "../../system/env.ts";
+import { parseJson } from "../../system/fenced.ts";
+import { configuredApi, type Place, placeOf } from "../hosting/address.ts";
 import { ask, bearer, fromEnv } from "../hosting/ask.ts";
 import { readMark, withHiddenMark } from "../hosting/marks.ts";
 import { Api, unless } from "../http/api.ts";
@@ -61,6 +63,19 @@ export function threadAt(gitlab: GitLab, path: string): Thread {
   };
 }
 
+const credential = z.object({ instance_url: z.string(), token: z.object({ token: z.string() }) });
+
+/** A browser login lasts two hours. The helper, which came with glab 1.85, renews it; `config get` does not. */
+async function glabToken(given: Env, { url, repo }: Place): Promise<string | undefined> {
+  const { host } = new URL(url);
+  const env = { ...given, GLAB_CHECK_UPDATE: "false" };
+  const printed = await ask(env, "glab", "auth", "credential-helper", "--repo", `${url}/${repo}`);
+  const found = credential.safeParse(parseJson(printed ?? "")).data;
+  return found && URL.parse(found.instance_url)?.host === host
+    ? found.token.token
+    : ask(env, "glab", "config", "get", "token", "--host", host);
+}
+
 export function connect(site: Site, patience: Patience): GitLab {
   const { env } = site;
   const place = placeOf(site);
@@ -74,10 +89,7 @@ export function connect(site: Site, patience: Patience): GitLab {
       pathAfterMove: pathByProjectId,
       loginFix: `run glab auth login --hostname ${host}, or set GITLAB_TOKEN to a token with the api scope`,
       login: async () =>
-        bearer(
-          fromEnv(env, "GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GL_TOKEN") ??
-            (await ask(env, "glab", "config", "get", "token", "--host", host)),
-        ),
+        bearer(fromEnv(env, "GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GL_TOKEN") ?? (await glabToken(env, place))),
     },
     site,
     patience,

@@ -3,11 +3,13 @@ import { type Forge, PROOF_STATUS, type Pull, type Remark } from "../../ports/fo
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
+import { mayOpenPulls } from "../hosting/rights.ts";
 import { unless } from "../http/api.ts";
 import { listOf, moment, text } from "../http/shapes.ts";
 import { checksOf } from "./checks.ts";
 import { connect, type GitLab, note, person, projectPath, threadAt, toComment } from "./client.ts";
 import { pipelineLeavesOut } from "./path-filters.ts";
+import { setProofStatus } from "./status.ts";
 
 /** A draft is a title with this prefix. */
 const DRAFT = /^\s*(?:(?:draft:|\[draft\]|\(draft\))\s*)+/i;
@@ -108,6 +110,9 @@ export function gitlabForge(site: Site, patience: Patience): Forge {
       return { user: me.name, canPush: await gitlab.canWrite(me) };
     },
 
+    // One scope covers every write, and `access` has asked for the role.
+    rights: () => [mayOpenPulls(() => api.tryPost(`${source}/merge_requests`))],
+
     async findPull(branch) {
       const open = await api.list(`${project}/merge_requests`, listOf(mergeRequest), {
         source_branch: branch,
@@ -156,19 +161,10 @@ export function gitlabForge(site: Site, patience: Patience): Forge {
       }),
     checks: (commit, pull) => checksOf(gitlab, commit, pull),
 
-    async setStatus(pull, commit, { state, summary }) {
-      const fields = { name: PROOF_STATUS, description: clip(summary, 255), target_url: pull.url };
-      // It refuses a status that is pending already with 400.
-      await api
-        .write(
-          "POST",
-          `${source}/statuses/${commit}`,
-          { ...fields, state: state === "passed" ? "success" : state },
-          { repeatable: true },
-        )
-        .catch(state === "pending" ? unless(400) : unless());
-    },
-
+    // GitLab requires a whole pipeline, and no job by its name.
+    requiredChecks: () => Promise.resolve([]),
+    setStatus: (...args) => setProofStatus(gitlab, ...args),
+    runsOnEdit: () => Promise.resolve(false),
     leavesOut: (_pull, change) => pipelineLeavesOut(change),
   };
 }

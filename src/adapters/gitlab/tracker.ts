@@ -3,6 +3,7 @@ import type { Patience, Site } from "../../ports/hosting.ts";
 import type { Tracker } from "../../ports/tracker.ts";
 import { sameWord } from "../../system/text.ts";
 import { identifyIssue, namesOf, splitId } from "../hosting/issue-ids.ts";
+import { mayComment } from "../hosting/rights.ts";
 import { listOf, moment, text, uploadAt } from "../http/shapes.ts";
 import { connect, notesOf, person, projectPath, threadAt } from "./client.ts";
 
@@ -29,6 +30,7 @@ export function gitlabTracker(site: Site, patience: Patience): Tracker {
     },
 
     identify: (reference) => identifyIssue(place, reference),
+    rights: (id) => (id === undefined ? [] : [mayComment(() => api.tryPost(`${pathOf(id)}/notes`))]),
 
     async issue(id) {
       const { web_url: url, title, description, state, labels, author } = await api.get(pathOf(id), issue);

@@ -8,6 +8,7 @@ import { githubTracker } from "../github/tracker.ts";
 import { gitlabForge } from "../gitlab/forge.ts";
 import { gitlabTracker } from "../gitlab/tracker.ts";
 import { jiraTracker } from "../jira/tracker.ts";
+import { linearTracker } from "../linear/tracker.ts";
 import { detect } from "./detect.ts";
 import { readIssue } from "./ticket.ts";
 
@@ -19,6 +20,7 @@ const TRACKERS = {
   gitea: giteaTracker,
   azure: azureTracker,
   jira: jiraTracker,
+  linear: linearTracker,
 };
 
 export const hosting: Hosting = {
@@ -26,7 +28,7 @@ export const hosting: Hosting = {
   readIssue,
   forge: (site, patience) => FORGES[site.config.forge.type ?? "local"]?.(site, patience),
   tracker(site, patience) {
-    const { tracker, forge } = site.config;
-    return TRACKERS[tracker?.type === "jira" ? "jira" : (forge.type ?? "local")]?.(site, patience);
+    const { tracker: { type = "forge" } = {}, forge } = site.config;
+    return TRACKERS[type === "forge" ? (forge.type ?? "local") : type]?.(site, patience);
   },
 };

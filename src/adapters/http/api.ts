@@ -20,6 +20,8 @@ interface Service {
   query?: Query;
   /** Asks for the largest page. */
   pageSize?: Query;
+  /** The status that a reply stands for, where the service sends another. */
+  statusOf?: (reply: Reply) => number | undefined;
   /** Another path to try, for a service that answers a write to a repository's old name with 405. */
   pathAfterMove?: (api: Api, path: string) => Promise<string | undefined>;
 }
@@ -51,7 +53,7 @@ const FACT_LIFE = 5 * 60_000;
 function complaints(value: unknown): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null) return [];
-  const noise = /url$|^(status|\$id|type\w*|resource|errorCode|eventId|innerException|path|locations)$/;
+  const noise = /url$|^(status|\$id|type\w*|resource|errorCode|eventId|innerException|path|locations|extensions|data)$/;
   return Object.entries(value).flatMap(([key, item]) => (noise.test(key) ? [] : complaints(item)));
 }
 
@@ -128,6 +130,11 @@ export class Api {
     await this.#request(method, path, { ...options, body });
   }
 
+  /** Tries the right to post here, with a request that lacks every field. A service checks the right first. */
+  async tryPost(path: string, query?: Query): Promise<void> {
+    await this.write("POST", path, {}, { query, repeatable: true }).catch(unless(400, 404, 422));
+  }
+
   async post<T>(path: string, body: unknown, schema: z.ZodType<T>, options?: Options): Promise<T> {
     return this.#parse(path, await this.#request("POST", path, { ...options, body }), schema);
   }
@@ -156,13 +163,14 @@ export class Api {
     };
     const { repeatable = method !== "POST", isLog, limit } = options;
     const timeout = milliseconds(site.config.forge.timeout);
-    const reply = await send(
+    const sent = await send(
       { method, url, headers, body, repeatable, isLog, limit, timeout },
       site.env,
       patience,
     ).catch((error: unknown) => {
       throw error instanceof Setback ? this.#error(path, error.message, error.reply, true) : error;
     });
+    const reply = { ...sent, status: service.statusOf?.(sent) ?? sent.status };
 
     if (reply.status === 304 && kept) return kept;
     // Azure DevOps answers a bad token with 203 and its login page.

@@ -51,15 +51,18 @@ const UNNAMED_WAIT = 60_000;
 function rateLimitWait({ status, headers, text }: Reply): number | undefined {
   const after = headers.get("retry-after");
   const spent = (headers.get("x-ratelimit-remaining") ?? headers.get("ratelimit-remaining")) === "0";
-  // GitHub says 403 as well, and its GraphQL API says 200.
+  // GitHub says 403 as well, and its GraphQL API says 200. Linear says 400.
   const isLimit =
     status === 429 ||
+    (status === 400 && /"code":\s*"RATELIMITED"/.test(text)) ||
     (status === 403 && (after !== null || spent || /rate limit/i.test(text))) ||
     (status === 200 && spent && /"type":\s*"RATE_LIMIT/.test(text));
   if (!isLimit) return undefined;
   const now = Date.parse(headers.get("date") ?? "") || Date.now();
   const reset = spent ? (headers.get("x-ratelimit-reset") ?? headers.get("ratelimit-reset")) : null;
-  const moment = after === null ? Number(reset) * 1000 || Date.parse(reset ?? "") : now + Number(after) * 1000;
+  const ofLinear = headers.get("x-ratelimit-requests-remaining") === "0" && headers.get("x-ratelimit-requests-reset");
+  const moment =
+    after === null ? Number(ofLinear) || Number(reset) * 1000 || Date.parse(reset ?? "") : now + Number(after) * 1000;
   return Math.max(0, (moment || Date.parse(after ?? "") || now + UNNAMED_WAIT) - now);
 }
 

@@ -53,9 +53,12 @@ export function connect(site: Site, patience: Patience): Jira {
   const api = new Api(
     {
       name: "Jira",
-      root: url,
+      root: site.config.tracker?.api?.replace(/\/+$/, "") ?? url,
+      // Cloud answers a token that has expired as it answers a stranger: with 200, and with nothing found.
+      statusOf: ({ headers }) =>
+        /AUTHENTICATED_FAILED|AUTHENTICATION_DENIED/.test(headers.get("x-seraph-loginreason") ?? "") ? 401 : undefined,
       loginFix:
-        "set JIRA_EMAIL and JIRA_API_TOKEN; on Data Center, set only JIRA_API_TOKEN, to a personal access token",
+        "set JIRA_EMAIL and JIRA_API_TOKEN, and for a token with scopes set tracker.api to https://api.atlassian.com/ex/jira/<cloudId>; on Data Center, set only JIRA_API_TOKEN, to a personal access token",
       login() {
         const token = fromEnv(site.env, "JIRA_API_TOKEN", "JIRA_TOKEN");
         const user = fromEnv(site.env, "JIRA_EMAIL", "JIRA_USER_EMAIL", "JIRA_USERNAME", "JIRA_USER");

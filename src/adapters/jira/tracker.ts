@@ -1,9 +1,10 @@
 import * as z from "zod";
-import type { Patience, Site } from "../../ports/hosting.ts";
+import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
 import type { Phase, Tracker } from "../../ports/tracker.ts";
 import { UserError } from "../../system/errors.ts";
 import { sameWord } from "../../system/text.ts";
 import { withCriteria } from "../hosting/rich-text.ts";
+import { mayComment, mayMove } from "../hosting/rights.ts";
 import { listOf, moment, text, uploadAt } from "../http/shapes.ts";
 import { connect, counted, type Jira, person } from "./client.ts";
 import { toMarkdown } from "./documents.ts";
@@ -97,6 +98,19 @@ export function jiraTracker(site: Site, patience: Patience): Tracker {
     return api.get(`${rest}/issue/${key}`, issue, { fields, expand: isCloud ? undefined : "renderedFields" });
   }
 
+  async function demand(issueKey: string, permission: string): Promise<void> {
+    const answer = z.object({ permissions: z.record(z.string(), z.object({ havePermission: z.boolean() })) });
+    const found = await api.get(`${(await edition()).rest}/mypermissions`, answer, {
+      issueKey,
+      permissions: permission,
+    });
+    if (found.permissions[permission]?.havePermission !== false) return;
+    throw new ServiceError(`Jira gives its user no ${permission}`, {
+      status: 403,
+      fix: "have the project's administrator grant that permission",
+    });
+  }
+
   return {
     identify(reference) {
       const short = reference.startsWith(`${url}/`)
@@ -128,10 +142,17 @@ export function jiraTracker(site: Site, patience: Patience): Tracker {
       };
     },
 
+    rights: (key) => [
+      { to: "log in to Jira", attempt: async () => api.get(`${(await edition()).rest}/myself`, person) },
+      ...(key === undefined
+        ? []
+        : [mayComment(() => demand(key, "ADD_COMMENTS")), mayMove(() => demand(key, "TRANSITION_ISSUES"))]),
+    ],
+
     async download(link, limit) {
-      const [path] =
-        uploadAt(url, link, /^(.*\/(?:rest\/api\/\d\/attachment\/content\/\d+|secure\/attachment\/\d+\/[^/]*))$/) ?? [];
-      return path === undefined ? undefined : api.download(new URL(path, url).href, limit);
+      const shape = /(\/(?:rest\/api\/\d\/attachment\/content\/\d+|secure\/attachment\/\d+\/[^/]*))$/;
+      const [path] = uploadAt(url, link, shape) ?? uploadAt(site.config.tracker?.api ?? url, link, shape) ?? [];
+      return path === undefined ? undefined : api.download(path, limit);
     },
 
     isOpen: async (key) => (await read(key)).fields.status.statusCategory.key !== "done",

@@ -1,4 +1,4 @@
-// The parts of `pi --mode json` that gantry uses, as Pi 0.73.1 prints them.
+// The parts of `pi --mode json` that gantry uses, as Pi 1.11.0 prints them.
 import * as z from "zod";
 import { type AgentEvent, callInWords, resultInWords } from "../agents/events.ts";
 import { amount, lenient, sum, toolInput, words } from "../agents/fields.ts";

@@ -12,7 +12,7 @@ const TOOLS: Record<Access, string> = { read: READ, run: `${READ},bash`, write: 
 export const piHarness: Harness = {
   ...streamed({ title: "Pi", logIn: "run `pi` and use /login, or set your provider's key", events, translate }),
   ...piHome,
-  tested: "0.73.1",
+  tested: "1.11.0",
   env: [
     "PI_CODING_AGENT_DIR",
     "PI_PACKAGE_DIR",
@@ -21,7 +21,8 @@ export const piHarness: Harness = {
     "PI_CACHE_RETENTION",
     ...ANY_PROVIDER_ENV,
   ],
-  install: "install it with `npm install -g @mariozechner/pi-coding-agent`, then run `pi` once to log in",
+  install:
+    "install it with `npm install -g @earendil-works/pi-coding-agent` on Node 22.19 or later, then run `pi` once to log in",
   program: (agent, checkout) => commandOf("pi", agent, checkout)[0],
   takesSchema: () => true,
   launch({ agent, access, answerSchema, files, checkout, assets, session }) {

@@ -32,7 +32,7 @@ export const load = (name: Parameters<typeof locate>[0], self: string): unknown 
 
 interface Server {
   namespace: string;
-  options: { address: string; apiKey?: string; tls?: ClientSdk.TLSConfig };
+  options: { address: string; apiKey?: string; tls: ClientSdk.TLSConfig | false };
 }
 
 export function serverOf(env: Env): Server {
@@ -51,7 +51,8 @@ export function serverOf(env: Env): Server {
   const tls = { clientCertPair: crt && key && { crt, key }, serverRootCACertificate, serverNameOverride };
   return {
     namespace: env.TEMPORAL_NAMESPACE || "default",
-    options: { address: env.TEMPORAL_ADDRESS || "localhost:7233", apiKey, tls: usesTls ? tls : undefined },
+    // With a key, the SDK takes anything but false for a yes.
+    options: { address: env.TEMPORAL_ADDRESS || "localhost:7233", apiKey, tls: usesTls ? tls : false },
   };
 }
 

@@ -1,8 +1,12 @@
+import { ciOf, outsideTracker } from "../../config/sections/forge.ts";
 import { hasForge } from "../../engine/state.ts";
 import { readSettings } from "../../git/repo.ts";
-import { remoteOf } from "../../run/context.ts";
-import { BRIEF, checkForge, detectForge, forgeOf, trackerOf } from "../../run/hosting.ts";
+import { BRIEF, detectForge, trackerOf } from "../../run/hosting.ts";
+import { checkForge, checkTracker, type Missing } from "../../run/rights.ts";
 import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
+
+const warningsOf = (name: string, missing: Missing[]): Diagnosis[] =>
+  missing.map(({ what, fix }) => ({ name, status: "warning", detail: what, fix }));
 
 export const probeForge: Probe = async ({ world: { env, ports }, repo, config: given }) => {
   if (!repo || !given) return [];
@@ -12,37 +16,31 @@ export const probeForge: Probe = async ({ world: { env, ports }, repo, config: g
   async function token(): Promise<Diagnosis[]> {
     if (!hasForge(config))
       return [{ name: "forge", status: "ok", detail: "local: the PR is the branch, and needs no token" }];
-    const user = await checkForge(host, config);
-    const forge = await forgeOf(host, config, BRIEF);
-    // Each read needs a right of its own. A right to write shows only in a write, which doctor does not make.
-    await forge.findPull(`${config.branchPrefix}doctor`);
-    const head = (await remoteOf(host, config)?.list(["HEAD"]))?.commits.get("HEAD");
-    const checks = head === undefined ? [] : await forge.checks(head);
-    const { canPush } = await forge.access();
+    const { user, canPush, hasChecks, missing } = await checkForge(host, config);
     const rights = `may read its pull requests and checks${canPush === true ? ", and push" : ""}`;
-    const ok: Diagnosis = {
-      name: "forge",
-      status: "ok",
-      detail: `${config.forge.type ?? ""}: the token is ${user}'s, who ${rights}`,
-    };
-    if (checks.length > 0 || config.ci === "none") return [ok];
+    const detail = `${config.forge.type ?? ""}: the token is ${user}'s, who ${rights}`;
+    const found: Diagnosis[] = [{ name: "forge", status: "ok", detail }, ...warningsOf("forge", missing)];
+    if (hasChecks || ciOf(config).none) return found;
     const fix = "if there is no CI for pull requests either, set `ci: none`; a run blocks where no checks appear";
-    return [ok, { name: "ci", status: "warning", detail: "the default branch's newest commit has no checks", fix }];
-  }
-
-  async function tracker(): Promise<Diagnosis[]> {
-    const isJira = config.tracker?.type === "jira";
-    if (!isJira && !hasForge(config)) return [];
-    if (isJira && config.tracker?.project === undefined)
-      return [{ name: "tracker", status: "skipped", detail: "Jira is not tried, since tracker.project is not set" }];
-    await (await trackerOf(host, config, BRIEF)).labelled(config.watch.label);
     return [
-      { name: "tracker", status: "ok", detail: `the token may read ${isJira ? "Jira's" : "the forge's"} issues` },
+      ...found,
+      { name: "ci", status: "warning", detail: "the default branch's newest commit has no checks", fix },
     ];
   }
 
+  async function tracker(): Promise<Diagnosis[]> {
+    const outside = outsideTracker(config);
+    if (!outside && !hasForge(config)) return [];
+    const missing = await checkTracker(host, config);
+    const isListed = !outside || config.tracker?.project !== undefined;
+    if (isListed) await (await trackerOf(host, config, BRIEF)).labelled(config.watch.label);
+    const name = outside ? { jira: "Jira", linear: "Linear" }[outside] : "the forge";
+    const detail = isListed ? `the token may read ${name}'s issues` : `${name} accepts the token`;
+    return [{ name: "tracker", status: "ok", detail }, ...warningsOf("tracker", missing)];
+  }
+
   const found = await diagnose("forge", token);
-  const isBroken = found.some(({ status }) => status === "problem") && config.tracker?.type !== "jira";
+  const isBroken = found.some(({ status }) => status === "problem") && !outsideTracker(config);
   const all = [...found, ...(isBroken ? [] : await diagnose("tracker", tracker))];
   // A forge that is only found from the remote gives way to `local`, so runs of files still work.
   const isOptional = given.forge.type === undefined;

@@ -5,9 +5,10 @@ import { isHosted } from "../../run/cached-pr-status.ts";
 import { openServices, type Services } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
-import { checkForge, detectForge, PATIENT, trackerOf } from "../../run/hosting.ts";
+import { detectForge, PATIENT, trackerOf } from "../../run/hosting.ts";
 import { runFiles, runNames } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
+import { checkForge, checkTracker } from "../../run/rights.ts";
 import { Notes } from "../../steps/forge/notes.ts";
 import { pollTime } from "../../steps/forge/session.ts";
 import { asUserError, inFull, UserError } from "../../system/errors.ts";
@@ -83,6 +84,7 @@ export async function watch(world: World, options: Options): Promise<number> {
   const { signal } = stop;
   const tracker = await trackerOf(services, config, { ...PATIENT, signal });
   if (hasForge(config)) await checkForge(services, config);
+  await checkTracker(services, config);
   const lock = gantryFolder(repo, "watcher");
   if (!tryLock(lock))
     throw new UserError("gantry watch is already running in this repository", { fix: "use that one, or end it first" });

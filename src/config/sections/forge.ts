@@ -30,15 +30,18 @@ const ci = z.strictObject({
   poll: time.default("10s").describe("The time between two reads of the checks, or of the replies."),
   timeout: time.default("60m").describe("The longest wait for the checks."),
   required: z.array(name).default([]).describe("Checks that must be among those that pass."),
+  ignore: z.array(name).default([]).describe("Checks that do not count, such as a review gate. `*` matches any text."),
+  none: z.boolean().default(false).describe("Says what `ci: none` says, beside other keys."),
 });
 
 const state = (when: string): z.ZodOptional<typeof name> => name.optional().describe(`The ticket's state ${when}.`);
 
 const tracker = z
   .strictObject({
-    type: z.enum(["forge", "jira"]).optional().describe("Default: the forge's own issues."),
+    type: z.enum(["forge", "jira", "linear"]).optional().describe("Default: the forge's own issues."),
     url: address.optional().describe("Jira's address."),
-    project: name.optional().describe("Jira's project key, for `watch` and for tickets given as a bare number."),
+    api: address.optional().describe("The root of the tracker's API, where that is not in the usual place."),
+    project: name.optional().describe("The key of Jira's project or Linear's team, for `watch` and bare numbers."),
     criteriaField: name.optional().describe("The name or id of Jira's field of acceptance criteria."),
     states: z
       .strictObject({
@@ -47,7 +50,7 @@ const tracker = z
         merged: state("once its PR is merged"),
       })
       .optional()
-      .describe("Names in the workflow of Jira or Azure Boards."),
+      .describe("Names in the workflow of Jira, Linear or Azure Boards."),
   })
   .refine(({ type, url }) => type !== "jira" || url !== undefined, {
     path: ["url"],
@@ -55,8 +58,14 @@ const tracker = z
   });
 
 /** With `ci: none`, checks that do appear are still waited for. */
-export const ciOf = (config: { ci: "none" | z.output<typeof ci> }): z.output<typeof ci> =>
-  config.ci === "none" ? { ...ci.parse({}), window: "0s" } : config.ci;
+export function ciOf(config: { ci: "none" | z.output<typeof ci> }): z.output<typeof ci> {
+  const given = config.ci === "none" ? ci.parse({ none: true }) : config.ci;
+  return given.none ? { ...given, window: "0s" } : given;
+}
+
+/** The kind of tracker, where tickets are not the forge's own issues. */
+export const outsideTracker = (config: { tracker?: z.output<typeof tracker> }): "jira" | "linear" | undefined =>
+  config.tracker?.type === "forge" ? undefined : config.tracker?.type;
 
 export const forgeKeys = {
   forge: forge.prefault({}).describe("Where pull requests live."),

@@ -20,8 +20,16 @@ const render = z.strictObject({
     .enum([...CI_SYSTEMS, "none"])
     .optional()
     .describe("The system for the workflows and the PR template. Default: forge.type, else github."),
-  install: command.optional().describe("How CI installs gantry. It gets the version as GANTRY_VERSION."),
+  install: command
+    .optional()
+    .describe("How CI installs gantry. It gets the version as GANTRY_VERSION. Default: from where this one came."),
   runner: word.optional().describe("The runner's label, or GitLab's image. Default: ubuntu-latest, or node:22."),
+  stage: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe("The stage of GitLab's job. Default: test, or else the project's first."),
   skip: z.array(z.string().min(1)).default([]).describe("Components to leave out, by id or by glob."),
   owner: z.string().trim().min(1).optional().describe("Who reviews a new component. The manifest keeps the name."),
   reviewDays: z.int().min(1).max(3650).default(180).describe("Days until a new component's review."),

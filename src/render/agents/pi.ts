@@ -1,9 +1,9 @@
 import { file } from "../output.ts";
 import { fill } from "../template.ts";
-import { HOOK, hookCommand, withFrontMatter, type Layout } from "./layout.ts";
+import { HOOK, hookCommand, type Layout, withFrontMatter } from "./layout.ts";
 
 export const pi: Layout = {
-  package: "@mariozechner/pi-coding-agent",
+  package: "@earendil-works/pi-coding-agent",
   secret: "ANTHROPIC_API_KEY",
   instructions: "AGENTS.md",
   skills: ".agents/skills",

@@ -8,7 +8,7 @@ import { LAYOUTS, programCalled } from "../agents/all.ts";
 import type { Inputs } from "../inputs.ts";
 import { file, type Output } from "../output.ts";
 import { fill } from "../template.ts";
-import { ciSystemOf, runnerOf } from "./ci.ts";
+import { canInstall, ciSystemOf, runnerOf } from "./ci.ts";
 import type { Local } from "./local.ts";
 
 const CRONS = new Map([
@@ -104,7 +104,8 @@ export function triggerOutputs(inputs: Inputs, local: Local): Output[] {
   return inputs.pipelines.flatMap((pipeline) =>
     [...new Set((pipeline.triggers ?? []).map(typeOf))].flatMap((type) => {
       if (type === "command") return [];
-      if (system === "github" && TYPES.includes(type)) return workflow(inputs, pipeline, type, local);
+      if (system === "github" && TYPES.includes(type))
+        return canInstall(inputs) ? workflow(inputs, pipeline, type, local) : [];
       inputs.note(
         `skipped the ${type} trigger of ${pipeline.name}: there is no template for it on ${system ?? "no CI"}`,
       );

@@ -41,6 +41,9 @@ export function maskedForge(forge: Forge, secrets: Secrets): Forge {
   return {
     bodyLimit: forge.bodyLimit,
     access: () => forge.access(),
+    rights: (commit) => forge.rights(commit),
+    requiredChecks: (branch) => forge.requiredChecks(branch),
+    runsOnEdit: (pull, change) => forge.runsOnEdit(pull, change),
     findPull: (branch) => forge.findPull(branch),
     pull: (number) => forge.pull(number),
     setDraft: (pull, draft) => forge.setDraft(pull, draft),
@@ -59,14 +62,15 @@ export function maskedForge(forge: Forge, secrets: Secrets): Forge {
       }),
     reply: async (number, discussion, mark, markdown) =>
       forge.reply(number, discussion, mark, await mask(secrets, markdown)),
-    setStatus: async (pull, commit, { state, summary }) =>
-      forge.setStatus(pull, commit, { state, summary: await mask(secrets, summary) }),
+    setStatus: async (pull, commit, { state, summary, isLast }) =>
+      forge.setStatus(pull, commit, { state, isLast, summary: await mask(secrets, summary) }),
   };
 }
 
 export function maskedTracker(tracker: Tracker, secrets: Secrets): Tracker {
   return {
     identify: (reference) => tracker.identify(reference),
+    rights: (id) => tracker.rights(id),
     issue: (id) => tracker.issue(id),
     download: (url, limit) => tracker.download(url, limit),
     isOpen: (id) => tracker.isOpen(id),

@@ -6,16 +6,20 @@ import { inFull } from "../../system/errors.ts";
 import { sleepUntil } from "../../system/time.ts";
 import { type PullSession, requireOpen } from "./pull.ts";
 import { orNotice } from "./session.ts";
+import { withoutEvent } from "./standard.ts";
 
 export interface Awaited {
   colour: Exclude<CiState, "wait">;
+  /** Those that count. */
   checks: Check[];
+  all: Check[];
   /** Why the last read gave nothing. */
   unread?: string;
 }
 
 interface Vigil<T> extends GreenRules {
   pull: Pull;
+  counts: (checks: Check[]) => Check[];
   /** When the checks were given cause to start. */
   since: number;
   /** Sees the PR at each read. What it returns ends the wait. */
@@ -28,9 +32,6 @@ export async function failingOnBase(session: PullSession): Promise<string[]> {
     .catch(orNotice(session, "the base's checks could not be read"));
   return (checks ?? []).filter(({ state }) => state === "failed").map(({ name }) => withoutEvent(name));
 }
-
-/** Gitea Actions adds the event to a job's name, and the base's was a push. */
-export const withoutEvent = (name: string): string => name.replace(/ \((push|pull_request\w*)\)$/, "");
 
 /** Runs a job again, once, where its failure may not be the change's. Returns those that it started. */
 async function rerun(session: PullSession, red: Check[]): Promise<Check[]> {
@@ -62,13 +63,16 @@ export async function awaitChecks<T>(session: PullSession, vigil: Vigil<T>): Pro
   for (;;) {
     const at = Date.now() - since;
     let checks: Check[] | null = null;
+    let all: Check[] = [];
     let unread = "the forge does not show the pushed head";
     try {
       const pull = requireOpen(await forge.pull(vigil.pull.number), state);
       const interrupted = await vigil.interrupt(pull);
       if (interrupted !== undefined) return { interrupted };
-      if (pull.head === state.head)
-        checks = (await forge.checks(state.head, pull)).filter(({ name }) => name !== PROOF_STATUS);
+      if (pull.head === state.head) {
+        all = (await forge.checks(state.head, pull)).filter(({ name }) => name !== PROOF_STATUS);
+        checks = vigil.counts(all);
+      }
     } catch (error) {
       if (!(error instanceof ServiceError && error.passing)) throw error;
       unread = inFull(error);
@@ -83,7 +87,7 @@ export async function awaitChecks<T>(session: PullSession, vigil: Vigil<T>): Pro
     const started = colour === "failed" && checks ? await rerun(session, checks.filter(isRed)) : [];
     if (started.length > 0)
       [since, cap, previous, replaced] = [Date.now(), vigil.cap, undefined, started.map(({ id }) => id)];
-    else if (colour !== "wait") return { colour, checks: checks ?? [], unread: checks ? undefined : unread };
+    else if (colour !== "wait") return { colour, all, checks: checks ?? [], unread: checks ? undefined : unread };
     const done = checks?.filter((check) => check.state !== "pending").length ?? 0;
     observer.activity(
       state.run,

@@ -8,14 +8,16 @@ const MOVED = "This is too long for the description. See the comment with the wh
 
 const unticked = (line: string): string => line.replace(/^(\s*[-*+] )\[[xX]\]/, "$1[ ]");
 
-/** The boxes of the project's template stay as a person has ticked them. */
+/** The boxes of the project's template stay as a person has ticked them. Those with the same words go by their order. */
 function withTicks(text: string, current: string): string {
-  const ticked = new Map(
-    current.split(/\r\n?|\n/).flatMap((line) => (unticked(line) === line ? [] : [[unticked(line), line]])),
-  );
+  const own = current.slice(current.indexOf(BEGIN) + 1 || current.length).split("<!-- gantry:end", 1)[0] ?? "";
+  const boxes = own.split(/\r\n?|\n/).filter((line) => /^\s*[-*+] \[[ xX]\]/.test(line));
   return text
     .split("\n")
-    .map((line) => ticked.get(line) ?? line)
+    .map((line) => {
+      const index = boxes.findIndex((box) => unticked(box).trim() === unticked(line).trim());
+      return index === -1 ? line : boxes.splice(index, 1).join("");
+    })
     .join("\n");
 }
 

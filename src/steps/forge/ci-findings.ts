@@ -5,9 +5,10 @@ import type { Check } from "../../ports/forge.ts";
 import { writeWhole } from "../../system/files.ts";
 import { clip, oneLine } from "../../system/text.ts";
 import { failureExcerpt } from "../../toolchains/results/log-excerpt.ts";
-import { failingOnBase, withoutEvent } from "./await-checks.ts";
+import { failingOnBase } from "./await-checks.ts";
 import type { PullSession } from "./pull.ts";
 import { orNotice } from "./session.ts";
+import { withoutEvent } from "./standard.ts";
 
 /** A broken matrix fails fifty times in the same way. */
 const MAX_LOGS = 5;

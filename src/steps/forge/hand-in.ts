@@ -1,11 +1,10 @@
 // `publish` and `deliver` on a real forge.
 import picomatch from "picomatch";
-import type { Config } from "../../config/schema.ts";
 import { ciOf } from "../../config/sections/forge.ts";
 import type { Ci, Merged, PullRequest } from "../../engine/events.ts";
-import { type GreenRules, isRed, missingFrom } from "../../engine/green.ts";
+import { counted, type GreenRules, isRed, missingFrom } from "../../engine/green.ts";
 import { compare, listTree, readTexts } from "../../git/trees.ts";
-import type { Pull, Touched } from "../../ports/forge.ts";
+import type { Check, Pull, Touched } from "../../ports/forge.ts";
 import type { Run } from "../../run/context.ts";
 import { PATIENT } from "../../run/hosting.ts";
 import { pushForPull } from "../../run/publishing/branch.ts";
@@ -19,14 +18,10 @@ import { ciFindings } from "./ci-findings.ts";
 import { pushedByOthers } from "./others.ts";
 import { atForge, openOwnPull, proofStatus, type PullSession, showOnPull, showProof, uploadPictures } from "./pull.ts";
 import { openForgeSession } from "./session.ts";
+import { standardOf } from "./standard.ts";
 
 /** Where a forge wants the branch up to date and the base is busy, the run could chase it for ever. */
 const MAX_MERGES = 5;
-
-function greenRules(config: Config): GreenRules {
-  const { window, timeout, required } = ciOf(config);
-  return { window: milliseconds(window), cap: milliseconds(timeout), required };
-}
 
 interface Proposed {
   session: PullSession;
@@ -45,7 +40,7 @@ export async function proposeDraft(run: Run, signal: AbortSignal): Promise<Propo
   const pull = await openOwnPull(session, textWith(state.pr));
   const pr = { number: pull.number, url: pull.url, head: state.head, pictures: await uploadPictures(session, pull) };
   const since = session.notes.once(`pushed ${state.head}`);
-  await showOnPull(session, pull, textWith(pr), true);
+  await showOnPull(session, pull, textWith(pr), true, state.feature ? undefined : pr);
   if (!state.feature) await showProof(session, pull, state.head, proofStatus(state));
   return { session, pull, since, pr };
 }
@@ -84,7 +79,20 @@ function problemOf({ colour, checks, unread }: Awaited, { required }: GreenRules
   ];
   return {
     reason: `CI is still pending after ci.timeout: ${unread ?? (open.join(", ") || "its checks keep changing")}`,
-    fix: `wait for the checks at ${pull.url}`,
+    fix: `wait for the checks at ${pull.url}; or list one that waits for a review in ci.ignore, and add --reload-config`,
+  };
+}
+
+function ciFrom(head: string, { colour, checks, all }: Awaited, excuse?: "no-ci" | "filtered"): Ci {
+  const resultOf = (check: Check): string => {
+    const counting = checks.find(({ id }) => id === check.id);
+    if (counting) return counting.isExcused && !isRed(counting) ? "failed, and is allowed to" : counting.state;
+    return `${check.state}, and does not count`;
+  };
+  return {
+    head,
+    result: excuse ?? colour,
+    checks: all.map((check) => ({ name: check.name, result: resultOf(check) })),
   };
 }
 
@@ -95,8 +103,11 @@ export async function handIn(run: Run, signal: AbortSignal): Promise<HandedIn> {
   const { state } = run;
   const { session, pull, pr, since } = await proposeDraft(run, signal);
   const { forge } = session;
-  const rules = greenRules(state.config);
-  const show = async (doubt: string | undefined, draft: boolean, ci?: Ci): Promise<void> =>
+  const { window, timeout, none: hasNoCi } = ciOf(state.config);
+  const standard = await standardOf(session, forge);
+  const rules = { window: milliseconds(window), cap: milliseconds(timeout), required: standard.required };
+  const counts = (checks: Check[]): Check[] => counted(checks, standard);
+  const show = async (doubt: string | undefined, draft: boolean, ci?: Ci): Promise<boolean> =>
     showOnPull(
       session,
       await forge.pull(pull.number),
@@ -112,39 +123,40 @@ export async function handIn(run: Run, signal: AbortSignal): Promise<HandedIn> {
     return merged && (merged.conflicts || state.baseMerges < MAX_MERGES) ? { merged } : undefined;
   }
 
-  const isQuiet =
-    state.config.ci === "none" &&
-    (await forge.checks(state.head, pull)).every(({ name }) => name.startsWith("gantry/"));
+  const vigil = { ...rules, pull, counts, interrupt };
+  const all = hasNoCi ? (await forge.checks(state.head, pull)).filter(({ name }) => !name.startsWith("gantry/")) : [];
+  const isQuiet = hasNoCi && counts(all).length === 0;
+  const onDraft = (checks: Check[]): Check[] => counts(checks).filter(({ awaitsReady }) => !awaitsReady);
   let result: Awaited | { interrupted: HandedIn } = isQuiet
-    ? { colour: "none", checks: [] }
-    : await awaitChecks(session, { ...rules, required: [], pull, since, interrupt });
+    ? { colour: "none", checks: [], all }
+    : await awaitChecks(session, { ...vigil, required: [], counts: onDraft, since });
   // Some CI starts only now, and what was skipped for a draft may now run.
-  if ("colour" in result && (result.colour === "green" || result.colour === "none")) {
+  if ("colour" in result && (result.colour === "green" || result.colour === "none") && !isQuiet) {
     await show("it waits for CI", false);
-    if (!isQuiet) result = await awaitChecks(session, { ...rules, pull, since: Date.now(), interrupt });
+    result = await awaitChecks(session, { ...vigil, since: Date.now() });
   }
   if ("interrupted" in result) return result.interrupted;
 
-  const { colour, checks } = result;
-  const excuse =
-    colour !== "none"
-      ? undefined
-      : state.config.ci === "none"
-        ? "no-ci"
-        : (await forge.leavesOut(pull, await touched(run)))
-          ? "filtered"
-          : undefined;
-  const ci: Ci = {
-    head: state.head,
-    result: excuse ?? colour,
-    checks: checks.map(({ name, state: result }) => ({ name, result })),
-  };
-  if (colour === "green" || excuse) {
-    await show(undefined, false, ci);
-    return { outcome: "delivered", pr, ci };
+  const change = await touched(run);
+  const isEmpty = result.colour === "none";
+  const excuse = !isEmpty
+    ? undefined
+    : hasNoCi
+      ? "no-ci"
+      : (await forge.leavesOut(pull, change))
+        ? "filtered"
+        : undefined;
+  if (result.colour === "green" || excuse) {
+    const ci = ciFrom(state.head, result, excuse);
+    const startsCi = (await show(undefined, false, ci)) && !excuse && (await forge.runsOnEdit(pull, change));
+    if (startsCi) result = await awaitChecks(session, { ...vigil, since: Date.now() });
+    if ("interrupted" in result) return result.interrupted;
+    // The checks as the text names them, or it would be edited again.
+    if (result.colour === "green" || excuse) return { outcome: "delivered", pr, ci };
   }
+  const ci = ciFrom(state.head, result);
   await show("CI is not green", true, ci);
-  return colour === "failed"
-    ? { outcome: "failed", findings: await ciFindings(session, checks.filter(isRed)), pr, ci }
+  return result.colour === "failed"
+    ? { outcome: "failed", findings: await ciFindings(session, result.checks.filter(isRed)), pr, ci }
     : { outcome: "blocked", problem: problemOf(result, rules, pull), pr, ci };
 }

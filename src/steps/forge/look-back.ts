@@ -1,12 +1,13 @@
 // Whether a run that ended ready still is, by what its forge and its tracker say now.
-import { isRed } from "../../engine/green.ts";
-import { PROOF_STATUS } from "../../ports/forge.ts";
+import { counted, isRed } from "../../engine/green.ts";
 import { ticketText } from "../../ports/tracker.ts";
 import { type CachedPrStatus, cachePrStatus } from "../../run/cached-pr-status.ts";
 import { isTextOf } from "../../run/pinned-ticket.ts";
 import type { ForgeSession } from "./session.ts";
+import { standardOf } from "./standard.ts";
 
-async function onForge({ forge, state }: ForgeSession): Promise<CachedPrStatus | undefined> {
+async function onForge(session: ForgeSession): Promise<CachedPrStatus | undefined> {
+  const { forge, state } = session;
   const number = state.pr?.number;
   if (!forge || typeof number !== "number") return undefined;
   const pull = await forge.pull(number);
@@ -16,7 +17,9 @@ async function onForge({ forge, state }: ForgeSession): Promise<CachedPrStatus |
     return { voided: `somebody has pushed to ${pull.url}`, mendable: true };
   if (state.follows) return undefined;
   if (pull.baseBranch !== state.baseBranch) return { voided: `${pull.url} now goes into ${pull.baseBranch}` };
-  const red = (await forge.checks(state.head, pull)).find((check) => check.name !== PROOF_STATUS && isRed(check));
+  const checks = await forge.checks(state.head, pull);
+  const mayBeRed = checks.some((check) => check.isExcused ?? isRed(check));
+  const red = mayBeRed ? counted(checks, await standardOf(session, forge)).find(isRed) : undefined;
   if (red && state.ci) return { voided: `the CI check ${red.name} no longer passes`, mendable: true };
   return pull.needsBase ? { behind: true } : undefined;
 }

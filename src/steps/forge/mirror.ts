@@ -64,7 +64,8 @@ async function showPull(session: PullSession, status: Status): Promise<void> {
   const pull = await findOwnPull(session);
   if (!pull) notes.note("no earlier pull");
   if (pull?.state !== "open") return;
-  if (state.follows) return showProof(session, pull, state.follows.commit, proofStatus(state));
+  const proof = { ...proofStatus(state), isLast: status.status !== "running" };
+  if (state.follows) return showProof(session, pull, state.follows.commit, proof);
 
   const isDone =
     status.status === "ready" ||
@@ -76,8 +77,9 @@ async function showPull(session: PullSession, status: Status): Promise<void> {
     pull,
     prText(assets, state, isLeaving ? undefined : doubtOf(status)),
     !(isDone || isStacked(state)) || state.cancelled,
+    status.status === "running" && !isDone && !state.feature ? (state.pr ?? undefined) : undefined,
   );
-  if (state.pr?.head === state.head && !state.feature) await showProof(session, pull, state.head, proofStatus(state));
+  if (state.pr?.head === state.head && !state.feature) await showProof(session, pull, state.head, proof);
   await replyToFeedback(session, pull.number);
 }
 

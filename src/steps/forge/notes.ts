@@ -14,8 +14,8 @@ export class Notes {
     return this.when(what) ?? this.note(what);
   }
 
-  note(what: string): number {
-    const now = Date.now();
+  /** `now` may be any number that is to be kept under this name. */
+  note(what: string, now = Date.now()): number {
     writeWhole(this.file, JSON.stringify({ ...this.#all(), [what]: now }));
     return now;
   }

@@ -1,4 +1,5 @@
 // The run's own PR: opening it once, and keeping its text, its draft state and its commit status true.
+import { outsideTracker } from "../../config/sections/forge.ts";
 import type { PullRequest } from "../../engine/events.ts";
 import type { State } from "../../engine/state.ts";
 import { pictureType } from "../../engine/verdict.ts";
@@ -63,7 +64,7 @@ export async function openOwnPull(session: PullSession, text: string): Promise<P
   const { forge, state } = session;
   const { branch, baseBranch, ticket, config } = state;
   const body = bodyWith("", await ownPart(session, text), forge.bodyLimit).text;
-  const issue = config.tracker?.type === "jira" ? undefined : ticket.issue?.id;
+  const issue = outsideTracker(config) ? undefined : ticket.issue?.id;
   const title = await titleOf(session);
   const open = (): Promise<Pull> => {
     session.notes.once(`title ${digest(title)}`);
@@ -81,25 +82,55 @@ export async function openOwnPull(session: PullSession, text: string): Promise<P
   });
 }
 
-/** `pull` must be freshly read, since its body is written back. */
-export async function showOnPull(session: PullSession, pull: Pull, text: string, draft: boolean): Promise<void> {
+/** What the PR of a run that is at work has to show. The rest can wait, since each edit may start CI. */
+const newsIn = ({ id, ticket }: State, { head, pictures }: PullRequest): number =>
+  Number.parseInt(digest(JSON.stringify([id, ticket.digest, head, pictures])), 16);
+
+async function editText(session: PullSession, pull: Pull, text: string): Promise<Pull | undefined> {
   const { forge, notes } = session;
-  // So that a PR is never out of draft with a text that says otherwise for longer than it must be.
-  if (draft && !pull.draft)
-    await forge.setDraft(pull, true).catch(orNotice(session, "its PR could not be made a draft"));
   const own = await ownPart(session, text);
   const body = bodyWith(pull.body, own, forge.bodyLimit);
   if (!body.whole) notes.once("overflow");
-  if (notes.when("overflow") !== undefined) await keepComment(session, forge.thread(pull.number), "whole-text", own);
-  if (body.text !== pull.body.replace(/\r\n?/g, "\n").trimEnd()) await forge.editPull(pull, { body: body.text });
+  if (notes.when("overflow") !== undefined)
+    await keepComment(session, forge.thread(pull.number), "whole-text", own).catch(
+      orNotice(session, "the comment with its PR's whole text is not up to date"),
+    );
   const title = await titleOf(session);
-  // One that a person has written stays.
-  if (title !== pull.title && notes.when(`title ${digest(pull.title)}`) !== undefined) {
-    notes.once(`title ${digest(title)}`);
-    await forge.editPull({ ...pull, draft: draft || pull.draft }, { title });
-    pull = { ...pull, title };
+  const changes = {
+    ...(body.text !== pull.body.replace(/\r\n?/g, "\n").trimEnd() && { body: body.text }),
+    // One that a person has written stays.
+    ...(title !== pull.title && notes.when(`title ${digest(pull.title)}`) !== undefined && { title }),
+  };
+  if (Object.keys(changes).length === 0) return undefined;
+  if (changes.title !== undefined) notes.once(`title ${digest(title)}`);
+  await forge.editPull(pull, changes);
+  return { ...pull, ...changes };
+}
+
+/**
+ * `pull` must be freshly read, since its body is written back. `atWork` is given where the text says only that the
+ * run is at work on that PR. Returns whether it was edited.
+ */
+export async function showOnPull(
+  session: PullSession,
+  pull: Pull,
+  text: string,
+  draft: boolean,
+  atWork?: PullRequest,
+): Promise<boolean> {
+  const { forge, notes, state } = session;
+  // So that a PR is never out of draft with a text that says otherwise for longer than it must be.
+  if (draft && !pull.draft)
+    await forge.setDraft(pull, true).catch(orNotice(session, "its PR could not be made a draft"));
+  const news = atWork && newsIn(state, atWork);
+  let edited: Pull | undefined;
+  if (news === undefined || notes.when("at work") !== news) {
+    notes.note("at work", -1);
+    edited = await editText(session, { ...pull, draft: draft || pull.draft }, text);
+    if (news !== undefined) notes.note("at work", news);
   }
-  if (!draft && pull.draft) await forge.setDraft(pull, false);
+  if (!draft && pull.draft) await forge.setDraft(edited ?? pull, false);
+  return edited !== undefined;
 }
 
 export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofStatus {
@@ -117,13 +148,16 @@ export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofSt
 
 export async function showProof(session: PullSession, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
   const { notes, forge } = session;
-  const [newest, these] = [`status ${commit}`, `status ${commit} ${digest(JSON.stringify(status))}`];
+  const [newest, these] = [
+    `status ${commit}`,
+    `status ${commit} ${digest(JSON.stringify({ state: status.state, summary: status.summary }))}`,
+  ];
   if ((notes.when(these) ?? -1) >= (notes.when(newest) ?? 0)) return;
   notes.note(newest);
   // From a fork, the token may not write to the repository's commits.
   await forge
     .setStatus(pull, commit, status)
-    .then(() => notes.note(these), orNotice(session, "its commit status was not set"));
+    .then((isSet) => isSet && notes.note(these), orNotice(session, "its commit status was not set"));
 }
 
 const MOST_UPLOADS = 20;

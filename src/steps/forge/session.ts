@@ -1,7 +1,7 @@
 // One run's forge and tracker, and the threads in which it is discussed.
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
-import { ciOf } from "../../config/sections/forge.ts";
+import { ciOf, outsideTracker } from "../../config/sections/forge.ts";
 import { hasForge } from "../../engine/state.ts";
 import type { Forge } from "../../ports/forge.ts";
 import type { Patience } from "../../ports/hosting.ts";
@@ -69,8 +69,8 @@ export async function isMaintainer(
   person: Person,
   warn: (text: string) => void,
 ): Promise<boolean> {
-  // Jira's display names are anybody's to choose, so there only an account id counts.
-  const names = config.tracker?.type === "jira" ? [person.id] : [person.id, person.name];
+  // On Jira and Linear, display names are anybody's to choose, so there only an account id counts.
+  const names = outsideTracker(config) ? [person.id] : [person.id, person.name];
   if (config.forge.maintainers?.some((listed) => names.some((name) => sameWord(name, listed)))) return true;
   const canWrite = await thread.canWrite(person);
   if (canWrite === undefined)

@@ -11,7 +11,8 @@ const command = z
   .trim()
   .min(1)
   .max(4000)
-  .regex(/^[^\0]*$/);
+  // No pattern, since some providers refuse a schema that has `\0` in one.
+  .refine((text) => !text.includes("\0"), "a command cannot hold a NUL character");
 const expect = z.string().trim().max(1000).optional().describe("Text that the output holds only when the test ran.");
 const file = z.string().trim().max(4000).describe("A path from the repository's root.");
 

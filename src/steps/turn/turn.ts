@@ -182,6 +182,7 @@ async function conclude(at: TurnAtWork, { end, report, adopted }: Ended): Promis
         Date.now() + Math.min(30 * MINUTE, first * 2 ** seatAt(run.state, turn.focus).waits);
       return {
         kind: "rate-limited",
+        said: report.said,
         until: Math.max(report.until ?? 0, backOff(report.until === undefined ? MINUTE / 2 : 1000)),
       };
     }

@@ -19,7 +19,7 @@ const ALLOWED = [
 const REGISTRY_SETTINGS = fromAll(({ registryVariables }) => registryVariables);
 
 const FORGE_TOKEN =
-  /^(GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|CI_JOB|JIRA|AZURE_DEVOPS)_\w*TOKEN$|^AZURE_DEVOPS_EXT_PAT$|^SYSTEM_ACCESSTOKEN$/;
+  /^(GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|CI_JOB|JIRA|LINEAR|AZURE_DEVOPS)_\w*TOKEN$|^LINEAR_API_KEY$|^AZURE_DEVOPS_EXT_PAT$|^SYSTEM_ACCESSTOKEN$/;
 const VIRTUAL_ENVS = [".venv", "venv"];
 
 export const isForgeToken = (name: string): boolean => FORGE_TOKEN.test(name);

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { CALC, HALF } from "../../kit/calc.js";
+import { CALC, HALF, TESTS } from "../../kit/calc.js";
 import { ends } from "../../kit/project.js";
 import { asks, done, objects } from "../../kit/script.js";
 import { ISSUE, onStandIn, QUICK_CI } from "./scene.js";
@@ -11,6 +11,7 @@ import { azure } from "./stand-ins/azure.js";
 import { github } from "./stand-ins/github.js";
 import { gitlab } from "./stand-ins/gitlab.js";
 import { jiraCloud } from "./stand-ins/jira.js";
+import { linear } from "./stand-ins/linear.js";
 import { standIn } from "./stand-ins/server.js";
 
 const run = (p) => p.json("run", p.name);
@@ -205,6 +206,174 @@ scene(
       "3: not started: its text has changed since it was labelled",
       [],
     ]);
+  },
+);
+
+scene(
+  "watch starts a labelled Linear ticket with its picture, and writes its state back",
+  github,
+  { ci: job("passed") },
+  async ({ p, hub, stage, pull, finished }) => {
+    const tracker = await standIn(linear);
+    finished(tracker.stop);
+    Object.assign(p.env, tracker.env);
+    p.configure({ forge: { ...stage.config.forge, listen: "off" }, tracker: tracker.config.tracker, ci: QUICK_CI });
+    const ticket = tracker.hub.issues.get(tracker.hub.openIssue({ text: ISSUE, by: "maintainer" }));
+    tracker.hub.upload(1, "shot.txt", Buffer.from("12 / 4"));
+    tracker.hub.label("maintainer", 1, "gantry");
+    p.name = "SHOP-1";
+    expect(await p.ok("watch", "--once")).toBe("SHOP-1: started\n");
+    ends(await p.wait(), "ready");
+    const [{ name, path: file }] = p.calls("implement")[0].attachments;
+    expect([name, p.read(file), pull().title, ticket.state]).toEqual([
+      "shot.txt",
+      "12 / 4",
+      "SHOP-1 Division",
+      "In Review",
+    ]);
+    expect(ticket.comments).toMatchObject([{ text: expect.stringContaining("is **ready**") }]);
+
+    hub.end(pull().number, "merged");
+    expect([await p.ok("watch", "--once"), ticket.state, tracker.misfits]).toEqual(["SHOP-1: merged\n", "Done", []]);
+  },
+);
+
+scene(
+  "an app's token that lacks a right is told before the first turn, and goes on where the run can do without",
+  github,
+  { ci: job("passed") },
+  async ({ p, hub, stage }) => {
+    hub.isApp = true;
+    for (const [denied, message] of [
+      [/^POST .*pulls /, "open pull requests"],
+      [/check-runs|actions\/runs/, "read checks"],
+    ]) {
+      stage.denied.splice(0, 1, denied);
+      expect([(await run(p)).error.message, p.calls()]).toEqual([`the token may not ${message}`, []]);
+    }
+    stage.denied.splice(0, 1, /check-runs|^POST .*(statuses|comments)/);
+    expect(ends(await run(p), "ready").stderr).toMatch(
+      /set a commit status[^]*other apps' checks[^]*comment on the ticket/,
+    );
+  },
+);
+
+scene(
+  "the forge's required checks and ci.ignore decide, with what passes on the base",
+  github,
+  {
+    config: { ci: { ...QUICK_CI, ignore: ["review/*"] } },
+    script: { implement: [{}, mended] },
+    ci({ hub, head, count }) {
+      hub.setCheck(head, "unit", "passed", { log: "" });
+      hub.setCheck(head, "lint", count === 1 ? "failed" : "passed", { log: "" });
+      hub.setCheck(head, "coverage", "failed");
+      for (const name of ["review/owners", "screenshots"]) hub.setCheck(head, name, "pending");
+    },
+  },
+  async ({ p, hub, pull }) => {
+    hub.require(["unit", "review/owners"]);
+    hub.setCheck(p.git("rev-parse", "main"), "lint", "passed", { log: "" });
+    expect(ends(await run(p), "ready").round).toBe(1);
+    expect(p.calls("implement")[1].findings).toMatchObject([{ summary: "The CI check lint failed." }]);
+    expect(pull().body).toContain("`coverage` failed, and does not count");
+    ends(await p.wait(), "ready");
+    hub.setCheck(hub.headOf(p.branch), "unit", "failed", { log: "", mayFail: true });
+    expect(ends(await p.wait(), "blocked").reason).toMatch(/unit no longer passes/);
+  },
+);
+
+scene(
+  "with no CI, a review gate in ci.ignore is not waited for",
+  github,
+  {
+    config: { ci: { none: true, ignore: ["review"] } },
+    ci: ({ hub, head }) => hub.setCheck(head, "review", "pending"),
+  },
+  async ({ p, pull }) => expect([ends(await run(p), "ready").ci.result, pull().draft]).toEqual(["no-ci", false]),
+);
+
+scene(
+  "the text is edited only for news, and a workflow that the last edit starts is waited for",
+  github,
+  { files: { ".github/workflows/text.yml": "on:\n  pull_request:\n    types: [opened, edited]\n" }, ci: job("passed") },
+  async ({ p, hub }) => {
+    const edits = [];
+    let again;
+    hub.onEdit = ({ body, branch }) => {
+      edits.push(/\*\*(Ready|Not ready:\*\* [\w ]+)/.exec(body)[1]);
+      again = hub.setCheck(hub.headOf(branch), "unit", "pending", { log: "" });
+      setTimeout((check) => (check.state = "passed"), 1500, again);
+    };
+    ends(await run(p), "ready");
+    expect([edits, again.state]).toEqual([["Not ready:** it waits for CI", "Ready"], "passed"]);
+  },
+);
+
+scene(
+  "on Azure DevOps, a build that does not start for a draft is waited for once the PR is published",
+  azure,
+  { ci: job("unstarted") },
+  async ({ p, hub }) => {
+    hub.onDraftChange = ({ branch }) =>
+      setTimeout(() => hub.setCheck(hub.headOf(branch), "unit", "passed", { log: "" }), 1500);
+    expect(ends(await run(p), "ready").ci.checks).toEqual([{ name: "unit", result: "passed" }]);
+  },
+);
+
+const saving = {
+  ...TESTS,
+  "test/divide.sh": `[ -z "$GANTRY_EVIDENCE" ] || cp calc.sh "$GANTRY_EVIDENCE/shot.png"\n${TESTS["test/divide.sh"]}`,
+};
+const titled = (title, more) => ({ ...more, answer: done({ title }) });
+scene(
+  "pictures are uploaded once, a ticked box stays, and the title follows the work until a person changes it",
+  gitlab,
+  {
+    files: { ".gitlab/merge_request_templates/Default.md": "## What\n\n- [ ] I have tried it\n" },
+    config: { forge: { pictures: true }, ci: "none" },
+    script: {
+      "write-tests": [{ write: saving }],
+      implement: [titled("Divide"), titled("Divide well", mended), titled("Divide best")],
+    },
+  },
+  async ({ p, hub, pull }) => {
+    const revise = async () => (await p.ok("revise", "1", "Once more."), ends(await p.wait(), "ready"));
+    ends(await run(p), "ready");
+    expect([pull().title, hub.files.size, hub.statusesOn(hub.headOf(p.branch))]).toMatchObject([
+      "Divide",
+      2,
+      [{ state: "passed" }],
+    ]);
+    expect(pull().body).toMatch(/!\[before\]\(\/uploads\/\w+\/\w+\.png\) \| !\[after\]/);
+    pull().body = pull().body.replace("- [ ] I have", "- [x] I have");
+    await revise();
+    expect([pull().title, pull().draft, hub.files.size]).toEqual(["Divide well", false, 3]);
+    pull().title = "Mine";
+    await revise();
+    expect([pull().title, hub.files.size, pull().body.match(/.*I have tried it/g)]).toEqual([
+      "Mine",
+      3,
+      ["- [x] I have tried it"],
+    ]);
+  },
+);
+
+const endless = {
+  answer: done({ assumptions: Array.from({ length: 90 }, (_, index) => `${index} ${"word ".repeat(200)}`) }),
+};
+scene(
+  "on GitHub, a text too long for the description fits a comment, and a refusal of that stops nothing",
+  github,
+  { config: { ci: "none" }, script: { implement: [endless] } },
+  async ({ p, hub, stage, pull }) => {
+    hub.openPull({ branch: p.branch, fork: false, base: "main", title: "Mine", body: "m".repeat(63_000), draft: true });
+    const { headOf } = hub;
+    hub.headOf = (branch) => (p.git("ls-remote", "origin", branch) === "" ? "0".repeat(40) : headOf(branch));
+    stage.faults.push({ on: /^POST .*issues\/2\/comments$/, status: 422 });
+    ends(await run(p), "ready");
+    expect([stage.faults, pull().body.length <= 65_536]).toEqual([[], true]);
+    expect(pull().comments).toMatchObject([{ text: expect.stringContaining("**Ready**") }]);
   },
 );
 

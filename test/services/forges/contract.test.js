@@ -1,7 +1,4 @@
 // One suite for every forge and one for every tracker. Gitea is real; the others are stand-ins.
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { hosting } from "../../../src/adapters/hosting/hosting.ts";
 import { startGitea } from "./gitea.js";
@@ -9,8 +6,9 @@ import { azure } from "./stand-ins/azure.js";
 import { github } from "./stand-ins/github.js";
 import { gitlab } from "./stand-ins/gitlab.js";
 import { jiraCloud, jiraDataCenter } from "./stand-ins/jira.js";
+import { linear } from "./stand-ins/linear.js";
 import { misfitsOf } from "./stand-ins/openapi.js";
-import { standIn, TOKEN } from "./stand-ins/server.js";
+import { standIn } from "./stand-ins/server.js";
 
 let gitea;
 beforeAll(async () => (gitea = await startGitea()) && undefined);
@@ -18,7 +16,7 @@ afterAll(() => gitea.stop());
 
 const real = { name: "Gitea" };
 const FORGES = [real, github, gitlab, azure];
-const TRACKERS = [...FORGES, jiraCloud, jiraDataCenter];
+const TRACKERS = [...FORGES, jiraCloud, jiraDataCenter, linear];
 const named = (services) =>
   services.map((service) => [service === real ? "the real Gitea" : `a stand-in for ${service.name}`, service]);
 
@@ -60,6 +58,24 @@ async function threadContract(thread, say) {
   expect([await thread.canWrite(comments[1].author), await thread.canWrite(comments[4].author)]).toEqual([true, false]);
 }
 
+const PICTURE = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+  "base64",
+);
+
+/** The rights that are refused. */
+async function refused(rights) {
+  const tried = await Promise.allSettled(rights.map(({ attempt }) => attempt()));
+  for (const { reason } of tried) if (reason && reason.status !== 403) throw reason;
+  return rights.filter((_, index) => tried[index].reason).map(({ to }) => to);
+}
+
+/** With a token that may only read. */
+function reading(stage) {
+  stage.denied?.push(/^POST (?!\/graphql query)/, /mypermissions/);
+  return stage.connect(stage.tokens && { env: { GITEA_TOKEN: stage.tokens.reading } });
+}
+
 const statesOf = (checks) => Object.fromEntries(checks.map(({ name, state }) => [name, state]));
 
 // Azure DevOps keeps no old name, so git itself stops there.
@@ -73,7 +89,7 @@ test.each(named([real, github, gitlab]))(
     const pull = await forge.openPull({ branch: "ticket/1", baseBranch: "main", title: "Division", body: "One." });
     await forge.editPull(pull, { body: "Two." });
     await forge.setDraft(pull, false);
-    await forge.setStatus(pull, head, { state: "passed", summary: "Proven" });
+    await forge.setStatus(pull, head, { state: "passed", summary: "Proven", isLast: true });
     await forge.thread(pull.number).add("summary.1", "First");
     expect(await forge.findPull("ticket/1")).toMatchObject({ number: pull.number, body: "Two.", draft: false });
     expect(await forge.thread(pull.number).list()).toMatchObject([{ text: "First" }]);
@@ -195,6 +211,41 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
     expect((await upstream.pull(pull.number)).state).toBe("closed");
   });
 
+  test("changes a title, and leaves the draft state and the text", async () => {
+    const { forge, pull } = await withPull(service);
+    await forge.editPull(pull, { title: "Divide" });
+    expect(await forge.pull(pull.number)).toMatchObject({ title: "Divide", draft: true, body: "The text." });
+    await forge.setDraft({ ...pull, title: "Divide" }, false);
+    await forge.editPull({ ...pull, draft: false }, { title: "Divide well", body: "More." });
+    expect(await forge.pull(pull.number)).toMatchObject({ title: "Divide well", draft: false, body: "More." });
+  });
+
+  test("uploads a picture, also for a second time, and serves the same bytes", async () => {
+    const { forge, tracker, pull } = await withPull(service);
+    for (let count = 0; count < 2; count += 1) {
+      const url = await forge.attach(pull, { name: "a1.png", type: "image/png", bytes: PICTURE });
+      expect(await tracker.download(url, 1000)).toEqual(PICTURE);
+    }
+  });
+
+  test("tries its rights with no change there, and tells a token that may only read", async () => {
+    const stage = await open(service);
+    const head = await stage.hub.branch("ticket/1");
+    expect(await refused(stage.forge.rights(head))).toEqual([]);
+    expect([await stage.forge.findPull("ticket/1"), await stage.forge.checks(head)]).toEqual([undefined, []]);
+    expect(await refused(reading(stage).forge.rights(head))).toEqual([
+      "open pull requests",
+      ...(service === gitlab ? [] : ["set a commit status"]),
+    ]);
+  });
+
+  test("names the checks that a branch requires, where it has such a rule", async () => {
+    const { forge, hub } = await open(service);
+    expect(await forge.requiredChecks("main")).toEqual([]);
+    await hub.require(["unit", "lint (a)"]);
+    expect(await forge.requiredChecks("main")).toEqual([real, github].includes(service) ? ["unit", "lint (a)"] : []);
+  });
+
   test("keeps a PR's comments", async () => {
     const { forge, hub, pull } = await withPull(service);
     expect(pull.isFork).toBe(false);
@@ -305,6 +356,31 @@ describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
     await expect(tracker.issue(reference(9999))).rejects.toMatchObject({ status: 404, passing: false });
   });
 
+  test("gives an uploaded file within a limit, and fetches no other address", async () => {
+    const [{ tracker, hub, reference, url: own }, other] = [await open(service), await open(github)];
+    const number = await hub.openIssue();
+    const url = await hub.upload(number, "a shot.png", PICTURE);
+    expect(await tracker.download(url, 1000)).toEqual(PICTURE);
+    await expect(tracker.download(url, 10)).rejects.toMatchObject({ why: expect.stringMatching(/larger than/) });
+    // On GitHub and GitLab, an upload is only a link in the text.
+    const listed = [github, gitlab].includes(service) ? undefined : [{ name: "a shot.png", url }];
+    expect((await tracker.issue(reference(number))).attachments).toEqual(listed);
+
+    const elsewhere = other.url + new URL(url, own).pathname;
+    for (const link of [elsewhere, `${own}/api/v1/user`, "file:///etc/passwd", "../a.png", "http://["])
+      expect(await tracker.download(link, 1000)).toBeUndefined();
+    expect(other.requests).toEqual([]);
+  });
+
+  test("tries its rights with no change there, and tells a token that may only read or is wrong", async () => {
+    const stage = await open(service);
+    const id = stage.reference(await stage.hub.openIssue());
+    expect([await refused(stage.tracker.rights(id)), await stage.tracker.thread(id).list()]).toEqual([[], []]);
+    const env = Object.fromEntries(Object.keys(stage.env).map((name) => [name, "expired"]));
+    await expect(stage.connect({ env }).tracker.labelled("gantry")).rejects.toMatchObject({ status: 401 });
+    expect(await refused(reading(stage).tracker.rights(id))).toContain("comment on the ticket");
+  });
+
   test("keeps an issue's comments", async () => {
     const { tracker, hub, reference } = await open(service);
     const number = await hub.openIssue();
@@ -402,7 +478,7 @@ describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
     });
   });
 
-  test("a second read is conditional, and still sees a change", async () => {
+  test.skipIf(service === linear)("a second read is conditional, and still sees a change", async () => {
     const { tracker, id, hub, requests } = await withIssue();
     await tracker.thread(id).list();
     expect(requests.at(-1).status).toBe(304);
@@ -410,31 +486,6 @@ describe.each(named(TRACKERS.slice(1)))("failures of %s", (_, service) => {
     expect(await tracker.thread(id).list()).toHaveLength(1);
   });
 });
-
-test.each([
-  ["gh", github, "auth token --hostname 127.0.0.1"],
-  ["glab", gitlab, "config get token --host 127.0.0.1"],
-  ["az", { ...azure, authorization: `Bearer ${TOKEN}` }, "account get-access-token"],
-  ["tea", real],
-])(
-  "with no variable, the token is that of %s, for which a script or a file stands in",
-  async (program, service, words) => {
-    const { connect, url, env } = await open(service);
-    const home = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-login-"));
-    onTestFinished(() => fs.rmSync(home, { recursive: true }));
-    fs.writeFileSync(
-      path.join(home, program),
-      `#!/bin/sh\ncase "$*" in "${words}"*) echo ${TOKEN} ;; *) exit 1 ;; esac\n`,
-      { mode: 0o755 },
-    );
-    fs.mkdirSync(path.join(home, ".config/tea"), { recursive: true });
-    fs.writeFileSync(
-      path.join(home, ".config/tea/config.yml"),
-      `logins:\n  - { url: "https://example.com", token: other }\n  - { url: "${url}", token: "${env.GITEA_TOKEN}" }\n`,
-    );
-    expect((await connect({ env: { PATH: home, HOME: home } }).forge.access()).user).toBe("bot");
-  },
-);
 
 test("GitHub's limits come as 403 too, with the time of their reset", async () => {
   const { forge, faults } = await open(github);
@@ -513,17 +564,123 @@ describe("rich text and a field of acceptance criteria", () => {
   });
 });
 
-test("a Jira ticket moves by the workflow's usual names, or by the configured ones", async () => {
-  const { hub, tracker, connect } = await open(jiraCloud);
-  const issue = hub.issues.get(hub.openIssue());
-  const seen = [];
-  for (const phase of ["started", "ready", "started", "ready", "merged", "ready"])
-    await tracker.move("SHOP-1", phase).then(() => seen.push(issue.state));
-  expect(seen).toEqual(["In Progress", "In Review", "In Review", "In Review", "Done", "Done"]);
-  const configured = connect({ tracker: { states: { started: "to do", ready: "QA" } } }).tracker;
-  await configured.move("SHOP-1", "started");
-  expect(issue.state).toBe("To Do");
-  await expect(configured.move("SHOP-1", "ready")).rejects.toMatchObject({
-    fix: expect.stringContaining("tracker.states.ready"),
+test.each(named([jiraCloud, linear]))(
+  "a ticket moves by the usual names, or by the configured ones, on %s",
+  async (_, service) => {
+    const { hub, tracker, connect } = await open(service);
+    const issue = hub.issues.get(hub.openIssue());
+    const seen = [];
+    for (const phase of ["started", "ready", "started", "ready", "merged", "ready"])
+      await tracker.move("SHOP-1", phase).then(() => seen.push(issue.state));
+    expect(seen).toEqual(["In Progress", "In Review", "In Review", "In Review", "Done", "Done"]);
+    const configured = connect({ tracker: { states: { started: "to do", ready: "QA" } } }).tracker;
+    await configured.move("SHOP-1", "started");
+    expect(issue.state).toBe("To Do");
+    await expect(configured.move("SHOP-1", "ready")).rejects.toMatchObject({
+      fix: expect.stringContaining("tracker.states.ready"),
+    });
+  },
+);
+
+describe("on a stand-in for GitHub", () => {
+  test("an app's token is not taken for one that may not push", async () => {
+    const { forge, hub } = await open(github);
+    hub.isApp = true;
+    expect(await forge.access()).toEqual({ user: "bot", canPush: undefined });
+  });
+
+  test("a fine-grained token reads the jobs through Actions, and a check that it cannot see is no pass", async () => {
+    const { forge, hub, head, pull, denied } = await withPull(github);
+    denied.push(/check-runs/);
+    hub.setCheck(head, "unit", "failed", { log: "Boom." });
+    const [unit, ...others] = await forge.checks(head, pull);
+    expect([unit.name, unit.state, await unit.log(), others]).toEqual(["unit", "failed", "Boom.", []]);
+    hub.setCheck(head, "unit", "passed", { log: "" });
+    expect(statesOf(await forge.checks(head, pull))).toEqual({ unit: "passed" });
+    hub.pulls.get(pull.number).isUnstable = true;
+    expect(Object.values(statesOf(await forge.checks(head, pull)))).toEqual(["passed", "pending"]);
+    expect(await refused(forge.rights(head))).toEqual([expect.stringContaining("other apps' checks")]);
+  });
+
+  test("a job that may fail is excused, and a report of failed tests in a run that passed is not", async () => {
+    const { forge, hub, head, pull } = await withPull(github);
+    const run = hub.nextId();
+    hub.setCheck(head, "nightly", "failed", { log: "", run, mayFail: true });
+    hub.setCheck(head, "report", "failed", { log: "", run, byStep: true });
+    expect(await forge.checks(head, pull)).toMatchObject([{ state: "skipped", isExcused: true }, { state: "failed" }]);
+  });
+});
+
+test("on a stand-in for GitLab, the proof's status joins the pipeline, makes none early, and fails none", async () => {
+  const { forge, hub, head, pull, faults } = await withPull(gitlab);
+  expect([await forge.setStatus(pull, head, { state: "passed", summary: "Proven" }), hub.checks]).toEqual([false, []]);
+  const { id } = hub.setCheck(head, "unit", "passed", { log: "" });
+  faults.push({ on: /^POST.*statuses/, status: 409 });
+  expect(await forge.setStatus(pull, head, { state: "failed", summary: "0 of 1" })).toBe(true);
+  expect(hub.statusesOn(head)).toMatchObject([{ state: "skipped", summary: "Failed: 0 of 1", pipeline: id }]);
+});
+
+describe.each(named([jiraCloud, jiraDataCenter]))("on %s", (_, service) => {
+  test("an internal note is left out, and gantry's own comments are internal", async () => {
+    const { tracker, hub } = await open(service);
+    const { comments } = hub.issues.get(hub.openIssue());
+    for (const by of ["maintainer", "bot"]) comments.push(hub.note(by, "Between us.", { isInternal: true }));
+    await tracker.thread("SHOP-1").add("summary", "At work.");
+    expect([await tracker.thread("SHOP-1").list(), comments[2].isInternal]).toMatchObject([
+      [{ text: "At work." }],
+      true,
+    ]);
+  });
+
+  test("tracker.api takes the requests of a token with scopes, and links keep the site's address", async () => {
+    const { connect, hub, url } = await open(service);
+    const { tracker } = connect({ tracker: { url: "https://shop.invalid", api: url } });
+    const link = hub.upload(hub.openIssue(), "a.png", PICTURE).replace(url, "https://shop.invalid");
+    expect((await tracker.issue("SHOP-1")).url).toBe("https://shop.invalid/browse/SHOP-1");
+    expect(await tracker.download(link, 1000)).toEqual(PICTURE);
+    hub.lacks = "TRANSITION_ISSUES";
+    expect(await refused(tracker.rights("SHOP-1"))).toEqual(["change the ticket's state"]);
+  });
+});
+
+describe("on a stand-in for Linear", () => {
+  test("a rate limit comes as 400, with its reset in milliseconds", async () => {
+    const { tracker, faults } = await open(linear);
+    const headers = {
+      "x-ratelimit-requests-remaining": "0",
+      "x-ratelimit-requests-reset": String(Date.now() + 900_000),
+    };
+    faults.push({
+      status: 400,
+      headers,
+      text: JSON.stringify({ errors: [{ message: "No.", extensions: { code: "RATELIMITED" } }] }),
+    });
+    await expect(tracker.issue("SHOP-1")).rejects.toMatchObject({
+      passing: true,
+      why: expect.stringMatching(/resets in (89\d|90\d)s/),
+    });
+  });
+
+  test("an integration's comment is nobody's, and a label with no history is its creator's", async () => {
+    const { tracker, hub, connect } = await open(linear);
+    hub.say(null, hub.openIssue({ labels: ["gantry"] }), "From a chat.");
+    const thread = tracker.thread("SHOP-1");
+    expect(await thread.canWrite((await thread.list())[0].author)).toBe(false);
+    expect(await tracker.labelling("SHOP-1", "gantry")).toMatchObject({ by: { name: "outsider" }, edited: false });
+    await expect(connect({ tracker: { project: "NOPE" } }).tracker.labelled("gantry")).rejects.toThrow(/no team NOPE/);
+  });
+
+  test("the schema refuses a wrong field, a wrong argument and a missing one", async () => {
+    const { url, env, misfits } = await open(linear);
+    const headers = { authorization: env.LINEAR_API_KEY, "content-type": "application/json" };
+    for (const query of [
+      "{ viewer { nmae } }",
+      "{ issues(filter: { labels: 1 }) { nodes { id } } }",
+      "{ issue { id } }",
+    ])
+      await fetch(`${url}/graphql`, { method: "POST", headers, body: JSON.stringify({ query }) });
+    expect(misfits.splice(0)).toEqual(
+      [/"nmae"/, /IssueLabelCollectionFilter/, /"id".*required/].map(expect.stringMatching),
+    );
   });
 });

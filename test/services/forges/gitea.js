@@ -86,6 +86,8 @@ export async function startGitea() {
       must_change_password: false,
     });
     const basic = `Basic ${btoa(`${username}:${password}`)}`;
+    const reading = { name: "reading", scopes: ["read:user", "read:repository", "read:issue"] };
+    if (username === "bot") tokens.reading = (await call(username, "POST", "/users/bot/tokens", reading, basic)).sha1;
     tokens[username] = (
       await call(username, "POST", `/users/${username}/tokens`, { name: "test", scopes: ["all"] }, basic)
     ).sha1;
@@ -147,6 +149,25 @@ class Repository {
     // Its clock has whole seconds.
     await new Promise((resolve) => setTimeout(resolve, 2100));
     await this.api("outsider", "PATCH", `/issues/${number}`, { body });
+  }
+
+  /** In a private repository, where a file is served only with a token. */
+  async upload(number, name, bytes) {
+    await this.api("team", "PATCH", "", { private: true });
+    const body = new FormData();
+    body.set("attachment", new Blob([bytes]), name);
+    const headers = { authorization: `token ${this.tokens.maintainer}` };
+    const reply = await fetch(`${this.url}/api/v1/repos/team/${this.slug}/issues/${number}/assets`, {
+      method: "POST",
+      headers,
+      body,
+    });
+    return (await reply.json()).browser_download_url;
+  }
+
+  require(names) {
+    const rule = { rule_name: "main", enable_status_check: true, status_check_contexts: names };
+    return this.api("team", "POST", "/branch_protections", rule);
   }
 
   /** gantry's settings keep the old name. */

@@ -68,7 +68,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  "review comments become findings with replies, people's text and commits stay, and --fresh reuses the PR",
+  "review comments become findings with replies, and people's text and commits stay",
   async ({ onTestFinished: finished }) => {
     const responses = ["P-1", "P-2"].map((finding) => ({ finding, response: `Dealt with ${finding}.` }));
     const script = { implement: [{}, { ...usage("usage"), answer: done({ responses }) }] };
@@ -107,8 +107,7 @@ test.concurrent(
     );
     expect((await p.gantry("revise", "1")).stderr).toMatch(/no open comment/);
 
-    const again = ends(await run(p, "--fresh"), "ready");
-    expect((await repo.allPulls()).map(({ number, head }) => [number, head.sha])).toEqual([[2, again.head]]);
+    expect((await run(p, "--fresh")).error.message).toMatch(/has work that gantry did not push/);
     expect(await bodies(repo, 1)).toHaveLength(1);
     await repo.api("outsider", "PATCH", "/issues/1", { body: `${ISSUE}- [ ] It is fast.\n` });
     expect(ends(await p.wait(), "blocked").reason).toMatch(/ticket has been edited/);
@@ -116,7 +115,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  "a fork's branch gets its PR upstream, and verify proves that PR by its number",
+  "a fork's branch gets its PR upstream, --fresh reuses it, and verify proves that PR by its number",
   async ({ onTestFinished: finished }) => {
     const { p, repo } = await onGitea(gitea, { finished, config: { ci: "none" } });
     p.env.GITEA_TOKEN = repo.tokens.outsider;
@@ -124,7 +123,8 @@ test.concurrent(
     await repo.api("outsider", "POST", "/forks", {});
     p.git("remote", "add", "mine", repo.remote("outsider", "outsider"));
     p.git("config", "remote.pushDefault", "mine");
-    const { head } = ends(await run(p), "ready");
+    ends(await run(p), "ready");
+    const { head } = ends(await run(p, "--fresh"), "ready");
     expect((await repo.allPulls()).map((pull) => [pull.head.repo.owner.login, pull.head.sha, pull.draft])).toEqual([
       ["outsider", head, false],
     ]);
@@ -134,7 +134,7 @@ test.concurrent(
     p.git("config", "--unset", "remote.pushDefault");
     p.script({ "write-tests": [{ write: TESTS }] });
     expect(ends(await p.json("verify", "2"), "ready")).toMatchObject({ run: "pr-2", pr_number: 2, title: "Division" });
-    expect([p.calls("implement").length, (await repo.allPulls()).length]).toEqual([1, 1]);
+    expect([p.calls("implement").length, (await repo.allPulls()).length]).toEqual([2, 1]);
     expect(await bodies(repo, 2)).toEqual([expect.stringMatching(/\*\*Ready\*\*[^]*\| proven \|/)]);
     expect((await repo.api("team", "GET", `/commits/${head}/status`)).statuses).toMatchObject([
       { context: "gantry/proof", status: "success" },
@@ -177,5 +177,17 @@ test.concurrent(
     expect(await watch()).toBe("1: cancelled, since its issue was closed\n");
     expect(ends(await p.wait(), "cancelled").reason).toBe("its issue was closed");
     expect(await watch()).toBe("");
+  },
+);
+
+test.concurrent(
+  "a token or a remote that may only read stops the run before its first turn",
+  async ({ onTestFinished: finished }) => {
+    const { p, repo } = await onGitea(gitea, { finished });
+    p.env.GITEA_TOKEN = repo.tokens.reading;
+    expect((await run(p)).error.message).toBe("the token may not open pull requests");
+    p.env.GITEA_TOKEN = repo.tokens.bot;
+    p.git("remote", "set-url", "origin", repo.remote("team", "outsider"));
+    expect([(await run(p)).error.message, p.calls()]).toEqual(["git may not push to origin", []]);
   },
 );

@@ -4,12 +4,14 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import which from "which";
+import { quote } from "../../kit/script.js";
+import { newestNode } from "../node.mjs";
 
 /** The real agent programs, at the versions that the adapters were written for. */
 export const PROGRAMS = {
   claude: ["@anthropic-ai/claude-code", "2.1.358"],
   codex: ["@openai/codex", "0.177.3"],
-  pi: ["@mariozechner/pi-coding-agent", "0.73.1"],
+  pi: ["@earendil-works/pi-coding-agent", "1.11.0"],
   copilot: ["@github/copilot", "1.0.102"],
   opencode: ["opencode-ai", "1.19.5"],
   gemini: ["@google/gemini-cli", "0.72.0"],
@@ -19,8 +21,14 @@ const services = fileURLToPath(new URL("../../../.services", import.meta.url));
 const folderOf = ([name, version]) => path.join(services, `${path.basename(name)}-${version}`);
 const BUBBLEWRAP = path.join(services, "bubblewrap");
 
+/** Pi needs a newer Node than gantry does, so a script of its name starts it with one. */
+const PI_BIN = path.join(folderOf(PROGRAMS.pi), "bin");
+
 /** The folders that hold the programs. */
-export const AGENT_BINS = Object.values(PROGRAMS).map((program) => path.join(folderOf(program), "node_modules/.bin"));
+export const AGENT_BINS = [
+  PI_BIN,
+  ...Object.values(PROGRAMS).map((program) => path.join(folderOf(program), "node_modules/.bin")),
+];
 export const SANDBOX_BIN = path.join(BUBBLEWRAP, "bin");
 
 const run = promisify(execFile);
@@ -49,4 +57,7 @@ async function installBubblewrap() {
 
 export async function install() {
   await Promise.all([installBubblewrap(), ...Object.values(PROGRAMS).map(installAgent)]);
+  const words = [path.join(newestNode(), "node"), path.join(folderOf(PROGRAMS.pi), "node_modules/.bin/pi")];
+  fs.mkdirSync(PI_BIN, { recursive: true });
+  fs.writeFileSync(path.join(PI_BIN, "pi"), `#!/bin/sh\nexec ${words.map(quote).join(" ")} "$@"\n`, { mode: 0o755 });
 }

@@ -1,6 +1,6 @@
 // A stand-in for Azure DevOps, held against the types of Microsoft's own client library.
 import { keyOf, USERS } from "./hub.js";
-import { found, Refusal, TOKEN } from "./server.js";
+import { forFiles, found, Refusal, TOKEN } from "./server.js";
 import { typeMisfits } from "./types.js";
 
 const STATES = { passed: "succeeded", failed: "failed", pending: "pending" };
@@ -9,6 +9,7 @@ const EVALUATIONS = {
   failed: "rejected",
   pending: "running",
   approval: "queued",
+  unstarted: "queued",
   filtered: "notApplicable",
 };
 const BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241";
@@ -57,7 +58,19 @@ function routes(hub, url) {
     description: summary,
     context: { name: name.split("/").at(-1), genre: name.split("/").at(-2) },
   });
-  const item = ({ number, title, text, html: rich, criteria, by, labels, state, blockedBy, isMarkdown }) => ({
+  const item = ({
+    number,
+    title,
+    text,
+    html: rich,
+    criteria,
+    by,
+    labels,
+    state,
+    blockedBy,
+    isMarkdown,
+    uploads = [],
+  }) => ({
     id: number,
     fields: {
       ...{
@@ -74,10 +87,13 @@ function routes(hub, url) {
       },
     },
     multilineFieldsFormat: isMarkdown ? { "System.Description": "markdown" } : {},
-    relations: blockedBy.map((other) => ({
-      rel: "System.LinkTypes.Dependency-Reverse",
-      url: `${url}/org/_apis/wit/workItems/${other}`,
-    })),
+    relations: [
+      ...blockedBy.map((other) => ({
+        rel: "System.LinkTypes.Dependency-Reverse",
+        url: `${url}/org/_apis/wit/workItems/${other}`,
+      })),
+      ...uploads.map(({ name, url }) => ({ rel: "AttachedFile", url, attributes: { name } })),
+    ],
   });
   const itemComment = ({ id, by, text, at }) => ({
     id,
@@ -151,13 +167,25 @@ function routes(hub, url) {
     [`GET ${PR}`]: { gives: "GitPullRequest", handle: ({ id }) => pull(pullAt(id)) },
     [`PATCH ${PR}`]: {
       ...{ gives: "GitPullRequest", takes: "GitPullRequest" },
-      handle({ id, body: { description, targetRefName, isDraft } }) {
+      handle({ id, body: { title, description, targetRefName, isDraft } }) {
         const each = pullAt(id);
         Object.assign(each, { body: limited(description) ?? each.body, base: targetRefName?.slice(11) ?? each.base });
+        each.title = title ?? each.title;
         hub.setDraft(each, isDraft ?? each.draft);
         return pull(each);
       },
     },
+    [`GET ${PR}/attachments`]: { gives: "Attachment", handle: ({ id }) => listed(pullAt(id).attached ?? []) },
+    [`POST ${PR}/attachments/{name}`]: {
+      gives: "Attachment",
+      handle({ id, name, body }) {
+        const attached = (pullAt(id).attached ??= []);
+        if (attached.some(({ displayName }) => displayName === name)) throw new Refusal(400, "It already exists.");
+        return attached[attached.push({ displayName: name, url: hub.linkTo(hub.store(name, body), name) }) - 1];
+      },
+    },
+    "GET /_apis/wit/attachments/{id}": forFiles(({ id }) => found(hub.fileIn(id))),
+    "GET /team/_apis/build/builds": () => listed([]),
     [`GET ${PR}/threads`]: {
       gives: "GitPullRequestCommentThread",
       handle: ({ id }) =>
@@ -213,7 +241,7 @@ function routes(hub, url) {
             ...{
               evaluationId: String(id),
               status: EVALUATIONS[state],
-              context: { buildId: id, lastMergeSourceCommitId: sha },
+              context: state === "unstarted" ? undefined : { buildId: id, lastMergeSourceCommitId: sha },
             },
             configuration: {
               isBlocking: true,
@@ -311,6 +339,7 @@ export const azure = {
   authorization: `Basic ${Buffer.from(`:${TOKEN}`).toString("base64")}`,
   badToken: 203,
   routes,
+  linkTo: (url, id, name) => `${url}/org/id-project/_apis/wit/attachments/${id}?fileName=${encodeURIComponent(name)}`,
   error: (message) => ({ $id: "1", message, typeKey: "SomeException", errorCode: 0 }),
   misfits: (exchange) => [
     ...(/^7\.1/.test(exchange.query["api-version"]) ? [] : ["it names no api-version"]),

@@ -5,7 +5,7 @@ import path from "node:path";
 import { DESCRIPTIONS } from "../install.mjs";
 import { keyOf, USERS } from "./hub.js";
 import { openApiMisfits } from "./openapi.js";
-import { found, Refusal, TOKEN } from "./server.js";
+import { forFiles, found, Refusal, TOKEN } from "./server.js";
 
 const CONCLUSIONS = {
   passed: "success",
@@ -20,6 +20,8 @@ const WORST_FIRST = ["approval", "pending", "failed", "cancelled", "passed", "sk
 /** A job is a run of its own unless it names a `run`, and a workflow of its own unless it names a `workflow`. */
 const runOf = (job) => job.run ?? job.id;
 const byRun = (jobs) => [...new Set(jobs.map(runOf))].map((id) => [id, jobs.filter((job) => runOf(job) === id)]);
+/** A job that may fail does not fail its run. */
+const forRun = ({ state, mayFail, byStep }) => (mayFail || byStep ? "passed" : state);
 const R = "/repos/{owner}/{repo}";
 
 let schema;
@@ -53,21 +55,49 @@ function routes(hub, url) {
     head: { sha: hub.headOf(branch), ref: branch, repo: { full_name: `${fork ? "bot" : hub.owner}/shop` } },
     base: { ref: base, repo: { full_name: `${hub.owner}/shop` } },
   });
-  const pull = (each) => ({ ...brief(each), mergeable_state: each.needsBase ? "behind" : "clean" });
+  const pull = (each) => ({
+    ...brief(each),
+    mergeable_state: each.needsBase ? "behind" : each.isUnstable ? "unstable" : "clean",
+  });
   const progress = ({ state }) => ({
     status: state === "pending" ? "in_progress" : "completed",
     conclusion: CONCLUSIONS[state] ?? null,
   });
-  const added = (list, text) => list[list.push(hub.note("bot", text)) - 1];
+  function added(list, text) {
+    if (text.length > 65_536) throw new Refusal(422, "Body is too long (maximum is 65536 characters)");
+    return list[list.push(hub.note("bot", text)) - 1];
+  }
   const draft =
     (value) =>
     ({ input }) => (hub.setDraft(pullAt(input.pullRequestId), value), { pullRequest: { isDraft: value } });
 
   return {
-    "GET /v3/user": () => ({ login: "bot" }),
+    "GET /v3/user"() {
+      if (hub.isApp) throw new Refusal(403, "Resource not accessible by integration");
+      return { login: "bot" };
+    },
+    "POST /user-attachments/assets": forFiles(({ query, body }) => {
+      if (query.repository_id !== "7" || !query.content_type.startsWith("image/")) throw new Refusal(422, "Invalid");
+      return { url: hub.linkTo(hub.store(query.name, body)) };
+    }),
+    "GET /user-attachments/assets/{id}": forFiles(({ id }) => found(hub.fileIn(id))),
+    // The first is required by the branch's protection, and the others by a ruleset.
+    [`GET /v3${R}/branches/{branch}`]: () => ({
+      protection: { required_status_checks: { enforcement_level: "everyone", contexts: hub.required.slice(0, 1) } },
+    }),
+    [`GET /v3${R}/rules/branches/{branch}`]: ({ page }) =>
+      page([
+        { type: "deletion" },
+        { type: "pull_request", parameters: { required_approving_review_count: 1 } },
+        {
+          type: "required_status_checks",
+          parameters: { required_status_checks: hub.required.slice(1).map((context) => ({ context })) },
+        },
+      ]),
     [`GET /v3${R}`]: ({ owner, repo }) => ({
+      id: 7,
       full_name: `${owner}/${repo}`,
-      permissions: { push: hub.canPush ?? true },
+      permissions: { push: !hub.isApp },
     }),
     [`GET /v3${R}/collaborators/{username}/permission`]: ({ username }) => ({
       permission: USERS[username].writes ? "write" : "read",
@@ -114,7 +144,11 @@ function routes(hub, url) {
       return pull(opened);
     },
     [`GET /v3${R}/pulls/{pull_number}`]: ({ pull_number }) => pull(pullAt(pull_number)),
-    [`PATCH /v3${R}/pulls/{pull_number}`]: ({ pull_number, body }) => pull(Object.assign(pullAt(pull_number), body)),
+    [`PATCH /v3${R}/pulls/{pull_number}`]: ({ pull_number, body }) => {
+      const edited = Object.assign(pullAt(pull_number), body);
+      hub.onEdit(edited);
+      return pull(edited);
+    },
     [`GET /v3${R}/pulls/{pull_number}/reviews`]: ({ pull_number, page }) =>
       page(
         pullAt(pull_number).reviews.map(({ id, by, text, at, verdict }) => ({
@@ -150,7 +184,7 @@ function routes(hub, url) {
           check_suite_id: id,
           event: "pull_request",
           html_url: web,
-          ...progress({ state: WORST_FIRST.find((state) => jobs.some((job) => job.state === state)) }),
+          ...progress({ state: WORST_FIRST.find((state) => jobs.some((job) => forRun(job) === state)) }),
         })),
       ),
     }),
@@ -185,6 +219,16 @@ function routes(hub, url) {
     [`POST /v3${R}/statuses/{sha}`]: ({ sha, body }) => ({
       id: hub.setCheck(sha, body.context, keyOf(STATES, body.state), { summary: body.description }).id,
     }),
+    [`GET /v3${R}/actions/runs/{run_id}/jobs`]: ({ run_id, page }) => ({
+      jobs: page(
+        hub.checks
+          .filter((job) => runOf(job) === Number(run_id) && job.state !== "approval")
+          .map((job) => ({ id: job.id, name: job.name, html_url: web, ...progress(job) })),
+      ),
+    }),
+    [`GET /v3${R}/actions/jobs/{job_id}`]: ({ job_id }) => ({
+      steps: found(hub.check(job_id)).byStep ? [] : [{ name: "Test", conclusion: "failure" }],
+    }),
     [`GET /v3${R}/actions/jobs/{job_id}/logs`]: ({ job_id }) => found(hub.check(job_id)).log,
     [`POST /v3${R}/actions/runs/{run_id}/rerun-failed-jobs`]: ({ run_id }) => {
       hub.rerun(found(hub.checks.find((job) => runOf(job) === Number(run_id))));
@@ -195,6 +239,7 @@ function routes(hub, url) {
       execute(body, {
         markPullRequestReadyForReview: draft(false),
         convertPullRequestToDraft: draft(true),
+        viewer: { login: "bot" },
         repository: {
           issue: ({ number }) => ({ lastEditedAt: issueAt(number).events.findLast(({ label }) => !label)?.at }),
           pullRequest: ({ number }) => ({
@@ -220,7 +265,9 @@ export const github = {
   name: "GitHub",
   prefix: "/api",
   authorization: `Bearer ${TOKEN}`,
+  badRequest: 422,
   routes,
+  linkTo: (url, id) => `${url}/user-attachments/assets/${id}`,
   /** The old name redirects to the repository's id. */
   afterTransfer(method, { pathname, search }, owner) {
     const location = pathname.replace("/repos/team/shop", "/repositories/7") + search;

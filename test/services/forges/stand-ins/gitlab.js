@@ -1,6 +1,6 @@
 // A stand-in for GitLab, held against the types of the Gitbeaker client library.
-import { keyOf, USERS } from "./hub.js";
-import { found, Refusal, TOKEN } from "./server.js";
+import { hexOf, keyOf, USERS } from "./hub.js";
+import { forFiles, found, Refusal, TOKEN } from "./server.js";
 import { typeMisfits } from "./types.js";
 
 const STATES = {
@@ -54,9 +54,9 @@ function routes(hub, url) {
     },
   });
   const job = ({ id, name, state }) => ({ id, name, status: STATES[state], allow_failure: false });
-  // As on GitLab, a status from outside makes a pipeline of its own.
+  // As on GitLab, a status from outside that names no pipeline may make one of its own.
   function pipelines(sha, ref) {
-    const [jobs, statuses] = [hub.jobsOn(sha), hub.statusesOn(sha)];
+    const [jobs, statuses] = [hub.jobsOn(sha), hub.statusesOn(sha).filter(({ pipeline }) => pipeline === undefined)];
     const status =
       ["pending", "failed", "approval"].find((state) => jobs.some((each) => each.state === state)) ?? "passed";
     return [
@@ -92,6 +92,11 @@ function routes(hub, url) {
   return {
     "GET /user": { gives: "UserSchema", handle: () => user("bot") },
     [`GET ${P}`]: { gives: "ProjectSchema", handle: ({ project }) => ({ id: found(PROJECTS[project]) }) },
+    [`POST ${P}/uploads`]: forFiles(async ({ body }) => {
+      const file = body.get("file");
+      return { url: hub.linkTo(hub.store(file.name, Buffer.from(await file.arrayBuffer())), file.name) };
+    }),
+    [`GET ${P}/uploads/{secret}/{name}`]: forFiles(({ secret }) => found(hub.fileIn(secret))),
     [`GET ${P}/members/all/{id}`]: {
       gives: "MemberSchema",
       handle: ({ id }) => ({ access_level: Object.values(USERS)[id - 1].writes ? 30 : 20 }),
@@ -242,7 +247,10 @@ function routes(hub, url) {
     [`POST ${P}/statuses/{sha}`]: {
       takes: "EditPipelineStatusOptions",
       handle: ({ sha, body }) => ({
-        id: hub.setCheck(sha, body.name, keyOf(STATES, body.state), { summary: body.description }).id,
+        id: hub.setCheck(sha, body.name, keyOf(STATES, body.state), {
+          summary: body.description,
+          pipeline: body.pipeline_id,
+        }).id,
       }),
     },
   };
@@ -253,6 +261,7 @@ export const gitlab = {
   prefix: "/api/v4",
   authorization: `Bearer ${TOKEN}`,
   routes,
+  linkTo: (_url, id, name) => `/uploads/${hexOf(id)}/${encodeURIComponent(name)}`,
   /** Under the old name, a read is redirected to the project's id and a write is refused. */
   afterTransfer(method, { pathname, search }) {
     if (!pathname.includes("/team%2Fshop")) return pathname.replace(/\/projects\/7\b/, "/projects/team%2Fshop");

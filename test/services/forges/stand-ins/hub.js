@@ -1,5 +1,5 @@
 // What a stand-in forge holds, and what people do there. Each service's routes show it in that service's form.
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 
 export const USERS = {
   bot: { id: 1, writes: true },
@@ -7,11 +7,17 @@ export const USERS = {
   outsider: { id: 3, writes: false },
 };
 
+export const hexOf = (id) => id.replaceAll("-", "");
+export const digitsOf = (id) => String(Number.parseInt(id.slice(-12), 16));
+
 export class Hub {
   issues = new Map();
   pulls = new Map();
   checks = [];
   reruns = [];
+  files = new Map();
+  /** The checks that the base branch requires. */
+  required = [];
   /** Who has the repository now. It was made as team/shop. */
   owner = "team";
   #last = 0;
@@ -21,6 +27,7 @@ export class Hub {
   headOf = (branch) => createHash("sha1").update(branch).digest("hex");
   onRerun = () => undefined;
   onDraftChange = () => undefined;
+  onEdit = () => undefined;
 
   nextId() {
     return (this.#last += 1);
@@ -61,6 +68,28 @@ export class Hub {
 
   say(by, number, text) {
     (this.issues.get(number) ?? this.pulls.get(number)).comments.push(this.note(by, text));
+  }
+
+  store(name, bytes) {
+    const id = randomUUID();
+    this.files.set(id, { name, bytes });
+    return id;
+  }
+
+  /** Returns the link that a person would get. */
+  upload(number, name, bytes) {
+    const url = this.linkTo(this.store(name, bytes), name);
+    (this.issues.get(number).uploads ??= []).push({ name, url });
+    return url;
+  }
+
+  /** The file whose id, in any service's form, is part of `text`. */
+  fileIn(text) {
+    return [...this.files].find(([id]) => [id, hexOf(id), digitsOf(id)].some((each) => text.includes(each)))?.[1].bytes;
+  }
+
+  require(names) {
+    this.required = names;
   }
 
   transfer(owner) {

@@ -1,6 +1,6 @@
 // A stand-in for Jira Cloud or Data Center, held against the types of the jira.js client library.
-import { USERS } from "./hub.js";
-import { found, Refusal, TOKEN } from "./server.js";
+import { digitsOf, USERS } from "./hub.js";
+import { forFiles, found, Refusal, TOKEN } from "./server.js";
 import { typeMisfits } from "./types.js";
 
 const CATEGORIES = { "To Do": "new", "In Progress": "indeterminate", "In Review": "indeterminate", Done: "done" };
@@ -28,8 +28,11 @@ const routesFor = (isCloud) => (hub) => {
   const user = (name) => ({ displayName: name, ...(isCloud ? { accountId: `id-${name}` } : { name }) });
   const rich = (text) => (isCloud && typeof text === "string" ? paragraphs(text) : text);
   const status = (name) => ({ name, statusCategory: { key: CATEGORIES[name] } });
-  const comment = ({ id, by, text, at }) => ({
+  const comment = ({ id, by, text, at, isInternal = false }) => ({
     id: String(id),
+    ...(isCloud
+      ? { jsdPublic: !isInternal }
+      : { properties: [{ key: "sd.public.comment", value: { internal: isInternal } }] }),
     author: user(by),
     created: at,
     ...(isCloud ? { body: rich(text) } : { body: text, renderedBody: rendered(text) }),
@@ -59,6 +62,15 @@ const routesFor = (isCloud) => (hub) => {
       handle: () => ({ deploymentType: isCloud ? "Cloud" : "Server" }),
     },
     [`GET ${rest}/myself`]: { gives: "User", handle: () => user("bot") },
+    [`GET ${rest}/mypermissions`]: {
+      ...{ gives: "Permissions", asks: "GetMyPermissions" },
+      handle: ({ query: { permissions: name } }) => ({
+        permissions: { [name]: { havePermission: name !== hub.lacks } },
+      }),
+    },
+    [isCloud ? `GET ${rest}/attachment/content/{id}` : "GET /secure/attachment/{id}/{name}"]: forFiles(({ id }) =>
+      found(hub.fileIn(id)),
+    ),
     [`GET ${rest}/field`]: {
       gives: "FieldDetails",
       handle: () => [
@@ -91,6 +103,7 @@ const routesFor = (isCloud) => (hub) => {
             created: each.at,
           },
           ...{ issuelinks: links, description: rich(each.text), [FIELD]: each.criteria },
+          attachment: each.uploads?.map(({ name, url }) => ({ filename: name, content: url })),
         };
         return {
           key,
@@ -115,7 +128,11 @@ const routesFor = (isCloud) => (hub) => {
     },
     [`POST ${rest}/issue/{key}/comment`]: {
       takes: "Comment",
-      handle: ({ key, body }) => (hub.say("bot", issueAt(key).number, sent(body.body)), {}),
+      handle({ key, body }) {
+        const isInternal = body.properties?.some((each) => each.key === "sd.public.comment" && each.value.internal);
+        issueAt(key).comments.push(hub.note("bot", sent(body.body), { isInternal }));
+        return {};
+      },
     },
     [`PUT ${rest}/issue/{key}/comment/{id}`]: {
       takes: "Comment",
@@ -162,6 +179,13 @@ function jiraService(name, version, authorization, env) {
   const undescribed = new RegExp(`^(${FIELD}${version === 2 ? "|body" : ""})$`);
   return {
     ...{ name, prefix: "", authorization, routes: routesFor(version === 3) },
+    linkTo: (url, id, file) =>
+      version === 3
+        ? `${url}/rest/api/3/attachment/content/${digitsOf(id)}`
+        : `${url}/secure/attachment/${digitsOf(id)}/${encodeURIComponent(file)}`,
+    // Cloud does not refuse a token that has expired.
+    asStranger:
+      version === 3 && ((headers) => ((headers["x-seraph-loginreason"] = "AUTHENTICATED_FAILED"), { issues: [] })),
     error: (message) => ({ errorMessages: [message], errors: {} }),
     misfits: typeMisfits([`${folder}/models/index.d.ts`, `${folder}/parameters/index.d.ts`], { undescribed }),
     settings: (url) => ({

@@ -28,7 +28,8 @@ export function misfitsOf(value, given, at, whole) {
   const schema = flatten(given);
   if (value === undefined || (value === null && schema.nullable)) return [];
   const choices = (schema.oneOf ?? schema.anyOf)?.map((each) => misfitsOf(value, each, at, whole));
-  if (choices && !schema.type) return choices.find((each) => each.length === 0) ?? choices[0];
+  if (choices && (!schema.type || (schema.type === "object" && Object.keys(schema.properties).length === 0)))
+    return choices.find((each) => each.length === 0) ?? choices[0];
   const kind = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   if (schema.type && kind !== schema.type.replace("integer", "number")) return [`${at} is ${kind}, not ${schema.type}`];
   if (schema.enum && !schema.enum.includes(value)) return [`${at} cannot be ${value}`];
