@@ -143,3 +143,15 @@ test("lines become activities for the log", () => {
     { kind: "notice", text: "a warning" },
   ]);
 });
+
+test("a 429 for a monthly cap stops and quotes it, and one for a limit that resets waits", () => {
+  const endingOf = (text, ...before) => {
+    const { print, finish } = turn();
+    print(...before, result({ is_error: true, api_error_status: 429, result: text }));
+    return finish(1);
+  };
+  const capped = "your organization has crossed its monthly API usage threshold";
+  expect(endingOf(capped)).toMatchObject({ kind: "unusable", reason: expect.stringContaining(capped) });
+  const spent = "You're out of extra usage";
+  expect(endingOf(spent, limit("rejected"))).toMatchObject({ kind: "rate-limit", until: 1_800_000, said: spent });
+});

@@ -1,10 +1,12 @@
+import { createRequire } from "node:module";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { workflowsLeaveOut } from "../../src/adapters/github/path-filters.ts";
 import { pipelineLeavesOut } from "../../src/adapters/gitlab/path-filters.ts";
 import { placeOf } from "../../src/adapters/hosting/address.ts";
 import { detect } from "../../src/adapters/hosting/detect.ts";
-import { weigh } from "../../src/engine/green.ts";
+import { locate, serverOf } from "../../src/adapters/temporal/sdk.ts";
+import { counted, missingFrom, weigh } from "../../src/engine/green.ts";
 import { bodyWith } from "../../src/steps/forge/body.ts";
 import { readRecords, unquoted, writeRecord } from "../../src/steps/forge/gdt-text.ts";
 
@@ -59,6 +61,37 @@ describe("the green rule", () => {
   });
 });
 
+describe("the checks that count", () => {
+  const standard = { ignore: ["review/*"], required: ["all (a+b)"], isOptional: (name) => name !== "lint" };
+  const all = (state) => ({ name: "all (a+b)", state });
+
+  test.each([
+    [false, "one that is ignored", all("passed"), { name: "review/owners", state: "passed" }],
+    [false, "an optional failure", all("passed"), { name: "extra", state: "failed" }],
+    [true, "the same, where a required job was skipped", all("skipped"), { name: "extra", state: "failed" }],
+    [true, "a failure of what is not optional", all("passed"), { name: "lint", state: "failed" }],
+    [false, "an optional status that is pending", all("passed"), { name: "extra", state: "pending" }],
+    [true, "an optional job at work", all("passed"), { name: "extra", state: "pending", log: () => "" }],
+    [false, "an optional job that awaits approval", all("passed"), { name: "extra", state: "approval" }],
+  ])("%s for %s", (counts, _, ...checks) => expect(counted(checks, standard)).toEqual(checks.slice(0, counts ? 2 : 1)));
+
+  test("a required job may not fail, and only * is a pattern", () => {
+    expect(counted([{ ...all("skipped"), isExcused: true }], standard)).toMatchObject([{ state: "failed" }]);
+    expect(missingFrom([all("passed")], ["all (*)", "all (a+b)", "all", "all .a.b."])).toEqual(["all", "all .a.b."]);
+  });
+});
+
+test.each([
+  [{ TEMPORAL_API_KEY: "made-up", TEMPORAL_TLS: "false" }, false],
+  [{ TEMPORAL_API_KEY: "made-up" }, true],
+  [{}, false],
+])("Temporal's SDK uses TLS for %o: %s", (env, expected) => {
+  const fromSdk = createRequire(locate("client", import.meta.filename));
+  const { normalizeTlsConfig } = fromSdk("@temporalio/common/lib/internal-non-workflow");
+  const { tls, apiKey } = serverOf(env).options;
+  expect(Boolean(normalizeTlsConfig(tls, apiKey))).toBe(expected);
+});
+
 describe("a PR's body", () => {
   const [old, fresh] = ["**Not ready**\n\n## Proof\n\n| a | b |\n", "**Ready**\n\n## Proof\n\n| a | c |\n"];
   const put = (body, text, limit = 9999) => bodyWith(body, text, limit).text;
@@ -72,6 +105,12 @@ describe("a PR's body", () => {
       expect([body.includes(fresh), body.includes("Not ready"), put(body, fresh)]).toEqual([true, false, body]);
     });
     fc.assert(property, { seed: 5, numRuns: 200 });
+  });
+
+  test("each box stays as a person left it, also beside one with the same words", () => {
+    const form = "A?\n- [ ] Yes\nB?\n- [ ] Yes\n- [x] Done";
+    const ticked = put("- [x] Yes", form).replace("B?\n- [ ]", "B?\n- [X]").replace("[x] Done", "[ ] Done");
+    expect(put(ticked.replaceAll("\n", "\r\n"), form)).toBe(ticked);
   });
 
   test("a body with no markers is a person's, and a limit cuts gantry's prose and never their text", () => {

@@ -103,6 +103,36 @@ test.each([
   expect(endingAfter({ title: "It", logIn: "log in" }, { message }).kind).toBe(kind);
 });
 
+test.each([
+  ["Selected model is at capacity. Please try a different model.", "rate-limit"],
+  ["We’re currently experiencing high demand, which may cause temporary errors.", "rate-limit"],
+  ["Your workspace is out of credits. Add credits to continue.", "unusable", /add credit/],
+  ["You hit your spend cap set in your workspace. Increase your spend cap to continue.", "unusable", /spending cap/],
+  ["To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.", "unusable", /plan/],
+  ["429 rate_limit_error: your organization has crossed its monthly API usage threshold", "unusable", /spending cap/],
+  ["400 You're out of extra usage.", "unusable", /add credit/],
+  ["IneligibleTierError: This client is no longer supported", "unusable", /API key/],
+])("%s is quoted in a wait or a stop", (message, kind, fix = /^$/) => {
+  const ending = endingAfter({ title: "It", logIn: "log in" }, { message });
+  expect([ending.kind, ending.reason ?? ending.said, ending.fix ?? ""]).toEqual([
+    kind,
+    expect.stringContaining(message),
+    expect.stringMatching(fix),
+  ]);
+});
+
+test("a reset at a time of day is waited for, with a date or without", () => {
+  const until = (when) =>
+    endingAfter({}, { message: `You’ve hit your usage limit. Upgrade to Plus or try again at ${when}.` }).until;
+  expect(until("Jan 3rd, 2027 3:45 PM")).toBe(new Date(2027, 0, 3, 15, 46).getTime());
+  expect(until("9:05 AM")).toBe(new Date().setHours(9, 6, 0, 0));
+});
+
+test("Gemini CLI names a Google login as one for organisations", async () => {
+  const gemini = await loadHarness("gemini", []);
+  expect(gemini.payer({}, { HOME: scratch(), GOOGLE_GENAI_USE_GCA: "true" })).toContain("organisation");
+});
+
 test("a limit's own reset time is used", () => {
   const before = Date.now();
   const { until } = endingAfter({}, { message: "Usage limit reached. Try again in 2 hours 5 minutes." });
@@ -120,6 +150,14 @@ test("a session's totals are not counted twice", () => {
 });
 
 const step = (handoff) => ({ kind: "turn", writes: [], handoff, next: { done: "ready" }, back: {} });
+
+test("no schema has the pattern that some providers refuse, and a command still cannot hold a NUL", () => {
+  for (const handoff of Object.keys(HANDOFF_SCHEMAS))
+    expect(JSON.stringify(answerSchema(step(handoff)))).not.toContain("\\0");
+  const proofs = (command) =>
+    HANDOFF_SCHEMAS.proofs.safeParse({ summary: "S.", proofs: [{ ac: "AC-1", command }] }).success;
+  expect([proofs("true"), proofs("tr\0ue")]).toEqual([true, false]);
+});
 
 test.each(Object.keys(HANDOFF_SCHEMAS))("the handoff %s has a strict schema", (handoff) => {
   const objects = [];

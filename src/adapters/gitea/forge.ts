@@ -2,12 +2,13 @@ import * as z from "zod";
 import type { Check, Forge, Pull, Remark } from "../../ports/forge.ts";
 import type { Patience, Site } from "../../ports/hosting.ts";
 import { clip, sameWord } from "../../system/text.ts";
-import { accessTo, headIn, postStatus, pullFields, sourceRepo, toPull, writeRights } from "../github/forge.ts";
+import { accessTo, headIn, postStatus, pullFields, sourceRepo, toPull } from "../github/forge.ts";
 import { comment, issueThread, toComment } from "../github/issue-thread.ts";
 import { workflowsLeaveOut, workflowsRunOnEdit } from "../github/path-filters.ts";
 import { review, reviewRemarks } from "../github/reviews.ts";
 import { inPath } from "../hosting/address.ts";
 import { newestBy, stateFrom } from "../hosting/checks.ts";
+import { mayOpenPulls } from "../hosting/rights.ts";
 import { unless } from "../http/api.ts";
 import { listOf, text, under } from "../http/shapes.ts";
 import { connect, type Gitea } from "./client.ts";
@@ -120,7 +121,8 @@ export function giteaForge(site: Site, patience: Patience): Forge {
   return {
     bodyLimit: 65_536,
     access: () => accessTo(gitea),
-    rights: (commit) => writeRights(gitea, commit),
+    // The same scope covers a commit status.
+    rights: () => [mayOpenPulls(() => api.tryPost(pulls))],
 
     async findPull(branch) {
       const open = await api.list(pulls, listOf(pullReply), { state: "open", sort: "oldest" });

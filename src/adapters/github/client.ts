@@ -8,6 +8,8 @@ import type { IssueHost } from "./issue-thread.ts";
 
 export interface GitHub extends IssueHost {
   place: Place;
+  /** The root for files that are uploaded. */
+  uploads: string;
   /** Undefined for an app's token, such as a workflow's. */
   user: () => Promise<string | undefined>;
   graphql<T>(query: string, variables: object, schema: z.ZodType<T>): Promise<T>;
@@ -81,5 +83,6 @@ export function connect(site: Site, patience: Patience): GitHub {
       }
     });
 
-  return { api, place, graphql, user, me, canWrite };
+  const uploads = root.replace("//api.", "//uploads.").replace(/\/api\/v3$/, "/api/uploads");
+  return { api, place, uploads, graphql, user, me, canWrite };
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { type Forge, PROOF_STATUS, type ProofStatus, type Pull } from "../../ports/forge.ts";
 import { type Patience, ServiceError, type Site } from "../../ports/hosting.ts";
-import type { Right } from "../../ports/rights.ts";
 import { clip } from "../../system/text.ts";
 import { withHiddenMark } from "../hosting/marks.ts";
 import { mayOpenPulls, maySetStatus } from "../hosting/rights.ts";
@@ -61,12 +60,6 @@ export async function postStatus(
   return true;
 }
 
-export const writeRights = ({ api, place }: IssueHost, commit: string | undefined): Right[] => [
-  mayOpenPulls(() => api.tryPost(`/repos/${place.repo}/pulls`)),
-  // No commit has this id, since Gitea would take a status with no fields.
-  maySetStatus(() => api.tryPost(`/repos/${place.repo}/statuses/${"0".repeat(commit?.length ?? 40)}`)),
-];
-
 const pull = pullFields
   .extend({ mergeable_state: text })
   .transform((found) => toPull(found, ["dirty", "behind"].includes(found.mergeable_state)));
@@ -89,7 +82,8 @@ export function githubForge(site: Site, patience: Patience): Forge {
       return { user, canPush: (await github.user()) === undefined ? undefined : canPush };
     },
     rights: (commit) => [
-      ...writeRights(github, commit),
+      mayOpenPulls(() => api.tryPost(pulls)),
+      maySetStatus(async () => commit && api.tryPost(`/repos/${place.repo}/statuses/${commit}`)),
       {
         to: "read other apps' checks, as no fine-grained token may",
         otherwise: "gantry reads the jobs of GitHub Actions and the commit statuses",
@@ -122,9 +116,10 @@ export function githubForge(site: Site, patience: Patience): Forge {
     // The endpoint that `gh --attach` uses. It is not documented, and Enterprise Server lacks it.
     async attach(_pull, { name, type, bytes }) {
       const { id } = await api.get(`/repos/${place.repo}`, z.object({ id: z.number() }));
-      const host = place.url === "https://github.com" ? "https://uploads.github.com" : "";
       const options = { type: "application/octet-stream", query: { name, content_type: type, repository_id: id } };
-      return (await api.post(`${host}/user-attachments/assets`, bytes, z.object({ url: z.string() }), options)).url;
+      return (
+        await api.post(`${github.uploads}/user-attachments/assets`, bytes, z.object({ url: z.string() }), options)
+      ).url;
     },
 
     async setDraft({ number }, draft) {

@@ -132,7 +132,7 @@ export class Api {
 
   /** Tries the right to post here, with a request that lacks every field. A service checks the right first. */
   async tryPost(path: string, query?: Query): Promise<void> {
-    await this.write("POST", path, {}, { query, repeatable: true }).catch(unless(400, 404, 422));
+    await this.write("POST", path, {}, { query }).catch(unless(400, 404, 422));
   }
 
   async post<T>(path: string, body: unknown, schema: z.ZodType<T>, options?: Options): Promise<T> {

@@ -235,7 +235,7 @@ describe.each(named(FORGES))("the forge contract on %s", (_, service) => {
     expect([await stage.forge.findPull("ticket/1"), await stage.forge.checks(head)]).toEqual([undefined, []]);
     expect(await refused(reading(stage).forge.rights(head))).toEqual([
       "open pull requests",
-      ...(service === gitlab ? [] : ["set a commit status"]),
+      ...([real, gitlab].includes(service) ? [] : ["set a commit status"]),
     ]);
   });
 
@@ -680,7 +680,7 @@ describe("on a stand-in for Linear", () => {
     ])
       await fetch(`${url}/graphql`, { method: "POST", headers, body: JSON.stringify({ query }) });
     expect(misfits.splice(0)).toEqual(
-      [/"nmae"/, /IssueLabelCollectionFilter/, /"id".*required/].map(expect.stringMatching),
+      [/"nmae"/, /IssueLabelCollectionFilter/, /"id".*required/].map((each) => expect.stringMatching(each)),
     );
   });
 });

@@ -181,13 +181,13 @@ test.concurrent(
 );
 
 test.concurrent(
-  "a token or a remote that may only read stops the run before its first turn",
+  "a token that may only read, or a remote with no login, stops the run before its first turn",
   async ({ onTestFinished: finished }) => {
     const { p, repo } = await onGitea(gitea, { finished });
     p.env.GITEA_TOKEN = repo.tokens.reading;
     expect((await run(p)).error.message).toBe("the token may not open pull requests");
     p.env.GITEA_TOKEN = repo.tokens.bot;
-    p.git("remote", "set-url", "origin", repo.remote("team", "outsider"));
-    expect([(await run(p)).error.message, p.calls()]).toEqual(["git may not push to origin", []]);
+    p.git("remote", "set-url", "origin", `${repo.url}/team/${repo.slug}.git`);
+  expect([(await run(p)).error.message, p.calls()]).toEqual(["git may not push to origin", []]);
   },
 );

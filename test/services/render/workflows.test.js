@@ -101,6 +101,7 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
     run(p, ["bash", "-e", "-c", scripts.filter(Boolean).join("\n")], { CI: "true", ...env });
 
   expect(workflows.github.on.pull_request.types).toContain("ready_for_review");
+  const isForQueue = (step) => step.if === "github.event_name == 'merge_group'";
   const actions = (system, text, draft) => {
     p.write({
       "../event.json": JSON.stringify({
@@ -108,7 +109,7 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
       }),
     });
     return job(
-      workflows[system].jobs.check.steps.map((step) => step.run),
+      workflows[system].jobs.check.steps.filter((step) => !isForQueue(step)).map((step) => step.run),
       { GITHUB_EVENT_PATH: `${p.top}/event.json` },
     );
   };
@@ -138,4 +139,14 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
   );
   for (const result of [gitlab, azure])
     expect(result).toMatchObject({ code: 0, text: expect.stringContaining("AC-1 proven") });
+
+  const { on, concurrency, jobs } = workflows.github;
+  expect(["merge_group" in on, concurrency["cancel-in-progress"]]).toEqual([true, true]);
+  const BASE = p.git("rev-parse", "main");
+  p.git("switch", "-q", "--detach");
+  p.write({ "../event.json": JSON.stringify({ merge_group: { base_sha: BASE } }) });
+  const queue = () => job([jobs.check.steps.find(isForQueue).run], { BASE, GITHUB_EVENT_PATH: `${p.top}/event.json` });
+  expect(await queue()).toMatchObject({ code: 0, text: expect.stringContaining("unit") });
+  p.commit("Break it", { "calc.sh": "exit 1\n" });
+  expect(await queue()).toMatchObject({ code: 1 });
 });

@@ -44,3 +44,19 @@ test.each(["branch", "stack"])("a feature that is delivered as a %s runs none of
   expect(new Set(p.read(log).trim().split("\n"))).toEqual(new Set(["far"]));
   expect(p.git("for-each-ref", "refs/gantry-jobs")).toBe("");
 });
+
+test("submodules, LFS files and a shallow clone are refused before any turn", async () => {
+  const machine = await overSsh();
+  for (const [files, what] of [
+    [{ ".gitmodules": '[submodule "lib"]\n\tpath = lib\n' }, "has submodules"],
+    [{ "art/.gitattributes": "*.psd filter=lfs\n" }, "has Git LFS files"],
+  ]) {
+    const p = projectOn(machine, { files });
+    expect([(await p.run()).error.message, p.calls()]).toEqual([expect.stringContaining(what), []]);
+  }
+  const p = projectOn(machine);
+  p.commit("More", { "NOTES.md": "" });
+  p.git("clone", "-q", "--depth=1", `file://${p.root}`, `${p.top}/shallow`);
+  fs.copyFileSync(`${p.top}/shallow/.git/shallow`, `${p.root}/.git/shallow`);
+  expect([(await p.run()).error.fix, p.calls()]).toEqual(["run: git fetch --unshallow", []]);
+});

@@ -10,7 +10,14 @@ const EPOCH = 1767225600;
 /** A repository whose gantry commands run in this process, on a fixed day. */
 export function repository(config = {}, files = {}) {
   const p = project({ files, env: { SOURCE_DATE_EPOCH: String(EPOCH) } });
-  p.set = (more) => p.configure({ agents: { default: { harness: "claude" } }, ...config, ...more });
+  // Without `install`, what is rendered would depend on where this checkout came from.
+  p.set = (more) =>
+    p.configure({
+      agents: { default: { harness: "claude" } },
+      ...config,
+      ...more,
+      render: { install: "true", ...(more?.render ?? config.render) },
+    });
   p.set();
   p.call = (...args) => call(p, args);
   p.later = (days, ...args) => call(p, args, { SOURCE_DATE_EPOCH: String(EPOCH + days * 86400) });

@@ -76,7 +76,7 @@ function routes(hub, url) {
       if (hub.isApp) throw new Refusal(403, "Resource not accessible by integration");
       return { login: "bot" };
     },
-    "POST /user-attachments/assets": forFiles(({ query, body }) => {
+    "POST /uploads/user-attachments/assets": forFiles(({ query, body }) => {
       if (query.repository_id !== "7" || !query.content_type.startsWith("image/")) throw new Refusal(422, "Invalid");
       return { url: hub.linkTo(hub.store(query.name, body)) };
     }),
