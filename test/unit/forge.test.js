@@ -87,7 +87,7 @@ test.each([
   [{}, false],
 ])("Temporal's SDK uses TLS for %o: %s", (env, expected) => {
   const fromSdk = createRequire(locate("client", import.meta.filename));
-  const { normalizeTlsConfig } = fromSdk("@temporalio/common/lib/internal-non-workflow");
+  const { normalizeTlsConfig } = fromSdk("@temporalio/common/internal/internal-non-workflow");
   const { tls, apiKey } = serverOf(env).options;
   expect(Boolean(normalizeTlsConfig(tls, apiKey))).toBe(expected);
 });

@@ -4,7 +4,10 @@ import { type Env, inHome } from "../../system/env.ts";
 import { configuredHosts, fieldsOf, type Home, stateFolder, storedLogin } from "../agents/homes.ts";
 import { cloudLogins, providerHosts, providerKey, providerOf } from "../agents/providers.ts";
 
-const SETTINGS = ["settings.json", "models.json", "AGENTS.md", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"];
+const SETTINGS = [
+  ...["settings.json", "models.json", "mcp.json", "trust.json", "extensions", "skills", "prompts"],
+  ...["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "SYSTEM.md", "APPEND_SYSTEM.md"],
+];
 
 const folderOf = (env: Env): string => env.PI_CODING_AGENT_DIR ?? inHome(env, ".pi/agent");
 

@@ -13,7 +13,7 @@ const AS_DEVELOPER = {
     "GANTRY_ROLE=developer GEMINI_CLI_NO_RELAUNCH=true GEMINI_CLI_TRUST_WORKSPACE=true gemini -m gemini-2.5-pro --approval-mode yolo -p Go",
   copilot:
     "GANTRY_ROLE=developer COPILOT_ALLOW_ALL=true copilot --model m --no-auto-update --allow-all-tools --agent gantry-developer -p Go",
-  pi: "pi -p --model scripted/m '/gantry-developer Go'",
+  pi: "pi -p --approve --model scripted/m '/gantry-developer Go'",
   codex: "GANTRY_ROLE=developer codex exec --trust --dangerously-bypass-hook-trust -s workspace-write -m m Go",
   claude: "claude -p Go --permission-mode acceptEdits --agent gantry-developer",
 };
