@@ -345,7 +345,7 @@ scene(
       2,
       [{ state: "passed" }],
     ]);
-    expect(pull().body).toMatch(/!\[before\]\(\/uploads\/\w+\/\w+\.png\) \| !\[after\]/);
+    expect(pull().body).toMatch(/!\[before\]\(\/uploads\/\w+\/shot-\w+\.png\) \| !\[after\]/);
     pull().body = pull().body.replace("- [ ] I have", "- [x] I have");
     await revise();
     expect([pull().title, pull().draft, hub.files.size]).toEqual(["Divide well", false, 3]);
