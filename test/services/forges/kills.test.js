@@ -83,7 +83,9 @@ test("it ends ready with one PR, one of each comment, and no turn repeated", asy
   expect(p.steps()).toEqual([
     "write-tests",
     "implement",
-    ...Array(2).fill(["implement", "validate", "review", "review", "review"]).flat(),
+    ...["implement", "validate", "review", "review", "review"],
+    // One reviewer reads a small correction.
+    ...["implement", "validate", "review"],
   ]);
   expect(
     (await repo.allPulls()).map(({ draft, head, body }) => [draft, head.sha, body.match(/\*\*(Ready|Not ready)/g)]),
