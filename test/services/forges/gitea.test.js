@@ -188,6 +188,6 @@ test.concurrent(
     expect((await run(p)).error.message).toBe("the token may not open pull requests");
     p.env.GITEA_TOKEN = repo.tokens.bot;
     p.git("remote", "set-url", "origin", `${repo.url}/team/${repo.slug}.git`);
-  expect([(await run(p)).error.message, p.calls()]).toEqual(["git may not push to origin", []]);
+    expect([(await run(p)).error.message, p.calls()]).toEqual(["git may not push to origin", []]);
   },
 );
