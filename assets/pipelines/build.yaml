@@ -54,7 +54,6 @@ steps:
     kind: program
     program: check-document
     document: plan
-    marks: planning
     next: { passed: harden-plan }
     back: { failed: write-plan }
   harden-plan: { kind: turn, role: planner, document: plan, prompt: harden, next: { done: check-plan } }

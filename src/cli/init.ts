@@ -2,11 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { configText, SCHEMA_NAME, schemaText } from "../config/detect/config-text.ts";
 import { detect, type Detection } from "../config/detect/detect.ts";
-import { importCornerstone } from "../config/import/cornerstone.ts";
-import { importGdt } from "../config/import/gdt.ts";
-import { CONFIG_FILE, hasConfig } from "../config/load.ts";
+import { importAll } from "../config/import/all.ts";
+import { CONFIG_FILE, hasConfig, loadConfig, userAgents, userConfigFile } from "../config/load.ts";
 import { profileNames } from "../config/pipelines.ts";
-import { configSchema } from "../config/schema.ts";
+import { type Config, configSchema } from "../config/schema.ts";
+import type { HarnessName } from "../config/sections/agents.ts";
 import { habitsIn } from "../git/message.ts";
 import { openRepo, readSettings } from "../git/repo.ts";
 import { detectForge } from "../run/hosting.ts";
@@ -32,20 +32,31 @@ function save(root: string, file: string, text: string): void {
   }
 }
 
-async function adviceFor({ checks, notes, leftOut }: Detection, { env, ports }: World): Promise<string[]> {
+async function adviceFor(
+  { checks, notes, leftOut }: Detection,
+  config: Config,
+  { env, ports }: World,
+): Promise<string[]> {
   const advice = [...notes, ...leftOut.map((each) => `not a check, though your CI runs it: ${each}`)];
   if (!Object.keys(checks).some((name) => name.startsWith("unit"))) {
     advice.push(`no test command was found; add one under \`checks\` in ${CONFIG_FILE}, such as \`unit: make test\``);
   }
-  const [first, ...others] = installedAgents(env);
-  if (others.length > 0) {
+  const own = userAgents(env);
+  if (own) advice.push(`your own runs use the agents in ${userConfigFile(env)}`);
+  const used = new Set(
+    Object.values(own ?? config.agents).flatMap(({ harness, command }) => (command ? [] : [harness])),
+  );
+  const installed: HarnessName[] = installedAgents(env);
+  for (const harness of [...used].filter((each) => !installed.includes(each))) {
+    const { install } = await ports.harness(harness);
+    advice.push(`\`${harness}\` is not on your PATH: ${install}; or name another agent under \`agents\``);
+  }
+  const others = installed.filter((each) => !used.has(each));
+  if (others.length > 0 && used.size === 1) {
     const example = `reviewer: { harness: ${others[0] ?? ""} }`;
     advice.push(
       `also found ${others.join(", ")}; to have another vendor's model judge, add \`${example}\` under \`agents\``,
     );
-  } else if (first === undefined) {
-    const { install } = await ports.harness("claude");
-    advice.push(`\`claude\` is not on your PATH: ${install}; or name another agent under \`agents\``);
   }
   return advice;
 }
@@ -75,9 +86,9 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
 
   const detection = await detect(repo, world.cwd, (program) => isOnPath(world.env, program));
-  const imported =
-    importGdt(repo.root) ?? importCornerstone(repo.root, profileNames({ root: repo.root, assets: world.assets }));
-  Object.assign(detection.checks, imported?.config.checks);
+  const imported = importAll(repo.root, world.env, profileNames({ root: repo.root, assets: world.assets }));
+  Object.assign(detection.checks, imported.config.checks);
+  detection.setup = imported.config.worktree?.setup ?? detection.setup;
   const gitSettings = await readSettings(repo.git);
   const { type } = (await detectForge({ ...world, repo, gitSettings }, configSchema.parse({ version: 1 }))).forge;
   const habits = await habitsIn(repo.git);
@@ -86,8 +97,8 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
       habits.isConventional || habits.signsOff
         ? { style: habits.isConventional ? "conventional" : "plain", signoff: false }
         : undefined,
-    ...imported?.config,
-    forge: { type, ...imported?.config.forge },
+    ...imported.config,
+    forge: { type, ...imported.config.forge },
   });
   if (terminal.canAsk && !options.yes) {
     terminal.note(text);
@@ -97,7 +108,7 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     }
   }
   save(repo.root, SCHEMA_FILE, schemaText());
-  const extras = Object.entries(imported?.files ?? {}).filter(([file]) => !fs.existsSync(path.join(repo.root, file)));
+  const extras = Object.entries(imported.files).filter(([file]) => !fs.existsSync(path.join(repo.root, file)));
   for (const [file, content] of extras) save(repo.root, file, content);
   save(repo.root, CONFIG_FILE, text);
 
@@ -107,11 +118,11 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
   }
   if (detection.setup !== undefined) terminal.out(`  setup: ${detection.setup}`);
   if (detection.copy.length > 0) terminal.out(`  copied for agents and checks: ${detection.copy.join(", ")}`);
-  if (imported)
-    terminal.out(`  imported: ${[imported.from, ...extras.map(([file]) => `rules into ${file}`)].join("; ")}`);
+  if (imported.from.length > 0)
+    terminal.out(`  imported: ${[...imported.from, ...extras.map(([file]) => `rules into ${file}`)].join("; ")}`);
   const advice = [
-    ...(imported?.notes ?? []),
-    ...(await adviceFor(detection, world)),
+    ...imported.notes,
+    ...(await adviceFor(detection, loadConfig(repo.root), world)),
     ...remoteAdvice(gitSettings, type),
     ...(habits.signsOff
       ? ["this project signs off its commits; to do so in your name for what agents write, set `commit.signoff: true`"]

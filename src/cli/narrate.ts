@@ -101,7 +101,7 @@ export class Narrator {
       case "rebased":
         return [`its feature moved it onto ${event.baseBranch}`];
       case "child-ended":
-        return all ? ["one of its increments has stopped"] : [];
+        return all ? ["one of its increments has stopped or gone on"] : [];
       case "comments-read":
         return [`read ${plural(event.comments.length, "comment")} by maintainers on the ticket`];
       case "ticket-changed":

@@ -13,6 +13,7 @@ import { checkoutOf } from "../run/ticket-edits.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine, safeName } from "../system/text.ts";
+import { SPEC_FILES } from "../tickets/folders.ts";
 import type { World } from "./world.ts";
 
 export interface Wanted {
@@ -28,8 +29,10 @@ const hasTracker = (config: Config): boolean => hasForge(config) || config.track
 
 async function readOne(world: World, host: Host, config: Config, reference: string): Promise<TicketReading> {
   const { root } = host.repo;
-  const isFile =
-    fs.statSync(path.resolve(world.cwd, reference.slice(0, 200)), { throwIfNoEntry: false })?.isFile() === true;
+  const isFile = ["", ...SPEC_FILES].some((name) => {
+    const file = path.resolve(world.cwd, reference.slice(0, 200), name);
+    return fs.existsSync(file) && fs.statSync(file).isFile();
+  });
   const tracker = !isFile && hasTracker(config) ? await trackerOf(host, config, BRIEF) : undefined;
   const id = tracker?.identify(reference);
   if (tracker && id !== undefined) {

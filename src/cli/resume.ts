@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { CONFIG_FILE, loadConfig, localConfig } from "../config/load.ts";
+import { CONFIG_FILE, loadConfig, localConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { Message } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
-import type { State } from "../engine/state.ts";
+import { isHeld, type State } from "../engine/state.ts";
 import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
 import { readAway, reconnect } from "../run/away.ts";
 import { withForge } from "../run/hosting.ts";
-import { lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";
+import { hasRecord, lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { isStacked } from "../run/observe-stack.ts";
 import { observe } from "../run/observe.ts";
 import { foreignCommands } from "../run/publishing/foreign.ts";
@@ -67,7 +67,7 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
   }
 
   const commands = [
-    ...foreignCommands(retrieved.state, localConfig(repo)),
+    ...foreignCommands(retrieved.state, withUserAgents(localConfig(repo), world.env)),
     ...(await foreignPipeline(world, repo, retrieved.state)),
   ];
   const again = `gantry resume ${files.name}${retrieved.claimed ? " --take-over" : ""}${commands.length > 0 ? " --yes" : ""}`;
@@ -101,7 +101,7 @@ const withoutPrompts = (pipeline: Pipeline): string =>
   );
 
 async function reloaded(world: World, repo: Repo, state: State): Promise<Message> {
-  const loaded = loadConfig(repo.root);
+  const loaded = withUserAgents(loadConfig(repo.root), world.env);
   // A forge that was found from the remote is not in the file.
   const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
   if (!remoteOfConfig(config)) await chooseSandbox(world, config, (text) => world.terminal.advise(text));
@@ -120,10 +120,10 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
 const SET_AT_START = ["forge", "baseBranch", "mode", "profile"];
 
 /** Whoever mends a blocked run's configuration expects `resume` to use it. */
-function adviseOfEdits({ terminal }: World, { root }: Repo, { run, config }: State): void {
+function adviseOfEdits({ terminal, env }: World, { root }: Repo, { run, config }: State): void {
   let now: Record<string, unknown>;
   try {
-    now = asRecorded(loadConfig(root));
+    now = asRecorded(withUserAgents(loadConfig(root), env));
   } catch (error) {
     // The run needs only what it has pinned.
     if (error instanceof UserError) return;
@@ -140,6 +140,18 @@ function adviseOfEdits({ terminal }: World, { root }: Repo, { run, config }: Sta
   );
 }
 
+/** Resuming a feature does nothing for an increment that has stopped for a reason of its own. */
+async function heldIncrements({ ports }: World, repo: Repo, { feature }: State): Promise<string[]> {
+  const lines = [];
+  for (const { id, run, outcome } of feature?.children ?? []) {
+    if (run === null || outcome === "merged" || !hasRecord(runFiles(repo, run))) continue;
+    const { state, status } = await observe(repo, ports.tracker, runFiles(repo, run));
+    if (isHeld(state))
+      lines.push(`Increment ${id} (${run}) is still ${status.status.replace("_", " ")}. Next: ${status.next_step}`);
+  }
+  return lines;
+}
+
 export async function resume(world: World, name: string, options: Options): Promise<number> {
   const { terminal, ports } = world;
   const repo = await openRepo(world.cwd, world.env);
@@ -151,8 +163,10 @@ export async function resume(world: World, name: string, options: Options): Prom
   if (!options.reloadConfig && status.status !== "merged") adviseOfEdits(world, repo, state);
   if (!needless)
     await send(world, repo, files, options.reloadConfig ? await reloaded(world, repo, state) : { type: "resumed" });
+  const held = state.stop?.cause === "children" ? await heldIncrements(world, repo, state) : [];
   if (options.json) terminal.json((await observe(repo, ports.tracker, files)).status);
   else if (needless) terminal.out(`Run ${files.name} is already ${status.status}. Next: ${status.next_step}`);
+  else if (held.length > 0) for (const line of held) terminal.out(line);
   else terminal.out(`Resumed ${files.name}. Follow it with: gantry wait ${files.name}`);
   return EXIT.done;
 }

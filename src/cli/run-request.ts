@@ -1,7 +1,7 @@
 // From a command line to an order for new runs.
 import fs from "node:fs";
 import path from "node:path";
-import { loadConfig } from "../config/load.ts";
+import { loadConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Config } from "../config/schema.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
@@ -120,7 +120,7 @@ export async function readOrder(
   options: OrderOptions,
 ): Promise<ReadOrder> {
   const { root } = services.repo;
-  const loaded = loadConfig(root);
+  const loaded = withUserAgents(loadConfig(root), world.env);
   const isIssue = (reference: string): boolean =>
     loaded.tracker?.type !== "jira" && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(world.cwd, reference));
   const hosted = await usableForge(

@@ -1,4 +1,4 @@
-import { hasConfig, loadConfig } from "../config/load.ts";
+import { hasConfig, loadConfig, withUserAgents } from "../config/load.ts";
 import type { Agent } from "../config/schema.ts";
 import { HARNESSES, needsCommand } from "../config/sections/agents.ts";
 import { ROLES } from "../engine/pipeline.ts";
@@ -26,7 +26,9 @@ export function setAgent(world: World, name: string, givenRole: string, spec: st
       [...agents, ...agents.flatMap((each) => each?.fallback ?? [])].find((each) => each?.harness === harness);
     const like =
       findLike(configured) ??
-      (hasConfig(repo.root) ? findLike(Object.values(loadConfig(repo.root).agents)) : undefined);
+      (hasConfig(repo.root)
+        ? findLike(Object.values(withUserAgents(loadConfig(repo.root), world.env).agents))
+        : undefined);
     if (needsCommand(harness) && !like) {
       throw new UserError("no agent in the configuration has a command", {
         fix: `add one with \`harness: ${harness}\` under agents in .gantry/config.yaml`,

@@ -18,4 +18,4 @@ export interface World {
   onInterrupt(handler: (signal: string) => void): void;
 }
 
-export const EXIT = { done: 0, failed: 1, drift: 2, needsPerson: 3 } as const;
+export const EXIT = { done: 0, failed: 1, drift: 2, needsPerson: 3, timedOut: 124 } as const;

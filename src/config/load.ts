@@ -2,9 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import type { Repo } from "../git/repo.ts";
+import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { describeIssues, ONCE, readYaml } from "./document.ts";
 import { type Config, configSchema } from "./schema.ts";
+import { agentKeys } from "./sections/agents.ts";
 
 export const CONFIG_FILE = ".gantry/config.yaml";
 
@@ -50,3 +52,27 @@ export function loadConfig(root: string): Config {
 
 export const localConfig = (repo: Repo): Config =>
   hasConfig(repo.root) ? loadConfig(repo.root) : configSchema.parse({ version: 1 });
+
+/** Where a program keeps a user's own settings. */
+export const configHome = ({ XDG_CONFIG_HOME, HOME = "/" }: Env): string =>
+  XDG_CONFIG_HOME || path.join(HOME, ".config");
+export const userConfigFile = (env: Env): string => path.join(configHome(env), "gantry/config.yaml");
+
+const userSchema = z.strictObject({ version: z.literal(1).optional(), agents: agentKeys.agents.unwrap().optional() });
+
+/** Teammates have different agents, so a user's own file may name those. It cannot change how work is judged. */
+export function userAgents(env: Env): Config["agents"] | undefined {
+  const file = userConfigFile(env);
+  if (!fs.existsSync(file)) return undefined;
+  const parsed = userSchema.safeParse(withoutEmptySections(readYaml(file, file) ?? {}), ONCE);
+  if (parsed.success) return parsed.data.agents;
+  throw new UserError(`${file} is not valid`, {
+    why: describeIssues(parsed.error.issues, keysAt).join("\n"),
+    fix: `correct it; it takes only \`agents\`, and all else belongs in ${CONFIG_FILE}`,
+  });
+}
+
+export const withUserAgents = (config: Config, env: Env): Config => ({
+  ...config,
+  agents: userAgents(env) ?? config.agents,
+});

@@ -83,6 +83,8 @@ export function decide(state: State): Action[] {
 
 function begin(state: State, because: string): Action[] {
   const { start, shape } = state.pipeline;
+  const open = state.ticketQuestions.filter(({ answer }) => answer === undefined);
+  if (open.length > 0) return stop(stops.asking(open));
   if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return enter(start, state.round, because);
   return shape === null ? stop(stops.noCriteria()) : enter(shape, state.round, because);
 }

@@ -4,7 +4,7 @@ import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
 import { confirmRewrites } from "./rewritten.ts";
-import { type State, unacceptedDeferrals } from "./state.ts";
+import { openQuestions, type State, unacceptedDeferrals } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 
 export function applyMessage(state: State, message: Message): void {
@@ -159,10 +159,10 @@ function allowPath(state: State, path: string): void {
 }
 
 function answer(state: State, id: string, text: string): void {
-  const seat = currentVisit(state).seats.find((each) => each.question?.id === id);
-  if (!seat?.question) throw new Error(`${id} is not an open question`);
-  seat.question.answer = text;
-  seat.question = null;
+  const question = openQuestions(state).find((each) => each.id === id);
+  if (!question) throw new Error(`${id} is not an open question`);
+  question.answer = text;
+  for (const seat of state.visit?.seats ?? []) if (seat.question === question) seat.question = null;
   goOn(state);
 }
 
@@ -183,6 +183,7 @@ function approve(state: State, choice: string): void {
     visit.outcome = choice;
     if (choice === "approved") state.approvals.set(visit.step, choice);
     if (state.proposed) Object.assign(state, { ticket: { ...state.ticket, criteria: state.proposed }, isShaped: true });
+    if (state.proposed) state.siblingCriteria = { proposed: {}, agreed: state.siblingCriteria.proposed };
     state.proposed = null;
   }
   goOn(state);

@@ -116,7 +116,9 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   }
   if (account.proofs) state.nothingToProve = account.nothingToProve || null;
   state.lastObjections.delete(turn.step);
-  if (account.criteria) state.proposed = account.criteria;
+  if (account.criteria && turn.focus !== null && state.parent?.siblings?.[turn.focus])
+    state.siblingCriteria.proposed[turn.focus] = account.criteria;
+  else if (account.criteria) state.proposed = account.criteria;
   if (passes) state.approvals.set(seat, account.outcome);
   // What the one reviewer holds against the work is its own to judge again.
   for (const each of covered) state.approvals.set(each.seat, "approved");

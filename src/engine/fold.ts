@@ -1,5 +1,5 @@
 import { criteriaAmendments } from "./amendments.ts";
-import type { Event, Merged, ProgramEnded } from "./events.ts";
+import type { Event, Merged, ProgramEnded, Started } from "./events.ts";
 import { applyToFeature } from "./feature/fold.ts";
 import { raise, rejudge } from "./findings.ts";
 import { applyMessage } from "./fold-messages.ts";
@@ -10,14 +10,21 @@ import { isAgentStep, movesOn, seatOf, stepOf } from "./pipeline.ts";
 import { seatsFor, standingObjection } from "./rereading.ts";
 import { rememberProven } from "./rewritten.ts";
 import { initialState, type Seat, type State } from "./state.ts";
+import { askTicketQuestions } from "./ticket-questions.ts";
 import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
+
+function begun(event: Started): State {
+  const state = initialState(event);
+  askTicketQuestions(state);
+  return state;
+}
 
 /** The state that a record stands for. It changes none of the events, and decides nothing. */
 export function fold(events: Iterable<Event>): State {
   let state: State | undefined;
   for (const event of events) {
     if (state) apply(state, event);
-    else if (event.type === "started") state = initialState(event);
+    else if (event.type === "started") state = begun(event);
     else break;
   }
   if (!state) throw new Error("a record begins with the event `started`");
@@ -87,6 +94,7 @@ function applyToRun(state: State, event: Event): void {
       Object.assign(state, { title: null, description: null, isShaped: false });
       state.readWhole.clear();
       state.interruptions.add("ticket");
+      askTicketQuestions(state);
       return;
     case "retrieved":
       // The other clone's turns are kept, since they cost money. Its checks are run again here.

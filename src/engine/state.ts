@@ -140,6 +140,8 @@ export interface State {
   /** An agent has written the criteria. */
   isShaped: boolean;
   proposed: Criterion[] | null;
+  /** The same for `parent.siblings`, by seat. */
+  siblingCriteria: Record<"proposed" | "agreed", Record<string, Criterion[]>>;
   proofs: Proof[];
   /** Why the tester thinks that no test can fail without this change. */
   nothingToProve: string | null;
@@ -180,6 +182,8 @@ export interface State {
   explanations: Map<string, Explanation>;
 
   questions: Question[];
+  /** Those of them that the ticket itself leaves open. */
+  ticketQuestions: Question[];
   directives: { role: Role; text: string }[];
   agents: Partial<Record<Role, Agent>>;
   allowedPaths: Set<string>;
@@ -246,8 +250,9 @@ export function initialState(started: Started): State {
     description: null,
     sections: new Map(),
     template: started.template ?? null,
-    isShaped: false,
+    isShaped: started.parent?.isShaped ?? false,
     proposed: null,
+    siblingCriteria: { proposed: {}, agreed: {} },
     proofs: [],
     nothingToProve: null,
     acceptedUnproven: false,
@@ -273,6 +278,7 @@ export function initialState(started: Started): State {
     deviations: new Set(),
     explanations: new Map(),
     questions: [],
+    ticketQuestions: [],
     directives: [],
     agents: {},
     allowedPaths: new Set(started.allowedPaths),
@@ -319,8 +325,33 @@ export function runningTurns(state: State): TurnStarted[] {
   return state.visit?.seats.flatMap((seat) => seat.running ?? []) ?? [];
 }
 
+/** What a seat works on, and what was last proposed for it. Only a shaper's seat may have another increment's ticket. */
+export function ticketAt(state: State, focus: string | null): { ticket: Ticket; proposed: Criterion[] } {
+  const sibling = state.parent?.siblings?.[focus ?? ""];
+  return sibling
+    ? { ticket: sibling, proposed: state.siblingCriteria.proposed[focus ?? ""] ?? [] }
+    : { ticket: state.ticket, proposed: state.proposed ?? [] };
+}
+
+/** The other increments whose criteria the gate is also about. */
+export function siblingProposals({
+  parent,
+  siblingCriteria,
+}: State): { run: string; title: string; criteria: Criterion[] }[] {
+  return Object.entries(parent?.siblings ?? {}).flatMap(([seat, { id, title }]) => {
+    const criteria = siblingCriteria.proposed[seat];
+    return criteria ? [{ run: id, title, criteria }] : [];
+  });
+}
+
+/** It has stopped short of ready, and only a person can move it. */
+export const isHeld = ({ stop, paused, cancelled }: State): boolean =>
+  !cancelled && (stop ? stop.status !== "ready" : paused);
+
 export function openQuestions(state: State): Question[] {
-  return state.cancelled ? [] : (state.visit?.seats.flatMap((seat) => seat.question ?? []) ?? []);
+  if (state.cancelled) return [];
+  const asked = state.visit?.seats.flatMap((seat) => seat.question ?? []) ?? [];
+  return [...state.ticketQuestions.filter(({ answer }) => answer === undefined), ...asked];
 }
 
 /** Criteria that the tester deferred and that no person has accepted as such. */

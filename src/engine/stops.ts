@@ -2,7 +2,7 @@
 import { oneLine, plural } from "../system/text.ts";
 import type { HeldTurn, Stop } from "./events.ts";
 import { type GateStep, type Role, seatOf } from "./pipeline.ts";
-import type { CurrentStep, Question, Seat, State } from "./state.ts";
+import { type CurrentStep, type Question, type Seat, siblingProposals, type State } from "./state.ts";
 import type { Criterion } from "./ticket.ts";
 
 function openFindings(state: State): string {
@@ -66,10 +66,19 @@ export const asking = (questions: Question[]): Stop => ({
   reason: questions.map(({ id, role, question }) => `the ${role} asks (${id}): ${question}`).join("\n"),
 });
 
+const criteriaLines = (criteria: Criterion[]): string[] => criteria.map(({ id, text }) => `${id}: ${text}`);
+
 export const atGate = (state: State, step: GateStep): Stop => ({
   status: "awaiting_human",
   cause: "gate",
-  reason: [step.question, ...(state.proposed ?? []).map(({ id, text }) => `${id}: ${text}`)].join("\n"),
+  reason: [
+    step.question,
+    ...criteriaLines(state.proposed ?? []),
+    ...siblingProposals(state).flatMap(({ run, title, criteria }) => [
+      `And ${run} (${oneLine(title, 120)}) to these:`,
+      ...criteriaLines(criteria),
+    ]),
+  ].join("\n"),
 });
 
 export const deferring = (state: State, criteria: Criterion[]): Stop => ({

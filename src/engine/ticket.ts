@@ -37,6 +37,10 @@ export interface Ticket {
   /** It was started by a label, so an edit waits for a person. */
   watched?: boolean;
   labels?: string[];
+  /** What it leaves open. A person answers these before work starts. */
+  questions?: string[];
+  /** A folder beside its file, whose specs are part of its text. */
+  includes?: string;
 }
 
 /** A ticked box or other spacing is the same text, and voids no verdict. */

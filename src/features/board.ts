@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import { localConfig } from "../config/load.ts";
 import { isHandedOff } from "../engine/feature/feature.ts";
-import { hasForge, type State } from "../engine/state.ts";
+import { hasForge, isHeld, type State } from "../engine/state.ts";
 import { listRefs, readSettings, type Repo, resolveCommit } from "../git/repo.ts";
-import { FEATURE_PREFIX, featureName, HOMES, statusIn } from "../planning/documents.ts";
+import { FEATURE_PREFIX, featureName, HOMES, PLAN_FOLDERS, statusIn } from "../planning/documents.ts";
 import { type Phase, phaseOf, type Progress } from "../planning/phase.ts";
 import { type Increment, parsePlan, type Plan } from "../planning/plan.ts";
 import { checkoutStore, commitStore } from "../planning/store.ts";
@@ -13,9 +13,10 @@ import type { Services } from "../run/context.ts";
 import { BRIEF, detectForge, forgeOf } from "../run/hosting.ts";
 import { runFiles } from "../run/layout.ts";
 import { type Observation, observe } from "../run/observe.ts";
-import { childName } from "../steps/feature/start-child.ts";
+import type { StatusName } from "../run/standing.ts";
+import { childName } from "../steps/feature/tickets.ts";
 import { inFull, UserError } from "../system/errors.ts";
-import { oneLine } from "../system/text.ts";
+import { oneLine, shellWord } from "../system/text.ts";
 
 export interface Card {
   name: string;
@@ -28,19 +29,25 @@ export interface Card {
   plan: string | null;
   run: string | null;
   problem: string | null;
+  /** What a person does next, where the feature waits for that. */
+  next_step: string | null;
   increments: {
     id: string;
     title: string;
     needs: string[];
     progress: Progress;
+    /** How its run stands, while only a person can move it. */
+    held: StatusName | null;
     run: string | null;
     pr: string | null;
   }[];
 }
 
-const FOLDERS = HOMES.flatMap((home) => [`${home}/specs`, `${home}/plans`]);
+const FOLDERS = [...HOMES.map((home) => `${home}/specs`), ...PLAN_FOLDERS];
 
 interface Sources {
+  /** Of the features whose documents are in the usual folders. */
+  names: string[];
   /** By path: the base branch's documents, and the newest of each. */
   onTrunk: Map<string, string>;
   texts: Map<string, string>;
@@ -67,11 +74,11 @@ async function gather(
   const remote = `refs/remotes/${config.remote.name}`;
   const refs = Object.entries(await listRefs(git, remote, "refs/heads")).reverse();
   const branches = new Map(refs.map(([ref, commit]) => [ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""), commit]));
-  const names =
+  const trunks =
     config.baseBranch === undefined
       ? [`${remote}/HEAD`, `${remote}/main`, "main", "master", "HEAD"]
       : [`${remote}/${config.baseBranch}`, config.baseBranch];
-  const trunk = (await Promise.all(names.map((name) => resolveCommit(git, name)))).find(Boolean);
+  const trunk = (await Promise.all(trunks.map((name) => resolveCommit(git, name)))).find(Boolean);
   const onTrunk = trunk === undefined ? new Map<string, string>() : await commitStore(git, trunk).under(FOLDERS);
 
   const texts = new Map([...(await checkoutStore(root).under(FOLDERS)), ...onTrunk]);
@@ -80,13 +87,31 @@ async function gather(
     for (const [file, text] of await commitStore(git, commit).under(FOLDERS))
       if (FEATURE_PREFIX + featureName(file) === branch && !onTrunk.has(file)) texts.set(file, text);
   }
-  const runs = new Map<string, Observation>();
+  const [runs, elsewhere] = [new Map<string, Observation>(), new Map<string, string>()];
   for (const name of among) {
     const seen = await observe(repo, world.ports.tracker, runFiles(repo, name)).catch(ignoringBad);
     if (seen?.state.feature ?? seen?.state.parent) runs.set(name, seen);
   }
+  // A task list is wherever its tool keeps it.
+  for (const { feature, head } of [...runs.values()].map(({ state }) => state)) {
+    const files = [feature?.paths.plan, feature?.paths.spec]
+      .filter((file) => file !== undefined)
+      .filter((file) => !FOLDERS.includes(posix.dirname(file)));
+    if (files.length === 0) continue;
+    const merged = trunk === undefined ? [] : [...(await commitStore(git, trunk).read(files))];
+    for (const [file, text] of merged) onTrunk.set(file, text);
+    for (const [file, text] of [...(await commitStore(git, head).read(files)), ...merged]) elsewhere.set(file, text);
+  }
   const forge = !offline && hasForge(config) ? await forgeOf(host, config, BRIEF).catch(ignoringBad) : undefined;
-  return { onTrunk, texts, branches, runs, forge, prefix: config.branchPrefix };
+  return {
+    onTrunk,
+    names: [...texts.keys()].map(featureName),
+    texts: new Map([...texts, ...elsewhere]),
+    branches,
+    runs,
+    forge,
+    prefix: config.branchPrefix,
+  };
 }
 
 async function progressOf(
@@ -124,12 +149,24 @@ function isPlanning({ feature, pipeline, visit }: State): boolean {
   return feature !== null && !isHandedOff(pipeline, feature) && step?.document !== undefined && step.kind !== "gate";
 }
 
+function nextStepOf(seen: Observation | undefined, phase: Phase, plan: string | undefined): string | null {
+  if (phase === "done" || phase === "abandoned" || seen?.status.status === "running") return null;
+  if (seen) return seen.status.next_step;
+  return phase === "planned" && plan !== undefined ? `gantry execute ${shellWord(plan)}` : null;
+}
+
 async function cardOf(sources: Sources, name: string): Promise<Card> {
   const { texts, onTrunk, runs } = sources;
   const state = runs.get(name)?.state;
-  const find = (folder: string): string | undefined =>
-    [...texts.keys()].find((file) => featureName(file) === name && posix.basename(posix.dirname(file)) === folder);
-  const [specFile, planFile] = [find("specs"), find("plans")];
+  const find = (own: string | undefined, folders: string[]): string | undefined =>
+    texts.has(own ?? "")
+      ? own
+      : [...texts.keys()].find((file) => featureName(file) === name && folders.includes(posix.dirname(file)));
+  const specFile = find(
+    state?.feature?.paths.spec,
+    HOMES.map((home) => `${home}/specs`),
+  );
+  const planFile = find(state?.feature?.paths.plan, PLAN_FOLDERS);
   const read = (from: Map<string, string>): Plan | undefined =>
     planFile !== undefined && from.has(planFile) ? parsePlan(from.get(planFile) ?? "", planFile) : undefined;
   let [plan, merged, problem]: [Plan | undefined, Plan | undefined, string | null] = [undefined, undefined, null];
@@ -142,10 +179,13 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   const increments: Card["increments"] = [];
   for (const each of plan?.increments ?? []) {
     const isMerged = merged?.increments.some(({ id, done }) => id === each.id && done) ?? false;
+    const seen = runs.get(childName(name, each.id));
     increments.push({
       id: each.id,
       title: each.title,
       needs: each.needs,
+      held:
+        !isMerged && seen && (isHeld(seen.state) || seen.status.status === "interrupted") ? seen.status.status : null,
       ...(await progressOf(sources, name, each, isMerged, merged !== undefined)),
     });
   }
@@ -153,6 +193,7 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   const status = spec === undefined ? undefined : statusIn(spec);
   const phase = phaseOf({
     status,
+    planStatus: plan?.isForeign && !state ? statusIn(texts.get(planFile ?? "") ?? "") : undefined,
     hasSpec: spec !== undefined,
     hasPlan: planFile !== undefined,
     increments: increments.map(({ progress }) => progress),
@@ -160,7 +201,8 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
     cancelled: state?.cancelled ?? false,
   });
   const title = oneLine(plan?.title ?? /^# +(.+)/m.exec(spec ?? "")?.[1] ?? state?.ticket.title ?? name);
-  const stale = status !== undefined && status !== phase && !(status === "planning" && phase === "planned");
+  // A spec stays approved, whatever becomes of its plan.
+  const stale = status !== undefined && status !== phase && !["approved", "planning"].includes(status);
   return {
     name,
     title,
@@ -171,6 +213,7 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
     plan: planFile ?? null,
     run: state ? name : null,
     problem,
+    next_step: nextStepOf(runs.get(name), phase, planFile),
     increments,
   };
 }
@@ -187,7 +230,6 @@ export async function boardWithTexts(
   const sources = await gather(world, repo, offline, among);
   const running = [...sources.runs].flatMap(([name, { state }]) => (state.feature ? [name] : []));
   const cards = [];
-  for (const name of [...new Set([...[...sources.texts.keys()].map(featureName), ...running])].sort())
-    cards.push(await cardOf(sources, name));
+  for (const name of [...new Set([...sources.names, ...running])].sort()) cards.push(await cardOf(sources, name));
   return { cards, texts: sources.texts };
 }

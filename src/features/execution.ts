@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import type { Config } from "../config/schema.ts";
 import { type Delivery, isHandedOff } from "../engine/feature/feature.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
-import { digestOf, documentPaths, FEATURE_PREFIX, HOMES } from "../planning/documents.ts";
+import { specTicket } from "../planning/check-plan.ts";
+import { digestOf, documentPaths, FEATURE_PREFIX, HOMES, statusIn } from "../planning/documents.ts";
 import { parsePlan } from "../planning/plan.ts";
-import { checkoutStore, commitStore, textIn } from "../planning/store.ts";
+import { checkoutStore, commitStore, specBeside, specIn, textIn } from "../planning/store.ts";
 import type { Services } from "../run/context.ts";
 import type { RunRequest } from "../run/create.ts";
 import { pushRemoteOf } from "../run/hosting.ts";
@@ -45,6 +46,7 @@ export function beginExecution(
   services: Services,
   { config, pipeline }: Pick<RunRequest, "config" | "pipeline">,
   { name, reference, ...wanted }: { name: string; reference: string; deliver?: Delivery; mirror?: boolean },
+  advise: (text: string) => void,
 ): RunRequest["begin"] {
   const { git, root, cwd } = services.repo;
   return async ({ commit: trunk }, ticket) => {
@@ -70,7 +72,11 @@ export function beginExecution(
     };
     const own = await written(plan);
     const text = own[0]?.[1] ?? (await textIn(there, plan)) ?? "";
-    const { source, title } = parsePlan(text, plan);
+    const { source: named, title, strayBoxes } = parsePlan(text, plan);
+    if (statusIn(text) === "abandoned")
+      throw new UserError(`${plan} says that it is abandoned`, { fix: "to build it all the same, change its status" });
+    const beside = (await specBeside(mine, plan)) ?? (await specBeside(there, plan));
+    const source = named ?? beside;
     const usual = documentPaths(
       posix.basename(plan, ".md"),
       HOMES.find((home) => plan.startsWith(`${home}/`)),
@@ -80,10 +86,13 @@ export function beginExecution(
       plan,
       spec: source !== undefined && !/^\/|(^|\/)\.\.\//.test(source) ? source : usual.spec,
     };
+    // A spec's folder also has the design and the contracts that its tasks refer to.
+    const inFolder = beside === undefined || posix.dirname(plan) === "." ? [] : await mine.list(posix.dirname(plan));
+    const documents = await Promise.all([paths.spec, ...inFolder.filter((file) => file.endsWith(".md"))].map(written));
     const head = await commitFiles(
       { ...services, state: { config } },
       start,
-      new Map([...own, ...(await written(paths.spec))]),
+      new Map([...own, ...documents.flat()]),
       "Add the plan",
       "planner",
     );
@@ -94,7 +103,15 @@ export function beginExecution(
         why: faults.map(placedFault).join("\n"),
         fix: "correct it; gantry docs features shows its form",
       });
+    if (strayBoxes.length > 0)
+      advise(`the open boxes on lines ${strayBoxes.join(", ")} of ${plan} are in no increment, and will not be built`);
+    const spec = await specIn(commitStore(git, head), paths.spec);
+    // Whoever approved a spec has seen its questions.
+    const isUnsettled = spec !== undefined && ["draft", undefined].includes(statusIn(spec));
+    const questions = isUnsettled
+      ? specTicket(spec, paths.spec).questions?.map((each) => services.secrets.maskDistinct(each))
+      : undefined;
     const feature = { paths, delivery: wanted.deliver, mirror: wanted.mirror, go: digestOf(text) };
-    return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title } };
+    return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title, questions } };
   };
 }

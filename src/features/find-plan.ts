@@ -1,20 +1,31 @@
 import fs from "node:fs";
 import path from "node:path";
-import { FEATURE_PREFIX, featureName, HOMES } from "../planning/documents.ts";
-import { type Store, textIn } from "../planning/store.ts";
+import { FEATURE_PREFIX, featureName, PLAN_FOLDERS } from "../planning/documents.ts";
+import type { Store } from "../planning/store.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
+import { TASKS_FILE } from "../tickets/folders.ts";
 
-/** A plan is named by its path, or by its feature's name. */
+/** Where Spec Kit, Kiro and OpenSpec keep a folder for each feature. */
+const TASK_FOLDERS = ["specs", ".kiro/specs", "openspec/changes"];
+
+/** A plan is named by its path, by its folder, or by its feature's name. */
 export async function findPlan(cwd: string, root: string, reference: string, stores: Store[]): Promise<string> {
   const given = path.resolve(fs.realpathSync(cwd), reference);
   const file = path.relative(root, given);
-  for (const store of isInside(root, given) ? stores : []) if ((await textIn(store, file)) !== undefined) return file;
+  for (const store of isInside(root, given) ? stores : []) {
+    const [found] = (await store.read([file, path.join(file, TASKS_FILE)])).keys();
+    if (found !== undefined) return found;
+  }
   for (const store of stores) {
-    const found = [...(await store.under(HOMES.map((home) => `${home}/plans`))).keys()].find(
+    const found = [...(await store.under(PLAN_FOLDERS)).keys()].find(
       (each) => featureName(each) === featureName(reference),
     );
-    if (found !== undefined) return found;
+    const [tasks] = (
+      await store.read(TASK_FOLDERS.map((folder) => `${folder}/${featureName(reference)}/${TASKS_FILE}`))
+    ).keys();
+    const named = found ?? tasks;
+    if (named !== undefined) return named;
   }
   throw new UserError(`there is no plan ${reference}`, {
     why: `it is not in this checkout, on the base branch, or on ${FEATURE_PREFIX}${featureName(reference)}`,

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { appliedByCornerstone } from "../planning/cornerstone.ts";
 import {
   deltaFile,
   DELTAS,
@@ -12,7 +13,7 @@ import {
   REQUIREMENTS,
   withOrder,
 } from "../planning/deltas.ts";
-import { checkoutStore, textIn } from "../planning/store.ts";
+import { checkoutStore, type Store, textIn } from "../planning/store.ts";
 import { placedFault } from "../steps/feature/documents.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
@@ -52,8 +53,14 @@ export async function saveDeltas(root: string, texts: Map<string, string>): Prom
   return [...changed.map(([file]) => `wrote ${file}`), ...gone.map(([file]) => `removed ${file}`)];
 }
 
-export async function applyPlan(root: string, file: string): Promise<string[]> {
+/** Those that Cornerstone has applied are taken over, since later ones build on them. */
+export const appliedDeltas = async (store: Store): Promise<Map<string, string>> =>
+  new Map([...(await appliedByCornerstone(store)), ...(await store.under([DELTAS]))]);
+
+export async function applyPlan(root: string, given: string): Promise<string[]> {
   const store = checkoutStore(root);
+  // Cornerstone keeps a plan's delta in a file beside it.
+  const [file = given] = (await store.read([given.replace(/\.md$/, ".spec.md")])).keys();
   const plan = new Page((await textIn(store, file)) ?? "", file);
   const { edits, faults } = editsIn(plan);
   refuse(faults.map((fault) => ({ ...fault, file })));
@@ -62,7 +69,7 @@ export async function applyPlan(root: string, file: string): Promise<string[]> {
       fix: "add a section such as `## Spec delta: billing`, with lines such as `- Add seats: …`",
     });
 
-  const texts = await store.under([DELTAS]);
+  const texts = await appliedDeltas(store);
   const orders = new Map([...texts].map(([each, text]) => [each, parseDelta(each, text).delta.order]));
   // Applied again, a plan keeps its place.
   const order = orders.get(deltaFile(file)) ?? Math.max(0, ...orders.values()) + 1;

@@ -107,6 +107,8 @@ export interface Judgement extends Partial<Omit<Result, "id" | "title" | "name" 
   excused?: string;
   /** Why there is nothing to judge. */
   skipped?: string;
+  /** The repository has none of the files that it reads. That fails it only where a user has named it. */
+  nothingThere?: string;
   /** An input that it was not given. That fails it wherever it was asked for. */
   lacks?: Problem;
 }

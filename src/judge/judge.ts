@@ -23,6 +23,8 @@ import { isGantrys } from "./whose.ts";
 export interface Selection {
   /** Ids or names of checks. Each is then judged whoever wrote the PR, and fails if it lacks an input. */
   only?: readonly string[];
+  /** gantry chose `only`, and no user did. */
+  isImplied?: boolean;
   /** Just the checks of this stage. */
   stage?: Check["stage"];
   /** This is a PR in CI, so a check that lacks a fact of it fails. */
@@ -82,7 +84,7 @@ function excuse({ id, stage }: Check, subject: Subject): string | undefined {
 async function ask(
   check: Check,
   subject: Subject,
-  { only, keepGoing }: Selection,
+  { only, isImplied, keepGoing }: Selection,
   context: Context,
 ): Promise<Judgement> {
   const { reads, strict } = check;
@@ -92,7 +94,15 @@ async function ask(
   if (changed?.length && !changed.some(matcher(reads ?? [])))
     return { skipped: "the branch does not change what it reads" };
   try {
-    return await check.judge(subject, context);
+    const { nothingThere, ...judgement } = await check.judge(subject, context);
+    if (nothingThere === undefined) return judgement;
+    if (!only || isImplied) return { skipped: nothingThere };
+    return {
+      lacks: {
+        message: `It has nothing to judge: ${nothingThere}.`,
+        fix: `Leave ${check.id} out of --only, or add what it reads.`,
+      },
+    };
   } catch (error) {
     if (!(error instanceof UserError) || !keepGoing) throw error;
     return { problems: [{ message: inFull(error), fix: error.fix }] };

@@ -1,5 +1,5 @@
 // What a program can say about a plan's split.
-import type { Criterion } from "../engine/ticket.ts";
+import type { Criterion, Ticket } from "../engine/ticket.ts";
 import { idKey } from "../tickets/numbering.ts";
 import { parseTicket } from "../tickets/parse.ts";
 import type { Increment, Plan } from "./plan.ts";
@@ -16,15 +16,12 @@ export interface Standard {
   sizes: ReadonlyMap<string, number>;
   /** gantry's own planner has to state each size. */
   wantsSizes: boolean;
-  /** A plan in another tool's form, which has no criteria of gantry's kind. */
-  isForeign: boolean;
 }
 
-export const specCriteria = (spec: string): Criterion[] =>
-  parseTicket(spec, { id: "spec", source: null }).ticket.criteria;
+export const specTicket = (spec: string, file: string): Ticket => parseTicket(spec, { source: file }).ticket;
 
 /** Each increment's distance from the start. Those in a cycle, or behind one, have none. */
-export function depthsOf(increments: readonly Increment[]): Map<string, number> {
+function depthsOf(increments: readonly Increment[]): Map<string, number> {
   const known = new Set(increments.map(({ id }) => id));
   const depths = new Map<string, number>();
   for (let depth = 0; ; depth += 1) {
@@ -57,7 +54,8 @@ function cycleIn(increments: readonly Increment[]): Fault[] {
 function faultsOf(
   increment: Increment,
   all: readonly Increment[],
-  { criteria, sizes, wantsSizes, isForeign }: Standard,
+  { criteria, sizes, wantsSizes }: Standard,
+  isForeign: boolean,
 ): string[] {
   const { id, needs, covers, size, profile, ticket } = increment;
   const limit = sizes.get(profile ?? "");
@@ -78,17 +76,16 @@ function faultsOf(
   ].filter((fault) => fault !== false);
 }
 
-export function checkPlan({ increments }: Plan, standard: Standard): Fault[] {
+export function checkPlan({ increments, isForeign }: Plan, standard: Standard): Fault[] {
   if (increments.length === 0)
     return [{ message: "It has no increment. Each is a heading such as `## Increment 1: Its title`." }];
   const covered = new Set(increments.flatMap(({ covers }) => covers));
-  const uncovered =
-    standard.isForeign && covered.size === 0
-      ? []
-      : (standard.criteria ?? []).filter(({ id }) => !covered.has(idKey(id)));
+  // Other tools do not promise that their tasks name every criterion, or only those that exist.
+  const criteria = isForeign ? undefined : standard.criteria;
+  const uncovered = (criteria ?? []).filter(({ id }) => !covered.has(idKey(id)));
   return [
     ...increments.flatMap((each) =>
-      faultsOf(each, increments, standard).map((fault) => ({
+      faultsOf(each, increments, { ...standard, criteria }, isForeign).map((fault) => ({
         line: each.line,
         message: `Increment ${each.id} ${fault}.`,
       })),

@@ -1,7 +1,7 @@
 // Spec deltas: what a plan adds to, changes in and removes from the product's requirements, and their replay.
 import { posix } from "node:path";
 import { placeOf } from "../tickets/markdown.ts";
-import { Page } from "../tickets/page.ts";
+import { Page, type Section } from "../tickets/page.ts";
 import type { Fault } from "./check-plan.ts";
 import { frontMatter } from "./documents.ts";
 
@@ -28,9 +28,37 @@ const HEADING = /^spec delta\b\s*[:–—-]?\s*(.*)$/i;
 const EDIT = /^(add|change|remove)\s+([\w-]+)\s*(?::\s*(.*))?$/i;
 const FORM = "`- Add <name>: <text>`, `- Change <name>: <text>` or `- Remove <name>`";
 
+/** Cornerstone's `## ADDED loans.R1: Its title`, with the requirement and its scenarios under it. */
+const CHANGE = /^(ADDED|MODIFIED|REMOVED)\s+(?:([a-z\d][\w-]*)\.(R\d+)\b\s*:?\s*(.*))?/i;
+const isChange = (title: string): boolean =>
+  /^(?:ADDED|MODIFIED|REMOVED) \S+:/.test(title) || CHANGE.exec(title)?.[2] !== undefined;
+const VERBS: Record<string, Edit["verb"]> = { added: "add", modified: "change", removed: "remove" };
+
+function textUnder(page: Page, { line, nodes }: Section): string[] {
+  const last = nodes.at(-1);
+  return page.source.split("\n").slice(line - 1, last ? placeOf(last).last : line);
+}
+
+function changesIn(page: Page): { edits: Edit[]; faults: Fault[] } {
+  const [edits, faults]: [Edit[], Fault[]] = [[], []];
+  for (const section of page.sections(isChange)) {
+    const [, word = "", area, name = "", title = ""] = CHANGE.exec(section.title) ?? [];
+    const [verb = "add", { line }] = [VERBS[word.toLowerCase()], section];
+    const body = textUnder(page, section).slice(1).join("\n").trim();
+    // Indented, it stays within its item of the requirements' list.
+    const text = `${title}\n\n${body.replace(/^(?=.)/gm, "  ")}`;
+    if (area === undefined)
+      faults.push({ line, message: "A change names its requirement, as in `## ADDED billing.R1: Its title`." });
+    else if (verb !== "remove" && !/^#+ *Scenario\b[^]*\bWHEN\b[^]*\bTHEN\b/im.test(body))
+      faults.push({ line, message: `${area}.${name} has no \`### Scenario:\` with a WHEN and a THEN.` });
+    else
+      edits.push({ area: area.toLowerCase(), verb, name: `${area.toLowerCase()}.${name.toUpperCase()}`, text, line });
+  }
+  return { edits, faults };
+}
+
 export function editsIn(page: Page): { edits: Edit[]; faults: Fault[] } {
-  const edits: Edit[] = [];
-  const faults: Fault[] = [];
+  const { edits, faults } = changesIn(page);
   for (const { title, line, nodes } of page.sections((each) => HEADING.test(each))) {
     const area = title.replace(HEADING, "$1").toLowerCase().replace(/\s+/g, "-");
     const items = page.items(nodes);
@@ -66,13 +94,9 @@ export function parseDelta(file: string, text: string): { delta: Delta; faults: 
 
 /** A plan's delta sections as a file of their own, so that a later edit of the plan does not rewrite the past. */
 export function deltaText(plan: Page, planFile: string, order: number): string {
-  const lines = plan.source.split("\n");
   const sections = plan
-    .sections((each) => HEADING.test(each))
-    .map(({ line, nodes }) => {
-      const last = nodes.at(-1);
-      return lines.slice(line - 1, last ? placeOf(last).last : line).join("\n");
-    });
+    .sections((each) => HEADING.test(each) || isChange(each))
+    .map((each) => textUnder(plan, each).join("\n"));
   return `---\nplan: ${JSON.stringify(planFile)}\napply_order: ${order}\n---\n\n${sections.join("\n\n")}\n`;
 }
 

@@ -7,25 +7,36 @@ import { yamlValue } from "../tickets/yaml.ts";
 
 /** woostack's files are read where they are. */
 export const HOMES = [".gantry", ".woostack"];
+/** woostack's fix is a small spec and its plan in one file. */
+export const PLAN_FOLDERS = [...HOMES.map((home) => `${home}/plans`), ".woostack/fixes"];
 export const FEATURE_PREFIX = "feat/";
 
 export function documentPaths(name: string, home = ".gantry"): Record<DocumentKind, string> {
   return { design: `${home}/designs/${name}.md`, spec: `${home}/specs/${name}.md`, plan: `${home}/plans/${name}.md` };
 }
 
-/** A feature's name is its file's, less a date in front. */
+/** A feature's name is its file's, or for a task list its folder's, less a date in front. */
 export const featureName = (file: string): string =>
   posix
-    .basename(file)
+    .basename(file.replace(/\/tasks\.md$/i, ""))
     .replace(/\.(md|markdown)$/i, "")
     .replace(/^\d{4}-\d\d-\d\d-(?=.)/, "");
 
 const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
 
+/** People leave a glob or a sentence with a colon unquoted, which is no YAML. Each entry is then read by itself. */
+function entryByEntry(yaml: string): Record<string, unknown> | undefined {
+  const entries = [...yaml.matchAll(/^([\w-]+):(.*(?:\r?\n[ \t-].*)*)/gm)].map(([all, key = "", rest = ""]) => {
+    const read = yamlValue(all) as Record<string, unknown> | undefined;
+    return [key, read?.[key] ?? rest.trim()] as const;
+  });
+  return entries.length > 0 && /^[\w-]+:/.test(yaml) ? Object.fromEntries(entries) : undefined;
+}
+
 export function frontMatter(text: string): { fields: Record<string, unknown>; body: string } {
   const [all = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
-  const fields = yamlValue(yaml);
-  const isMap = typeof fields === "object" && fields !== null && !Array.isArray(fields);
+  const fields = yamlValue(yaml) ?? entryByEntry(yaml);
+  const isMap = typeof fields === "object" && !Array.isArray(fields);
   return isMap
     ? {
         fields: Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value])),

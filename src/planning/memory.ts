@@ -18,17 +18,17 @@ export const MAX_NOTES = 3;
 const TRIVIA =
   /\bAC-\d|\bthis (ticket|increment|change|pr|commit|turn|run)\b|^(i|we) |^(added|implemented|fixed|updated|created|changed|wrote)\b|\b(?=\w*\d)[0-9a-f]{7,40}\b|\btodo\b/i;
 
-/** Undefined for a file with no scope, such as an index or a spec. */
+const EVERYWHERE = "*";
+
+/** Undefined for a file that is no note, such as an index or a spec. woostack's note with no scope is for all paths. */
 export function parseNote(text: string): Note | undefined {
-  // People leave a glob unquoted, and YAML takes its star for an alias.
-  const { fields, body } = frontMatter(text.replace(/^(scope: *)(\*[^'\r\n]*)/m, "$1'$2'"));
-  const given: unknown[] =
-    typeof fields.scope === "string"
-      ? fields.scope.split(/,(?![^{]*\})/)
-      : Array.isArray(fields.scope)
-        ? fields.scope
-        : [];
-  const scope = given.flatMap((each) => (typeof each === "string" && each.trim() !== "" ? [each.trim()] : []));
+  const { fields, body } = frontMatter(text);
+  const given = fields.scope ?? (fields.name === undefined && fields.hook === undefined ? "" : EVERYWHERE);
+  const listed: unknown[] =
+    typeof given === "string"
+      ? given.replace(/^\[(.*)\]$|^- /gm, "$1").split(/,(?![^{]*\})|\n\s*(?:- )?/)
+      : [given].flat();
+  const scope = listed.flatMap((each) => (typeof each === "string" && each.trim() !== "" ? [each.trim()] : []));
   return scope.length > 0 && fields.type !== "spec" && body.trim() !== ""
     ? { scope, text: body.replace(/\r\n/g, "\n").trim() }
     : undefined;
@@ -47,7 +47,7 @@ function saysTheSame(one: Note, other: Note): boolean {
 }
 
 const globsOf = (scope: readonly string[]): string[] =>
-  scope.flatMap((glob) => (glob === "*" ? ["**"] : [glob, `${glob.replace(/\/+$/, "")}/**`]));
+  scope.flatMap((glob) => (glob === EVERYWHERE ? ["**"] : [glob, `${glob.replace(/\/+$/, "")}/**`]));
 
 /** Those of an agent's notes that are worth keeping: new, short, about files that exist, and not about all of them. */
 export function worthKeeping(offered: readonly Note[], known: readonly Note[], files: readonly string[]): Note[] {
@@ -69,7 +69,7 @@ export function recall(notes: readonly Note[], paths: readonly string[], budget:
   const closeness = ({ scope }: Note): number => Math.max(...scope.map((glob) => picomatch.scan(glob).base.length));
   const about = notes.filter(({ scope }) => {
     const matches = picomatch(globsOf(scope), { dot: true });
-    return paths.some((path) => matches(path));
+    return scope.includes(EVERYWHERE) || paths.some((path) => matches(path));
   });
   const chosen: Note[] = [];
   let left = budget;

@@ -1,11 +1,15 @@
 // Reads a plan: its increments, and what each says about itself.
+import { posix } from "node:path";
 import type { Delivery } from "../engine/feature/feature.ts";
 import type { Criterion } from "../engine/ticket.ts";
 import { UserError } from "../system/errors.ts";
+import { TASKS_FILE } from "../tickets/folders.ts";
 import { placeOf } from "../tickets/markdown.ts";
-import { bare, type Field, Page, saysNothing, type Section } from "../tickets/page.ts";
+import { idKey } from "../tickets/numbering.ts";
+import { bare, type Field, Page, saysNothing } from "../tickets/page.ts";
 import { parseTicket } from "../tickets/parse.ts";
-import { BOX, frontMatter } from "./documents.ts";
+import { BOX, featureName, frontMatter } from "./documents.ts";
+import { type Box, boxesIn, ownSplit, type Span, taskListSplit, woostackSplit } from "./splits.ts";
 
 export interface Increment {
   id: string;
@@ -33,6 +37,12 @@ export interface Increment {
 
 export interface Plan {
   title: string;
+  /** It is in another tool's form, whose increments need no criteria. */
+  isForeign: boolean;
+  /** What a woostack plan says before its first increment, which holds for all of them. */
+  preamble: string;
+  /** The lines of boxes to tick that belong to no increment. */
+  strayBoxes: number[];
   /** The path of its spec. */
   source: string | undefined;
   delivery: Delivery;
@@ -41,8 +51,6 @@ export interface Plan {
 }
 
 const MAX_INCREMENTS = 100;
-const HEADING = /^(?:increment|pr)\s*#?\s*0*(\d{1,4}[a-z]?)\b[\s:.)–—-]*(.*)$/i;
-const ANY_BOX = /^(\s*(?:[-*+]|\d+[.)])\s+\[)([ xX])\]/;
 const CRITERIA = /^\W*(acceptance )?criteria\b/i;
 const SENTENCE = /(?:^|\s)\p{L}+ \p{L}+ \p{L}+(?![\w/-])/u;
 const FIELDS = {
@@ -80,15 +88,35 @@ function idsIn(value: string, prefix: RegExp): string[] {
   });
 }
 
+const isWithin = (span: Span, line: number): boolean => line >= span.line && line <= span.lastLine;
+
 /** The first line of each field. Among the criteria, a sentence such as `Size: an upload has 5 MB` is one of them. */
-function fieldsIn(page: Page, section: Section, criteriaLine: number): Map<string, Field> {
-  const isField = ({ line, value }: Field): boolean => line < criteriaLine || !SENTENCE.test(value);
+function fieldsIn(page: Page, span: Span, criteriaLine: number): Map<string, Field> {
+  const isField = ({ line, value }: Field): boolean =>
+    isWithin(span, line) && (line < criteriaLine || !SENTENCE.test(value));
+  const nodes = page.tree.children.filter(
+    (node) => placeOf(node).last > span.line && placeOf(node).first <= span.lastLine,
+  );
   return new Map(
     Object.entries(FIELDS).flatMap(([key, names]) => {
-      const found = names.flatMap((name) => page.fields(name, section.nodes)).find(isField);
+      const found = names.flatMap((name) => page.fields(name, nodes)).find(isField);
       return found ? [[key, found] as const] : [];
     }),
   );
+}
+
+/** Spec Kit's requirements keep their own ids. */
+const coversIn = (value: string): string[] =>
+  listIn(value).flatMap((word) =>
+    /^n?fr\w*-\d+\w*$/i.test(word)
+      ? idKey(word.toUpperCase())
+      : idsIn(word, /\bac[\s-]*/gi).map((each) => `AC-${each}`),
+  );
+
+/** Kiro's `_Requirements: 1.1, 2.3_`. */
+function requirementsIn(text: string): string[] {
+  const lists = text.match(/(?<=_\p{L}+: *)\d[\d., ]*(?=_)/gu) ?? [];
+  return [...new Set(lists.join().match(/\d+\.\d+/g))].map((number) => `AC-${number}`);
 }
 
 /** The upper end of `100-150`, and 1200 for `1,200 lines`. */
@@ -97,21 +125,18 @@ function sizeIn(value: string): number {
   return numbers ? Math.max(...numbers.map(Number)) : NaN;
 }
 
-function readIncrement(page: Page, section: Section, previous: string | undefined): Increment {
-  const [, number = "", title = ""] = HEADING.exec(section.title) ?? [];
-  const id = number.toLowerCase();
-  const last = section.nodes.at(-1);
-  const lastLine = last ? placeOf(last).last : section.line;
+function readIncrement(page: Page, span: Span, allBoxes: Box[], previous: string | undefined): Increment {
+  const { id, title, lastLine } = span;
   const all = page.source.split("\n");
-  const own = all.slice(section.line, lastLine).map((text, index) => ({ text, line: section.line + index + 1 }));
+  const own = all.slice(span.line, lastLine).map((text, index) => ({ text, line: span.line + index + 1 }));
   const criteriaLine = own.find(({ text }) => CRITERIA.test(text))?.line;
-  const fields = fieldsIn(page, section, criteriaLine ?? Infinity);
+  const fields = fieldsIn(page, span, criteriaLine ?? Infinity);
   const field = (key: keyof typeof FIELDS): string | undefined => fields.get(key)?.value;
   // A glob's stars must not be read as emphasis.
   const paths = /:[*_]*(?=\s)(.*)/.exec(all[(fields.get("paths")?.line ?? 0) - 1] ?? "")?.[1] ?? "";
 
-  const boxes = page.lines(section.nodes, { code: false }).filter(({ line }) => ANY_BOX.test(all[line - 1] ?? ""));
-  const openBoxes = boxes.map(({ line }) => line).filter((line) => ANY_BOX.exec(all[line - 1] ?? "")?.[2] === " ");
+  const boxes = allBoxes.filter(({ line, isOptional }) => isWithin(span, line) && (!isOptional || line === span.line));
+  const openBoxes = boxes.filter(({ isTicked }) => !isTicked).map(({ line }) => line);
   const taken = [...fields.values()].map(({ line }) => line);
   const text = own
     .filter(({ line }) => !taken.includes(line))
@@ -125,7 +150,7 @@ function readIncrement(page: Page, section: Section, previous: string | undefine
   return {
     id,
     title: title || `Increment ${id}`,
-    line: section.line,
+    line: span.line,
     lastLine,
     text,
     criteria,
@@ -133,7 +158,7 @@ function readIncrement(page: Page, section: Section, previous: string | undefine
     done: boxes.length > 0 && openBoxes.length === 0,
     // To say nothing is to follow the one before, which is always safe.
     needs: needs === undefined ? [previous ?? []].flat() : idsIn(needs, /\b(increments?|prs?)\s*|#/gi),
-    covers: idsIn(field("covers") ?? "", /\bac[\s-]*/gi).map((each) => `AC-${each}`),
+    covers: coversIn(field("covers") ?? "").concat(requirementsIn(text)),
     size: size === undefined ? undefined : sizeIn(size),
     paths: paths
       .replaceAll("`", "")
@@ -146,31 +171,54 @@ function readIncrement(page: Page, section: Section, previous: string | undefine
   };
 }
 
+/** A path, or woostack's `[[specs/name]]`. */
+function sourceIn(value: string): string | undefined {
+  const [, linked] = /\[\[(specs\/[^\]|#]+?)(?:\.md)?[\]|#]/.exec(value) ?? [];
+  return linked === undefined ? /[^\s[\]()]+\.md\b/.exec(value)?.[0].replace(/^\.\//, "") : `.woostack/${linked}.md`;
+}
+
+/** `name` is its path, which says whose form it has. */
 export function parsePlan(text: string, name: string): Plan {
   const page = new Page(text, name);
-  const sections = page.sections((title) => HEADING.test(title));
+  const isWoostacks = /(?:^|\/)\.woostack\/(?!specs\/)/.test(name);
+  const own = isWoostacks ? woostackSplit(page) : ownSplit(page);
+  const isTasks = own.length === 0 && posix.basename(name).toLowerCase() === TASKS_FILE;
+  const sections = isTasks ? taskListSplit(page) : own;
   if (sections.length > MAX_INCREMENTS)
     throw new UserError(`${name} has ${sections.length} increments`, {
       why: `the limit is ${MAX_INCREMENTS}`,
       fix: "split the feature",
     });
   const increments: Increment[] = [];
-  for (const section of sections) increments.push(readIncrement(page, section, increments.at(-1)?.id));
+  const boxes = boxesIn(page);
+  for (const span of sections) increments.push(readIncrement(page, span, boxes, increments.at(-1)?.id));
 
   const opening = page.tree.children.filter((node) => placeOf(node).first < (sections[0]?.line ?? Infinity));
   const field = (key: string): string | undefined => {
     const given = frontMatter(page.source).fields[key];
     return page.fields(key, opening)[0]?.value ?? (typeof given === "string" ? given : undefined);
   };
-  const heading = opening.find((node) => node.type === "heading");
+  const heading = page.tree.children.find((node) => node.type === "heading");
+  const isTitle = heading !== undefined && (opening.includes(heading) || (heading.depth === 1 && isWoostacks));
+  const title = isTitle
+    ? bare(page.inline(heading)).replace(/^(?:(?:implementation )?plan|tasks)\s*(?::\s*|$)/i, "")
+    : "";
+  const preamble = page.source
+    .split("\n")
+    .slice(heading ? placeOf(heading).last : 0, Math.max(0, (sections[0]?.line ?? 0) - 1));
   const delivery = field("delivery")?.toLowerCase().replace(/\.$/, "") ?? "stack";
   if (delivery !== "stack" && delivery !== "branch")
     throw new UserError(`${name} has "Delivery: ${delivery}"`, {
       fix: "write stack, for a PR for each increment, or branch, for one PR",
     });
   return {
-    title: (heading ? bare(page.inline(heading)) : "").replace(/^plan\s*:\s*/i, "") || name,
-    source: /[^\s[\]()]+\.md\b/.exec(field("source") ?? "")?.[0].replace(/^\.\//, ""),
+    title: title || (isTasks ? featureName(name) : name),
+    isForeign: isWoostacks || isTasks,
+    preamble: isWoostacks ? preamble.join("\n").trim() : "",
+    strayBoxes: boxes
+      .filter(({ line, isTicked }) => !isTicked && !sections.some((span) => isWithin(span, line)))
+      .map(({ line }) => line),
+    source: isTasks ? undefined : sourceIn(field("source") ?? ""),
     delivery,
     increments,
     page,
@@ -180,7 +228,7 @@ export function parsePlan(text: string, name: string): Plan {
 /** The plan with this increment's boxes ticked, and every other byte as it was. */
 export function ticked(text: string, { line, openBoxes, done }: Increment): string {
   const lines = text.split(/(?<=\r\n|\n|\r(?!\n))/);
-  for (const each of openBoxes) lines[each - 1] = (lines[each - 1] ?? "").replace(/\[[ \u00a0]\]/, "[x]");
+  for (const each of openBoxes) lines[each - 1] = (lines[each - 1] ?? "").replace(/\[[ \u00a0~-]\]/, "[x]");
   const end = text.includes("\r\n") ? "\r\n" : "\n";
   // Under a heading that is underlined, the box goes below the line.
   const after = /^\s*[=-]+\s*$/.test(lines[line] ?? "") ? line : line - 1;

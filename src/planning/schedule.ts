@@ -23,6 +23,8 @@ interface Scene {
   floor: StackBase;
   /** In a stack, those that are placed stay as branches of their own. */
   isStack: boolean;
+  /** Those that may not start yet, whatever they need. */
+  held?: readonly string[];
 }
 
 export type Move =
@@ -35,7 +37,7 @@ const same = (one: StackBase, other: StackBase): boolean => one.branch === other
 const isDone = ({ outcome }: Child): boolean => outcome === "placed" || outcome === "merged";
 
 /** No moves means that only a person can help. */
-export function nextMoves({ increments, children, views, floor, isStack }: Scene): Move[] {
+export function nextMoves({ increments, children, views, floor, isStack, held = [] }: Scene): Move[] {
   const moves: Move[] = [];
   const included = new Set(
     children.filter((child) => child.outcome === "merged" || (isDone(child) && !isStack)).map(({ id }) => id),
@@ -72,7 +74,7 @@ export function nextMoves({ increments, children, views, floor, isStack }: Scene
   const unstarted = increments.filter(({ id }) => !children.some((child) => child.id === id));
   moves.push(
     ...unstarted
-      .filter(({ needs }) => needs.every((id) => included.has(id)))
+      .filter(({ id, needs }) => !held.includes(id) && needs.every((id) => included.has(id)))
       .map(({ id }) => ({ kind: "start", id, onto: top }) as const),
   );
   if (moves.length > 0) return moves;

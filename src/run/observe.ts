@@ -1,5 +1,5 @@
 import type { State } from "../engine/state.ts";
-import { gantryFolder, type Repo } from "../git/repo.ts";
+import { gantryFolder, isAncestor, type Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { holderOf } from "../system/lock.ts";
@@ -14,11 +14,24 @@ import type { Outside } from "./standing.ts";
 import { type Status, statusOf } from "./status.ts";
 import { editOf } from "./ticket-edits.ts";
 
+/** After a squash, or once a branch is deleted, only the feature's record knows where an increment went. */
+async function isTakenByFeature(repo: Repo, { parent, run, head }: State): Promise<boolean> {
+  const files = parent && runFiles(repo, parent.run);
+  if (!files || !hasRecord(files)) return false;
+  const { feature, head: featureHead } = readRecord(files.record).state;
+  const outcome = feature?.children.find((child) => child.run === run)?.outcome;
+  return (
+    outcome === "merged" || (outcome === "placed" && !parent.pull && (await isAncestor(repo.git, head, featureHead)))
+  );
+}
+
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */
 async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promise<Pick<Outside, "merged" | "voided">> {
   const { branch, baseBranch, head, follows, ticket, config } = state;
   const own = `refs/heads/${branch}`;
-  const bases = [`refs/heads/${baseBranch}`, `refs/remotes/${config.remote.name}/${baseBranch}`];
+  // An increment stands on the one below it, and may be merged straight into its feature's base.
+  const targets = [baseBranch, ...(state.parent && config.baseBranch !== undefined ? [config.baseBranch] : [])];
+  const bases = targets.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/${config.remote.name}/${name}`]);
   const list = async (...args: string[]): Promise<Map<string, string>> => {
     const { stdout } = await repo.git.attempt(["for-each-ref", "--format=%(refname) %(objectname)", ...args]);
     return new Map(
@@ -33,6 +46,7 @@ async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promi
     follows && list(follows.ref),
   ]);
   if (head !== state.base && bases.some((ref) => holding.has(ref))) return { merged: true };
+  if (await isTakenByFeature(repo, state)) return { merged: true };
   if (holding.get(own) !== head) return { voided: `${branch} is no longer at the head that was judged` };
   if (follows && (theirs?.get(follows.ref) ?? follows.commit) !== follows.commit)
     return { voided: `${follows.ref} has moved` };

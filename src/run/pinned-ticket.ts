@@ -15,6 +15,7 @@ export async function pinTicket(ticket: Ticket, secrets: Secrets): Promise<Ticke
     title: mask(ticket.title),
     body: mask(ticket.body),
     criteria,
+    ...(ticket.questions && { questions: ticket.questions.map(mask) }),
     digest: await digestOf(ticket.body),
   };
 }

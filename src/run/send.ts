@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Message } from "../engine/events.ts";
-import { refusal } from "../engine/messages.ts";
+import { refusal, wakes } from "../engine/messages.ts";
 import type { Repo } from "../git/repo.ts";
 import { UserError } from "../system/errors.ts";
 import { tryLock, unlock } from "../system/lock.ts";
@@ -8,7 +8,7 @@ import { secretsOf } from "../workspace/copies/copied-secrets.ts";
 import { readAway, reconnect } from "./away.ts";
 import { handOver, type Launcher } from "./detach.ts";
 import { drain, isPending, post, takeRefusal } from "./inbox.ts";
-import { repoOfRun, type RunFiles } from "./layout.ts";
+import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { readRecord, RecordWriter } from "./record.ts";
 
 const PATIENCE = 30_000;
@@ -50,5 +50,14 @@ export async function send(
     else return false;
   }
   refuse(takeRefusal(files, id));
+  if (state.parent && wakes(message)) await wakeFeature(launcher, repo, state.parent.run);
   return true;
+}
+
+/** A feature that has stopped for an increment would otherwise go on asking for what that one has just been given. */
+async function wakeFeature(launcher: Launcher, repo: Repo, name: string): Promise<void> {
+  const files = runFiles(repo, name);
+  const state = hasRecord(files) ? readRecord(files.record).state : undefined;
+  const waits = (state?.stop ?? state?.visit?.problem)?.cause === "children" && state?.cancelled === false;
+  if (waits) await send(launcher, repo, files, { type: "child-ended" });
 }

@@ -2,7 +2,7 @@ import type { Ci } from "../engine/events.ts";
 import type { Child } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
-import { maxRounds, openQuestions, sandboxUse, type State } from "../engine/state.ts";
+import { maxRounds, openQuestions, sandboxUse, siblingProposals, type State } from "../engine/state.ts";
 import { strengthCounts } from "../engine/strength.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import type { AtWork } from "./at-work.ts";
@@ -41,6 +41,8 @@ export interface Status extends Standing {
   questions: { id: string; role: string; question: string }[];
   /** What `approve` may choose, while the run waits at a gate. */
   choices: string[];
+  /** Other increments of its feature, whose proposed criteria an approval agrees to as well. */
+  also_proposed: ReturnType<typeof siblingProposals>;
   /** The document that a feature's gate shows. `approve --seen` takes its digest. */
   gate: ReturnType<typeof shownAtGate>;
   /** A feature's increments that have begun, from the bottom of the stack up. */
@@ -107,6 +109,7 @@ export function statusOf(state: State, outside: Outside): Status {
       })),
     questions: openQuestions(state).map(({ id, role, question }) => ({ id, role, question })),
     choices: gateChoices(state),
+    also_proposed: siblingProposals(state),
     gate: shownAtGate(state),
     increments: state.feature?.children ?? [],
     at_work: outside.atWork ?? [],

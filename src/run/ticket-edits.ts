@@ -35,7 +35,11 @@ export async function editOf(
     return code === 0 ? new TextDecoder().decode(stdout).replace(/\r\n?/g, "\n") : undefined;
   };
   const textAt = (commit: string): Promise<string | undefined> =>
-    read("cat-file", "blob", `${commit}:./${path.basename(file)}`);
+    tracker.text(file, {
+      read: (name) => read("cat-file", "blob", `${commit}:./${name}`),
+      list: async (folder) =>
+        (await read("ls-tree", "-r", "-z", "--name-only", commit, "--", folder))?.split("\0") ?? [],
+    });
   const differs = async (commit: string, other: string): Promise<boolean> =>
     essence((await textAt(commit)) ?? "") !== essence(other);
   if (!checkout) return text === undefined ? undefined : { text };

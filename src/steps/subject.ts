@@ -12,10 +12,13 @@ import { Trees } from "../workspace/trees.ts";
 
 /** Who may write where, in this run. */
 export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
-  const { source, issue } = state.ticket;
+  const { source, issue, includes } = state.ticket;
   const ticket = source === null || issue ? undefined : path.resolve(repo.root, source);
+  const rules = configuredRules(state.config, state.testLayout);
+  const included = source === null || includes === undefined ? [] : [path.join(path.dirname(source), includes)];
   return {
-    ...configuredRules(state.config, state.testLayout),
+    ...rules,
+    protected: [...rules.protected, ...included],
     allowed: [...state.allowedPaths],
     ticket: ticket !== undefined && isInside(repo.root, ticket) ? path.relative(repo.root, ticket) : null,
   };

@@ -13,12 +13,12 @@ import { UserError } from "../system/errors.ts";
 import { mergeBase, mergeBaseOf } from "./base.ts";
 
 async function editedTicket({ state, ports, repo, secrets }: Run): Promise<Event | undefined> {
-  const { source, id } = state.ticket;
+  const { source, id, includes } = state.ticket;
   const edit = await editOf(repo, ports.tracker, state.ticket);
   if (!edit || source === null) return undefined;
   if (edit.text.trim() === "") throw new UserError(`the ticket ${source} is empty`, { fix: "put its text back" });
   const { ticket } = (await import("../tickets/parse.ts")).parseTicket(edit.text, { id, source });
-  return { type: "ticket-changed", ticket: await pinTicket({ ...ticket, checkout: edit.checkout }, secrets) };
+  return { type: "ticket-changed", ticket: await pinTicket({ ...ticket, includes, checkout: edit.checkout }, secrets) };
 }
 
 /** Our commit made again on top of theirs, with its message. Undefined if the two conflict. */

@@ -2,6 +2,7 @@ import { type Draft, lastLine, linesIn } from "./draft.ts";
 import { isAside, isGroupLabel, labelOf } from "./labels.ts";
 import type { Line } from "./lines.ts";
 import { bulletOf, type IdLabel, idOf, isStep } from "./marks.ts";
+import { FULL_LINE } from "./prose.ts";
 import { continuesScenario, keywordIn, leadsToThen } from "./scenarios.ts";
 import { draftOfRow } from "./table.ts";
 
@@ -93,6 +94,13 @@ function start(line: Line, lines: Line[], index: number): Draft | undefined {
   return bullet && draft(bullet.checkbox ? "checkbox" : "item");
 }
 
+/** A sentence that mentions a criterion can wrap so that its id begins a line. */
+function isMidSentence(line: Line, previous: Line | undefined, open: Draft | undefined): boolean {
+  if (line.gap || line.kind !== "text" || previous?.kind !== "text" || !/^\(?AC/.test(line.text)) return false;
+  if (open && !isNested(line, open)) return false;
+  return /[,;(→+&/—–]$/.test(previous.text) || (previous.text.length >= FULL_LINE && !/[.:!?]\W*$/.test(previous.text));
+}
+
 /** Splits lines at their labels, and reads the items, rows and scenarios of each part. */
 export function readGroups(lines: Line[]): Group[] {
   let group: Group = { label: undefined, lines: [], drafts: [] };
@@ -106,8 +114,8 @@ export function readGroups(lines: Line[]): Group[] {
     const isRemark = line.kind === "gherkin" && /^[#@]/.test(line.text);
     if (isRemark || inBackground) continue;
 
-    if (open && belongsTo(open, lines, index)) {
-      open.more.push(line);
+    if (isMidSentence(line, lines[index - 1], open) || (open && belongsTo(open, lines, index))) {
+      open?.more.push(line);
     } else if (isGroupLabel(line, lines[index + 1])) {
       open = undefined;
       group = { label: line, lines: [], drafts: [] };

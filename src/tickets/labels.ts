@@ -1,3 +1,4 @@
+import { partCalled } from "./languages.ts";
 import type { Line } from "./lines.ts";
 import { bulletOf, idOf, isStep, keywordOf } from "./marks.ts";
 
@@ -17,6 +18,8 @@ const RANKS = [
   /^(?:(?:(?:non ?)?functional )?requirements|(?:expected|desired)(?: behaviou?rs?| results?| outcomes?)?|what should happen|what did you expect(?: to happen)?|(?:test )?scenarios)$/,
 ];
 
+const RANKED_PARTS = ["criteria", "done", "expected"];
+
 const ASIDE =
   /^(?:(?:(?:additional|technical|tech|implementation|dev|design|other) )?(?:notes|context)|(?:additional|technical|implementation) (?:details|information|info)|out of scope|not in scope|non ?goals?|deferred|future work|follow ?ups?|background|motivation|open questions|assumptions|risks|references|related(?: \S+)?|see also|screenshots?|estimate|implementation(?: plan)?|(?:proposed|possible|suggested) (?:solution|fix)|test plan|how to test|(?:steps )?to reproduce|(?:actual|current)(?: behaviou?r| results?)?)$/;
 /** These could also name a group of criteria, so what is under them is at least reported. */
@@ -27,12 +30,13 @@ const INTRODUCTION = /^(?:description|summary|details)$/;
 const LONGEST = 120;
 const EMOJI = /^(?:\p{Extended_Pictographic}\ufe0f?|:[a-z_]+:)\s*/u;
 const BOLD = /^(\*{1,3}|_{1,3})(?!\s)((?:(?!\1).)+)\1\s?:?$/;
-const BEFORE_COLON = /^([^:：`]{1,60})[:：](?:[*_]{1,3}(?=\s|$))?(?:\s+(.*))?$/;
+const BEFORE_COLON = /^([^:：`]{1,60})[:：](?:[*_]{1,3}(?=\s|$))?(?:(?:\s+|(?<=：))(.*))?$/;
 
 function nameOf(text: string): string {
   return text
+    .normalize("NFC")
     .toLowerCase()
-    .replace(/(?<=\p{L}.*)\([^()]*\)|\{#[\w-]+\}|:[a-z_]+:|['’]/gu, "")
+    .replace(/(?<=\p{L}.*)[(（][^()（）]*[)）]|\{#[\w-]+\}|:[a-z_]+:|['’]/gu, "")
     .replace(/[^\p{L}]+/gu, " ")
     .replace(/^ ?(?:[ivx]+|[b-h]) /, "")
     .trim();
@@ -63,20 +67,30 @@ export function labelOf(line: Line): Label | undefined {
 
 /** 0 is the strongest. Undefined for a label that names no criteria section. */
 export function rankOf(label: Label | undefined): number | undefined {
-  const rank = label ? RANKS.findIndex((names) => names.test(label.name)) : -1;
+  if (!label) return undefined;
+  const part = partCalled(label.name);
+  const rank = RANKS.findIndex((names, index) => names.test(label.name) || part === RANKED_PARTS[index]);
   return rank === -1 ? undefined : rank;
 }
 
 export const RANK_COUNT = RANKS.length;
 
+export function isQuestions(label: Label | undefined): boolean {
+  if (!label) return false;
+  return /^(?:open|unresolved|outstanding) questions?$/.test(label.name) || partCalled(label.name) === "questions";
+}
+
+const isSureAside = (label: Label): boolean =>
+  ASIDE.test(label.name) || partCalled(label.name) === "asides" || isQuestions(label);
+
 /** Names a part of a ticket that holds no criteria, such as its notes. */
 export function isAside(label: Label | undefined): boolean {
-  return label !== undefined && (ASIDE.test(label.name) || LIKELY_ASIDE.test(label.name));
+  return label !== undefined && (isSureAside(label) || LIKELY_ASIDE.test(label.name));
 }
 
 /** Names a part of a ticket that is surely not within the criteria section before it. */
 export function isOtherSection(label: Label | undefined): boolean {
-  return label !== undefined && (ASIDE.test(label.name) || rankOf(label) !== undefined);
+  return label !== undefined && (isSureAside(label) || rankOf(label) !== undefined);
 }
 
 /** An aside in which a ticket with no criteria section may well keep its criteria. */

@@ -3,7 +3,7 @@ import { isAside, labelOf } from "./labels.ts";
 import type { Line } from "./lines.ts";
 
 /** A line this long ended because the editor wrapped it. */
-const FULL_LINE = 70;
+export const FULL_LINE = 70;
 
 function continues(line: Line, previous: Line): boolean {
   if (line.kind !== "text") return true;

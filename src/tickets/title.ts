@@ -27,7 +27,7 @@ function fromHeading(lines: Line[]): string | undefined {
   return namesSection ? undefined : heading.text.replace(/^\*\*([^*]+)\*\*$/, "$1");
 }
 
-export function titleOf(tree: Root, lines: Line[], id: string): string {
-  const titles = [fromFrontMatter(tree), fromHeading(lines)].map((title) => oneLine(title ?? "", LONGEST));
+export function titleOf(tree: Root, lines: Line[], id: string, ofFormat?: string): string {
+  const titles = [fromFrontMatter(tree), ofFormat, fromHeading(lines)].map((title) => oneLine(title ?? "", LONGEST));
   return titles.find((title) => title !== "") ?? id;
 }

@@ -8,7 +8,7 @@ import { apply, fold } from "../../src/engine/fold.ts";
 import { gateChoices, refusal, shownAtGate } from "../../src/engine/messages.ts";
 import { openQuestions } from "../../src/engine/state.ts";
 import { pipelineProblems } from "../../src/engine/validate.ts";
-import { checkPlan, specCriteria } from "../../src/planning/check-plan.ts";
+import { checkPlan, specTicket } from "../../src/planning/check-plan.ts";
 import { digestOf, withStatus } from "../../src/planning/documents.ts";
 import { parseNote, recall, worthKeeping } from "../../src/planning/memory.ts";
 import { parsePlan, ticked } from "../../src/planning/plan.ts";
@@ -186,7 +186,7 @@ describe("a plan", () => {
   });
 
   test("covers a spec whose ids have leading zeros", () => {
-    const criteria = specCriteria(specOf(4).replaceAll("AC-", "AC-0"));
+    const criteria = specTicket(specOf(4).replaceAll("AC-", "AC-0"));
     const plan = parsePlan(clean.replaceAll("AC-", "AC-0"), "plan");
     expect(checkPlan(plan, { criteria, sizes: new Map([["", 400]]) })).toEqual([]);
   });

@@ -3,10 +3,11 @@ import type { Card, Row } from "../../src/cli/view/api.ts";
 import { useLive } from "../lib/live.ts";
 import { link } from "../lib/route.ts";
 import { plural } from "../lib/words.ts";
-import { Badge, toneOf } from "../parts/badge.tsx";
+import { Badge, labelOf, toneOf } from "../parts/badge.tsx";
 import { Section } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { needingYou } from "./inbox.tsx";
+import { holdsOf } from "./needs.tsx";
 
 const COLUMNS = ["Spec", "Plan", "Executing", "In review", "Closed"] as const;
 const COLUMN_OF: Record<Card["phase"], (typeof COLUMNS)[number]> = {
@@ -25,6 +26,8 @@ const COLUMN_OF: Record<Card["phase"], (typeof COLUMNS)[number]> = {
 function FeatureCard({ card, needy }: { card: Card; needy: Row[] }): VNode {
   const { name, title, phase, increments, problem, run } = card;
   const waiting = needy.find((row) => row.run === run);
+  const holds = holdsOf(card);
+  const words = holds.length > 0 ? holds : [phase, ...(waiting ? [waiting.status] : [])];
   return (
     <a class="card feature" href={link("features", name)} data-row>
       <strong>{title}</strong>
@@ -34,14 +37,15 @@ function FeatureCard({ card, needy }: { card: Card; needy: Row[] }): VNode {
       </span>
       {increments.length > 0 && (
         <span class="segments">
-          {increments.map(({ id, progress }) => (
-            <span key={id} class={toneOf(progress)} title={`${id}: ${progress}`} />
+          {increments.map(({ id, progress, held }) => (
+            <span key={id} class={toneOf(held ?? progress)} title={`${id}: ${labelOf(held ?? progress)}`} />
           ))}
         </span>
       )}
       <span class="cluster">
-        <Badge of={phase} />
-        {waiting && <Badge of={waiting.status} />}
+        {words.map((word) => (
+          <Badge key={word} of={word} />
+        ))}
       </span>
       {problem !== null && <span class="reason">{problem}</span>}
     </a>

@@ -9,6 +9,7 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Rows } from "../parts/rows.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { Increments } from "./increments.tsx";
+import { holdsOf, Needs } from "./needs.tsx";
 
 const KINDS = ["spec", "plan", "design"] as const;
 
@@ -42,7 +43,7 @@ export function FeaturePage({ name, tab, rows }: { name: string; tab?: string; r
   return (
     <Loaded live={useLive<FeatureDetail>(`/features/${encodeURIComponent(name)}`, 4000)}>
       {(detail) => {
-        const { card, documents, stack, delivery } = detail;
+        const { card, documents, stack, delivery, graph } = detail;
         const kinds = KINDS.filter((kind) => documents[kind]);
         const shown = kinds.find((kind) => kind === tab) ?? kinds[0];
         const document = shown && documents[shown];
@@ -56,20 +57,23 @@ export function FeaturePage({ name, tab, rows }: { name: string; tab?: string; r
                 </p>
                 <div class="cluster">
                   <h1>{card.title}</h1>
-                  <Badge of={card.phase} />
+                  {(holdsOf(card).length > 0 ? holdsOf(card) : [card.phase]).map((word) => (
+                    <Badge key={word} of={word} />
+                  ))}
                 </div>
                 {card.stale && <p class="muted">Its spec still says {card.status}.</p>}
               </div>
             </header>
             {card.problem !== null && <p class="trouble">{card.problem}</p>}
+            <Needs card={card} />
             {own.length > 0 && (
               <Section title="Its run">
-                <Rows rows={own} />
+                <Rows rows={holdsOf(card).length > 0 ? own.map((row) => ({ ...row, reason: null })) : own} />
               </Section>
             )}
-            {card.increments.length > 0 && (
+            {graph && (
               <Section title="Increments">
-                <Increments increments={card.increments} />
+                <Increments increments={card.increments} graph={graph} />
               </Section>
             )}
             {stack.length > 0 && (

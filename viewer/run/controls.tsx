@@ -28,7 +28,10 @@ export function Buttons({ run, sender: { send, busy } }: Props): VNode {
     </button>
   );
   const needsRound = status === "blocked" && (run.cause === "rounds" || run.cause === "impasse");
-  const isStuck = status === "blocked" && !needsRound;
+  // A feature that has stopped for an increment goes on once that has.
+  const waitsForIncrement =
+    run.cause === "children" && !run.status.next_step.endsWith(`gantry resume ${run.status.run}`);
+  const isStuck = status === "blocked" && !needsRound && !waitsForIncrement;
   const canResume =
     ["paused", "interrupted"].includes(status) ||
     (isStuck && run.cause !== "cost") ||

@@ -58,20 +58,32 @@ function DocumentGate({ run, sender, gate }: Props & { gate: NonNullable<RunDeta
   );
 }
 
+function Criteria({ criteria }: { criteria: { id: string; text: string }[] }): VNode {
+  return (
+    <ul>
+      {criteria.map(({ id, text }) => (
+        <li key={id}>
+          <strong>{id}</strong> <Inline text={text} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function Gate({ run, sender }: Props): VNode {
   const { gate, criteria } = run.status;
   if (gate) return <DocumentGate run={run} sender={sender} gate={gate} />;
   return (
     <>
-      {run.cause === "gate" && (
-        <ul>
-          {criteria.map(({ id, text }) => (
-            <li key={id}>
-              <strong>{id}</strong> <Inline text={text} />
-            </li>
-          ))}
-        </ul>
-      )}
+      {run.cause === "gate" && <Criteria criteria={criteria} />}
+      {run.status.also_proposed.map((each) => (
+        <div key={each.run}>
+          <strong>
+            And {each.run} ({each.title}) to these:
+          </strong>
+          <Criteria criteria={each.criteria} />
+        </div>
+      ))}
       <Decision run={run} sender={sender} />
     </>
   );

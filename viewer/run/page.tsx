@@ -6,6 +6,7 @@ import { runApi } from "../lib/client.ts";
 import { useLive, useNow } from "../lib/live.ts";
 import { link, webAddress } from "../lib/route.ts";
 import { capital, duration, plural, seat, spent } from "../lib/words.ts";
+import { FeatureNeeds } from "../pages/needs.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Section, Tabs } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
@@ -115,6 +116,7 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
   const [steering, setSteering] = useState(false);
   const current = parts[0] === "turns" ? "timeline" : (TABS.find((tab) => tab === parts[0]) ?? "overview");
   const feature = run.feature ? status.run : run.parent;
+  const attention = <Attention run={run} sender={sender} />;
   const pull = webAddress(status.pr_url);
   return (
     <>
@@ -163,7 +165,11 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
       </header>
       {sender.outcome}
       {steering && !isOver(run) && <Steer run={run} sender={sender} />}
-      <Attention run={run} sender={sender} />
+      {run.feature && (run.cause === "children" || status.status === "ready") ? (
+        <FeatureNeeds run={run} otherwise={attention} />
+      ) : (
+        attention
+      )}
       <div class="columns">
         <div class="flow">
           <Tabs

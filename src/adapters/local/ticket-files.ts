@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { distance } from "fastest-levenshtein";
-import type { TicketReading, TicketFiles } from "../../ports/ticket-files.ts";
+import type { Folder, TicketFiles, TicketReading } from "../../ports/ticket-files.ts";
 import { errorCode, errorText, unlessMissing, UserError } from "../../system/errors.ts";
 import { listFolder, readUserText } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
+import { includedBy, isTaskList, SPEC_FILES, wholeText } from "../../tickets/folders.ts";
 import { LIMITS } from "../../tickets/limits.ts";
 
 const ON_A_TRACKER = /^(?:#?\d+|[A-Z][A-Z\d]+-\d+|[\w.-]+\/[\w.-]+#\d+|[a-z]+:\/\/.*)$/;
@@ -73,6 +74,8 @@ function locate(reference: string, cwd: string): string {
         fix: "save the ticket in a file, and give that path",
       });
     }
+    const spec = SPEC_FILES.map((name) => path.join(file, name)).find((each) => fs.existsSync(each));
+    if (spec !== undefined) return spec;
     const [example] = ticketsIn(reference, cwd);
     throw new UserError(`${reference} is a folder, not a ticket`, {
       fix: `name a Markdown file${example === undefined ? "" : `, such as ${shellWord(example)}`}`,
@@ -80,28 +83,49 @@ function locate(reference: string, cwd: string): string {
   });
 }
 
-function textOf(source: string): string | undefined {
-  return reading(source, () =>
-    unlessMissing(() => (fs.statSync(source).isFile() ? readUserText(source, source, LIMITS.bytes) : undefined)),
-  );
+function onDisk(root: string): Folder {
+  const read = (file: string): string | undefined =>
+    reading(file, () =>
+      unlessMissing(() => (fs.statSync(file).isFile() ? readUserText(file, file, LIMITS.bytes) : undefined)),
+    );
+  const list = (folder: string): string[] =>
+    reading(
+      folder,
+      () => unlessMissing(() => fs.readdirSync(path.join(root, folder), { recursive: true, encoding: "utf8" })) ?? [],
+    );
+  return {
+    read: (file) => Promise.resolve(path.join(root, file)).then(read),
+    list: (folder) => Promise.resolve(list(folder).map((name) => `${folder}/${name}`)),
+  };
 }
 
+const textOf: TicketFiles["text"] = (source, folder = onDisk(path.dirname(source))) => wholeText(source, folder);
+
 async function read(source: string): Promise<TicketReading> {
-  const text = textOf(source);
+  const text = await textOf(source);
   if (text === undefined) throw new UserError(`the ticket ${source} is gone`, { fix: "put the file back" });
   if (text.trim() === "") {
     throw new UserError(`the ticket ${source} is empty`, {
       fix: "write a title, and a list under an `Acceptance criteria` heading",
     });
   }
+  if (isTaskList(source, text)) {
+    const spec = SPEC_FILES.find((name) => fs.existsSync(path.join(path.dirname(source), name)));
+    throw new UserError(`${source} is a list of tasks, not a ticket`, {
+      why: "it says what to do, and not what must then be true",
+      fix: `build it task by task with gantry execute ${shellWord(source)}, or as one change with gantry run on ${spec ?? "its spec"} beside it`,
+    });
+  }
   // `gantry status` loads this module too, and must not pay for the parser.
   const { parseTicket } = await import("../../tickets/parse.ts");
-  return parseTicket(text, { id: path.parse(source).name, source });
+  const { ticket, unread } = parseTicket(text, { source });
+  const includes = includedBy(source);
+  return { ticket: includes === undefined ? ticket : { ...ticket, includes }, unread };
 }
 
 /** Tickets are Markdown files, and a source is an absolute path. */
 export const ticketFiles: TicketFiles = {
   locate,
   read,
-  text: (source) => Promise.resolve(source).then(textOf),
+  text: textOf,
 };

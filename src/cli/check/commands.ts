@@ -42,7 +42,12 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
   const needsCommands = !only?.every((name) => isBuiltIn(name) && name.toLowerCase() !== "strength");
   if (repo && !isConfigured && needsCommands) subject.config = await detected(world, repo, subject.config);
 
-  const report = await reportOn(world, repo, subject, { only, complete: inPullRequest, keepGoing: true });
+  const report = await reportOn(world, repo, subject, {
+    only,
+    isImplied: !options.only,
+    complete: inPullRequest,
+    keepGoing: true,
+  });
   if (options.strict)
     for (const each of report.results)
       if (["warned", "flaky", "inherited"].includes(each.result)) each.result = "failed";

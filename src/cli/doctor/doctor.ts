@@ -1,4 +1,4 @@
-import { loadConfig } from "../../config/load.ts";
+import { loadConfig, withUserAgents } from "../../config/load.ts";
 import { openRepo } from "../../git/repo.ts";
 import { asUserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
@@ -30,7 +30,7 @@ async function admit(world: World, options: Patient["options"]): Promise<Patient
   const patient: Patient = { world, options };
   try {
     patient.repo = await openRepo(world.cwd, world.env);
-    patient.config = loadConfig(patient.repo.root);
+    patient.config = withUserAgents(loadConfig(patient.repo.root), world.env);
   } catch (error) {
     if (!asUserError(error)) throw error;
   }

@@ -1,4 +1,5 @@
 // `gantry execute`: the command is the person's "go", for the plan as it is at this moment.
+import path from "node:path";
 import { beginExecution, refuseIfAtWork } from "../../features/execution.ts";
 import { openRepo } from "../../git/repo.ts";
 import { featureName } from "../../planning/documents.ts";
@@ -12,7 +13,7 @@ import { type FeatureOptions, featureOrder, featureRunName } from "./request.ts"
 export async function execute(world: World, reference: string, options: FeatureOptions): Promise<number> {
   const progress = new Progress(world.terminal);
   const services = await openServices(world, await openRepo(world.cwd, world.env), progress);
-  const name = featureRunName(options.name ?? featureName(reference));
+  const name = featureRunName(options.name ?? featureName(path.resolve(world.cwd, reference)));
   const order = await featureOrder(
     world,
     services,
@@ -21,8 +22,9 @@ export async function execute(world: World, reference: string, options: FeatureO
   );
   if (!options.fresh) await refuseIfAtWork(services, order.config, name);
 
-  const begin = beginExecution(services, order, { ...options, name, reference });
+  const advise = (text: string): void => world.terminal.advise(text);
+  const begin = beginExecution(services, order, { ...options, name, reference }, advise);
   // A run that has handed its plan off gives way, and its branch stays.
-  const runs = await createRuns(services, { ...order, fresh: true, begin }, (text) => world.terminal.advise(text));
+  const runs = await createRuns(services, { ...order, fresh: true, begin }, advise);
   return converse(world, services, progress, runs, options);
 }

@@ -1,5 +1,5 @@
 // From a command line to a feature's run.
-import { loadConfig } from "../../config/load.ts";
+import { loadConfig, withUserAgents } from "../../config/load.ts";
 import { loadPipeline } from "../../config/pipelines.ts";
 import type { Delivery } from "../../engine/feature/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
@@ -33,7 +33,7 @@ export async function featureOrder(
   ticket: Ticket,
 ): Promise<RunRequest> {
   const { root } = services.repo;
-  const loaded = loadConfig(root);
+  const loaded = withUserAgents(loadConfig(root), world.env);
   const config = {
     ...(await usableForge(world, services, loaded, options.mirror === true)),
     baseBranch: options.base ?? loaded.baseBranch,

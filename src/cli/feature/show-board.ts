@@ -13,17 +13,18 @@ export async function board(
   const { cards } = await boardWithTexts(world, repo, { offline, among: runNames(repo) });
   if (json) terminal.json(cards);
   else if (cards.length === 0) terminal.out('There are no features here yet. Start one with: gantry build "<an idea>"');
-  for (const { name, title, phase, status, stale, problem, increments } of json ? [] : cards) {
+  for (const { name, title, phase, status, stale, problem, next_step, increments } of json ? [] : cards) {
     terminal.out(["bold", name], `: ${phase}`, [
       "dim",
       ` (${oneLine(title, 80)}${stale ? `; its spec says ${oneLine(status ?? "", 20)}` : ""})`,
     ]);
     if (problem !== null) terminal.out(["yellow", `  ${problem}`]);
-    for (const { id, title, progress, pr } of increments)
-      terminal.out(`  ${id.padStart(2)}  ${progress.padEnd(10)} ${oneLine(title, 80)}`, [
-        "dim",
-        pr === null ? "" : `  ${pr}`,
-      ]);
+    for (const { id, title, progress, held, pr } of increments)
+      terminal.out(
+        `  ${id.padStart(2)}  ${(held === "awaiting_human" ? "needs you" : (held ?? progress)).padEnd(10)} ${oneLine(title, 80)}`,
+        ["dim", pr === null ? "" : `  ${pr}`],
+      );
+    if (next_step !== null) terminal.out(["dim", `  Next: ${next_step}`]);
   }
   return EXIT.done;
 }

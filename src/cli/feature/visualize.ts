@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { openRepo, resolveCommit } from "../../git/repo.ts";
-import { specCriteria } from "../../planning/check-plan.ts";
+import { specTicket } from "../../planning/check-plan.ts";
 import { FEATURE_PREFIX, featureName, statusIn } from "../../planning/documents.ts";
 import { escapeHtml, graphSvg, toHtml } from "../../planning/picture.ts";
 import { parsePlan } from "../../planning/plan.ts";
-import { checkoutStore, commitStore, textIn } from "../../planning/store.ts";
+import { checkoutStore, commitStore, specBeside, specIn, textIn } from "../../planning/store.ts";
 import { fillTemplate } from "../../steps/template.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
@@ -29,10 +29,11 @@ export async function visualize(world: World, reference: string, { output }: { o
   const text =
     (tip === undefined ? undefined : await textIn(store, path.relative(root, given))) ?? readDocument(world, reference);
 
-  const { title, increments, source, delivery } = parsePlan(text, reference);
+  const { title, increments, source, delivery, isForeign } = parsePlan(text, path.relative(root, given));
   const isPlan = increments.length > 0;
-  const spec = isPlan ? await textIn(store, source ?? "") : text;
-  const criteria = spec === undefined ? [] : specCriteria(spec);
+  const specFile = isPlan ? (source ?? (await specBeside(store, path.relative(root, given))) ?? "") : reference;
+  const spec = isPlan ? await specIn(store, specFile) : text;
+  const criteria = spec === undefined ? [] : specTicket(spec, specFile).criteria;
   const facts = isPlan
     ? [
         "plan",
@@ -48,15 +49,17 @@ export async function visualize(world: World, reference: string, { output }: { o
     facts: facts.map(escapeHtml),
     body: toHtml(text),
     graph: isPlan && graphSvg(increments),
-    coverage: (isPlan ? criteria : []).map(({ id, text: words }) => ({
-      id: escapeHtml(id),
-      text: escapeHtml(words),
-      by: by(id),
-    })),
+    coverage: (isPlan && (!isForeign || increments.some(({ covers }) => covers.length > 0)) ? criteria : []).map(
+      ({ id, text: words }) => ({
+        id: escapeHtml(id),
+        text: toHtml(words),
+        by: by(id),
+      }),
+    ),
   });
   const file = output ?? `${featureName(reference)}-${isPlan ? "plan" : "spec"}.html`;
   const target = path.resolve(fs.realpathSync(world.cwd), file);
-  const inputs = [given, ...(isPlan && source ? [path.resolve(root, source)] : [])];
+  const inputs = [given, ...(isPlan && specFile ? [path.resolve(root, specFile)] : [])];
   if (inputs.some((input) => isSameFile(input, target))) {
     throw new UserError(`the page would overwrite ${file}`, {
       why: "it is made from that document",

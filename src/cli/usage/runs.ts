@@ -54,11 +54,9 @@ export function runCommands({ group, command }: Usage): void {
     "where one run stands, or a table of all",
     async () => (await import("../status.ts")).status,
   ).option("--json", JSON_HELP);
-  command(
-    "wait [runs...]",
-    "block until the runs are done or need you",
-    async () => (await import("../wait.ts")).wait,
-  ).option("--json", JSON_HELP);
+  command("wait [runs...]", "block until the runs are done or need you", async () => (await import("../wait.ts")).wait)
+    .option("--timeout <time>", "give up after this long, such as 90s or 15m, with exit code 124")
+    .option("--json", JSON_HELP);
   command("pr <run>", "print the pull request's text", async () => (await import("../pr.ts")).pr);
   command("prove <run>", "run the proofs again, with no agent", async () => (await import("../prove.ts")).prove)
     .option(...YES)

@@ -4,6 +4,7 @@ import type { DocumentKind, Role } from "../../engine/pipeline.ts";
 import type { Finding } from "../../engine/state.ts";
 import type { Verdict } from "../../engine/verdict.ts";
 import type { Card } from "../../features/board.ts";
+import type { Layout } from "../../planning/layout.ts";
 import type { Activity } from "../../ports/harness.ts";
 import type { StepSpan } from "../../run/history.ts";
 import type { StatusName } from "../../run/standing.ts";
@@ -111,6 +112,8 @@ export interface Document {
 export interface FeatureDetail {
   card: Card;
   documents: Partial<Record<DocumentKind, Document>>;
+  /** Where to draw the increments, if there are any. */
+  graph: Layout | null;
   delivery: string | null;
   /** The ids of the increments that have their place, from the bottom up. */
   stack: string[];

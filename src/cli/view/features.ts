@@ -3,6 +3,7 @@ import { DOCUMENTS } from "../../engine/pipeline.ts";
 import { boardWithTexts } from "../../features/board.ts";
 import type { Repo } from "../../git/repo.ts";
 import { digestOf } from "../../planning/documents.ts";
+import { layOut } from "../../planning/layout.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { findRun } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
@@ -49,5 +50,6 @@ export async function featureOf(
   }
   const feature = card.run === null ? null : readRecord(findRun(repo, card.run).record).state.feature;
   const placed = feature?.children.filter(({ outcome }) => outcome !== "started") ?? [];
-  return { card, documents, delivery: feature?.delivery ?? null, stack: placed.map(({ id }) => id) };
+  const graph = card.increments.length > 0 ? layOut(card.increments) : null;
+  return { card, documents, graph, delivery: feature?.delivery ?? null, stack: placed.map(({ id }) => id) };
 }

@@ -2,11 +2,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
+import type { Env } from "../../system/env.ts";
 import { errorText, UserError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
 import { describeIssues } from "../document.ts";
+import { configHome, userConfigFile } from "../load.ts";
+import type { ConfigInput } from "../schema.ts";
 import { AGENT_PROGRAMS } from "../sections/agents.ts";
-import type { Imported } from "./imported.ts";
+import { CONTRACT_LANGUAGES, readinessRules } from "./gdt-contract.ts";
+import { type Imported, leftOut, settingsOf } from "./imported.ts";
 
 const FILE = ".gdt/config.toml";
 const MAX_BYTES = 256 * 1024;
@@ -20,6 +24,7 @@ const PROMPTS = {
 
 const role = z.looseObject({ agent: z.string().optional(), model: z.string().min(1).optional() }).optional();
 const schema = z.looseObject({
+  language: z.string().toLowerCase().pipe(z.enum(CONTRACT_LANGUAGES)).default("en"),
   roles: z.looseObject({ developer: role, tester: role, reviewer: role }).prefault({}),
   workflow: z
     .looseObject({
@@ -29,15 +34,19 @@ const schema = z.looseObject({
       poll_seconds: z.number().positive().optional(),
     })
     .prefault({}),
-  contract: z.looseObject({ extra_rules: z.string().optional() }).prefault({}),
+  contract: z
+    .looseObject({ extra_rules: z.string().optional(), max_acceptance_criteria: z.int().min(1).default(8) })
+    .prefault({}),
 });
 const TAKEN =
-  /^(roles\.(developer|tester|reviewer)\.(agent|model)|workflow\.(\w*required_checks|max_correction_rounds|poll_seconds)|contract\.extra_rules)$/;
-
-function keysOf(value: unknown, prefix = ""): string[] {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return [prefix.slice(1)];
-  return Object.entries(value).flatMap(([key, item]) => keysOf(item, `${prefix}.${key}`));
-}
+  /^(language|roles\.(developer|tester|reviewer)\.(agent|model)|workflow\.(\w*required_checks|max_correction_rounds|poll_seconds)|contract\.(extra_rules|max_acceptance_criteria))$/;
+const EFFECTS = {
+  "workflow.terminal": "chose where the roles' panes open; use gantry logs --follow, or gantry view",
+  "workflow.herdr_layout": "arranged the roles' panes; use gantry view",
+  "workflow.supervisor_pane": "gave the supervisor a pane; use gantry view",
+  "workflow.turn_timeout_minutes": "ended a turn that took too long; limits.stepTime does that",
+  "workflow.handoff_checks": "waited for a role's record to appear; agents here answer in a file",
+};
 
 function read(root: string, file: string): string | undefined {
   const full = path.resolve(root, file);
@@ -45,23 +54,27 @@ function read(root: string, file: string): string | undefined {
   return isOurs ? readUserText(full, file, MAX_BYTES).trim() : undefined;
 }
 
-function settingsIn(text: string): z.output<typeof schema> {
+function settingsIn(text: string, file: string): z.output<typeof schema> {
   const fix = "correct it, or move it away to start without it";
   let value: unknown;
   try {
     value = parse(text.replaceAll("\u00a0", " "));
   } catch (cause) {
-    throw new UserError(`${FILE} is not valid TOML`, { why: errorText(cause), fix, cause });
+    throw new UserError(`${file} is not valid TOML`, { why: errorText(cause), fix, cause });
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new UserError(`${FILE} cannot be imported`, { why: describeIssues(parsed.error.issues).join("\n"), fix });
+  throw new UserError(`${file} cannot be imported`, { why: describeIssues(parsed.error.issues).join("\n"), fix });
 }
 
-export function importGdt(root: string): Imported | undefined {
+export function importGdt(root: string, env: Env): Imported | undefined {
   const text = read(root, FILE);
   if (text === undefined) return undefined;
-  const settings = settingsIn(text);
+  const settings = settingsIn(text, FILE);
+  const userFile = path.join(configHome(env), "gdt/config.toml");
+  const user = fs.existsSync(userFile) ? settingsIn(readUserText(userFile, userFile, MAX_BYTES), userFile) : undefined;
+  const roles = { ...user?.roles, ...settings.roles };
+  const left = settingsOf(settings).flatMap(([key]) => (TAKEN.test(key) ? [] : [key]));
   const {
     required_checks: required,
     allow_no_required_checks,
@@ -70,21 +83,25 @@ export function importGdt(root: string): Imported | undefined {
   } = settings.workflow;
   const { extra_rules } = settings.contract;
   const shared = extra_rules === undefined ? "" : read(root, extra_rules);
-  const left = keysOf(settings).filter((key) => !TAKEN.test(key));
   const notes = [
-    ...(left.length > 0 ? [`gantry has no use for ${left.join(", ")}`] : []),
+    ...leftOut(FILE, left, EFFECTS),
+    Object.keys(roles).length === 0
+      ? `gdt keeps its agents in ${userFile}, which names none, so every role has the default agent`
+      : `the agents are the team's default; a teammate with others names them in ${userConfigFile(env)}`,
     ...(shared === undefined
       ? [`contract.extra_rules names ${extra_rules ?? ""}, which is no file of this repository`]
       : []),
     ...(read(root, ".gdt/config.local.toml") === undefined
       ? []
-      : [".gdt/config.local.toml is yours alone, so it was not imported"]),
+      : [
+          `not imported: .gdt/config.local.toml, which changed settings for you alone; ${userConfigFile(env)} takes your agents`,
+        ]),
   ];
 
   const agents: NonNullable<Imported["config"]["agents"]> = {};
   const files: Imported["files"] = {};
   for (const name of ["developer", "tester", "reviewer"] as const) {
-    const { agent, model } = settings.roles[name] ?? {};
+    const { agent, model } = roles[name] ?? {};
     const harness = AGENT_PROGRAMS.find((each) => each === agent?.toLowerCase());
     if (harness) agents[name] = { harness, model };
     else if (agent !== undefined)
@@ -96,7 +113,9 @@ export function importGdt(root: string): Imported | undefined {
   }
   if (agents.developer) agents.default = { ...agents.developer };
 
-  const ci = required.length > 0 ? { required } : allow_no_required_checks ? "none" : undefined;
+  const ci: ConfigInput["ci"] = required.length > 0 ? { required } : allow_no_required_checks ? "none" : undefined;
   const watch = poll_seconds === undefined ? undefined : { interval: `${poll_seconds}s` };
-  return { from: FILE, config: { forge: { records: "gdt" }, agents, ci, watch, limits: { rounds } }, files, notes };
+  const rules = readinessRules(settings.language, settings.contract.max_acceptance_criteria);
+  const config = { forge: { records: "gdt" as const }, agents, ci, watch, limits: { rounds }, rules };
+  return { from: user ? [FILE, userFile] : [FILE], config, files, notes };
 }

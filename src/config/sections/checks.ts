@@ -101,6 +101,15 @@ const rules = z.strictObject({
     })
     .prefault({})
     .describe("K17's settings."),
+  tickets: z
+    .strictObject({
+      maxCriteria: z.int().min(1).optional().describe("The most criteria that a ticket may have."),
+      criterionFields: words.optional().describe("Labels that each criterion must have, such as Given or Example."),
+      avoid: words.optional().describe("Vague phrases that no ticket may hold, outside code."),
+      checklist: z.string().trim().min(1).optional().describe("The heading under which every box must be ticked."),
+    })
+    .optional()
+    .describe("Further rules of K21."),
   ticketFields: words.default([]).describe("Fields that K21 wants in every ticket, besides the profile's."),
 });
 

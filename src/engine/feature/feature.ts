@@ -1,5 +1,6 @@
 // A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
 import { type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "../pipeline.ts";
+import type { Ticket } from "../ticket.ts";
 import type { Concern, ProofVerdict, Verdict } from "../verdict.ts";
 
 export { DOCUMENTS, type DocumentKind };
@@ -70,6 +71,10 @@ export interface Parent {
   onto: string | null;
   /** Where the plan expects it to work. */
   paths: string[];
+  /** By seat: other increments, for which this run has criteria proposed along with its own. */
+  siblings?: Record<string, Ticket>;
+  /** Its criteria were proposed and agreed in an earlier increment's run. */
+  isShaped?: boolean;
 }
 
 const GO = "go";

@@ -38,6 +38,7 @@ export async function callOf(tool: Tool, subject: Subject): Promise<Call | { ski
     return { skipped: "the change touches none of its paths" };
   const limits = Object.entries(subject.config.rules.complexity);
   const env = Object.fromEntries(limits.map(([name, limit]) => [`GANTRY_MAX_${name.toUpperCase()}`, String(limit)]));
+  if (tool.id === "K10" && subject.diff) env.GANTRY_BASE = subject.diff.base;
   if (!files) return { line: run, cwd, env };
   const args = await filesFor(tool, subject);
   if (args.length === 0) return { skipped: "the change has none of its files" };

@@ -34,7 +34,7 @@ export const configuration: Check = {
       const own = found.filter(({ file = "" }) => changed.includes(file));
       return { summary: "the rendered files", problems: own, notices: found.filter((each) => !own.includes(each)) };
     }
-    if (!hasConfig(sources.root)) return { skipped: `there is no ${CONFIG_FILE}; gantry init writes one` };
+    if (!hasConfig(sources.root)) return { nothingThere: `there is no ${CONFIG_FILE}; gantry init writes one` };
 
     const known = profileNames(sources);
     const problems = await problemsIn(CONFIG_FILE, async () => {

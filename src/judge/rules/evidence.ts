@@ -1,7 +1,7 @@
 // K14: the PR's text has its four sections, each with something in it.
 import { isPlaceholder } from "../../tickets/page.ts";
 import { type Check, NO_BODY, type Problem } from "../check.ts";
-import { isCalled, REQUIRED, textUnder } from "../text/sections.ts";
+import { isCalled, REQUIRED, textUnder, withBoldHeadings } from "../text/sections.ts";
 
 const CONTENT: Record<string, string> = {
   Evidence: "what you ran, and what it showed",
@@ -16,10 +16,12 @@ export const evidence: Check = {
   stage: "deliver",
   profiles: "code",
   strict: true,
-  judge({ pr: { body } }) {
-    if (!body) return NO_BODY;
+  judge({ pr }) {
+    if (!pr.body) return NO_BODY;
+    // Within a section of its name, a bold line is only a label.
+    const pages = [pr.body, withBoldHeadings(pr.body)];
     const problems = Object.entries(REQUIRED).flatMap(([name, titles]): Problem[] => {
-      const sections = body.sections(isCalled(...titles));
+      const sections = pages.flatMap((page) => page.sections(isCalled(...titles)).map((each) => ({ ...each, page })));
       const [first] = sections;
       const content = CONTENT[name] ?? "";
       if (!first)
@@ -29,7 +31,7 @@ export const evidence: Check = {
             fix: `Add the heading \`## ${name}\`, and say ${content}.`,
           },
         ];
-      if (sections.some((section) => !textUnder(body, section).every(isPlaceholder))) return [];
+      if (sections.some((section) => !textUnder(section.page, section).every(isPlaceholder))) return [];
       return [
         { message: `The ${name} section, at line ${first.line} of the PR's text, is empty.`, fix: `Say ${content}.` },
       ];

@@ -12,7 +12,7 @@ import { allowedPathsIn, waiverIn } from "../text/sections.ts";
 import { isBot } from "../whose.ts";
 
 /** Any other role is the implementer's, so that a misspelt one opens nothing. */
-const OTHER_ROLES = [...ROLES.filter((role) => role !== "developer"), "investigator", "gantry"];
+const OTHER_ROLES = [...ROLES.filter((role) => role !== "developer"), "investigator", "generator", "human", "gantry"];
 
 function isImplementers({ roles, actors }: Commit, { config }: Subject): boolean {
   if (roles.length > 0) return roles.some((role) => !OTHER_ROLES.includes(role));

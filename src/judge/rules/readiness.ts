@@ -4,6 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import { type Field, isPlaceholder, Page, wordsOf } from "../../tickets/page.ts";
 import { type Check, type Problem, profilesOf } from "../check.ts";
 import { isCalled } from "../text/sections.ts";
+import { brokenRules } from "./ticket-rules.ts";
 
 export const CRITERIA = "Acceptance criteria";
 
@@ -81,6 +82,12 @@ export const readiness: Check = {
     if (tickets.length === 0) return { lacks: { message: "No ticket was given.", fix: "Name it with --ticket." } };
     const own = profilesOf(subject).flatMap(({ ticketFields = [CRITERIA] }) => ticketFields);
     const fields = [...new Set([...own, ...config.rules.ticketFields])];
-    return { summary: fields.join(", "), problems: tickets.flatMap((ticket) => problemsOf(ticket, fields)) };
+    return {
+      summary: fields.join(", "),
+      problems: tickets.flatMap((ticket) => [
+        ...problemsOf(ticket, fields),
+        ...brokenRules(ticket, config.rules.tickets),
+      ]),
+    };
   },
 };

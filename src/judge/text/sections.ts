@@ -1,6 +1,6 @@
 // The sections of a PR's text that checks read.
 import { descendants } from "../../tickets/markdown.ts";
-import { type Page, saysNothing, type Section, wordsOf } from "../../tickets/page.ts";
+import { Page, saysNothing, type Section, wordsOf } from "../../tickets/page.ts";
 import { codeSpans } from "./proof-table.ts";
 
 /** What K14 wants, and the headings that stand for it. gantry's own text uses the second of each. */
@@ -17,6 +17,16 @@ export const isCalled =
     names.some((name) => `${wordsOf(title).replace(/^(?:\d+ )+/, "")} `.startsWith(`${name} `));
 
 const isRequired = isCalled(...Object.values(REQUIRED).flat());
+
+const BOLD_LINE = /^ {0,3}(\*\*|__)((?:(?!\1).)+)\1:?[ \t]*$/gm;
+
+/** The same text, in which a bold line that names a required section is its heading. */
+export function withBoldHeadings(page: Page): Page {
+  const text = page.source.replace(BOLD_LINE, (line, _marks, title: string) =>
+    isRequired(title) ? `## ${title}` : line,
+  );
+  return text === page.source ? page : new Page(text, "the PR's text");
+}
 
 /** A section's text. It ends where a required section begins, even under a smaller heading. */
 export function textUnder(page: Page, { nodes }: Section): string[] {

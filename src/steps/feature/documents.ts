@@ -7,12 +7,12 @@ import { type DocumentKind, DOCUMENTS, type FeatureState } from "../../engine/fe
 import { placeOf } from "../../engine/findings.ts";
 import { isAgentStep, type Pipeline, stepOf, writesCode } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
-import { checkPlan, type Fault, specCriteria } from "../../planning/check-plan.ts";
+import { checkPlan, type Fault, specTicket } from "../../planning/check-plan.ts";
 import { editsIn, type FileFault } from "../../planning/deltas.ts";
 import { digestOf, frontMatter, statusIn, withStatus } from "../../planning/documents.ts";
-import { checkReferences, parsePersonas, PERSONAS_FILE } from "../../planning/personas.ts";
+import { checkReferences, parsePersonas, personasIn } from "../../planning/personas.ts";
 import { parsePlan, type Plan } from "../../planning/plan.ts";
-import { commitStore, type Store, textIn } from "../../planning/store.ts";
+import { commitStore, specIn, type Store, textIn } from "../../planning/store.ts";
 import type { Run, Services } from "../../run/context.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import type { Ending } from "../program.ts";
@@ -57,18 +57,15 @@ async function sizeLimits({ repo, assets, config }: Judging, plan: Plan): Promis
 async function planFaults(judging: Judging, text: string): Promise<(Fault | FileFault)[]> {
   const { paths, store, pipeline } = judging;
   const plan = parsePlan(text, paths.plan);
-  const spec = await textIn(store, paths.spec);
+  const spec = await specIn(store, paths.spec);
   const isOwn = Object.values(pipeline.steps).some(isAgentStep);
   const standard = {
-    criteria: spec === undefined ? undefined : specCriteria(spec),
+    criteria: spec === undefined || plan.isForeign ? undefined : specTicket(spec, paths.spec).criteria,
     sizes: await sizeLimits(judging, plan),
     wantsSizes: isOwn,
   };
-  const faults: (Fault | FileFault)[] = [
-    ...checkPlan(plan, { ...standard, isForeign: paths.plan.startsWith(".woostack/") }),
-    ...editsIn(plan.page).faults,
-  ];
-  if ((isOwn || plan.source !== undefined) && (plan.source !== paths.spec || spec === undefined))
+  const faults: (Fault | FileFault)[] = [...checkPlan(plan, standard), ...editsIn(plan.page).faults];
+  if ((isOwn || (plan.source !== undefined && !plan.isForeign)) && (plan.source !== paths.spec || spec === undefined))
     faults.push({
       line: 1,
       message: isOwn
@@ -76,14 +73,13 @@ async function planFaults(judging: Judging, text: string): Promise<(Fault | File
         : `Its source, ${plan.source ?? ""}, is not there.`,
     });
 
-  const personas = await textIn(store, PERSONAS_FILE);
   const wantsPersonas = pipeline.checks?.includes("K18") === true;
   if (!wantsPersonas) return faults;
-  const known = parsePersonas(personas ?? "");
+  const known = (await personasIn(store)) ?? parsePersonas("");
   const unnamed = plan.increments.filter(({ personas, stories }) => personas.length === 0 || stories.length === 0);
   return [
     ...faults,
-    ...known.faults.map((fault) => ({ ...fault, file: PERSONAS_FILE })),
+    ...known.faults.map((fault) => ({ ...fault, file: known.file })),
     ...checkReferences(plan.page, known).faults,
     ...unnamed.map(({ id, line }) => ({
       line,
@@ -99,7 +95,7 @@ export async function faultsIn(judging: Judging, kind: DocumentKind): Promise<Fi
     if (text === undefined || frontMatter(text).body.trim() === "")
       return [{ message: `The ${kind} is missing or empty.` }];
     if (kind === "plan") return planFaults(judging, text);
-    return kind === "spec" && specCriteria(text).length === 0
+    return kind === "spec" && specTicket(text, file).criteria.length === 0
       ? [{ message: "It has no list under an `Acceptance criteria` heading." }]
       : [];
   };

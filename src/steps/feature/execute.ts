@@ -16,8 +16,10 @@ import { latestBase } from "../base.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
 import { finish, type TopJudge } from "./finish.ts";
-import { startChild, writeTickets } from "./start-child.ts";
+import { awaitingCriteria, lacksCriteria } from "./shaping.ts";
+import { startChild } from "./start-child.ts";
 import { askForge, type ChildView, planAt, seeChild } from "./survey.ts";
+import { writeTickets } from "./tickets.ts";
 import { judgeTop } from "./top.ts";
 
 const POLL = 50;
@@ -70,8 +72,15 @@ async function withMerges(
   return children;
 }
 
-function heldUp(run: Run, plan: Plan, children: readonly Child[], seen: ReadonlyMap<string, ChildView>): Ending {
-  const unfinished = children.filter(({ id, outcome }) => outcome !== "merged" && seen.get(id)?.standing !== "ready");
+function heldUp(
+  run: Run,
+  { plan, isStack }: StackPosition,
+  children: readonly Child[],
+  seen: ReadonlyMap<string, ChildView>,
+): Ending {
+  // On the feature's branch, an increment has done its part. In a stack, it has to stay ready.
+  const isDone = ({ outcome }: Child): boolean => outcome === "merged" || (outcome === "placed" && !isStack);
+  const unfinished = children.filter((child) => !isDone(child) && seen.get(child.id)?.standing !== "ready");
   const lines = unfinished.map(({ id, run: name }) => {
     const view = seen.get(id);
     if (!view)
@@ -154,8 +163,7 @@ async function make(
   const increment = ground.plan.increments.find(({ id }) => id === move.id);
   const as = (outcome: Child["outcome"]): Child[] =>
     children.map((child) => (child.id === move.id && child.outcome !== "placed" ? { ...child, outcome } : child));
-  if (move.kind === "start" && increment)
-    return [...children, await startChild(run, increment, move.onto, ground.commit, ground.isStack)];
+  if (move.kind === "start" && increment) return [...children, await startChild(run, increment, move.onto, ground)];
   if (!view) return children;
   const files = runFiles(run.repo, view.state.run);
   if (move.kind === "restack") {
@@ -183,17 +191,33 @@ export async function execute(run: Run, step: string, signal: AbortSignal, judge
     signal.throwIfAborted();
     const ground = await groundOf(run);
     const { plan, isStack, floor } = ground;
-    await writeTickets(run, plan.increments);
+    await writeTickets(run, plan);
     const seen = await look(run);
     let children = await withMerges(run, ground, seen);
-    const moves = nextMoves({ increments: plan.increments, children, views: seen, floor, isStack });
+    const unagreed = awaitingCriteria(
+      plan.increments,
+      [...seen.values()].map((view) => view.state),
+    );
+    const all = nextMoves({
+      increments: plan.increments,
+      children,
+      views: seen,
+      floor,
+      isStack,
+      held: unagreed.map(({ id }) => id),
+    });
+    // The first to start has criteria proposed for the others too.
+    const [, ...later] = all.filter(
+      (move) => move.kind === "start" && plan.increments.some((each) => each.id === move.id && lacksCriteria(each)),
+    );
+    const moves = all.filter((move) => !later.includes(move));
     const [first] = moves;
     for (const move of moves) children = await make(run, move, ground, children, seen);
 
     const commit = !isStack && first?.kind === "place" ? seen.get(first.id)?.state.head : undefined;
     if (!isDeepStrictEqual(children, feature.children))
       return { type: "children-changed", children, commit, delivery: isStack ? "stack" : "branch" };
-    if (!first) return ended(heldUp(run, plan, children, seen));
+    if (!first) return ended(heldUp(run, ground, children, seen));
     if (first.kind === "finish") return finish(run, step, first.top.commit ?? ground.commit, signal, judge);
     if (first.kind === "wait") await untilChange(run, children, seen, signal);
   }

@@ -1,13 +1,10 @@
 // An increment becomes a ticket run.
 import fs from "node:fs";
-import path from "node:path";
 import { loadPipeline } from "../../config/pipelines.ts";
 import type { Child } from "../../engine/feature/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
 import { inert } from "../../git/inert.ts";
-import { specCriteria } from "../../planning/check-plan.ts";
-import { parsePersonas, PERSONAS_FILE, storyId } from "../../planning/personas.ts";
-import { type Increment, ticked } from "../../planning/plan.ts";
+import { type Increment, type Plan, ticked } from "../../planning/plan.ts";
 import type { StackBase } from "../../planning/schedule.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { ServiceError } from "../../ports/hosting.ts";
@@ -20,35 +17,15 @@ import { pinTicket } from "../../run/pinned-ticket.ts";
 import { readRecord } from "../../run/record.ts";
 import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
-import { oneLine, safeName } from "../../system/text.ts";
-import { fillTemplate } from "../template.ts";
-import { featureOf, headStore } from "./documents.ts";
+import { featureOf } from "./documents.ts";
 import { commitFiles } from "./files.ts";
+import { agreedCriteria, lacksCriteria, shapingForAll } from "./shaping.ts";
 import { planAt } from "./survey.ts";
-
-export const childName = (feature: string, id: string): string => safeName(`${feature}-${id}`);
-const fileOf = ({ files }: Run, id: string, ending: string): string =>
-  path.join(files.folder, "tickets", `${id}.${ending}`);
-
-/** Writes each increment's ticket as the plan now has it. A run whose ticket has changed goes through its steps again. */
-export async function writeTickets(run: Run, increments: readonly Increment[]): Promise<void> {
-  const { paths } = featureOf(run.state);
-  const texts = await headStore(run).read([paths.spec, PERSONAS_FILE]);
-  const criteria = specCriteria(texts.get(paths.spec) ?? "");
-  const { stories } = parsePersonas(texts.get(PERSONAS_FILE) ?? "");
-  for (const { id, title, text, covers, stories: named } of increments) {
-    const ticket = fillTemplate(run.assets, "increment.md", {
-      ...{ id, title, text, plan: paths.plan, spec: texts.has(paths.spec) && paths.spec },
-      covers: criteria.filter((each) => covers.includes(each.id)).map((each) => oneLine(each.text)),
-      stories: stories.filter((story) => named.map(storyId).includes(story.id)),
-    });
-    if (readIfThere(fileOf(run, id, "md")) !== ticket) writeWhole(fileOf(run, id, "md"), ticket);
-  }
-}
+import { childName, incrementTicket, ticketFile } from "./tickets.ts";
 
 /** A tracker cannot be asked whether a request that got no reply made an issue, so a person is. */
 async function mirrored(run: Run, { id, title }: Increment): Promise<string> {
-  const file = fileOf(run, id, "issue");
+  const file = ticketFile(run, id, "issue");
   const known = readIfThere(file);
   if (known === "") {
     throw new UserError(`an issue for increment ${id} was asked for, and no reply came`, {
@@ -58,7 +35,7 @@ async function mirrored(run: Run, { id, title }: Increment): Promise<string> {
   if (known !== undefined) return known.trim();
   const tracker = await trackerOf(run, run.state.config, BRIEF);
   writeWhole(file, "");
-  const text = fs.readFileSync(fileOf(run, id, "md"), "utf8").replace(/^# .*\n+/, "");
+  const text = fs.readFileSync(ticketFile(run, id), "utf8").replace(/^# .*\n+/, "");
   // The planner's words must notify nobody, and run no command of the forge's.
   const quiet = inert(text).replace(/^\/(?=\w)/gm, "\\/");
   const created = await tracker.create(inert(title), quiet).catch((error: unknown) => {
@@ -71,17 +48,16 @@ async function mirrored(run: Run, { id, title }: Increment): Promise<string> {
 
 async function ticketOf(run: Run, increment: Increment): Promise<Ticket> {
   const wanted = increment.ticket ?? (featureOf(run.state).mirror ? "new" : undefined);
-  if (wanted === undefined) {
-    const { ticket } = await run.ports.tracker.read(fileOf(run, increment.id, "md"));
-    return { ...ticket, id: childName(run.state.run, increment.id), criteria: increment.criteria };
-  }
+  if (wanted === undefined) return incrementTicket(run, increment);
   const tracker = await trackerOf(run, run.state.config, BRIEF);
   const id = tracker.identify(wanted.toLowerCase() === "new" ? await mirrored(run, increment) : wanted);
   if (id === undefined)
     throw new UserError(`increment ${increment.id} names the ticket ${wanted}, which is nothing on the tracker`, {
       fix: "correct the plan",
     });
-  return (await run.ports.hosting()).readIssue(await tracker.issue(id)).ticket;
+  const { ticket } = (await run.ports.hosting()).readIssue(await tracker.issue(id));
+  // A task's "Expected: it fails" would pass for a criterion.
+  return lacksCriteria(increment) ? { ...ticket, criteria: [] } : ticket;
 }
 
 /** Starts the increment's run, or adopts one that an earlier supervisor or an earlier run of this feature started. */
@@ -89,8 +65,7 @@ export async function startChild(
   run: Run,
   increment: Increment,
   onto: StackBase,
-  floor: string,
-  isStack: boolean,
+  { plan, commit: floor, isStack }: { plan: Plan; commit: string; isStack: boolean },
 ): Promise<Child> {
   const { state, repo, assets } = run;
   const { id, title, paths } = increment;
@@ -117,12 +92,22 @@ export async function startChild(
     baseBranch: state.baseBranch,
     remote: { ...state.config.remote, branch: isStack && state.config.remote.branch },
   };
-  const parent = { run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths };
+  const usual = await loadPipeline({ root: repo.root, assets }, increment.profile ?? config.profile, config);
+  const agreed = lacksCriteria(increment) ? await agreedCriteria(run, increment) : undefined;
+  const { pipeline, siblings } =
+    lacksCriteria(increment) && !agreed
+      ? await shapingForAll(run, usual, increment, plan.increments)
+      : { pipeline: usual };
+  const ticket = { ...(await ticketOf(run, increment)), ...(agreed && { criteria: agreed }) };
+  const parent = {
+    ...{ run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths },
+    ...{ siblings, isShaped: agreed && true },
+  };
   const order = {
     ...{ config, fresh: isOurs, allowedPaths: [...state.allowedPaths] },
     trust: { ...state.trust, base: state.trust?.base ?? state.base },
-    pipeline: await loadPipeline({ root: repo.root, assets }, increment.profile ?? config.profile, config),
-    tickets: [{ name, ticket: await pinTicket(await ticketOf(run, increment), run.secrets) }],
+    pipeline,
+    tickets: [{ name, ticket: await pinTicket(ticket, run.secrets) }],
     begin: () => Promise.resolve({ baseBranch: onto.branch, base, head, parent }),
   };
   handOver(run, repo, await createRuns(run, order, () => undefined));

@@ -15,7 +15,7 @@ import {
   writesCode,
   writesTests,
 } from "../../engine/pipeline.ts";
-import { accountsOf, type Finding, type State } from "../../engine/state.ts";
+import { accountsOf, type Finding, type State, ticketAt } from "../../engine/state.ts";
 import { standingTests } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { listTree, patch } from "../../git/trees.ts";
@@ -190,7 +190,8 @@ export async function promptFor(
   folder: string,
 ): Promise<string> {
   const { state } = run;
-  const { ticket, config } = state;
+  const { config } = state;
+  const { ticket, proposed } = ticketAt(state, turn.focus);
   const [writes, validates] = [isWriter(step), hasHandoff(step, "validation")];
   const focuses = turn.focus === null ? [] : [turn.focus, ...(turn.covers ?? [])];
   const focusTexts = step.kind === "parallel" ? focuses.map((focus) => step.focuses[focus]) : [];
@@ -209,7 +210,7 @@ export async function promptFor(
     instructions: [step.prompt, ...focusTexts].filter(Boolean).join("\n\n"),
     ticket: fence(ticket.body, "markdown"),
     criteria: ticket.criteria.map(({ id, text }) => ({ id, text: indent(text) })),
-    proposed: state.proposed ?? [],
+    proposed,
     givesProofs: givesProofs(step),
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),

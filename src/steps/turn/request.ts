@@ -1,7 +1,7 @@
 // What an agent is told, as data.
 import type { TurnStarted } from "../../engine/events.ts";
 import { hasHandoff, type JsonSchema, stepOf } from "../../engine/pipeline.ts";
-import type { Finding, State } from "../../engine/state.ts";
+import { type Finding, type State, ticketAt } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
 
 export function givenFindings(state: State, turn: TurnStarted): Finding[] {
@@ -15,7 +15,7 @@ export const answersSoFar = (state: State): { id: string; question: string; answ
   state.questions.flatMap(({ id, question, answer }) => (answer === undefined ? [] : [{ id, question, answer }]));
 
 export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: JsonSchema): object {
-  const { id, title, body, criteria } = state.ticket;
+  const { id, title, body, criteria } = ticketAt(state, turn.focus).ticket;
   const { step, role, focus, attempt, head } = turn;
   return {
     ...{ run: state.run, step, role, focus, round: state.round, attempt },

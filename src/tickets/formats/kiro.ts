@@ -1,0 +1,23 @@
+import { partsOf, titled } from "../outline.ts";
+import { choiceOf, folderOf, type Format, mainHeading, numberedCriteria, titleFrom } from "./format.ts";
+
+// Kiro's .kiro/specs/<feature>/requirements.md: numbered requirements, each with its numbered criteria.
+
+/** "Requirement 2" in any language. */
+const REQUIREMENT = /^(?:\p{L}+[\s-]*)?(\d+(?:\.\d+)*)/u;
+const USUAL_TITLE =
+  /^(?:requirements?(?: document)?|documento de requisitos|要件定義書?|需求文[档檔])\s*(?:[:：—–-]\s*|$)/i;
+
+export const kiro: Format = ({ lines, path }) => {
+  const folder = folderOf(path, /^(?:requirements|bugfix)\.md$/i);
+  const isRequirement = titled(folder === undefined ? /^requirement \d/i : REQUIREMENT);
+  const innermost = partsOf(lines, isRequirement).filter((part) => !part.lines.some(isRequirement));
+  const drafts = numberedCriteria(innermost, ({ text }) => /\d+(?:\.\d+)*/.exec(text)?.[0] ?? "");
+  const isInPlace = folder !== undefined && path.includes(".kiro");
+  if (drafts.length === 0 && !isInPlace) return undefined;
+  return {
+    id: folder,
+    title: mainHeading(lines)?.replace(USUAL_TITLE, "") || titleFrom(folder),
+    choice: drafts.length > 0 ? choiceOf(drafts, lines) : undefined,
+  };
+};
