@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import type { Config } from "../config/schema.ts";
 import { type Delivery, isHandedOff } from "../engine/feature/feature.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
-import { specTicket } from "../planning/check-plan.ts";
 import { digestOf, documentPaths, FEATURE_PREFIX, HOMES, statusIn } from "../planning/documents.ts";
 import { parsePlan } from "../planning/plan.ts";
 import { checkoutStore, commitStore, specBeside, specIn, textIn } from "../planning/store.ts";
@@ -15,6 +14,8 @@ import { readRecord } from "../run/record.ts";
 import { faultsIn, placedFault } from "../steps/feature/documents.ts";
 import { commitFiles } from "../steps/feature/files.ts";
 import { UserError } from "../system/errors.ts";
+import { Page } from "../tickets/page.ts";
+import { questionsOf } from "../tickets/questions.ts";
 import { findPlan } from "./find-plan.ts";
 
 // How the execution of a plan begins.
@@ -109,7 +110,7 @@ export function beginExecution(
     // Whoever approved a spec has seen its questions.
     const isUnsettled = spec !== undefined && ["draft", undefined].includes(statusIn(spec));
     const questions = isUnsettled
-      ? specTicket(spec, paths.spec).questions?.map((each) => services.secrets.maskDistinct(each))
+      ? questionsOf(new Page(spec, paths.spec)).map((each) => services.secrets.maskDistinct(each))
       : undefined;
     const feature = { paths, delivery: wanted.deliver, mirror: wanted.mirror, go: digestOf(text) };
     return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title, questions } };

@@ -14,7 +14,9 @@ export interface Choice {
   considered: Line[];
 }
 
-const isReal = (draft: Draft): boolean => !isPlaceholder(textOf(draft));
+/** A picture alone says nothing that a test could decide. */
+const PICTURE = /!\[[^\][]*\]\([^()]*\)|<img\b[^<>]*>/gi;
+const isReal = (draft: Draft): boolean => !isPlaceholder(textOf(draft).replace(PICTURE, ""));
 const isAsideGroup = ({ label }: Group): boolean => label !== undefined && isAside(labelOf(label));
 
 function withTitle(label: Line, more: Line[]): Draft {

@@ -79,5 +79,5 @@ const PLACEHOLDER =
 /** What a template leaves behind, and what its writer has struck out. */
 export function isPlaceholder(text: string): boolean {
   const words = text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ");
-  return /^~~[^~]+~~$/.test(text) || PLACEHOLDER.test(words.trim());
+  return /^(?:~~[^~]+~~|\[\p{Lu}[^\][]* [^\][]*\])$/u.test(text) || PLACEHOLDER.test(words.trim());
 }

@@ -35,9 +35,8 @@ function inFormat(written: Written): FormatReading {
 /** Reads a ticket's title and criteria from its Markdown. With no id, it is named after its file, or as its format says. */
 export function parseTicket(text: string, about: { id?: string; source: string | null }): TicketReading {
   const fileName = posix.parse(about.source ?? "").name;
-  const name = `ticket ${about.id ?? fileName}`;
   const normal = withoutPasteMarks(text);
-  refuseOversized(normal, name);
+  refuseOversized(normal, `ticket ${about.id ?? fileName}`);
 
   const { source, tree } = parseMarkdown(normal);
   const lines = linesOf(source, tree);
@@ -45,8 +44,8 @@ export function parseTicket(text: string, about: { id?: string; source: string |
   const id = about.id ?? own.id ?? fileName;
   const questions = questionsIn(lines);
   const { drafts, considered } = own.choice ?? chooseCriteria(lines);
-  refuseTooMany(drafts.length, name);
-  refuseDuplicates(drafts, name);
+  refuseTooMany(drafts.length, `ticket ${id}`);
+  refuseDuplicates(drafts, `ticket ${id}`);
 
   const unread = new Set(considered.filter((line) => line.kind !== "header").map((line) => line.number));
   for (const line of drafts.flatMap(linesIn)) unread.delete(line.number);

@@ -2,9 +2,10 @@ import { textOf } from "./draft.ts";
 import { readGroups } from "./items.ts";
 import { isQuestions, labelOf } from "./labels.ts";
 import { partCalled } from "./languages.ts";
-import type { Line } from "./lines.ts";
+import { type Line, linesOf } from "./lines.ts";
 import { bulletOf } from "./marks.ts";
 import { partsOf } from "./outline.ts";
+import { Page } from "./page.ts";
 import { readProse } from "./prose.ts";
 
 // What a ticket says that nobody has decided yet.
@@ -35,9 +36,11 @@ function listed(lines: Line[]): string[] {
 export function questionsIn(lines: Line[]): string[] {
   const marked = lines
     .filter(
-      ({ kind, text }) => kind !== "code" && MARKER.test(text.replace(/`[^`]*`/g, "")) && !ABOUT_MARKERS.test(text),
+      ({ kind, text }) => kind !== "code" && MARKER.test(text.replace(/`[^`]*`|~~.*~~/g, "")) && !ABOUT_MARKERS.test(text),
     )
     .map(({ text }) => bulletOf(text)?.rest ?? text);
   const others = listed(lines).filter((text) => !MARKER.test(text));
   return [...new Set([...marked, ...others])];
 }
+
+export const questionsOf = ({ source, tree }: Page): string[] => questionsIn(linesOf(source, tree));

@@ -27,7 +27,9 @@ function endOf(opening: Line, label: Label, first: Line | undefined): (line: Lin
     if (own) return own.numbered === bullet?.numbered && (isOther || (first?.indent ?? 0) > opening.indent);
     // `Done when: it builds` is over with its paragraph.
     if (label.rest !== "") return isOther || (line.gap && keywordOf(line.text) === undefined);
-    return isOther && other?.style === label.style && isGroupLabel(line, next);
+    // A bug report's template goes on from "Expected behaviour" to labels of any name, such as "Versions".
+    const isWeakest = rankOf(label) === RANK_COUNT - 1 && line !== first;
+    return (isOther || isWeakest) && other?.style === label.style && isGroupLabel(line, next);
   };
 }
 

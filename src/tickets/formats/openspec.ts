@@ -40,9 +40,10 @@ function namesOf(path: string[], lines: Line[]): FormatReading {
 
 export const openSpec: Format = ({ lines, path }) => {
   const hasSpecs = lines.some(isDelta) || (lines.some(isRequirement) && lines.some(isScenario));
+  const isInPlace = path.includes("openspec") && /^spec\.md$/i.test(path.at(-1) ?? "");
   const isProposal =
     /^proposal\.md$/i.test(path.at(-1) ?? "") && (path.includes("openspec") || lines.some(titled(/^what changes$/i)));
-  if (!hasSpecs) return isProposal ? namesOf(path, lines) : undefined;
+  if (!hasSpecs) return isProposal || isInPlace ? namesOf(path, lines) : undefined;
 
   const dropped = new Set(partsOf(lines, isNotToBuild).flatMap((part) => part.lines));
   const kept = lines.filter((line) => !dropped.has(line));
