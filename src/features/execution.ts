@@ -73,7 +73,7 @@ export function beginExecution(
     };
     const own = await written(plan);
     const text = own[0]?.[1] ?? (await textIn(there, plan)) ?? "";
-    const { source: named, title, strayBoxes } = parsePlan(text, plan);
+    const { source: named, title, preamble, strayBoxes } = parsePlan(text, plan);
     if (statusIn(text) === "abandoned")
       throw new UserError(`${plan} says that it is abandoned`, { fix: "to build it all the same, change its status" });
     const beside = (await specBeside(mine, plan)) ?? (await specBeside(there, plan));
@@ -109,9 +109,9 @@ export function beginExecution(
     const spec = await specIn(commitStore(git, head), paths.spec);
     // Whoever approved a spec has seen its questions.
     const isUnsettled = spec !== undefined && ["draft", undefined].includes(statusIn(spec));
-    const questions = isUnsettled
-      ? questionsOf(new Page(spec, paths.spec)).map((each) => services.secrets.maskDistinct(each))
-      : undefined;
+    const questions = [isUnsettled ? spec : "", preamble]
+      .flatMap((each) => questionsOf(new Page(each, paths.spec)))
+      .map((each) => services.secrets.maskDistinct(each));
     const feature = { paths, delivery: wanted.deliver, mirror: wanted.mirror, go: digestOf(text) };
     return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title, questions } };
   };

@@ -75,6 +75,6 @@ test("execute names each fault of a plan before it starts anything, and visualiz
   );
   expect(await p.json("status")).toHaveLength(0);
   await p.ok("visualize", PATHS.plan);
-  expect(p.read("ops-plan.html")).toMatch(/<svg[^]*<td>AC-3<\/td><td>op3 prints its number\.<\/td><td>none/);
+  expect(p.read("ops-plan.html")).toMatch(/<svg[^]*<td>AC-3<\/td><td><p>op3 prints its number\.<\/p>\s*<\/td><td>none/);
   expect(p.read("ops-plan.html")).not.toMatch(/<script|href="javascript|src=/);
 });

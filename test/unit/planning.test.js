@@ -186,7 +186,7 @@ describe("a plan", () => {
   });
 
   test("covers a spec whose ids have leading zeros", () => {
-    const criteria = specTicket(specOf(4).replaceAll("AC-", "AC-0"));
+    const { criteria } = specTicket(specOf(4).replaceAll("AC-", "AC-0"), "ops.md");
     const plan = parsePlan(clean.replaceAll("AC-", "AC-0"), "plan");
     expect(checkPlan(plan, { criteria, sizes: new Map([["", 400]]) })).toEqual([]);
   });
@@ -269,7 +269,11 @@ describe("the memory", () => {
       note("Text.", "src/*.{a,b}", "web/**"),
     );
     expect(parseNote("---\nscope: **/*.ts, web/**\n---\nText.").scope).toEqual(["**/*.ts", "web/**"]);
-    expect(parseNote("---\nscope: [*.ts]\n---\nText.")).toBeUndefined();
+    expect(parseNote("---\nscope: [*.ts]\n---\nText.").scope).toEqual(["*.ts"]);
+    expect(parseNote("---\nscope: web/**\nhook: `x` has a trap: it waits.\n---\nText.")).toEqual(
+      note("Text.", "web/**"),
+    );
+    expect(recall([parseNote("---\nname: logs\n---\nText.")], [], 80)).toEqual([note("Text.", "*")]);
     expect([parseNote("# Index\n"), parseNote("---\ntype: spec\nscope: src/**\n---\nText.")]).toEqual([
       undefined,
       undefined,

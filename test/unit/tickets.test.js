@@ -179,7 +179,8 @@ describe("scenarios", () => {
     [`AC-1: Code\n${one}\n\nAC-2: None\n\n${two}`, [`Code\n${one}`, `None\n${two}`]],
   ])("%j", (body, expected) => {
     expect(texts(section(body))).toEqual(expected);
-    expect(texts(`# Cart\n\n${body}\n`)).toEqual(expected);
+    // With no heading, label or id, steps may as well tell how to reproduce a bug.
+    expect(texts(`# Cart\n\n${body}\n`)).toEqual(/^\W*(?:Given|When)/.test(body) ? [] : expected);
   });
 
   test("items that merely begin with When or Given stay apart", () => {
@@ -271,7 +272,15 @@ describe("sections", () => {
     ],
     ["Expected: 0\nActual: NaN\n\nThanks!", ["0"]],
     ["**Done when:** it builds.\n\nThanks!", ["it builds."]],
-    ["# Cart\n- [ ] a\n- [ ] b\n## Tasks\n- [ ] c", ["a", "b"]],
+    ["# Cart\n- [ ] a\n- [ ] b\n## Tasks\n- [ ] c", []],
+    ["### Requirements\n- [x] I have searched the existing issues", []],
+    ["**Expected behaviour**\nIt is 0.\n\n**Versions:**\n- Node 20", ["It is 0."]],
+    ["### Expected behaviour\n![screenshot](a.png)", []],
+    ["## Criteres d’acceptation\n1. a\n## Hors périmètre\n- c", ["a"]],
+    ["**Akzeptanzkriterien:**\n- a\n\n**Annahmen:**\n- c", ["a"]],
+    ["## 受け入れ基準（必須）\n- a", ["a"]],
+    ["验收标准：\n- a", ["a"]],
+    ["## Acceptance criteria\n> Errors go to →\n> AC2. No more.\n\n- **AC1 — a**\n- **AC2 — b**", ["a", "b"]],
     ["# Cart\n\nMake it faster.\n\n- an idea", []],
     ["# Requirements: drop Node 18\n\nIt is old.", []],
     ["## Acceptance criteria\n\n_No response_", []],

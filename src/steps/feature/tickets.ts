@@ -9,6 +9,8 @@ import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { oneLine, safeName } from "../../system/text.ts";
 import { idKey } from "../../tickets/numbering.ts";
+import { Page } from "../../tickets/page.ts";
+import { questionsOf } from "../../tickets/questions.ts";
 import { fillTemplate } from "../template.ts";
 import { featureOf, headStore } from "./documents.ts";
 
@@ -49,7 +51,9 @@ export async function writeTickets(run: Run, { increments, preamble }: Plan): Pr
   }
 }
 
-export async function incrementTicket(run: Run, { id, criteria }: Increment): Promise<Ticket> {
+export async function incrementTicket(run: Run, { id, criteria, text }: Increment): Promise<Ticket> {
   const { ticket } = await run.ports.tracker.read(ticketFile(run, id));
-  return { ...ticket, id: childName(run.state.run, id), criteria };
+  // What the plan leaves open for all increments, the feature has asked.
+  const questions = questionsOf(new Page(text, `increment ${id}`));
+  return { ...ticket, id: childName(run.state.run, id), criteria, questions };
 }

@@ -14,6 +14,8 @@ const OWN_HEADING = /^(?:feature specification\s*:|user scenarios (?:&|and) test
 /** The template's instructions to its writer, and its review of the spec itself. */
 const ABOUT_THE_SPEC = /^(?:review (?:&|and) acceptance checklist|execution (?:flow|status)|quick guidelines)/i;
 
+const PUT_OFF = /\b(?:deferred|out of scope|future (?:work|enhancements?|requirements))\b/i;
+
 function requirementsIn(lines: Line[]): Draft[] {
   const drafts: Draft[] = [];
   let open: Draft | undefined;
@@ -37,7 +39,13 @@ export const specKit: Format = ({ lines: all, path }) => {
   if (!isInPlace && !all.some(titled(OWN_HEADING))) return undefined;
 
   const aside = new Set(partsOf(all, titled(ABOUT_THE_SPEC)).flatMap((part) => [part.heading, ...part.lines]));
-  const lines = all.filter((line) => !aside.has(line));
+  const said = all.filter((line) => !aside.has(line));
+  const putOff = new Set(
+    partsOf(said, (heading) => heading !== said[0] && titled(PUT_OFF)(heading) && !titled(STORY)(heading)).flatMap(
+      (part) => part.lines,
+    ),
+  );
+  const lines = said.filter((line) => !putOff.has(line));
   const isStory = (line: Line): boolean => titled(STORY)(line) || titled(/^user story \d/i)(line);
   const stories = partsOf(lines, isStory);
   const inStories = new Set(stories.flatMap((story) => story.lines));
@@ -47,10 +55,10 @@ export const specKit: Format = ({ lines: all, path }) => {
   const scenarios = [...numberedCriteria(stories, ({ text }) => /\d+[a-z]?/i.exec(text)?.[0] ?? ""), ...loose];
   const taken = new Set(scenarios.flatMap(linesIn));
   const rest = lines.filter((line) => !taken.has(line));
-  const { drafts, considered } = choiceOf([...scenarios, ...requirementsIn(rest)], lines);
-  const passedOver = rest.filter(({ text }) => {
-    const said = bulletOf(text)?.rest ?? text;
-    return REQUIREMENT.test(said) || keywordOf(said) === "given";
+  const { drafts, considered } = choiceOf([...scenarios, ...requirementsIn(rest)], said);
+  const passedOver = said.filter(({ text }) => {
+    const start = bulletOf(text)?.rest ?? text;
+    return REQUIREMENT.test(start) || keywordOf(start) === "given";
   });
   return {
     id: folder,

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { DESIGN, featureSample, outcomes, PATHS, planOf, specOf, ticks } from "../../kit/feature.js";
+import { KIRO, KIRO_TASKS, SPEC_KIT } from "../../kit/formats.js";
 import { ends } from "../../kit/project.js";
 import { BIN, Scratch, until } from "../../kit/scratch.js";
 import { asks, done } from "../../kit/script.js";
@@ -70,7 +71,7 @@ scene(
     expect([(await p.gantry("approve", "ops")).code, p.calls("implement"), p.onBranch(PATHS.spec)]).toEqual([
       1,
       [],
-      expect.stringMatching(/^---\nstatus: planning\n/),
+      expect.stringMatching(/^---\nstatus: approved\n/),
     ]);
 
     expect(outcomes(ends(await after(p, "approve", "ops", "go"), "ready"))).toEqual(["1 placed", "2 placed"]);
@@ -277,8 +278,7 @@ scene(
   { files: woostack, script: shapes },
   async (p) => {
     expect(ends(await p.json("execute", "ops"), "awaiting_human").next_step).toMatch(/^gantry approve ops-1/);
-    await p.ok("approve", "ops-1");
-    await settled(p, "ready");
+    ends(await after(p, "approve", "ops-1"), "ready");
     expect([
       (await p.json("status", "ops-1")).profile,
       p.calls("implement")[0].prompt.includes("No bash arrays"),
@@ -286,5 +286,66 @@ scene(
     expect(p.git("show", "ticket/ops-1:.woostack/plans/2026-01-05-ops.md")).toMatch(
       /- \[x\] Write.*\n- \[x\] Test it$/,
     );
+  },
+);
+
+const proposes = (id) => [{ answer: done({ criteria: [`op${id} prints ${id}.`] }) }];
+scene(
+  "a task list with no criteria costs one approval, which shows those of every increment",
+  ["none"],
+  { script: { "shape:increment-1": proposes(1), "shape:increment-3": proposes(3) } },
+  async (p) => {
+    const folder = ".kiro/specs/ops";
+    p.write({
+      [`${folder}/tasks.md`]: KIRO_TASKS,
+      [`${folder}/requirements.md`]: KIRO,
+      [`${folder}/design.md`]: DESIGN,
+    });
+    expect(ends(await p.json("execute", folder), "awaiting_human").reason).toMatch(
+      /op1 prints 1\.\nAnd ops-3.*\nAC-1: op3 prints 3\./,
+    );
+    expect(p.calls("shape").find(({ focus }) => focus === "increment-3").ticket.body).toMatch(
+      /SHALL show its balance[^]*3\.1 Show it/,
+    );
+
+    expect(outcomes(ends(await after(p, "approve", "ops-1"), "ready"))).toEqual(["1 placed", "3 placed"]);
+    expect([p.calls("shape").length, (await p.json("status", "ops-3")).criteria[0].text]).toEqual([2, "op3 prints 3."]);
+    expect(await p.ok("pr", "ops-3")).toContain("An agent wrote the criteria");
+    expect(p.git("show", `ticket/ops-3:${folder}/design.md`)).toBe(DESIGN.trim());
+
+    p.write({ [`${folder}/tasks.md`]: null, [`${folder}/requirements.md`]: null, [`${folder}/design.md`]: null });
+    p.git("merge", "-q", "ticket/ops-3");
+    expect([...(await p.json("status"))].map(({ status }) => status)).toEqual(["merged", "merged", "merged"]);
+    expect([...(await p.json("board"))]).toMatchObject([{ name: "ops", phase: "done" }]);
+  },
+);
+
+const specKit = { "specs/ops/spec.md": SPEC_KIT, "specs/ops/tasks.md": "## Phase 1: Add op1\n\n- [ ] T001 Write it\n" };
+scene(
+  "what a spec leaves open is asked before its tasks start",
+  ["none"],
+  { files: specKit, script: shapes },
+  async (p) => {
+    expect([ends(await p.json("execute", "ops"), "awaiting_human").reason, p.calls()]).toEqual([
+      expect.stringContaining("how long?"),
+      [],
+    ]);
+    expect((await after(p, "answer", "ops", "Q1", "A year.")).next_step).toMatch(/^gantry approve ops-1/);
+    expect(p.calls("shape")[0].prompt).toContain('A person answered: "A year."');
+  },
+);
+
+const crashes = featureSample(["none", "1"], '[ "$GANTRY_RUN" != ops-2 ] || exit 1');
+scene(
+  "on one branch, only the increment that has crashed is blamed, and resume says that it did not help",
+  [],
+  { sample: crashes, files: planned(["none", "1"]), config: { limits: { crashes: 0 } } },
+  async (p) => {
+    expect(ends(await p.json("execute", "ops", "--deliver", "branch"), "blocked")).toMatchObject({
+      reason: expect.stringMatching(/^increment 2 \(ops-2\) is failed/),
+      next_step: expect.stringMatching(/^gantry retry ops-2/),
+    });
+    expect(await p.ok("board")).toMatch(/2 +failed +Add op2\n +Next: gantry retry ops-2/);
+    expect(await p.ok("resume", "ops")).toMatch(/^Increment 2 \(ops-2\) is still failed\. Next: gantry retry ops-2/);
   },
 );

@@ -4,7 +4,7 @@ import path from "node:path";
 import axe from "axe-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { CALC, calcSample, HALF, TICKET } from "../../kit/calc.js";
-import { featureSample, NAME } from "../../kit/feature.js";
+import { featureSample, NAME, PATHS, planOf, specOf } from "../../kit/feature.js";
 import { ends, project } from "../../kit/project.js";
 import { asks, done } from "../../kit/script.js";
 import { launch, serve } from "./browser.js";
@@ -193,6 +193,82 @@ test("a feature is rejected and approved at its gates, bound to the text shown, 
   await sees("Increment 2: Add op2", ".prose");
   await expectAccessible(page);
   expect(faults).toEqual([]);
+});
+
+/** With PICTURES set to a folder, a person can look at what the test saw. */
+async function photograph(page, name) {
+  for (const width of process.env.PICTURES ? [375, 1280] : []) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.screenshot({ path: path.join(process.env.PICTURES, `${name}-${width}.png`), fullPage: true });
+  }
+}
+
+test("a feature shows its blocked and its asking increment, and each is helped from there", async () => {
+  const needs = ["none", "none", "1, 2"];
+  const says = (answer) => `{ printf %s '${JSON.stringify(answer)}' >"$GANTRY_ANSWER"; exit; }`;
+  const blocked = { outcome: "blocked", handoff: { reason: "The database is down." } };
+  const once = `! mkdir "$folder/met-$GANTRY_RUN" 2>/dev/null || case $GANTRY_RUN in ops-1) ${says(blocked)};; ops-2) ${says(asks("Which shell?"))};; esac`;
+  const p = project({
+    sample: featureSample(needs, once),
+    files: { [PATHS.spec]: specOf(3), [PATHS.plan]: planOf(needs) },
+  });
+  await p.gantry("execute", NAME);
+  const { page, faults, sees, click, stands } = await visit(p, "view", NAME);
+  await sees("The database is down.");
+  expect(await page.locator(".head").getByRole("button", { name: "Resume" }).count()).toBe(0);
+  await photograph(page, "run");
+
+  await click("link", "Features");
+  await sees("Blocked", ".feature");
+  expect(await page.locator(".feature .badge").allInnerTexts()).toEqual(["Blocked", "Needs you"]);
+  await photograph(page, "board");
+  await click("link", /Operations/);
+  await stands("blocked");
+  await sees("Which shell?");
+  expect(await page.getByRole("link", { name: "Increment 1: Add op1" }).getAttribute("href")).toBe("#/runs/ops-1");
+  await expectAccessible(page);
+  await photograph(page, "feature");
+
+  await page.getByLabel("Your answer to Q1").fill("sh");
+  await click("button", "Answer");
+  await click("button", "Resume");
+  await stands("in-review");
+  expect([(await p.wait()).status, faults]).toEqual(["ready", []]);
+});
+
+/** Runs in the page: the smallest text as it is drawn, and the points of edges that lie inside a box. */
+const MEASURE = `(() => {
+  const svg = document.querySelector("svg:has(rect[width='200'])");
+  const boxes = [...svg.querySelectorAll("rect")].map((rect) => rect.getBoundingClientRect());
+  const paths = [...svg.querySelectorAll("path")];
+  const hidden = paths.flatMap((path) =>
+    Array.from({ length: path.getTotalLength() }, (_, at) => path.getPointAtLength(at))
+      .map(({ x, y }) => new DOMPoint(x, y).matrixTransform(path.getScreenCTM()))
+      .filter(({ x, y }) => boxes.some((box) => x > box.left + 1 && x < box.right - 1 && y > box.top + 1 && y < box.bottom - 1)));
+  const sizes = [...svg.querySelectorAll("text")].map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a);
+  return { boxes: boxes.length, edges: paths.length, hidden: hidden.length, smallest: Math.min(...sizes) };
+})()`;
+
+test("twelve increments are drawn in readable text with no edge behind a box, and a waiting plan says what is next", async () => {
+  const needs = ["none", "1", "1", "1", "1", "1", "1", "none", "2, 3", "4, 8", "1, 9", "5, 7, 10, 11"];
+  const spec = specOf(12).replace("op1 prints", `**op1** with \`${"a_long_name_".repeat(9)}\` prints`);
+  const p = project({ files: { [PATHS.spec]: spec, [PATHS.plan]: planOf(needs) } });
+  const { page, faults, sees, click } = await visit(p, "view");
+  await click("link", "Features");
+  await click("link", /Operations/);
+  await sees(`gantry execute ${PATHS.plan}`);
+  await expectAccessible(page);
+  await page.setViewportSize({ width: 375, height: 800 });
+  expect([await page.evaluate(MEASURE), faults]).toEqual([{ boxes: 12, edges: 16, hidden: 0, smallest: 11 }, []]);
+  await photograph(page, "twelve");
+
+  await p.ok("visualize", PATHS.plan);
+  await page.setViewportSize({ width: 375, height: 800 });
+  await page.goto(`file://${p.root}/ops-plan.html`);
+  expect(await page.evaluate(MEASURE)).toEqual({ boxes: 12, edges: 16, hidden: 0, smallest: 12 });
+  expect(await page.locator(".coverage strong").innerText()).toBe("op1");
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375);
+  await photograph(page, "visualize");
 });
 
 test("the manual is searched from outside any repository, and has generated references and no dead link", async () => {

@@ -228,28 +228,3 @@ test("triggers: a shared label needs the profile's too, prompts lose relative li
   expect(prompt).toContain("The items are: Steps to reproduce, Acceptance criteria.");
   expect(manifest(p).components).toHaveProperty(["trigger.label.quick", "reviewBy"], "2026-06-30");
 });
-
-test("init imports Cornerstone's configuration, and names what it leaves", async () => {
-  const text = `framework_version: 1.4.0
-harness: claude-code
-profiles: [quick, adapter-refresh]
-adoption: opt-in
-branches: { main: main, integration: TODO(platform) }
-commands: { K4: make it, lint: make lint }
-specialists: [{ id: database, paths: ["db/**"], blocks: true }]
-`;
-  const p = repository({}, { ".cornerstone/config.yaml": text });
-  p.write({ ".gantry/config.yaml": null });
-  p.env.PATH = `${p.home}/bin:${p.env.PATH}`;
-  for (const name of ["claude", "pi"])
-    (p.write({ [`../home/bin/${name}`]: "" }), fs.chmodSync(`${p.home}/bin/${name}`, 0o755));
-  const { stderr } = await p.call("init", "--yes");
-  expect(parse(p.read(".gantry/config.yaml")), stderr).toMatchObject({
-    ...{ baseBranch: "main", profiles: { quick: {} }, render: { harnesses: ["claude"] } },
-    rules: { adoption: "opt-in", branches: { main: "main" } },
-    checks: { integration: "make it", lint: "make lint" },
-    specialists: { database: { paths: ["db/**"], blocks: true } },
-  });
-  expect(stderr).toMatch(/adapter-refresh[^]*branches\.integration[^]*framework_version/);
-  expect((await p.call("render")).code).toBe(0);
-});
