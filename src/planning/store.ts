@@ -36,7 +36,9 @@ export function commitStore(git: Git, commit: string): Store {
 
 export function checkoutStore(root: string): Store {
   function read(files: readonly string[]): Promise<Map<string, string>> {
-    const there = files.filter((file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile());
+    const there = files.filter(
+      (file) => fs.existsSync(path.join(root, file)) && fs.statSync(path.join(root, file)).isFile(),
+    );
     return Promise.resolve(
       new Map(there.map((file) => [file, readUserText(path.join(root, file), file, LIMITS.bytes)])),
     );

@@ -1,4 +1,5 @@
 // Tells an edit of a ticket's file from git putting another version in its place, as `git switch` and `git stash` do.
+import fs from "node:fs";
 import path from "node:path";
 import { essence, type Ticket } from "../engine/ticket.ts";
 import type { Git } from "../git/git.ts";
@@ -9,10 +10,14 @@ import { isTextOf } from "./pinned-ticket.ts";
 
 type Checkout = NonNullable<Ticket["checkout"]>;
 
+/** A switch of branch may take a ticket's whole folder away. */
+const nearestFolder = (file: string): string =>
+  fs.existsSync(path.dirname(file)) ? path.dirname(file) : nearestFolder(path.dirname(file));
+
 /** Where HEAD stands in the checkout that holds this file, if one does. */
 export async function checkoutOf(git: Git, file: string): Promise<Checkout | undefined> {
   const args = ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"];
-  const { code, stdout } = await git.attempt(["-C", path.dirname(resolved(file)), ...args]);
+  const { code, stdout } = await git.attempt(["-C", nearestFolder(resolved(file)), ...args]);
   const [commit = "", ref = ""] = stdout.toString().split("\n");
   return code === 0 ? { commit, branch: ref.startsWith("refs/heads/") ? ref : null } : undefined;
 }
@@ -31,14 +36,17 @@ export async function editOf(
 
   const checkout = await checkoutOf(git, file);
   const read = async (...args: string[]): Promise<string | undefined> => {
-    const { code, stdout } = await git.attempt(["-C", path.dirname(file), ...args]);
+    const { code, stdout } = await git.attempt(["-C", nearestFolder(file), ...args]);
     return code === 0 ? new TextDecoder().decode(stdout).replace(/\r\n?/g, "\n") : undefined;
   };
+  const own = path.relative(nearestFolder(file), path.dirname(file)) || ".";
   const textAt = (commit: string): Promise<string | undefined> =>
     tracker.text(file, {
-      read: (name) => read("cat-file", "blob", `${commit}:./${name}`),
-      list: async (folder) =>
-        (await read("ls-tree", "-r", "-z", "--name-only", commit, "--", folder))?.split("\0") ?? [],
+      read: (name) => read("cat-file", "blob", `${commit}:./${path.join(own, name)}`),
+      list: async (folder) => {
+        const names = await read("ls-tree", "-r", "-z", "--name-only", commit, "--", path.join(own, folder));
+        return (names?.split("\0") ?? []).filter(Boolean).map((name) => path.relative(own, name));
+      },
     });
   const differs = async (commit: string, other: string): Promise<boolean> =>
     essence((await textAt(commit)) ?? "") !== essence(other);

@@ -180,7 +180,7 @@ describe("scenarios", () => {
   ])("%j", (body, expected) => {
     expect(texts(section(body))).toEqual(expected);
     // With no heading, label or id, steps may as well tell how to reproduce a bug.
-    expect(texts(`# Cart\n\n${body}\n`)).toEqual(/^\W*(?:Given|When)/.test(body) ? [] : expected);
+    expect(texts(`# Cart\n\n${body}\n`)).toEqual(/^[-* ]*(?:Given|When)/.test(body) ? [] : expected);
   });
 
   test("items that merely begin with When or Given stay apart", () => {
