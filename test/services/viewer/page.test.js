@@ -214,7 +214,7 @@ test("a feature shows its blocked and its asking increment, and each is helped f
   });
   await p.gantry("execute", NAME);
   const { page, faults, sees, click, stands } = await visit(p, "view", NAME);
-  await sees("The database is down.");
+  await sees("The database is down.", ".attention");
   expect(await page.locator(".head").getByRole("button", { name: "Resume" }).count()).toBe(0);
   await photograph(page, "run");
 
