@@ -37,6 +37,10 @@ export async function refuseIfAtWork(services: Services, config: Config, name: s
     ? readRecord(files.record).state
     : remote && (await fetchPublished(services.repo, remote, name))?.state;
   if (!state || state.cancelled || (state.feature && isHandedOff(state.pipeline, state.feature))) return;
+  if (!state.feature)
+    throw new UserError(`run ${name} exists, and is a ticket's`, {
+      fix: "give this feature another name, with --name",
+    });
   throw new UserError(`run ${name} exists, and has not handed its plan off`, {
     fix: `go on with gantry resume ${name}, or start over with --fresh, which keeps the increments that are built`,
   });

@@ -18,7 +18,7 @@ export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
   const included = source === null || includes === undefined ? [] : [path.join(path.dirname(source), includes)];
   return {
     ...rules,
-    protected: [...rules.protected, ...included],
+    protected: [...rules.protected, ...included, ...(state.parent?.documents ?? [])],
     allowed: [...state.allowedPaths],
     ticket: ticket !== undefined && isInside(repo.root, ticket) ? path.relative(repo.root, ticket) : null,
   };

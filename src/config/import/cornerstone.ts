@@ -182,7 +182,7 @@ export function importCornerstone(root: string, profiles: readonly string[]): Im
   ])) {
     const own = PROFILES[name] ?? name;
     if (profiles.includes(own))
-      take("profiles", { profiles: { [own]: BUILDING.includes(own) ? { ticketFields: READY } : {} } });
+      take("profiles", { profiles: { [own]: BUILDING.includes(own) ? { ticketFields: [...READY] } : {} } });
     else notes.push(`gantry has no profile ${name}; write its steps as a pipeline in .gantry/pipelines/`);
   }
 

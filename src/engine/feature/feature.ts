@@ -71,6 +71,8 @@ export interface Parent {
   onto: string | null;
   /** Where the plan expects it to work. */
   paths: string[];
+  /** The plan and its spec. An agent that ticked a box there would make other work look done. */
+  documents?: string[];
   /** By seat: other increments, for which this run has criteria proposed along with its own. */
   siblings?: Record<string, Ticket>;
   /** Its criteria were proposed and agreed in an earlier increment's run. */

@@ -101,7 +101,7 @@ export async function startChild(
   const ticket = { ...(await ticketOf(run, increment)), ...(agreed && { criteria: agreed }) };
   const parent = {
     ...{ run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths },
-    ...{ siblings, isShaped: agreed && true },
+    ...{ documents: [planFile, featureOf(state).paths.spec], siblings, isShaped: agreed && true },
   };
   const order = {
     ...{ config, fresh: isOurs, allowedPaths: [...state.allowedPaths] },

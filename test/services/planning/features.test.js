@@ -293,7 +293,13 @@ const proposes = (id) => [{ answer: done({ criteria: [`op${id} prints ${id}.`] }
 scene(
   "a task list with no criteria costs one approval, which shows those of every increment",
   ["none"],
-  { script: { "shape:increment-1": proposes(1), "shape:increment-3": proposes(3) } },
+  {
+    script: {
+      "shape:increment-1": proposes(1),
+      "shape:increment-3": [...proposes(9), ...proposes(3)],
+      implement: [{ after: "sed -i 's/\\[[ -]\\]/[x]/' .kiro/specs/ops/tasks.md" }, {}],
+    },
+  },
   async (p) => {
     const folder = ".kiro/specs/ops";
     p.write({
@@ -301,7 +307,8 @@ scene(
       [`${folder}/requirements.md`]: KIRO,
       [`${folder}/design.md`]: DESIGN,
     });
-    expect(ends(await p.json("execute", folder), "awaiting_human").reason).toMatch(
+    expect(ends(await p.json("execute", folder), "awaiting_human").reason).toContain("op9");
+    expect(ends(await after(p, "reject", "ops-1", "It is op3."), "awaiting_human").reason).toMatch(
       /op1 prints 1\.\nAnd ops-3.*\nAC-1: op3 prints 3\./,
     );
     expect(p.calls("shape").find(({ focus }) => focus === "increment-3").ticket.body).toMatch(
@@ -309,7 +316,9 @@ scene(
     );
 
     expect(outcomes(ends(await after(p, "approve", "ops-1"), "ready"))).toEqual(["1 placed", "3 placed"]);
-    expect([p.calls("shape").length, (await p.json("status", "ops-3")).criteria[0].text]).toEqual([2, "op3 prints 3."]);
+    expect([p.calls("shape").length, (await p.json("status", "ops-3")).criteria[0].text]).toEqual([4, "op3 prints 3."]);
+    // Its developer has tried to tick the other tasks too.
+    expect(p.git("show", `ticket/ops-1:${folder}/tasks.md`)).toContain("[-] 3.");
     expect(await p.ok("pr", "ops-3")).toContain("An agent wrote the criteria");
     expect(p.git("show", `ticket/ops-3:${folder}/design.md`)).toBe(DESIGN.trim());
 
