@@ -31,14 +31,14 @@ function criteriaIn(spec: string | undefined, file: string): Criterion[] {
 }
 
 /** Writes each increment's ticket as the plan now has it. A run whose ticket has changed goes through its steps again. */
-export async function writeTickets(run: Run, { increments, preamble }: Plan): Promise<void> {
+export async function writeTickets(run: Run, { increments, preamble, isForeign }: Plan): Promise<void> {
   const { paths } = featureOf(run.state);
   const spec = await specIn(headStore(run), paths.spec);
   const criteria = criteriaIn(spec, paths.spec);
   const stories = (await personasIn(headStore(run)))?.stories ?? [];
   for (const { id, title, text, covers, stories: named } of increments) {
     const ticket = fillTemplate(run.assets, "increment.md", {
-      ...{ id, title, text, preamble, plan: paths.plan, spec: spec !== undefined && paths.spec },
+      ...{ id, title, text, preamble, isForeign, plan: paths.plan, spec: spec !== undefined && paths.spec },
       covers: criteria.filter((each) => covers.includes(idKey(each.id))).map((each) => oneLine(each.text)),
       stories: stories.filter((story) => named.map(storyId).includes(story.id)),
       answers: run.state.ticketQuestions.map(({ question, answer = "" }) => ({

@@ -35,8 +35,14 @@ export async function leftoversAmong(
 }
 
 /** Whether the ticket or the agent says that the work needs this protected file. */
-export function isCalledFor({ ticket }: State, { explanations = [] }: TurnReport, { path, why }: Violation): boolean {
+export function isCalledFor(
+  { ticket, parent }: State,
+  { explanations = [] }: TurnReport,
+  { path, why }: Violation,
+): boolean {
   const [file = path] = path.split("#");
+  // An increment's ticket always names its plan.
+  if (parent?.documents?.includes(file)) return false;
   const text = [ticket.body, ...ticket.criteria.map((each) => each.text)].join("\n");
   const isNamed =
     text.includes(posix.basename(file)) || explanations.some((each) => each.file === file || each.file === path);
