@@ -1,8 +1,7 @@
 // A PR's text, a ticket or a document, as the blocks that a reader of the rendered page sees.
 import type { Nodes, Root, RootContent } from "mdast";
 import { refuseOversized } from "./limits.ts";
-import { descendants, parseMarkdown, placeOf } from "./markdown.ts";
-import { withoutPasteMarks } from "./parse.ts";
+import { descendants, parseMarkdown, placeOf, withoutPasteMarks } from "./markdown.ts";
 
 export interface Section {
   title: string;

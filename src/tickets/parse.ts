@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import type { TicketReading } from "../ports/ticket-files.ts";
-import { printable } from "../system/text.ts";
 import { chooseCriteria } from "./choose.ts";
 import { linesIn, textOf } from "./draft.ts";
 import { backlog } from "./formats/backlog.ts";
@@ -11,16 +10,10 @@ import { specKit } from "./formats/speckit.ts";
 import { labelsOf } from "./front-matter.ts";
 import { refuseOversized, refuseTooMany } from "./limits.ts";
 import { linesOf } from "./lines.ts";
-import { parseMarkdown } from "./markdown.ts";
+import { parseMarkdown, withoutPasteMarks } from "./markdown.ts";
 import { refuseDuplicates, withIds } from "./numbering.ts";
 import { questionsIn } from "./questions.ts";
 import { titleOf } from "./title.ts";
-
-/** Pasted text brings colour codes and no-break spaces. Inside backticks, such a space may be the point. */
-export function withoutPasteMarks(text: string): string {
-  const plain = printable(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
-  return plain.replace(/(`[^`\n]*`)|\u00a0/g, (_match, code?: string) => code ?? " ");
-}
 
 const FORMATS = [backlog, openSpec, specKit, kiro];
 
