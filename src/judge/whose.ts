@@ -1,14 +1,11 @@
 // Who made a pull request.
-import { FEATURE_PREFIX } from "../planning/documents.ts";
 import type { Subject } from "./check.ts";
 import { proofTable } from "./text/proof-table.ts";
 
 /** Its commits have roles, and it is on a run's branch or shows a proof table. */
 export async function isGantrys({ guarded, diff, pr, config }: Subject): Promise<boolean> {
   if (guarded) return true;
-  const hasPrefix = [config.branchPrefix, FEATURE_PREFIX].some(
-    (each) => each !== "" && pr.headBranch?.startsWith(each),
-  );
+  const hasPrefix = config.branchPrefix !== "" && pr.headBranch?.startsWith(config.branchPrefix) === true;
   if (!hasPrefix && !(pr.body && proofTable(pr.body).length > 0)) return false;
   return !diff || (await diff.commits()).some(({ roles }) => roles.length > 0);
 }

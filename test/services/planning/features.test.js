@@ -83,7 +83,7 @@ scene(
     );
     expect(p.calls("write-tests").map(({ prompt }) => prompt.includes("bash arrays"))).toEqual([false, true]);
     expect([p.git("log", "--format=%s", "main"), p.git("status", "--short")]).toEqual(["Start", ""]);
-    expect(await checked(p)).toMatchObject({ K7: "passed", K14: "passed", proof: "skipped" });
+    expect(await checked(p)).toMatchObject({ K7: "passed", K14: "skipped", proof: "skipped" });
   },
 );
 
