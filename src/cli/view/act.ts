@@ -44,10 +44,12 @@ export function unattended(world: World): World {
 const SETTLING = 1500;
 
 async function stopAfter({ ports }: World, repo: Repo, files: RunFiles): Promise<Acted["stop"]> {
-  for (const end = Date.now() + SETTLING; Date.now() < end; await sleep(100)) {
+  const end = Date.now() + SETTLING;
+  while (Date.now() < end) {
     const { status, reason } = (await observe(repo, ports.tracker, files)).status;
     if (status === "blocked" || status === "failed") return { status, reason };
     if (status !== "running" && status !== "interrupted") break;
+    await sleep(100);
   }
   return undefined;
 }
