@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseJson } from "../system/fenced.ts";
 import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
+import { thisProcess } from "../system/processes.ts";
 import { oneLine } from "../system/text.ts";
 import { shortDuration } from "../system/time.ts";
 import type { RunFiles } from "./layout.ts";
