@@ -33,8 +33,10 @@ export function anywhere(patterns: readonly string[]): (path: string) => boolean
     .map((pattern) => (pattern.startsWith("/") ? pattern.slice(1) : `**/${pattern}`))
     .flatMap((glob) => [glob, `${glob}/**`]);
   let compiled: RegExp[] | undefined;
-  return (path) =>
-    (compiled ??= globs.map((glob) => picomatch.makeRe(glob, { ...GLOB, flags: "si" }))).some((each) =>
-      each.test(path),
-    );
+  return (path) => {
+    // V8 takes several times as long to compile an expression that ignores case.
+    compiled ??= globs.map((glob) => picomatch.makeRe(glob.toLowerCase(), GLOB));
+    const lower = path.toLowerCase();
+    return compiled.some((each) => each.test(lower));
+  };
 }

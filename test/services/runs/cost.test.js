@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { CALC, PROOFS } from "../kit/calc.js";
-import { ends, project } from "../kit/project.js";
-import { until } from "../kit/scratch.js";
-import { approves, done, objects } from "../kit/script.js";
+import { CALC, PROOFS } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { until } from "../../kit/scratch.js";
+import { approves, done, objects } from "../../kit/script.js";
 
 const finding = { summary: "Say that it truncates.", file: "calc.sh" };
 const corrected = (lines) => ({ write: { "calc.sh": CALC.right + "# It truncates.\n".repeat(lines) } });

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { CALC, HALF, TICKET } from "../kit/calc.js";
-import { ends, project } from "../kit/project.js";
-import { isAlive, until } from "../kit/scratch.js";
-import { approves, asks, done } from "../kit/script.js";
+import { CALC, HALF, TICKET } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { isAlive, until } from "../../kit/scratch.js";
+import { approves, asks, done } from "../../kit/script.js";
 
 const HELD = { implement: [{ hold: "go" }, {}] };
 

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { TICKET } from "../kit/calc.js";
-import { ends, project } from "../kit/project.js";
-import { isAlive, until } from "../kit/scratch.js";
-import { asks } from "../kit/script.js";
+import { TICKET } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { isAlive, until } from "../../kit/scratch.js";
+import { asks } from "../../kit/script.js";
 
 const HELD = { implement: [{ hold: "go" }, {}] };
 
