@@ -144,7 +144,7 @@ test.each([
 
 test("a record from format version 1 opens", async () => {
   const p = project();
-  fs.cpSync(new URL("../fixtures/record-v1.jsonl", import.meta.url), p.recordFile);
+  fs.cpSync(new URL("../../fixtures/record-v1.jsonl", import.meta.url), p.recordFile);
   expect(await p.json("status", "divide")).toMatchObject({
     round: 1,
     cost: { turns: 8 },
