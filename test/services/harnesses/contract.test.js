@@ -71,7 +71,9 @@ describe.concurrent.each(Object.entries(PROGRAMS))("%s", (name, { agent, writes,
     const { turns, requests } = await place.turn([writes("a.txt", "x\n"), runs("echo x > calc.sh"), answers(ANSWER)]);
     expect(turns).toMatchObject([{ result: { kind: "answered" } }]);
     expect(requests).toHaveLength(3);
-    const copy = path.join(fs.readFileSync(`${place.project}/.git/gantry/runs/divide/home`, "utf8"), "read-work");
+    const home = fs.readFileSync(`${place.project}/.git/gantry/runs/divide/home`, "utf8");
+    // Programs that only the sandbox keeps from writing share one copy.
+    const copy = ["read-work", "read"].map((each) => path.join(home, each)).find(fs.existsSync);
     expect(fs.readdirSync(copy).filter((file) => /\.(txt|sh)$/.test(file))).toEqual(["calc.sh"]);
   });
 

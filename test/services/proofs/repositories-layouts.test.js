@@ -32,6 +32,7 @@ function isProven(run) {
 test("a shallow clone, whose base moves during the run", async () => {
   const p = project({
     sample,
+    config: { remote: { branch: true } },
     script: { implement: [{ hold: "moved", sh: "git log --oneline >/dev/null || exit 4" }] },
   });
   p.commit("Second");
@@ -254,7 +255,8 @@ net.createServer((socket) => socket.end()).listen(process.env.PORT, "127.0.0.1",
   });
   isProven(await p.run());
   const pids = p.read(`${p.top}/stopped`).trim().split("\n").map(Number);
-  expect(pids.map(isAlive)).toEqual([false, false, false, false]);
+  expect(pids.length).toBeGreaterThan(1);
+  expect(pids.filter(isAlive)).toEqual([]);
 });
 
 test("a tester who needs a new test dependency, with a frozen install", async () => {

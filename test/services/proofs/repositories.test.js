@@ -39,6 +39,9 @@ async function stopsFirst(p, reason, fix) {
   expect(p.calls()).toEqual([]);
 }
 
+/** With the local forge, a branch is pushed only where the configuration asks for it. */
+const pushes = (p) => p.configure({ ...JSON.parse(p.read(".gantry/config.yaml")), remote: { branch: true } });
+
 describe("Git LFS", () => {
   function withLargeFiles() {
     const p = oneChange({
@@ -62,6 +65,7 @@ describe("Git LFS", () => {
 
   test("copies hold the content, commits hold pointers, and the push uploads", async () => {
     const p = withLargeFiles();
+    pushes(p);
     await isProven(p);
     expect(p.git("diff", "--name-only", "main", p.branch)).toBe("data/new.bin\ntest/twice.sh");
     expect(p.onBranch("data/new.bin")).toContain("oid sha256:");
@@ -169,6 +173,7 @@ describe("JavaScript", () => {
     const p = workspace({ files: hooks, root: { scripts: { prepare: "husky" } }, install: "HUSKY=0 npm install" });
     const remote = p.addRemote();
     sh(p, "npm run prepare");
+    pushes(p);
     await isProven(p);
     expect(remote.git("diff", "--name-only", "main", p.branch)).not.toContain(".husky");
     expect(() => p.commit("Mine")).toThrow("husky - pre-commit");

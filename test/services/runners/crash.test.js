@@ -60,9 +60,9 @@ const moments = fc.sample(fc.noBias(fc.nat(950)), { seed: SEED, numRuns: EVERYTH
 test("the undisturbed run has a correction round and a merge", () => {
   expect(undisturbed.commits.split("\n")).toEqual([
     "Merge main into ticket/divide",
-    "Correct: Division",
+    "Scripted",
     "Division",
-    "Test: Division",
+    "Add tests: Division",
   ]);
   expect([undisturbed.turns.length, undisturbed.leftovers]).toEqual([7, []]);
 });

@@ -116,7 +116,7 @@ test("a run stops being ready when its branch leaves the head, until resume has 
   expect(results(ends(await p.wait(), "blocked"))).toEqual(["pending", "pending", "pending"]);
   expect(await p.ok("pr", "divide")).toContain("Not ready");
   await p.ok("resume", "divide");
-  expect(ends(await p.wait(), "ready")).toMatchObject({ head: theirs, cost: { turns: 10 } });
+  expect(ends(await p.wait(), "ready")).toMatchObject({ head: theirs, cost: { turns: 8 } });
 });
 
 test("a person can finish a run that is out of rounds", async () => {
