@@ -71,7 +71,8 @@ export class Transport {
       const result = await this.#git.attempt(args, NETWORK);
       const output = result.stdout.toString();
       if (result.code === 0 || isAnswer?.(output)) return output;
-      if (result.stderr.includes("hash algorithm")) {
+      // Git 2.39 gives the second message where the other side is empty.
+      if (/hash algorithm|unexpected capabilities\^\{\}/.test(result.stderr)) {
         throw new UserError(`${this.#url} uses another hash algorithm than this repository`, {
           why: gitFailure(args, result).why,
           fix: "make it again with: git init --bare --object-format=$(git rev-parse --show-object-format)",

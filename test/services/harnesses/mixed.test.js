@@ -36,7 +36,7 @@ test("Pi tests, Codex implements and Claude Code reviews", async () => {
 
   const doctor = await place.run([...GANTRY, "doctor"]);
   expect(doctor.code, doctor.stdout).toBe(0);
-  expect(doctor.stdout).toMatch(/Pi 0\.73\.1 .* as tester; paid by the provider scripted/);
+  expect(doctor.stdout).toMatch(/Pi 1\.11\.0 .* as tester; paid by the provider scripted/);
   expect(doctor.stdout).toMatch(/Codex 0\.177\.3 .* as developer; paid by the provider scripted/);
   expect(doctor.stdout).toMatch(/Claude Code 2\.1\.358.* reviewer.*; paid by the key in ANTHROPIC_API_KEY/);
 });

@@ -48,7 +48,7 @@ test("hand-off leaves the documents' PR; execute in a fresh clone stacks three P
   const [documents, ...increments] = await stack();
   for (const { body } of increments) expect(body).toMatch(/\*\*Ready\*\*[^]*\| proven \|/);
   expect([...(await p.json("board"))]).toMatchObject([
-    { phase: "in-review", stale: true, increments: increments.map(({ html_url }) => ({ pr: html_url })) },
+    { phase: "in-review", stale: false, increments: increments.map(({ html_url }) => ({ pr: html_url })) },
   ]);
 
   const turns = p.calls().length;

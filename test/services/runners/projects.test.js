@@ -36,7 +36,7 @@ test.each(["branch", "stack"])("a feature that is delivered as a %s runs none of
     sample: featureSample(["none"]),
     files: { [PATHS.spec]: specOf(1), [PATHS.plan]: planOf(["none"]) },
     script: { implement: [{ sh: `mkdir -p ops; echo 'echo "\${MACHINE:-here}" >>${log}; echo 1' >ops/1.sh` }] },
-    config: { checks: { unit: `echo "\${MACHINE:-here}" >>${log}` } },
+    config: { checks: { unit: `echo "\${MACHINE:-here}" >>${log}` }, worktree: { env: ["MACHINE"] } },
   });
   ends(await p.json("execute", PATHS.plan, "--deliver", delivery), "ready");
   expect(await p.ok("record", "ops")).toContain("all proofs pass together");
