@@ -14,7 +14,7 @@ const BODY = ["Evidence", "Decision log", "Review findings", "Confidence", "Waiv
 const repeat = (count, text) => Array.from({ length: count }, (_, n) => text(n)).join("\n");
 
 /** Of twenty files, one is a document, three are tests and the rest are code. Each has 60 to 80 lines. */
-function fileOf(id, edited, testsAtTop) {
+function fileOf(id, edited) {
   const count = edited ? 20 : 16;
   const folder = `part${Math.floor(id / 100)}`;
   if (id % 20 === 0) {
@@ -24,7 +24,7 @@ function fileOf(id, edited, testsAtTop) {
   }
   if (id % 20 < 4) {
     const test = (n) => `test("case ${n} of ${id}", () => {\n  assert.equal(run${n}(${id}), ${id + n});\n});\n`;
-    const text = repeat(count, (n) => test(testsAtTop ? count - 1 - n : n));
+    const text = repeat(count, test);
     return { role: "tester", name: `test/${folder}/m${id}.test.js`, text };
   }
   const code = (n) =>
@@ -33,16 +33,16 @@ function fileOf(id, edited, testsAtTop) {
 }
 
 /** Each commit changes five files. Half of the files are on the base already. */
-function makeBranch({ cwd, env }, commits, testsAtTop) {
+function makeBranch({ cwd, env }, commits) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const commit = (branch, message, files, from = "") =>
     `commit refs/heads/${branch}\ncommitter Sample <sample@example.com> 1700000000 +0000\n${data(message)}${from}` +
     files.map(({ name, text }) => `M 100644 inline ${name}\n${data(text)}`).join("");
   const ids = Array.from({ length: commits * 5 }, (_, id) => id);
-  const old = ids.filter((id) => Math.floor(id / 20) % 2 === 0).map((id) => fileOf(id, false, testsAtTop));
+  const old = ids.filter((id) => Math.floor(id / 20) % 2 === 0).map((id) => fileOf(id, false));
   const stream = [commit("trunk", "Start", old, "from HEAD^0\n")];
   for (const role of ["tester", "developer"]) {
-    const files = ids.map((id) => fileOf(id, true, testsAtTop)).filter((file) => file.role === role);
+    const files = ids.map((id) => fileOf(id, true)).filter((file) => file.role === role);
     for (let at = 0; at < files.length; at += 5) {
       const from = stream.length === 1 ? "from refs/heads/trunk\n" : "";
       stream.push(commit("long", `Change ${at}\n\nRole: ${role}\n`, files.slice(at, at + 5), from));
@@ -55,10 +55,10 @@ function makeBranch({ cwd, env }, commits, testsAtTop) {
   assert.match(git(["diff", "--shortstat", "trunk", "long"]), new RegExp(` ${commits * 5} files changed`));
 }
 
-/** An edited test file gains four tests: at its end, or with `testsAtTop` where only a parser can judge them. */
-function branchOf(commits, testsAtTop = false) {
+/** An edited test file gains four tests at its end. */
+function branchOf(commits) {
   const place = stage();
-  makeBranch(place, commits, testsAtTop);
+  makeBranch(place, commits);
   const body = path.join(place.top, "body.md");
   fs.writeFileSync(body, BODY);
   const inputs = ["--base", "trunk", "--body", body, "--ticket", "tickets/compound.md"];

@@ -12,6 +12,7 @@ const CALL = /^(?:call|call_expression|invocation_expression|method_invocation|m
 const ARID_PART =
   /^(?:for_clause|type|type_\w+|\w+_type|interface_declaration|ambient_declaration|assert_statement|decorator|attribute_item|annotation|preproc_(?:def|function_def|call)|defer_statement)$/;
 const RAISES = /^(?:throw|raise)_(?:statement|expression)$/;
+const MAKES_ERROR = /^(?:fmt\.Errorf|errors\.(?:New|Wrapf?)|panic!?|bail!|anyhow!|Err)\(/;
 /** Conditions that are about where the code runs, or that only pass an error on. */
 const ARID_CONDITION =
   /^\(?(?:\w*[eE]rr(?:or)? != nil|__name__ ==.*|(?:\w+\.)?TYPE_CHECKING|require\.main ===.*|sys\.(?:version_info|platform)\b.*|process\.platform\b.*|runtime\.GOOS\b.*)\)?$/;
@@ -36,8 +37,14 @@ export function isArid(node: Node): boolean {
   });
 }
 
+/** For a string: whether it is the message of an error. */
+export const isErrorWording = (text: Node): boolean =>
+  ancestorsOf(text).some((each) => RAISES.test(each.type) || (CALL.test(each.type) && MAKES_ERROR.test(each.text)));
+
+const OWN_VERSION = /^(?:\w+ )*_*version_*\b[^=]*= *["'][^"']*["'];?$/i;
+
 /** The same for a line of a language that gantry cannot parse, and for the lines of a hunk. */
 export const isAridLine = (line: string): boolean =>
   /^(?:\/\/|#(?!if|else|endif|define)|--|;|\/?\*|<!--|\W*$)|^(?:import|from|use|using|require|package|#include)\b|\brequire\(|\bfrom ["']/.test(
     line.trim(),
-  ) || LOGGING.test(line.trim());
+  ) || [LOGGING, OWN_VERSION].some((each) => each.test(line.trim()));

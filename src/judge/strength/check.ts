@@ -22,7 +22,10 @@ async function keptFates({ earlierStrength: earlier, paths }: Subject, diff: Dif
 
 async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: readonly Result[]): Promise<Judgement> {
   const { faults: most, time } = subject.config.strength;
-  const all = await faultsIn(subject, diff);
+  // Where every proof passes without the change, the old lines are known to pass too.
+  const criteria = earlier.flatMap((each) => each.proofs ?? []);
+  const mayUndo = criteria.length === 0 || criteria.some(({ result }) => result === "proven");
+  const all = await faultsIn(subject, diff, { mayUndo });
   if (all.length === 0) return { skipped: "no changed line can take a fault" };
   const [chosen, fates] = [all.slice(0, most), { ...(await keptFates(subject, diff)) }];
 

@@ -24,7 +24,7 @@ import type { Language } from "../../toolchains/toolchain.ts";
 import type { Subject } from "../check.ts";
 import { generatedBy } from "../generated.ts";
 import { mayBeCode } from "../weakened/find.ts";
-import { isArid, isAridLine } from "./arid.ts";
+import { isArid, isAridLine, isErrorWording } from "./arid.ts";
 
 // The small faults that can be put into the changed lines.
 
@@ -55,7 +55,7 @@ const SWAPS: readonly Record<string, string>[] = [
 ];
 const OPERATIONS = ["binary_expression", "binary_operator", "comparison_operator", "boolean_operator", "binary"];
 const NOT_THE_PRODUCT = anywhere([
-  "{example,examples,demo,demos,bench,benches,benchmark,benchmarks,doc,docs,vendor,third_party}/",
+  "{example,examples,demo,demos,bench,benches,benchmark,benchmarks,doc,docs,vendor,third_party,fuzz}/",
   "*.{d.ts,d.mts,d.cts,pyi}",
   "*.config.{js,cjs,mjs,ts,mts}",
   "{setup,noxfile}.py",
@@ -158,10 +158,17 @@ function isWorthUndoing(path: string, text: string, hunk: Hunk, edit: Edit): Pro
     if (!node || undone.hasError || isArid(node) || tests.some((test) => contains(test, node))) return false;
     const isInFunction = ancestorsOf(node).some(({ type }) => language.hollowing.functions.includes(type));
     // A new definition is missed by whatever uses it, which says nothing of the tests.
-    if (!isInFunction && (hunk.removed.length === 0 || hunk.added.length === 0)) return false;
-    return behaviourOf(now) !== behaviourOf(undone);
+    return isInFunction || (hunk.removed.length > 0 && hunk.added.length > 0);
   });
 }
+
+/** Whether the hunk changes only layout, comments, types or the wording of an error. */
+const isCosmetic = (path: string, text: string, hunk: Hunk): Promise<boolean> =>
+  withTrees(
+    path,
+    [text, edited(text, [undoing(text, hunk).edit])],
+    ([now, undone]) => behaviourOf(now) === behaviourOf(undone),
+  );
 
 /** The code without its types, its documentation and the wording of its errors. */
 function behaviourOf(root: Node): string {
@@ -174,7 +181,7 @@ function behaviourOf(root: Node): string {
     "interface_declaration",
   ]);
   const prose = findAll(root, ["string", "template_string", "string_literal", "interpreted_string_literal"]).filter(
-    (text) => text.parent?.type === "expression_statement",
+    (text) => text.parent?.type === "expression_statement" || isErrorWording(text),
   );
   return fingerprint(root, new Set([...types, ...prose].map(({ id }) => id))).replace(/ (?::|->)(?= [,)=:])/g, "");
 }
@@ -190,9 +197,13 @@ function inTurns<T>(lists: readonly (readonly T[])[]): T[] {
 
 const byId = (one: Fault, other: Fault): number => one.id.localeCompare(other.id);
 
-export async function faultsInFile(change: FileChange): Promise<Fault[]> {
+export async function faultsInFile(change: FileChange, { mayUndo = true } = {}): Promise<Fault[]> {
   const { path: file, before, after } = change;
-  const [text, language, hunks] = [after ?? "", languageOf(file), hunksOf(change)];
+  const [text, language, all] = [after ?? "", languageOf(file), hunksOf(change)];
+  const sampled = before === null ? [] : all.filter((_, index) => index % Math.ceil(all.length / MOST_UNDONE) === 0);
+  const cosmetic = new Set<Hunk>();
+  for (const hunk of sampled) if (language && (await isCosmetic(file, text, hunk))) cosmetic.add(hunk);
+  const hunks = all.filter((hunk) => !cosmetic.has(hunk));
   const byLine = language
     ? await withTree(file, text, (root) => syntaxFaults(root, language, hunks))
     : new Map<number, Candidate>();
@@ -200,9 +211,7 @@ export async function faultsInFile(change: FileChange): Promise<Fault[]> {
   const linesOf = ({ first, added }: Hunk): number[] =>
     Array.from({ length: added.length || 1 }, (_, index) => first + index);
 
-  const undoable =
-    before === null ? [] : hunks.filter((_, index) => index % Math.ceil(hunks.length / MOST_UNDONE) === 0);
-  for (const hunk of undoable) {
+  for (const hunk of mayUndo ? sampled.filter((each) => !cosmetic.has(each)) : []) {
     const undo = undoing(text, hunk);
     const free = linesOf(hunk).find(
       (line) => !byLine.has(line) && (hunk.added.length === 0 || !isAridLine(lines[line - 1] ?? "")),
@@ -235,7 +244,11 @@ export async function faultsInFile(change: FileChange): Promise<Fault[]> {
 }
 
 /** One for each changed line that allows any. Every start of the list is spread over the files and the hunks. */
-export async function faultsIn({ paths, config }: Subject, diff: Diff): Promise<Fault[]> {
+export async function faultsIn(
+  { paths, config }: Subject,
+  diff: Diff,
+  options: { mayUndo: boolean },
+): Promise<Fault[]> {
   const [kindOf, isGenerated] = [pathKind(paths), generatedBy(config)];
   const isProduct = ({ path, after }: ChangedFile): boolean =>
     after?.mode.startsWith("100") === true &&
@@ -247,6 +260,6 @@ export async function faultsIn({ paths, config }: Subject, diff: Diff): Promise<
   const lists: Fault[][] = [];
   for (const change of await diff.texts(files))
     if (change.after !== null && change.after.length <= LARGEST_FILE && !change.after.includes("\uFFFD"))
-      lists.push(await faultsInFile(change));
+      lists.push(await faultsInFile(change, options));
   return inTurns(lists);
 }

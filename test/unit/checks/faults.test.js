@@ -55,6 +55,15 @@ test.each([
   ["a type", "a.ts", "function f(a: string) {}\n", "function f(a: number) {}\n"],
   ["a docstring", "a.py", 'def f():\n  """Old."""\n', 'def f():\n  """New."""\n'],
   ["an import", "a.js", 'import a from "a";\n', 'import a from "b";\n'],
+  ["a version number", "a.py", '__version__ = "1.0"\n', '__version__ = "1.1"\n'],
+  ["new layout", "a.js", "function f(a) {\n  if (a<1) g()\n}\n", "function f(a) {\n  if (a < 1) g();\n}\n"],
+  [
+    "an error's wording",
+    "a.go",
+    ...["%s", "%q"].map(
+      (verb) => `package a\nfunc f() error {\n  if a {\n    return fmt.Errorf("${verb}", a)\n  }\n  return nil\n}\n`,
+    ),
+  ],
   ["an inline test", "a.rs", "", "#[test]\nfn t() {\n  check(1 < 2);\n}\n"],
   [
     "an error that is passed on",
@@ -64,6 +73,11 @@ test.each([
   ],
 ])("nothing is tried for %s", async (_, path, before, after) => {
   expect(await changes(path, after, before)).toEqual([]);
+});
+
+test("no hunk is undone where the tests are known to pass without the change", async () => {
+  const change = { path: "a.js", before: "const MOST = 1;\n", after: "const MOST = 2;\n" };
+  expect(await faultsInFile(change, { mayUndo: false })).toEqual([]);
 });
 
 describe("code that singles out a tested input", () => {
