@@ -7,8 +7,8 @@ const project = (name, testTimeout) => ({
 
 export default defineConfig({
   test: {
-    // The tests often wait for child processes, so it takes more workers than cores to leave none idle.
-    maxWorkers: "150%",
+    // By default, one core would be left idle.
+    maxWorkers: "100%",
     maxConcurrency: 2,
     testNamePattern: process.env.QUICK ? `^(?!${LEFT_OUT.map(({ source }) => source.slice(1)).join("|")})` : undefined,
     projects: [project("unit", 30_000), project("cli", 120_000), project("services", 600_000)],

@@ -27,6 +27,15 @@ describe("strength", () => {
     expect([code, text]).toEqual([0, expect.stringMatching(/^::notice .*file=calc\.sh,line=1::No test fails/m)]);
   });
 
+  test("examples and benchmarks get no faults", async () => {
+    const p = project();
+    p.git("switch", "-qc", "mine");
+    const code = "exports.add = (a, b) => a + b;\n";
+    p.commit("Add examples", { "examples/add.js": code, "lib/benches/add.js": code });
+    const [result] = (await p.json("check", "--only", "strength")).checks;
+    expect(JSON.stringify(result)).toContain("no changed line can take a fault");
+  });
+
   test("it says what it did not try, and can be turned off", async () => {
     const p = project({ script: { implement }, config: { strength: { faults: 1 } } });
     expect(ends(await p.run(), "ready").strength.tried).toBe(1);

@@ -1,4 +1,4 @@
-// With QUICK=1, as in CI, these service tests are left out to keep it well under half an hour. Each is a slow variation
+// With QUICK=1, as in CI, these service tests are left out to keep it well under forty minutes. Each is a slow variation
 // of a test that stays. Run them all before a release, and after a change to their subject.
 export const LEFT_OUT = [
   /^(node --test|unittest) /, // the gauntlet's extended cases
@@ -22,4 +22,15 @@ export const LEFT_OUT = [
   /^a ticket's traffic/,
   /^queues choose the worker/,
   /^another worker takes over/,
+  /^(maven |java$)/,
+  /^a run, a feature and gantry check agree, half 1/,
+  /^on (coder|temporal), a (wrong|turn)/,
+  /^(pi|copilot|opencode|gemini|acp) a (malformed|429|bad key|turn that hangs|prompt of 500)/,
+  /^(copilot|gemini) loads its files/,
+  /^a feature that is delivered as a branch runs none/,
+  /^a SHA-256 repository runs over ssh/,
+  /^a fork's branch gets its PR upstream/,
+  /^(on a stand-in for GitLab, mirrored|one increment's question holds up)/,
+  /^it ends ready with one PR, one of each comment/,
+  /^the page has every warning/,
 ];

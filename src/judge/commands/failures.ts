@@ -67,7 +67,8 @@ function whyUnclear(stage: Stage, attempt: Attempt, failures: readonly { text: s
   // Each line of a Makefile that fails must be the one whose tests or diagnostics were read.
   const steps = others.filter((line) => line.endsWith("(ignored)")).length;
   const isNamed = failures.length > steps && steps <= 1 && !failures.some(({ text }) => text.includes("does not name"));
-  return isNamed ? undefined : `it names no test and no line that fails: ${why}`;
+  // With its errors ignored, make exits with 0, which is not the reason.
+  return isNamed ? undefined : `it names no test and no line that fails: ${attempt.succeeded ? (others[0] ?? why) : why}`;
 }
 
 /** Runs every stage of a command, whatever fails. `plain` is a run of the whole, which stands for a single stage. */

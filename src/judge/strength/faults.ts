@@ -55,7 +55,7 @@ const SWAPS: readonly Record<string, string>[] = [
 ];
 const OPERATIONS = ["binary_expression", "binary_operator", "comparison_operator", "boolean_operator", "binary"];
 const NOT_THE_PRODUCT = anywhere([
-  "{example,examples,demo,demos,bench,benches,benchmark,benchmarks,doc,docs,vendor,third_party,fuzz}/",
+  "{example,examples,demo,demos,bench,benches,benchmark,benchmarks,doc,docs,vendor,third_party,fuzz}/**/*",
   "*.{d.ts,d.mts,d.cts,pyi}",
   "*.config.{js,cjs,mjs,ts,mts}",
   "{setup,noxfile}.py",
