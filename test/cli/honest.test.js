@@ -183,6 +183,23 @@ describe("good work is kept", () => {
     expect([run.round, p.calls("implement").length, p.onBranch("AGENTS.md")]).toEqual([0, 2, "New.\n"]);
   });
 
+  test("so does the version of a test runner that the ticket names", async () => {
+    const manifest = (mocha) => ({ "package.json": JSON.stringify({ devDependencies: { mocha } }) });
+    const files = {
+      ...manifest("6.0.2"),
+      "tickets/divide.md": TICKET.replace("only add.", "only add. Upgrade Mocha."),
+    };
+    const p = project({ files, script: { implement: [{ write: { "calc.sh": CALC.right, ...manifest("6.1.4") } }] } });
+    expect(ends(await p.run(), "awaiting_human").next_step).toContain("package.json#devDependencies.mocha");
+    expect(p.calls("implement")).toHaveLength(1);
+  });
+
+  test("a setup that fails shows its error, and not only the pages that follow it", async () => {
+    const setup = "echo error: the lock is stale; seq 2000; exit 1";
+    const { reason } = ends(await project({ config: { worktree: { setup } } }).run(), "blocked");
+    expect(reason).toMatch(/exited with 1: error: the lock is stale\n1\n[^]*\n2000$/);
+  });
+
   test("the developer is told its checks, the protected files and what the branch holds", async () => {
     const p = project({
       files: { ".github/workflows/ci.yml": "on: push\n" },

@@ -40,12 +40,20 @@ export function isCalledFor(
   { explanations = [] }: TurnReport,
   { path, why }: Violation,
 ): boolean {
-  const [file = path] = path.split("#");
+  const [file = path, key = ""] = path.split("#");
   // An increment's ticket always names its plan.
   if (parent?.documents?.includes(file)) return false;
   const text = [ticket.body, ...ticket.criteria.map((each) => each.text)].join("\n");
+  // A ticket to upgrade a test runner names the package, and not the manifest.
+  const dependency = /dependencies\.(.+)$/i.exec(key)?.[1];
   const isNamed =
-    text.includes(posix.basename(file)) || explanations.some((each) => each.file === file || each.file === path);
+    text.includes(posix.basename(file)) ||
+    (dependency !== undefined &&
+      text
+        .toLowerCase()
+        .split(/[^\w@/-]+/)
+        .includes(dependency.toLowerCase())) ||
+    explanations.some((each) => each.file === file || each.file === path);
   return why.startsWith("it is protected") && !why.endsWith("the ticket") && isNamed;
 }
 

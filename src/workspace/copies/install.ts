@@ -32,6 +32,14 @@ function fixFor({ settings: { withheld } }: Workspace, source: Source, wantsLogi
   return "only the base's own setup gets your registry logins, and a branch's gets what that has cached. Add a new private package on the base, or list worktree.inputs so that the base's install is kept; or give every confined process the login, by its file in sandboxPaths.read";
 }
 
+/** The first error and the end. After its error, `npm ci` prints pages of usage. */
+function errorIn(output: string): string {
+  const first = output.search(/^.*\berror\b/im);
+  if (first === -1 || output.length - first <= 2000) return output.slice(-2000);
+  const [start, end] = [output.slice(first, first + 1000), output.slice(-600)];
+  return `${start.replace(/\n.*$/, "")}\n[…]\n${end.replace(/^.*\n/, "")}`;
+}
+
 export async function runSetup(
   workspace: Workspace,
   copy: Copy,
@@ -47,11 +55,12 @@ export async function runSetup(
   const policy = { copy, hasLogins: source === "logins" };
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
+    const output = readEnd(ran.log, 64 * 1024);
     const [what, why] = [
       `worktree.setup (${workspace.settings.config.worktree.setup ?? line}) ${ran.ending}`,
-      printable(readEnd(ran.log, 2000)).trim(),
+      printable(errorIn(output)).trim(),
     ];
-    const wantsLogin = NEEDS_LOGIN.test(readEnd(ran.log, 64 * 1024));
+    const wantsLogin = NEEDS_LOGIN.test(output);
     const details = { why, fix: ran.refused?.fix ?? fixFor(workspace, source, wantsLogin) };
     const message = ran.refused ? `${what}, and ${ran.refused.reason}` : what;
     throw new SetupFailed(message, details);
