@@ -68,7 +68,9 @@ function whyUnclear(stage: Stage, attempt: Attempt, failures: readonly { text: s
   const steps = others.filter((line) => line.endsWith("(ignored)")).length;
   const isNamed = failures.length > steps && steps <= 1 && !failures.some(({ text }) => text.includes("does not name"));
   // With its errors ignored, make exits with 0, which is not the reason.
-  return isNamed ? undefined : `it names no test and no line that fails: ${attempt.succeeded ? (others[0] ?? why) : why}`;
+  return isNamed
+    ? undefined
+    : `it names no test and no line that fails: ${attempt.succeeded ? (others[0] ?? why) : why}`;
 }
 
 /** Runs every stage of a command, whatever fails. `plain` is a run of the whole, which stands for a single stage. */

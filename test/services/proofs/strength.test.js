@@ -75,6 +75,8 @@ test.each(Object.entries(STACKS))("%s", async (_, { check, ...files }) => {
   const [result] = (await p.json("check", "--only", "strength")).checks;
   expect(result).toMatchObject({
     summary: "the tests caught 1 of 2 faults in the changed lines",
-    findings: [{ file: Object.keys(files)[0], line: 2, message: expect.stringMatching(/`\$?a - \$?b` becomes `\$?a \+ \$?b`/) }],
+    findings: [
+      { file: Object.keys(files)[0], line: 2, message: expect.stringMatching(/`\$?a - \$?b` becomes `\$?a \+ \$?b`/) },
+    ],
   });
 });

@@ -85,7 +85,10 @@ test.concurrent("outside a role, Claude Code writes what it likes", async (conte
 });
 
 test.concurrent("a trigger's agent can only read, gets the event as data, and has a limit", async (context) => {
-  const place = rendered("claude", context, { profiles: { triage: null }, render: { install: "npm install -g ./gantry.tgz" } });
+  const place = rendered("claude", context, {
+    profiles: { triage: null },
+    render: { install: "npm install -g ./gantry.tgz" },
+  });
   write(place.project, { "event.md": 'It is "broken".\n' });
   const argv = [
     ...GANTRY,
