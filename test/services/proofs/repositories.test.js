@@ -66,6 +66,7 @@ describe("Git LFS", () => {
   test("copies hold the content, commits hold pointers, and the push uploads", async () => {
     const p = withLargeFiles();
     pushes(p);
+    p.commit("Push branches");
     await isProven(p);
     expect(p.git("diff", "--name-only", "main", p.branch)).toBe("data/new.bin\ntest/twice.sh");
     expect(p.onBranch("data/new.bin")).toContain("oid sha256:");
