@@ -72,6 +72,8 @@ export function strengthInWords(strength: Strength): string {
     [strength.outOfTime, "not tried, past strength.time"],
   ];
   const others = apart.flatMap(([count, what]) => (count > 0 ? [`${count} more ${what}`] : []));
+  if (tried === 0)
+    return ["the tests met no fault in the changed lines", ...others].join("; ").replace(/(\d) more /, "$1 ");
   return [`the tests caught ${caught} of ${plural(tried, "fault")} in the changed lines`, ...others].join("; ");
 }
 

@@ -394,3 +394,15 @@ test("the default test paths hold tests and no source", () => {
   ];
   expect([...tests, ...source].filter((file) => isTest(file))).toEqual(tests);
 });
+
+test("a package inside the project is left out if it has no tests and CI does not use it", async () => {
+  const inner = { scripts: { build: "webpack" }, devDependencies: { webpack: "5" } };
+  const files = { "package.json": app, "package-lock.json": "{}", "site/package.json": inner };
+  const found = await detected({ ...files, ...workflow("npm ci", "npm test") });
+  expect([found.checks, found.setup]).toEqual([{ unit: "npm test" }, "npm ci"]);
+  const used = await detected({
+    ...files,
+    ...workflow("npm test", { run: "npm run build", "working-directory": "site" }),
+  });
+  expect(used.setup).toContain("cd ./site");
+});

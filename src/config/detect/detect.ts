@@ -9,7 +9,7 @@ import { type Candidate, choose, type LeftOut, named, settingOf } from "./candid
 import { callsOf } from "./ci/calls.ts";
 import { checksIn } from "./ci/checks.ts";
 import { readJobs } from "./ci/read.ts";
-import { findProjects, type Found, startFolder } from "./projects.ts";
+import { findProjects, type Found, isWithin, startFolder } from "./projects.ts";
 import { purposeOf, workOf } from "./work.ts";
 
 const ENV_FILES = [".env", ".env.test"];
@@ -120,15 +120,22 @@ export async function detect(
   const calls = ci.jobs.flatMap(callsOf).flat();
   const inCi = (folder: string): string[] =>
     calls.filter((call) => call.cwd === folder).flatMap(({ line }) => workOf(line, new Folder(checkout, folder)));
-  const { projects, notes } = findProjects(checkout, inCi);
-  const jobs = ci.jobs.map((job) => checksIn(job, { checkout, projects, isInstalled }));
-  const leftOut = jobs.flatMap((job) => job.leftOut);
-  const chosen = choose(
-    jobs.flatMap((job) => job.found),
-    leftOut,
-    projects,
-    checkout,
+  const { projects: all, notes } = findProjects(checkout, inCi);
+  const jobs = ci.jobs.map((job) => checksIn(job, { checkout, projects: all, isInstalled }));
+  const fromCi = jobs.flatMap((job) => job.found);
+  // A package inside another, with no tests and never entered by CI, is a template or a sample. It need not even build.
+  const isBystander = (project: Found): boolean =>
+    fromCi.some(({ kind }) => kind === "unit") &&
+    !project.checks.unit &&
+    all.some(({ folder }) => folder !== project.folder && isWithin(folder, project.folder)) &&
+    !calls.some((call) => isWithin(project.folder, call.cwd) || call.line.includes(project.folder)) &&
+    !fromCi.some(({ owners }) => owners.includes(project));
+  const projects = all.filter((project) => !isBystander(project));
+  notes.push(
+    ...all.filter(isBystander).map((each) => `${titleOf(each)}: left out, as it has no tests and CI does not use it`),
   );
+  const leftOut = jobs.flatMap((job) => job.leftOut);
+  const chosen = choose(fromCi, leftOut, projects, checkout);
   return {
     projects: projects.map(titleOf),
     checks: Object.fromEntries(named(chosen).map(([name, check]) => [name, settingOf(check)])),
