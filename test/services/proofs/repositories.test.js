@@ -39,14 +39,11 @@ async function stopsFirst(p, reason, fix) {
   expect(p.calls()).toEqual([]);
 }
 
-/** With the local forge, a branch is pushed only where the configuration asks for it. */
-const pushes = (p) => p.configure({ ...JSON.parse(p.read(".gantry/config.yaml")), remote: { branch: true } });
-
 describe("Git LFS", () => {
   function withLargeFiles() {
     const p = oneChange({
       files: { "data/.gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
-      config: { checks: { unit: "grep -x three data/old.bin" } },
+      config: { checks: { unit: "grep -x three data/old.bin" }, remote: { branch: true } },
       tester: { write: { "test/twice.sh": "grep -x three data/old.bin && grep -x six data/new.bin\n" } },
       proof: { command: "sh test/twice.sh" },
       developer: {
@@ -65,8 +62,6 @@ describe("Git LFS", () => {
 
   test("copies hold the content, commits hold pointers, and the push uploads", async () => {
     const p = withLargeFiles();
-    pushes(p);
-    p.commit("Push branches");
     await isProven(p);
     expect(p.git("diff", "--name-only", "main", p.branch)).toBe("data/new.bin\ntest/twice.sh");
     expect(p.onBranch("data/new.bin")).toContain("oid sha256:");
@@ -174,7 +169,7 @@ describe("JavaScript", () => {
     const p = workspace({ files: hooks, root: { scripts: { prepare: "husky" } }, install: "HUSKY=0 npm install" });
     const remote = p.addRemote();
     sh(p, "npm run prepare");
-    pushes(p);
+    p.configure({ ...JSON.parse(p.read(".gantry/config.yaml")), remote: { branch: true } });
     await isProven(p);
     expect(remote.git("diff", "--name-only", "main", p.branch)).not.toContain(".husky");
     expect(() => p.commit("Mine")).toThrow("husky - pre-commit");
@@ -295,9 +290,12 @@ class Twice(unittest.TestCase):
   const COPIED = { worktree: { copy: [".venv"] }, active: ".venv" };
   test("a copied .venv, whose programs then start the copy's Python", async () => {
     const p = srcLayout({ ...COPIED, body: "n + n" });
-    await isProven(p);
-    const [{ cwd }] = p.calls();
+    // A finished run frees its copies, so this looks while one is at work.
+    p.script({ implement: [{ hold: "seen" }] });
+    const { cwd } = await p.startUntil("implement");
     expect(p.read(`${cwd}/.venv/bin/pip`)).toContain(`${cwd}/.venv/bin/python`);
+    p.release("seen");
+    expect(results(ends(await p.wait(), "ready"))).toEqual(["proven"]);
   });
 
   test("a wrong change does not pass through a copied .venv", () => fails(srcLayout({ ...COPIED, body: "3 * n" })));
