@@ -14,16 +14,58 @@ const IN_A_SENTENCE = [
   /\bFailed asserting that (?<got>.+) (?:is identical to|matches expected) (?<expected>.+)\.$/m,
 ];
 
-/** The first in `output`. A value of several lines is left to the output itself. */
-export function mismatchIn(output: string): { expected: string; got: string } | undefined {
-  const text = output.replace(/^(.{400}).+$/gm, "$1");
-  const pairs = [
-    ...LABELLED.map(([expected, got]) => ({ expected: expected.exec(text)?.[1], got: got.exec(text)?.[1] })),
-    ...IN_A_SENTENCE.map((pattern) => pattern.exec(text)?.groups ?? {}),
+/** What stands above a diff of the two values. It says which sign marks the expected one. */
+const DIFF_LEGEND =
+  /^(?<indent>[ \t]*)(?<sign>[+-])[+-]* (?<name>expected|actual)\b.*?\s+[+-]+ (?:expected|actual|received)\b.*\n/im;
+const LONGEST = 100;
+
+interface Mismatch {
+  expected: string;
+  got: string;
+}
+/** `at` is where in the output it stands. */
+type Found = Partial<Mismatch> & { at?: number };
+
+/** Both values whole where they are short, and else only the lines in which they differ. */
+function fromDiff(text: string): Found {
+  const legend = DIFF_LEGEND.exec(text);
+  if (!legend) return {};
+  const { indent = "", sign = "", name = "" } = legend.groups ?? {};
+  const below = text.slice(legend.index + legend[0].length).trimEnd();
+  const lines: string[] = [];
+  for (const line of below.split("\n", 500)) {
+    const content = line.slice(indent.length);
+    if (content.startsWith("@@") || /^(?:\.\.\.| *\^)$/.test(content) || (lines.length === 0 && !content.trim()))
+      continue;
+    if (!line.startsWith(indent) || !/^[ +-]/.test(content) || /^\s*(?:at |$)/.test(content)) break;
+    lines.push(content);
+  }
+  const side = (signs: string): string =>
+    oneLine(lines.flatMap((line) => (signs.includes(line.charAt(0)) ? line.slice(1) : [])).join(" "));
+  const [whole, differing] = [
+    [side(`${sign} `), side(sign === "+" ? "- " : "+ ")],
+    [side(sign), side(sign === "+" ? "-" : "+")].map((value) => `… ${value.replace(/,$/, "")} …`.replace("…  …", "…")),
   ];
-  const isWhole = (value?: string): value is string => value !== undefined && !/^[|>]-?$|[[{(]$/.test(value.trim());
-  for (const { expected, got } of pairs)
-    if (isWhole(expected) && isWhole(got))
-      return { expected: oneLine(expected.replace(/,$/, ""), 100), got: oneLine(got.replace(/,$/, ""), 100) };
+  const [named, other] = whole.every((value) => value.length <= LONGEST) ? whole : differing;
+  if (named === other) return {};
+  const [expected, got] = name.toLowerCase() === "expected" ? [named, other] : [other, named];
+  return { expected, got, at: legend.index };
+}
+
+/** The first in `output`. */
+export function mismatchIn(output: string): Mismatch | undefined {
+  const text = output.replace(/^(.{400}).+$/gm, "$1");
+  const found: Found[] = [
+    ...LABELLED.map((labels) => {
+      const [expected, got] = labels.map((label) => label.exec(text));
+      return { expected: expected?.[1], got: got?.[1], at: expected?.index };
+    }),
+    ...IN_A_SENTENCE.map((pattern) => pattern.exec(text)).map((match) => ({ ...match?.groups, at: match?.index })),
+    fromDiff(text),
+  ];
+  const isWhole = (value?: string): value is string => value !== undefined && !/^[|>]?-?$|[[{(]$/.test(value.trim());
+  const short = (value: string): string => oneLine(value.replace(/,$/, ""), LONGEST);
+  for (const { expected, got } of found.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)))
+    if (isWhole(expected) && isWhole(got)) return { expected: short(expected), got: short(got) };
   return undefined;
 }
