@@ -32,7 +32,6 @@ const override = z.strictObject({
     .optional()
     .describe("Steps and built-in checks to do without, each with the reason."),
 });
-export type Override = z.output<typeof override>;
 
 export const profileKeys = {
   profiles: z
