@@ -9,6 +9,12 @@ import { featureSample } from "../kit/feature.js";
 import { ends, project, results } from "../kit/project.js";
 import { RELEASES, restore } from "../kit/release.js";
 
+/** What sent each release's ready run back. */
+const CAUGHT = {
+  "0.1.0": ["proofs", "write scope", "review:quality"],
+  "0.2.0": ["proofs", "check unit", "review:quality"],
+};
+
 describe.each(fs.readdirSync(RELEASES))("what %s stored", (version) => {
   const kept = (...names) => path.join(RELEASES, version, ...names);
   const read = (...names) => fs.readFileSync(kept(...names), "utf8");
@@ -35,9 +41,7 @@ describe.each(fs.readdirSync(RELEASES))("what %s stored", (version) => {
     await expectEveryEventTold(p, "tickets", "divide");
     expect(await p.ok("pr", "divide")).toMatch(/\*\*Ready\*\*[^]*\| proven \| `sh test\/zero\.sh`/);
     const { catches } = await p.json("stats");
-    expect(catches.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(["proofs", "write scope", "review:quality"]),
-    );
+    expect(catches.map(({ name }) => name)).toEqual(expect.arrayContaining(CAUGHT[version]));
     expect(await p.json("prove", "divide")).toMatchObject({ holds: true });
   });
 
