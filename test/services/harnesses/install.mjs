@@ -57,7 +57,11 @@ async function installBubblewrap() {
 
 export async function install() {
   await Promise.all([installBubblewrap(), ...Object.values(PROGRAMS).map(installAgent)]);
-  const words = [path.join(newestNode(), "node"), path.join(folderOf(PROGRAMS.pi), "node_modules/.bin/pi")];
+  // The sandbox follows a link on the PATH, so this Node is in sight even where the checkout is in a hidden folder.
+  const node = path.join(PI_BIN, "node-for-pi");
+  fs.rmSync(PI_BIN, { recursive: true, force: true });
   fs.mkdirSync(PI_BIN, { recursive: true });
+  fs.symlinkSync(path.join(newestNode(), "node"), node);
+  const words = [node, path.join(folderOf(PROGRAMS.pi), "node_modules/.bin/pi")];
   fs.writeFileSync(path.join(PI_BIN, "pi"), `#!/bin/sh\nexec ${words.map(quote).join(" ")} "$@"\n`, { mode: 0o755 });
 }

@@ -129,7 +129,11 @@ test("a script in the checkout, linked dependencies, a service on loopback and o
   const server = `require("http").createServer((_, out) => out.end()).listen(process.env.PORT, () => fs.writeFileSync("up.local", ""))`;
   p.configure({
     sandbox: "required",
-    sandboxPaths: { read: ["~/data.csv", "~/.tool"], write: ["~/results", p.agent], hide: ["~/results/private"] },
+    sandboxPaths: {
+      read: ["~/data.csv", "~/.tool", kit[1]],
+      write: ["~/results", p.agent],
+      hide: ["~/results/private"],
+    },
     agents: { default: { harness: "command", command: ["sh", "tools/agent.sh"] } },
     checks: { lint: `sh ${p.agent}/check.sh` },
     worktree: {

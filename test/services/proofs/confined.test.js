@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { sampleOf } from "../../gauntlet/sample.js";
 import { ends, project, results } from "../../kit/project.js";
 import { SANDBOX_BIN } from "../harnesses/install.mjs";
-import { TOOLS_ENV } from "./install.mjs";
+import { TOOLS_ENV, TOOLS_FOLDER } from "./install.mjs";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -12,7 +12,8 @@ const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 async function finishes({ setup, before, env, ...sample }) {
   const p = project({
     sample: sampleOf(sample),
-    config: { sandbox: "required", worktree: { setup } },
+    // The tools start through scripts, which the sandbox cannot follow if this checkout is in a folder that it hides.
+    config: { sandbox: "required", sandboxPaths: { read: [TOOLS_FOLDER] }, worktree: { setup } },
     script: { implement: [{ sh: `(${sample.check}) || exit 4` }] },
     env: { ...TOOLS_ENV, PATH: `${SANDBOX_BIN}:${TOOLS_ENV.PATH}`, ...env },
   });

@@ -7,11 +7,14 @@ import { quote } from "../../kit/script.js";
 import { aptInstall } from "../apt.mjs";
 import { condaInstall } from "../conda.mjs";
 
-const folder = fileURLToPath(new URL("../../../.services/proofs", import.meta.url));
-const bin = path.join(folder, "bin");
+export const TOOLS_FOLDER = fileURLToPath(new URL("../../../.services/proofs", import.meta.url));
+const bin = path.join(TOOLS_FOLDER, "bin");
 
 /** For the `env` of a scratch project. With its empty HOME, Go would compile its standard library for every test. */
-export const TOOLS_ENV = { PATH: bin + path.delimiter + process.env.PATH, GOCACHE: path.join(folder, "go-cache") };
+export const TOOLS_ENV = {
+  PATH: bin + path.delimiter + process.env.PATH,
+  GOCACHE: path.join(TOOLS_FOLDER, "go-cache"),
+};
 
 /** `locate` prints the folder of the real programs, since shims such as rustup's do not work without HOME. */
 const TOOLS = [
@@ -43,7 +46,7 @@ export function install() {
   aptInstall(...DEBIAN);
   fs.mkdirSync(bin, { recursive: true });
   for (const tool of TOOLS) {
-    const source = onMachine(tool) ?? condaInstall(path.join(folder, tool.conda), tool.conda);
+    const source = onMachine(tool) ?? condaInstall(path.join(TOOLS_FOLDER, tool.conda), tool.conda);
     // Only these programs go on the PATH: pnpm's environment holds a node of its own. A link would lose Python's venv.
     for (const name of tool.programs) {
       const launcher = `#!/bin/sh\nexec ${quote(path.join(source, name))} "$@"\n`;
