@@ -58,20 +58,23 @@ const shows = (page, selector, text) =>
 
 export async function viewer() {
   const line = "a line of an agent's chatter, as long as such lines are";
-  const p = new Scratch({
-    script: { implement: [{ sh: `yes "${line}" | head -c 50000000; echo; echo its last words` }] },
+  // A finished run keeps only the end of a log, so this one stops at a question.
+  const answer = { outcome: "question", handoff: { question: "Round down?" } };
+  const talkative = new Scratch({
+    script: { implement: [{ sh: `yes "${line}" | head -c 50000000; echo; echo its last words`, answer }] },
   });
+  const p = new Scratch();
   const browser = await launch();
   try {
-    await p.run();
-    const size = fs.statSync(path.join(path.dirname(p.recordFile), "turns/2/stdout")).size;
+    await Promise.all([talkative.run(), p.run()]);
+    const size = fs.statSync(path.join(path.dirname(talkative.recordFile), "turns/2/stdout")).size;
     if (size < 50e6) throw new Error(`the transcript has only ${size} bytes`);
-    const transcript = await untilUsable(browser, p, "#/runs/divide/turns/2", (page) =>
+    const transcript = await untilUsable(browser, talkative, "#/runs/divide/turns/2", (page) =>
       shows(page, ".transcript", "its last words"),
     );
     multiply(p);
     const forget = () => p.write({ ".git/gantry/view-index.json": null });
-    const listsAll = (page) => shows(page, ".filters", "2,000 runs");
+    const listsAll = (page) => shows(page, ".filters", `${RUNS.toLocaleString("en")} runs`);
     const newest = await untilUsable(browser, p, "#/runs", (page) => shows(page, ".run-row", "Division"), forget);
     const first = await untilUsable(browser, p, "#/runs", listsAll, forget);
     const list = await untilUsable(browser, p, "#/runs", listsAll);
@@ -83,6 +86,6 @@ export async function viewer() {
     ];
   } finally {
     await browser.close();
-    await p.remove();
+    await Promise.all([talkative.remove(), p.remove()]);
   }
 }
