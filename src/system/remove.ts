@@ -1,5 +1,7 @@
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { errorCode } from "./errors.ts";
 
 const OWNER_RIGHTS = 0o700;
@@ -30,6 +32,9 @@ export function removeTree(folder: string): void {
   }
 }
 
-/** For a large folder. Where a disk makes each removal wait, as with online discard, this is several times as fast. */
-export const removeLargeTree = (folder: string): Promise<void> =>
-  fs.promises.rm(folder, { recursive: true, force: true }).catch(() => removeTree(folder));
+/** For a large folder, such as node_modules. `rm` needs a third of the processor time that Node does, and runs beside it. */
+export async function removeLargeTree(folder: string): Promise<void> {
+  if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return;
+  // With a slash at its end, `rm` would follow a link.
+  await promisify(execFile)("rm", ["-rf", "--", path.resolve(folder)]).catch(() => removeTree(folder));
+}
