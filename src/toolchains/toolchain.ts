@@ -70,6 +70,8 @@ export interface SplitInstall {
   fetch: string;
   /** After that: what runs the packages' and the project's own scripts, if there are any. */
   scripts(): string[];
+  /** By file: the part that the fetch depends on, where that is not the whole. */
+  parts: Record<string, unknown>;
 }
 
 /** Lists of paths are matched as in .gitignore, in any letter case: at any depth, unless one starts with `/`. */

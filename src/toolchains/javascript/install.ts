@@ -6,6 +6,11 @@ const NPM_INSTALL = /^npm (?:ci|install|i)((?: +--[\w-]+(?:=[\w.-]+)?)*)$/;
 /** Packages that come from the project's own files, or that npm has to build first. */
 const NOT_FROM_A_REGISTRY = /"(?:file:|link:|\.\.?\/[^"]*\.t(?:gz|ar)|git[+:@]|github:)/;
 const LIFECYCLE = /^(?:(?:pre|post)?(?:install|prepare)|prepublish)$/;
+/** Fields of the root's manifest that decide nothing about which packages are fetched. */
+const NOT_FOR_THE_FETCH = new Set([
+  ...["version", "description", "keywords", "homepage", "bugs", "repository", "license", "author", "contributors"],
+  ...["funding", "files", "main", "module", "browser", "types", "typings", "exports", "imports", "scripts"],
+]);
 
 export const splitInstall: Toolchain["splitInstall"] = (call, read) => {
   const flags = NPM_INSTALL.exec(call)?.[1];
@@ -19,8 +24,11 @@ export const splitInstall: Toolchain["splitInstall"] = (call, read) => {
   if (NOT_FROM_A_REGISTRY.test(versions + resolved.join()) || /"(?!npm:|https?:)[^"]*\/[^"]*"[,\]]/.test(versions))
     return undefined;
 
+  // npm copies some of those fields into a lock file that it writes, and a workspace may depend on the root's version.
+  const readsAll = "workspaces" in manifest || !/^npm ci\b| --no-package-lock\b/.test(call);
   return {
     fetch: `${call} --ignore-scripts --no-audit --no-fund`,
+    parts: readsAll ? {} : { "package.json": Object.entries(manifest).filter(([key]) => !NOT_FOR_THE_FETCH.has(key)) },
     scripts() {
       if (flags.includes("--ignore-scripts")) return [];
       const installed = parseJson(read("node_modules/.package-lock.json") ?? "") as

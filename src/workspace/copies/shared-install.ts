@@ -31,6 +31,8 @@ export interface SharedInstall {
   /** What is run once. */
   command: string;
   isInput: (file: string) => boolean;
+  /** By input: the part of it that counts, where that is not the whole. */
+  parts?: Record<string, unknown>;
   /** What is then run in every copy. */
   rest: () => string | undefined;
   /** It runs the project's code, so only the base's result is trusted. */
@@ -54,7 +56,7 @@ export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInst
   if (split) {
     const rest = (): string | undefined =>
       [...split.scripts(), ...(others === undefined ? [] : [others])].join(" && ") || undefined;
-    return { command: split.fetch, isInput: isInstallInput, rest, runsCode: false };
+    return { command: split.fetch, isInput: isInstallInput, parts: split.parts, rest, runsCode: false };
   }
   const startsSomething =
     (services ?? teardown) !== undefined || /(?<![&>])&(?![&>])|\$\{?(?:GANTRY_|PORT)/.test(setup);
@@ -71,15 +73,18 @@ export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInst
 
 async function keyOf(
   { repo, settings, env }: Workspace,
-  { command, isInput }: SharedInstall,
+  { command, isInput, parts = {} }: SharedInstall,
   tree: string,
 ): Promise<string> {
   const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
-  const inputs = rows.filter((row) => row.startsWith(SUBMODULE_MODE) || isInput(row.slice(row.indexOf("\t") + 1)));
+  const inputs = rows.filter((row) => {
+    const file = row.slice(row.indexOf("\t") + 1);
+    return row.startsWith(SUBMODULE_MODE) || (isInput(file) && !Object.hasOwn(parts, file));
+  });
   const { worktree, sandbox } = settings.config;
   const variables = pickEnv(env, ["PATH", "NODE_ENV", "npm_config_*", "NPM_CONFIG_*", ...worktree.env]);
   // A stranger's code must not get the private packages of another install.
-  const all = [command, inputs, worktree, sandbox, variables, settings.withheld ?? false, os.arch()];
+  const all = [command, inputs, parts, worktree, sandbox, variables, settings.withheld ?? false, os.arch()];
   return createHash("sha256").update(JSON.stringify(all)).digest("hex").slice(0, 32);
 }
 

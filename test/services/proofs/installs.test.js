@@ -36,6 +36,11 @@ async function registry(top) {
 
 const manifest = (more) => JSON.stringify({ name: "calc", ...more }, null, 2);
 
+function fetches(p) {
+  const home = path.join(p.env.GANTRY_HOME, fs.readdirSync(p.env.GANTRY_HOME)[0]);
+  return fs.readdirSync(path.join(home, ".installs")).filter((name) => !name.endsWith(".lock"));
+}
+
 test.each([
   ["a package's script", "node_modules/first/copied.sh", {}],
   ["the project's own script", "built.sh", { prepare: "cp source.sh built.sh" }],
@@ -57,8 +62,26 @@ test.each([
   });
   const run = ends(await p.run(), "blocked");
   expect([p.calls("review").length, run.criteria[1].result]).toEqual([3, "failed"]);
-  const home = path.join(p.env.GANTRY_HOME, fs.readdirSync(p.env.GANTRY_HOME)[0]);
-  expect(fs.readdirSync(path.join(home, ".installs")).filter((name) => !name.endsWith(".lock"))).toHaveLength(1);
+  expect(fetches(p)).toHaveLength(1);
+});
+
+test.each([
+  ["a new version fetches nothing again", "--no-package-lock", { version: "2.0.0" }, 1],
+  ["a new version fetches again if npm writes it into a lock file", "", { version: "2.0.0" }, 2],
+  ["a new dependency fetches again", "--no-package-lock", { devDependencies: { second: "1.0.0" } }, 2],
+])("%s", async (_, flag, change, count) => {
+  const before = { version: "1.0.0", dependencies: { first: "1.0.0" } };
+  const p = project({
+    config: { worktree: { setup: `npm install --ignore-scripts ${flag}` } },
+    script: { implement: [{ write: { "calc.sh": CALC.right, "package.json": manifest({ ...before, ...change }) } }] },
+  });
+  p.commit("Add a manifest", {
+    ".gitignore": "node_modules\npackage-lock.json\n",
+    ".npmrc": `registry=${await registry(p.top)}\n`,
+    "package.json": manifest(before),
+  });
+  ends(await p.run(), "ready");
+  expect(fetches(p)).toHaveLength(count);
 });
 
 test("a conflict in the lock file takes no turn", async () => {
