@@ -7,6 +7,7 @@ import { tryLock, unlock } from "../system/lock.ts";
 import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
 import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
 import { dropInstalls } from "../workspace/copies/shared-install.ts";
+import { emptyTrash } from "../workspace/copies/trash.ts";
 import { repoHome } from "../workspace/workspace.ts";
 import { Progress } from "./progress.ts";
 import { EXIT, type World } from "./world.ts";
@@ -49,7 +50,8 @@ export async function clean(world: World): Promise<number> {
     repo,
     runNames(repo).map((name) => runFiles(repo, name)),
   );
-  await dropInstalls(repoHome({ repo, env: world.env }));
+  const home = repoHome({ repo, env: world.env });
+  await Promise.all([dropInstalls(home), emptyTrash(home)]);
   for (const line of said.length > 0 ? said : ["No finished run has work trees to remove."]) world.terminal.out(line);
   return EXIT.done;
 }

@@ -59,8 +59,12 @@ export const withTree = <T>(path: string, text: string, use: (root: Node) => T):
 
 const nameOf = (path: string): string => posix.basename(path).toLowerCase();
 
-export const manifestOf = (path: string): Manifest | undefined =>
-  fromAll(({ manifests }) => manifests).find(({ name }) => name.test(nameOf(path)));
+const MANIFESTS = fromAll(({ manifests }) => manifests);
+
+export function manifestOf(path: string): Manifest | undefined {
+  const own = nameOf(path);
+  return MANIFESTS.find(({ name }) => name.test(own));
+}
 
 export const lockOwner = (path: string): Toolchain | undefined =>
   TOOLCHAINS.find(({ locks }) => locks?.some((name) => name.toLowerCase() === nameOf(path)));

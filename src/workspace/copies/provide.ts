@@ -14,6 +14,7 @@ import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
 import { type Needs, setUp, tearDown } from "./setup.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { discard } from "./trash.ts";
 
 /** The copy in which every writing turn of a run works. */
 export const WORK = "work";
@@ -115,5 +116,5 @@ export async function freeCopies(workspace: Workspace): Promise<void> {
       ...(isWork ? [...packages.filter((each) => resolved(each) === each), ...caches] : [copy.folder, copy.meta]),
     );
   }
-  await Promise.all(folders.map(removeLargeTree));
+  await Promise.all(folders.map((folder) => discard(path.dirname(workspace.home), folder)));
 }
