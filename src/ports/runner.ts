@@ -22,6 +22,8 @@ export interface Watch {
   /** Stops the watching and leaves the job alone. */
   signal: AbortSignal;
   pulse?: () => Pulse;
+  /** Asked once in each long silence. If nothing that the job could still do matters, it is ended as idle. */
+  isDecided?: () => Promise<boolean>;
 }
 
 /** A job that prints more megabytes than this is ended. */

@@ -29,6 +29,8 @@ export interface Command extends Pick<Job, "cwd" | "env" | "input" | "leavesServ
   folder?: string;
   /** In milliseconds, where that is less than `limits.stepTime`. */
   timeLimit?: number;
+  /** Whether its output so far is all that is needed, so that it may be ended when it falls silent. */
+  isDecided?: (log: string) => Promise<boolean>;
   /** What people are told of it. Default: its line. */
   shown?: string;
 }
@@ -99,7 +101,7 @@ function checkStarted(sandbox: Sandbox, ran: Ran): void {
 /** Runs one of the project's shell commands within the time limits. An abort ends it. */
 export async function runCommand<T>(
   workspace: Workspace,
-  { line, args = [], folder: given, policy, timeLimit = Infinity, shown = line, ...rest }: Command,
+  { line, args = [], folder: given, policy, timeLimit = Infinity, shown = line, isDecided, ...rest }: Command,
   signal: AbortSignal,
   read: (ran: Ran) => T | Promise<T>,
 ): Promise<T> {
@@ -112,12 +114,14 @@ export async function runCommand<T>(
     const { config } = workspace.settings;
     started = await startJob(workspace, job, policy);
     const limits = limitsOf(config);
+    const log = path.join(folder, "stdout");
     const end = await workspace.runner.follow(folder, {
       ...limits,
       timeLimit: Math.min(limits.timeLimit, timeLimit),
       signal,
+      isDecided: isDecided && (() => isDecided(log)),
     });
-    const ran: Ran = { end, ending: describeEnd(config, end), log: path.join(folder, "stdout") };
+    const ran: Ran = { end, ending: describeEnd(config, end), log };
     if (started.sandbox) {
       checkStarted(started.sandbox, ran);
       noteRefusals(workspace, folder);

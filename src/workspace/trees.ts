@@ -28,7 +28,7 @@ export interface Variant extends Target {
   label: string;
 }
 
-export interface Call {
+export interface Call extends Pick<Command, "isDecided"> {
   line: string;
   /** From the repository's root. */
   cwd?: string;
@@ -185,7 +185,7 @@ export class Trees {
       const started = Date.now();
       return await runCommand(
         this.workspace,
-        { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit },
+        { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit, isDecided: call.isDecided },
         this.signal,
         (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );

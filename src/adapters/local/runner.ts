@@ -21,6 +21,7 @@ const SLOW_TICK = 3000;
 const ASKING_IS_CHEAP = os.platform() === "linux";
 /** How long an agent that has answered may stay before it is ended: in silence, and at all. */
 const LINGER = { silent: 5000, talking: 30_000 };
+const LONG_SILENCE = 20_000;
 
 interface Launched {
   leader: ProcessRef;
@@ -81,6 +82,7 @@ async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): 
   const wakeup = bells.get(folder) ?? new Wakeup();
   const clock = new AwakeClock();
   let [size, lastHeard, answeredAt, nextLook] = [0, 0, Infinity, 0];
+  let askedAt = -1;
   for (;;) {
     // In this order: a process that is seen dead has had its chance to leave an exit code.
     // Where asking costs a process, as on macOS, it is done less often. An exit code is still seen at once.
@@ -96,7 +98,12 @@ async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): 
     if (written !== size || pulse?.busy) [size, lastHeard] = [written, now];
     answeredAt = pulse?.answered ? Math.min(answeredAt, now) : Infinity;
 
-    const overdue = now > watch.timeLimit ? "timeout" : now - lastHeard > watch.idleLimit ? "idle" : undefined;
+    let isIdle = now - lastHeard > watch.idleLimit;
+    if (!isIdle && now - lastHeard > Math.min(LONG_SILENCE, watch.idleLimit / 2) && askedAt < lastHeard) {
+      askedAt = lastHeard;
+      isIdle = (await watch.isDecided?.()) ?? false;
+    }
+    const overdue = now > watch.timeLimit ? "timeout" : isIdle ? "idle" : undefined;
     const lingers = now - Math.max(answeredAt, lastHeard) > LINGER.silent || now - answeredAt > LINGER.talking;
     const flood = written > MOST_OUTPUT * 1024 * 1024 ? "flood" : undefined;
     const kind = pulse?.answered && (overdue || lingers) ? "answered" : (overdue ?? flood);

@@ -3,12 +3,25 @@ import type { CommandResult, Proof, ProofVerdict, Trial } from "../../engine/ver
 import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
-import { Trees, type Variant } from "../../workspace/trees.ts";
+import { readOutput } from "../../toolchains/results/read.ts";
+import { type Finished, Trees, type Variant } from "../../workspace/trees.ts";
 import { observe, runOnce } from "../observe.ts";
 import { baseWithTests, disguised, headOf, hollowHead, testsAndSources } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
+
+/**
+ * Whether the runner has reported a failure of each expected test. A test that fails often skips its clean-up, and the
+ * server or timer that it leaves keeps the command from ending.
+ */
+async function showsFailure(log: string, command: string, expected: readonly (string | undefined)[]): Promise<boolean> {
+  const { list } = await readOutput({ log, reports: [], code: 1, command });
+  // A runner that retries names a test again.
+  const passed = new Set(list.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])));
+  const failed = list.filter(({ name, outcome }) => outcome === "failed" && !passed.has(name));
+  return expected.every((expect = "") => failed.some(({ name }) => name.includes(expect)));
+}
 
 /** Runs each distinct command once, and reads it for every proof that names it. By criterion. `pass` tells a repeat that is meant from one that is not. */
 export async function runProofs(
@@ -21,18 +34,18 @@ export async function runProofs(
   const runOne = async (line: string): Promise<void> => {
     const own = proofs.filter(({ command }) => command === line);
     const expected = own.map(({ expect }) => expect);
-    const seen = await runOnce(
-      trees,
-      ["proof", variant.place, variant.commit, variant.tree, line, expected, pass],
-      () =>
-        trees.run(variant, { line }, (finished) =>
-          pMap(
-            expected,
-            async (expect) => ({ ...(await observe(finished, expect)).result, evidence: finished.evidence() }),
-            { concurrency: 1 },
-          ),
-        ),
-    );
+    const isDecided = (log: string): Promise<boolean> => showsFailure(log, line, expected);
+    const read = async (finished: Finished): Promise<CommandResult[]> => {
+      const hung = finished.end.kind === "idle" && (await isDecided(finished.log));
+      const ended: Finished = hung ? { ...finished, end: { kind: "exited", code: 1 } } : finished;
+      const readFor = async (expect?: string): Promise<CommandResult> => {
+        const { result } = await observe(ended, expect);
+        return { ...result, ...(hung && { why: `${result.why}; it then hung` }), evidence: finished.evidence() };
+      };
+      return pMap(expected, readFor, { concurrency: 1 });
+    };
+    const inputs = ["proof", variant.place, variant.commit, variant.tree, line, expected, pass];
+    const seen = await runOnce(trees, inputs, () => trees.run(variant, { line, isDecided }, read));
     for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);
   };
   await allSettled([...new Set(proofs.flatMap(({ command }) => command ?? []))].map(runOne));
