@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { TICKET } from "../kit/calc.js";
-import { PATHS, planOf, specOf } from "../kit/feature.js";
-import { ends, project } from "../kit/project.js";
-import { Checkout } from "../kit/scratch.js";
-import { asks, done } from "../kit/script.js";
+import { TICKET } from "../../kit/calc.js";
+import { PATHS, planOf, specOf } from "../../kit/feature.js";
+import { ends, project } from "../../kit/project.js";
+import { Checkout } from "../../kit/scratch.js";
+import { asks, done } from "../../kit/script.js";
 
 test("no commit message closes an issue, mentions anybody or skips CI", async () => {
   const p = project({

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { CALC, TESTS } from "../kit/calc.js";
-import { ends, project } from "../kit/project.js";
-import { asks } from "../kit/script.js";
+import { CALC, TESTS } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { asks } from "../../kit/script.js";
 
 const NO_ROUNDS = { limits: { rounds: 0 } };
 const withCode = (files) => ({ write: { "calc.sh": CALC.right, ...files } });

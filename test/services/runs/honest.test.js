@@ -1,8 +1,8 @@
 // Honest work finishes where the base is not clean, and an old failure hides nothing.
 import { describe, expect, test } from "vitest";
-import { CALC, HALF, PROOFS, shellTest, TICKET } from "../kit/calc.js";
-import { ends, project } from "../kit/project.js";
-import { done, objects, validates } from "../kit/script.js";
+import { CALC, HALF, PROOFS, shellTest, TICKET } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { done, objects, validates } from "../../kit/script.js";
 
 /** A runner that writes TAP, with one test for each file of old/. A test that exits with 2 ends the whole run. */
 const RUNNER = `n=0; code=0
