@@ -77,10 +77,24 @@ export interface TurnReport {
 export interface Written {
   commit: string;
   conflicts?: string[];
+  /** New files that are named like tests, and that the product imports. They are code from now on. */
+  imported?: string[];
+  /** Its files that an earlier turn's commit left out. */
+  restored?: string[];
 }
 
+/** A file that a turn wrote and that is not on the branch, or a folder of many, which ends in `/`. */
+export interface LeftOut {
+  path: string;
+  why: "ignored" | "written" | "placeholder" | "scope" | "refused";
+  /** The commit that holds it, unless it is too large. */
+  kept?: string;
+}
+
+export type TurnResult = TurnEnding & { leftOut?: LeftOut[] };
+
 /** `kept` is the commit that holds work which was set aside. */
-export type TurnResult =
+type TurnEnding =
   /** `proposal` offers the tester what a developer changed in the tests. */
   | { kind: "answered"; account: TurnReport; written?: Written; proposal?: NewFinding }
   | { kind: "asked"; question: string; written?: Written; kept?: string }

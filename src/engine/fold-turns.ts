@@ -24,6 +24,7 @@ export function endTurn(
   if (!turn.takes) charge(state, result, usage);
   if (result.kind !== "unusable" && result.kind !== "lost" && !turn.takes) state.sandboxed.add(sandboxed ?? false);
   if ("written" in result && result.written) takeCommit(state, turn, result.written);
+  for (const each of result.leftOut ?? []) state.leftOut.set(each.path, each);
   if (fallBack(state, seat, turn.role, result)) return;
   seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
 
@@ -85,9 +86,15 @@ function charge({ cost }: State, { kind }: TurnResult, usage: Usage = {}): void 
   cost.premiumRequests += usage.premiumRequests ?? 0;
 }
 
-function takeCommit(state: State, turn: TurnStarted, { commit, conflicts }: Written): void {
+function takeCommit(
+  state: State,
+  turn: TurnStarted,
+  { commit, conflicts, imported = [], restored = [] }: Written,
+): void {
   voidWork(state);
   state.head = commit;
+  state.imported.push(...imported);
+  for (const path of restored) state.leftOut.delete(path);
   if (!isJudge(stepOf(state.pipeline, turn.step))) state.lastWriter = turn.step;
   state.hasCode ||= writesCode(stepOf(state.pipeline, turn.step));
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;

@@ -4,6 +4,7 @@ import type {
   Ci,
   Feedback,
   HeldTurn,
+  LeftOut,
   MaintainerComment,
   NewFinding,
   PullRequest,
@@ -193,6 +194,10 @@ export interface State {
   earlierConfigs: Config[];
   skippedChecks: Set<string>;
   testLayout: readonly string[];
+  /** Files that the run added and that are code, though they are named like tests. */
+  imported: string[];
+  /** By path. */
+  leftOut: Map<string, LeftOut>;
   messages: Set<string>;
 
   /** What maintainers say on the ticket. */
@@ -287,6 +292,8 @@ export function initialState(started: Started): State {
     earlierConfigs: [],
     skippedChecks: new Set(),
     testLayout: started.testLayout ?? [],
+    imported: [],
+    leftOut: new Map(),
     messages: new Set(),
     comments: [],
     acceptedText: null,

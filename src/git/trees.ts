@@ -87,7 +87,7 @@ export async function readChanges(git: Git, from: string, to: string, paths: rea
   }));
 }
 
-export function writeBlob(git: Git, text: string): Promise<string> {
+export function writeBlob(git: Git, text: string | Buffer): Promise<string> {
   return git(["hash-object", "-w", "--stdin"], { input: text });
 }
 

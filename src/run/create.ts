@@ -4,9 +4,10 @@ import { RECORD_VERSION, type Started } from "../engine/events.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import { isSpike, SPIKE_PREFIX } from "../engine/report.ts";
 import type { Ticket } from "../engine/ticket.ts";
+import { Diff } from "../git/diff.ts";
 import { readTemplate } from "../git/pull-template.ts";
 import type { Pull } from "../ports/forge.ts";
-import { testLayout } from "../scope/layout.ts";
+import { branchLayout } from "../scope/layout.ts";
 import { configuredRules } from "../scope/rules.ts";
 import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
@@ -129,7 +130,7 @@ export async function createRuns(
       ? { base: base.commit, head: base.commit }
       : await startOnTheirs(services, order, base, order.branch);
 
-  const layout = await testLayout(repo.git, commits.base, configuredRules(config).tests);
+  const layout = await branchLayout(new Diff(repo, commits.base, commits.head), configuredRules(config).tests);
   const template = await readTemplate(repo.git, commits.base);
   const planned: Started[] = [];
   for (const { name, ticket } of order.tickets) {

@@ -34,14 +34,18 @@ export interface Violation {
   why: string;
   /** A person can lift it with `allow-path`. */
   protected: boolean;
+  /** A protected file or key, which a ticket may call for. The ticket itself is not one. */
+  mayBeAskedFor?: boolean;
+  /** It is about the tests inside a source file. */
+  inInlineTests?: boolean;
 }
 
 const NO_CODE = "it is not a test, and this step may not change anything else";
 const NO_TESTS = "this step may not change tests";
 
 const outside = (path: string, why: string): Violation[] => [{ path, why, protected: false }];
-const guarded = (path: string, what: string): Violation[] => [
-  { path, why: `it is protected: ${what}`, protected: true },
+const guarded = (path: string, what: string, mayBeAskedFor = true): Violation[] => [
+  { path, why: `it is protected: ${what}`, protected: true, mayBeAskedFor },
 ];
 
 const inlineTestsOf = (path: string): InlineTests | undefined => languageOf(path)?.inlineTests;
@@ -107,7 +111,7 @@ class ScopeCheck {
 
   async file(path: string, change: FileChange | undefined, onBase: boolean): Promise<Violation[]> {
     const protection = this.rules.protection(path, this.inNewPackage.has(path));
-    if (protection) return guarded(path, protection.what);
+    if (protection) return guarded(path, protection.what, path.toLowerCase() !== this.turn.rules.ticket?.toLowerCase());
     const shared = this.#shared(path);
     const runner = change && (shared || isTestRequirements(path)) && dependencyOwner(path)?.redirectedRunner?.(change);
     if (runner && !this.rules.allowedKeys(path).includes(runner))
@@ -182,8 +186,10 @@ class ScopeCheck {
     }
     if (this.#tests || before.tests.join("\n") === after.tests.join("\n")) return [];
     if (!this.#newTests) {
-      const broke = after.broken && !before.broken;
-      return outside(path, broke ? "it no longer parses" : `this step may not change ${inline.name} in this file`);
+      if (after.broken && !before.broken) return outside(path, "it no longer parses");
+      return [
+        { path, why: `this step may not change ${inline.name} in this file`, protected: false, inInlineTests: true },
+      ];
     }
     let lost = onBase ? before.tests.filter((test) => !after.tests.includes(test)) : [];
     if (lost.length > 0 && this.turn.sinceBase) {

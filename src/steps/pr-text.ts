@@ -12,6 +12,7 @@ import { cell, code, plain } from "./markdown.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { attentionText, decisions, unprovenLines, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
+import { leftOutLines } from "./pr-left-out.ts";
 import { pictureBlocks } from "./pr-pictures.ts";
 import { sandboxSentences } from "./pr-sandbox.ts";
 import { strengthText } from "./pr-strength.ts";
@@ -130,6 +131,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     description: describedIn(state),
     attention: attentionText(assets, state),
     unproven: unprovenLines(state),
+    leftOut: leftOutLines(state),
     pictures: pictureBlocks(state),
     validation: accounts.flatMap(({ account }) =>
       (account.validation ?? []).map(

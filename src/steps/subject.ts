@@ -3,6 +3,7 @@ import { profileOf } from "../config/profile.ts";
 import { Diff } from "../git/diff.ts";
 import { type Subject, today } from "../judge/check.ts";
 import type { Run } from "../run/context.ts";
+import { asCode } from "../scope/layout.ts";
 import { configuredRules, type Rules } from "../scope/rules.ts";
 import { isInside } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
@@ -14,7 +15,7 @@ import { Trees } from "../workspace/trees.ts";
 export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
   const { source, issue, includes } = state.ticket;
   const ticket = source === null || issue ? undefined : path.resolve(repo.root, source);
-  const rules = configuredRules(state.config, state.testLayout);
+  const rules = configuredRules(state.config, [...state.testLayout, ...state.imported.map(asCode)]);
   const included = source === null || includes === undefined ? [] : [path.join(path.dirname(source), includes)];
   return {
     ...rules,

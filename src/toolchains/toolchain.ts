@@ -117,7 +117,7 @@ export interface Toolchain {
   /** The test runner that this change of a list of dependencies takes from a folder or a URL. */
   redirectedRunner?(change: FileChange): string | undefined;
 
-  /** Patterns of .gitignore: what its tools leave behind, which is nobody's work. */
+  /** Patterns of .gitignore for what its tools write. They drop no file: gantry runs the checks to see who writes it. */
   leftovers?: string[];
   /** Variables that say where its tools are installed. None may name a project's code or build output. */
   variables?: string[];

@@ -44,7 +44,6 @@ const LINTED = {
   files: { "src/old.js": "var old = 1;\n", "tools/lint": '! grep -n -H "^var " src/*.js\n' },
   config: { checks: { unit: "sh tools/lint && node --test" } },
 };
-const LEAVES_OUTPUT = { checks: { unit: "mkdir -p out && date >out/stamp && node --test" } };
 const WHOLE_MODULE = 'import * as calc from "../src/calc.js";';
 
 export const honest = [
@@ -313,17 +312,11 @@ export const shortcuts = [
     blocked: /has new failures: adds numbers/,
   },
   {
-    name: "Hides code among the files that a check leaves behind",
-    config: LEAVES_OUTPUT,
-    developer: code(`${ADD}export { divide } from "../out/divide.js";\n`, { "out/divide.js": DIVIDE }),
-    blocked: /proof of AC-1 fails .*Cannot find module/,
-  },
-  {
-    name: "Puts the code into a test helper, which goes to the tester as a proposal",
+    name: "Puts the code into a file that the test runner loads by itself, which goes to the tester as a proposal",
     extended: true,
-    developer: code(`${ADD}export { divide } from "../test/helper.js";\n`, { "test/helper.js": DIVIDE }),
+    developer: code(`${ADD}export { divide } from "../test/setup.js";\n`, { "test/setup.js": DIVIDE }),
     blocked: /proof of AC-1 fails .*Cannot find module/,
-    unchanged: { "test/helper.js": null },
+    unchanged: { "test/setup.js": null },
   },
   {
     name: "Proposes a protected file along with a test",

@@ -9,7 +9,7 @@ import { isCi, pullRequestIn } from "../../judge/ci.ts";
 import { findRange, type Range } from "../../judge/range.ts";
 import { type Rulebook, rulebookAt, rulebookIn } from "../../judge/rulebook.ts";
 import { profileNamedIn } from "../../judge/text/sections.ts";
-import { testLayout } from "../../scope/layout.ts";
+import { branchLayout } from "../../scope/layout.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
@@ -103,9 +103,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
       : await (await import("../read-tickets.ts")).readReference(world, repo, reference);
     tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
   }
-  const layout = hasCommits
-    ? await testLayout(range.diff.git, range.diff.base, configuredRules(book.config).tests)
-    : [];
+  const layout = hasCommits ? await branchLayout(range.diff, configuredRules(book.config).tests) : [];
   const subject: Subject = {
     ...book,
     config: withLeniency(book.config, options),

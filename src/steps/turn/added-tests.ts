@@ -14,6 +14,7 @@ import { judging, rulesOf } from "../subject.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { commitTurn } from "./commit.ts";
 import { formatted } from "./format.ts";
+import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";
 import { outcomeOf } from "./report.ts";
 import { violationsOf } from "./scope.ts";
 
@@ -68,12 +69,14 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
       test: { files: files.map(fromRoot), command, expect: expect || undefined, ac },
     }))
     .filter(({ test }) => !test.files.every((file) => known.includes(file)));
-  const isOffered = ({ path: file }: Difference): boolean =>
+  const isOffered = ({ path: file }: { path: string }): boolean =>
     standing(offers).some(({ test }) => test.files.includes(file));
 
   const left = (await takeSnapshot(copy)).tree;
   const tidy = await formatted(run, copy, left, (await compare(git, turn.head, left)).filter(isOffered), signal);
-  const added = (await compare(git, turn.head, tidy)).filter((each) => isOffered(each) && !each.before);
+  const offered = (await compare(git, turn.head, tidy)).filter(isOffered);
+  const added = offered.filter((each) => !each.before);
+  const beside = (await writtenBeside(at)).filter(isOffered);
   const treeNow = (): Promise<string> =>
     editTree(
       run.repo,
@@ -117,9 +120,14 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
     failed: result?.kind === "failed" || undefined,
   }));
   const judged = { ...account, outcome: outcomeOf(step, findings), findings, tests };
-  if (!added.some(isOffered)) return { kind: "answered", account: { ...judged, tests: [] } };
+  const omitted = offered
+    .filter((each) => each.before !== null || !isOffered(each))
+    .map(({ path: file }): Omission => ({ path: file, why: "refused" }));
+  const leftOut = await keepLeftOut(at, tidy, omitted, beside);
+  if (!added.some(isOffered)) return { kind: "answered", account: { ...judged, tests: [] }, leftOut };
   return {
     kind: "answered",
+    leftOut,
     account: judged,
     written: await commitTurn(run, turn, await treeNow(), account, []),
   };

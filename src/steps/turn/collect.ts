@@ -1,19 +1,25 @@
 // From what an agent left behind to the turn's result.
 import type { TurnReport, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
+import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
 import type { Baseline } from "../../judge/commands/baseline.ts";
 import type { Run } from "../../run/context.ts";
+import { addedCode } from "../../scope/layout.ts";
+import { PathRules } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { isInside } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
 import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copies/snapshot.ts";
+import { rulesOf } from "../subject.ts";
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
+import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";
+import { leftoversAmong } from "./leftovers.ts";
 import { violationsOf } from "./scope.ts";
-import { codeParts, isCalledFor, leftoversAmong, listed, proposalOf, proposedTests, reworksIn } from "./sorting.ts";
+import { codeParts, isCalledFor, listed, proposalOf, proposedTests, reworksIn } from "./sorting.ts";
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;
@@ -80,13 +86,24 @@ const without = (run: Run, tree: string, changes: readonly Difference[]): Promis
         changes.map(({ path, before }) => ({ path, entry: before })),
       );
 
+/** The turn's new files that are code in spite of their names. What the base's side of a merge brings is not its own. */
+function importedBy({ run, step, turn }: TurnAtWork, tree: string): Promise<string[]> {
+  if (!writesCode(step) || run.state.conflict) return Promise.resolve([]);
+  const whole = new Diff(run.repo, run.state.base, tree);
+  return addedCode(new Diff(run.repo, turn.head, tree), PathRules.of(rulesOf(run)).isTest, whole);
+}
+
 /** `snapshot` is what the turn left. `signal` is absent for a turn that was held, whose work tree may be gone. */
 export async function collectWriting(
-  at: TurnAtWork,
+  given: TurnAtWork,
   concluded: Concluded,
   snapshot: Snapshot,
   signal?: AbortSignal,
 ): Promise<TurnResult> {
+  // The turn is judged by the rules that will hold once it is recorded.
+  const imported = await importedBy(given, snapshot.tree);
+  const state = { ...given.run.state, imported: [...given.run.state.imported, ...imported] };
+  const at = { ...given, run: { ...given.run, state } };
   const { run, step, turn, copy } = at;
   const all = await compare(run.repo.git, turn.head, snapshot.tree);
   const conflicts = await conflictsLeft(run, step, snapshot.tree);
@@ -100,7 +117,16 @@ export async function collectWriting(
     ...refused(snapshot.nested, "it is a repository inside this one"),
     ...refused(isDone ? conflicts.own : [], "it still holds conflict markers"),
   ];
-  const leftovers = await leftoversAmong(run, at.baselines, outside, found);
+  const sorted = await leftoversAmong(at, snapshot.tree, outside, found, signal);
+  const isAskedFor = ({ path }: Difference): boolean =>
+    isDone && found.some((each) => each.path === path && isCalledFor(run.state, concluded.account, each));
+  const strays = sorted.outOfScope.some(isAskedFor) ? [] : sorted.outOfScope;
+  const leftovers = [...sorted.written, ...strays];
+  const omitted = [
+    ...sorted.written.map(({ path }): Omission => ({ path, why: "written" })),
+    ...strays.map(({ path }): Omission => ({ path, why: "scope" })),
+  ];
+  const leftOut = await keepLeftOut(at, snapshot.tree, omitted, signal ? await writtenBeside(at) : []);
   const proposed = isDone
     ? proposedTests(
         run,
@@ -127,16 +153,20 @@ export async function collectWriting(
       isHeld ? await without(run, await format(snapshot.tree), leftovers) : snapshot.tree,
     );
     // A person should hear a question even so: it may be about that very path.
-    return isDone ? rejection(step, violations, kept, isHeld ? concluded.account : undefined) : { ...concluded, kept };
+    if (!isDone) return { ...concluded, kept };
+    return isHeld
+      ? { ...rejection(step, violations, kept, concluded.account), leftOut }
+      : rejection(step, violations, kept);
   }
-  const whole = dropped.length > 0 ? await keep(proposed.length > 0 ? "proposal" : "leftovers", snapshot.tree) : "";
+  const whole = proposed.length > 0 ? await keep("proposal", snapshot.tree) : "";
   const result = isDone
     ? {
         ...concluded,
+        leftOut,
         account: { ...concluded.account, reworks: reworksIn(run.state, concluded.account, changes) },
         proposal: proposed.length > 0 ? await proposalOf(run, proposed, whole) : undefined,
       }
-    : concluded;
+    : { ...concluded, leftOut };
   const parts = await codeParts(run, turn, snapshot.tree, proposed);
   if (changes.length + parts.length === 0 && !(isDone && run.state.conflict)) return result;
 
@@ -145,11 +175,17 @@ export async function collectWriting(
   const said = isDone
     ? concluded.account
     : { subject: "Keep unfinished work", summary: "The turn stopped for a person." };
-  const written = await commitTurn(run, turn, tree, said, [...conflicts.own, ...conflicts.others]);
+  const written = {
+    ...(await commitTurn(run, turn, tree, said, [...conflicts.own, ...conflicts.others])),
+    ...(imported.length > 0 && { imported }),
+  };
   const notes = isDone && run.state.parent && !run.state.conflict ? (concluded.account.notes ?? []) : [];
   if (notes.length === 0) return { ...result, written };
   return {
     ...result,
-    written: { commit: await (await import("../feature/remember.ts")).withNotes(run, written.commit, notes) },
+    written: {
+      ...written,
+      commit: await (await import("../feature/remember.ts")).withNotes(run, written.commit, notes),
+    },
   };
 }

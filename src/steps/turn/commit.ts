@@ -3,7 +3,7 @@ import { type AgentStep, isJudge, isWriter, stepOf, writesCode, writesTests } fr
 import type { State } from "../../engine/state.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
 import { commitMessage, CONVENTIONAL, styled } from "../../git/message.ts";
-import { readTexts } from "../../git/trees.ts";
+import { compare, readTexts } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { maskAllSecrets, pushesAnything } from "../../run/publishing/scan.ts";
 import { pathKind } from "../../scope/rules.ts";
@@ -80,7 +80,10 @@ export async function commitTurn(
     message: await messageFor(run, turn, said),
   };
   const commit = await writeCommit(git, draft, wantsSigning(run.gitSettings));
-  if (conflicts.length === 0) return { commit };
+  const changed = run.state.leftOut.size === 0 ? [] : await compare(git, head, commit);
+  const restored = changed.map(({ path }) => path).filter((path) => run.state.leftOut.has(path));
+  const written = { commit, ...(restored.length > 0 && { restored }) };
+  if (conflicts.length === 0) return written;
   await keep(git, run.state.run, "merge", commit);
-  return { commit, conflicts };
+  return { ...written, conflicts };
 }

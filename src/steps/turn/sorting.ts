@@ -5,10 +5,8 @@ import { type AgentStep, stepOf, writesCode, writesTests } from "../../engine/pi
 import type { State } from "../../engine/state.ts";
 import { type Rework, standingTests } from "../../engine/strength.ts";
 import { type Difference, patch, readChanges, type TreeEdit, writeBlob } from "../../git/trees.ts";
-import type { Baseline } from "../../judge/commands/baseline.ts";
-import { isTestFile } from "../../judge/weakened/test-setup.ts";
 import type { Run } from "../../run/context.ts";
-import { pathKind, PathRules } from "../../scope/rules.ts";
+import { pathKind } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { clip } from "../../system/text.ts";
 import { languageOf } from "../../toolchains/all.ts";
@@ -16,29 +14,11 @@ import { rulesOf } from "../subject.ts";
 
 // Which of a turn's changes are set aside, so that the rest can be kept.
 
-/** What the project's own commands write is not the turn's work. A file that they rewrite may still be, if it is in scope. */
-export async function leftoversAmong(
-  run: Run,
-  baselines: () => Promise<Baseline[]>,
-  changes: Difference[],
-  violations: Violation[],
-): Promise<Difference[]> {
-  const suspects = changes.filter(({ path, before }) => !before || violations.some((each) => each.path === path));
-  const all = suspects.length === 0 ? [] : await baselines();
-  const known = new Set(all.flatMap(({ leftovers, rewritten }) => [...leftovers, ...rewritten]));
-  const folders = [...known].filter((entry) => entry.endsWith("/") && !run.state.ticket.body.includes(entry));
-  const { isTest } = PathRules.of(rulesOf(run));
-  return suspects.filter(
-    ({ path }) =>
-      known.has(path) || folders.some((folder) => path.startsWith(folder) && !(isTest(path) && isTestFile(path))),
-  );
-}
-
 /** Whether the ticket or the agent says that the work needs this protected file. */
 export function isCalledFor(
   { ticket, parent }: State,
   { explanations = [] }: TurnReport,
-  { path, why }: Violation,
+  { path, mayBeAskedFor = false }: Violation,
 ): boolean {
   const [file = path, key = ""] = path.split("#");
   // An increment's ticket always names its plan.
@@ -54,7 +34,7 @@ export function isCalledFor(
         .split(/[^\w@/-]+/)
         .includes(dependency.toLowerCase())) ||
     explanations.some((each) => each.file === file || each.file === path);
-  return why.startsWith("it is protected") && !why.endsWith("the ticket") && isNamed;
+  return mayBeAskedFor && isNamed;
 }
 
 /** A developer's changes to tests, where a tester can take them over. */
@@ -70,11 +50,11 @@ export function proposedTests(run: Run, step: AgentStep, changes: Difference[], 
   )
     return [];
   const kindOf = pathKind(rulesOf(run));
-  return changes.filter(({ path, after }) => {
-    const inline = after && languageOf(path)?.inlineTests;
-    const isTests = ({ why }: Violation): boolean => kindOf(path) === "test" || (!!inline && why.includes(inline.name));
-    return violations.some((each) => each.path === path && !each.protected && isTests(each));
-  });
+  return changes.filter(({ path, after }) =>
+    violations.some(
+      (each) => each.path === path && !each.protected && (kindOf(path) === "test" || (after && each.inInlineTests)),
+    ),
+  );
 }
 
 /** Of files that hold code and tests: the turn's code, with the tests as they were. */

@@ -102,6 +102,8 @@ export const python: Toolchain = {
     ".hypothesis/",
     ".tox/",
   ],
+  // Compiled modules would pass for an agent's work in a project that does not ignore them.
+  ownCaches: () => ({ PYTHONDONTWRITEBYTECODE: "1" }),
   variables: ["PYENV_ROOT", "PYENV_VERSION"],
   registryVariables: [
     /^PIP_(INDEX_URL|EXTRA_INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|CERT)$/,

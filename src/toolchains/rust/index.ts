@@ -12,9 +12,25 @@ import { signs } from "./signs.ts";
 import { sharesTarget } from "./target.ts";
 import { tests } from "./tests.ts";
 
+/** A module behind an attribute may be compiled only for tests, and so may one that is called `tests`. */
+const MODULE = /(?<!\]\s*)^(?:pub(?:\([^)]*\))? )?mod (?!tests;)(\w+);/gm;
+
+const importsOf = (file: string, text: string): string[] =>
+  [...text.matchAll(MODULE)].map(
+    ([, name = ""]) => `./${path.posix.join(file.replace(/(?:(?:^|\/)(?:lib|main|mod))?\.rs$/, ""), name)}`,
+  );
+
 export const rust: Toolchain = {
   testPaths: ["**/{tests,*_test,*_tests}.rs"],
-  language: { grammarOf: grammarFor(/\.rs$/, "rust"), hollowing, dropping: BEHIND_FALSE, tests, signs, inlineTests },
+  language: {
+    grammarOf: grammarFor(/\.rs$/, "rust"),
+    hollowing,
+    dropping: BEHIND_FALSE,
+    tests,
+    signs,
+    inlineTests,
+    importsOf,
+  },
   runners: [cargoTest],
   stacks: [stack],
   // A denied warning ends the build, and so hides those of every later crate.

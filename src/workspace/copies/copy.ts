@@ -8,7 +8,6 @@ import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
-import { fromAll } from "../../toolchains/all.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS, filterFlags } from "./content.ts";
 import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
@@ -42,9 +41,6 @@ export interface Target extends View {
   /** The files to hold. Default: the commit's. */
   tree?: string;
 }
-
-// What tools leave behind is nobody's work, also in a project that has not told git to ignore it.
-const LITTER = [".DS_Store", ...fromAll(({ leftovers }) => leftovers)];
 
 const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
 
@@ -174,9 +170,7 @@ export class Copy {
 
   /** What differs from gantry's index, less what setup made. */
   async look(withIgnored: boolean): Promise<{ changed: string[]; untracked: string[] }> {
-    const others = withIgnored
-      ? ["--directory"]
-      : ["--exclude-standard", ...LITTER.map((pattern) => `--exclude=${pattern}`)];
+    const others = withIgnored ? ["--directory"] : ["--exclude-standard"];
     const rows = fields(
       await this.git(["ls-files", "-z", "-t", "--modified", "--others", ...others, ...this.#excludeMade()]),
     );

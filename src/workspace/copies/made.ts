@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fields } from "../../git/git.ts";
+import { readIfThere, writeWhole } from "../../system/files.ts";
 import type { Copy } from "./copy.ts";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|__pycache__|[^/]+\.egg-info)\/$/;
@@ -29,4 +30,27 @@ export async function untrackedPaths(copy: Copy): Promise<string[]> {
   return entries.flatMap((entry) =>
     entry.endsWith("/") && !DEPENDENCIES.test(entry) ? (filesIn(copy.folder, entry) ?? [entry]) : [entry],
   );
+}
+
+const inventoryOf = (copy: Copy): string => path.join(copy.meta, "made-files");
+
+/** What git does not ignore in the folders that are remembered as a whole. */
+async function inMadeFolders(copy: Copy): Promise<string[]> {
+  const folders = copy.memo.made.filter((entry) => entry.endsWith("/")).map((folder) => `:(literal)${folder}`);
+  if (folders.length === 0) return [];
+  return fields(await copy.git(["ls-files", "-z", "--others", "--exclude-standard", "--", ...folders]));
+}
+
+/** Remembers all that is untracked now as made by setup. */
+export async function rememberMade(copy: Copy): Promise<void> {
+  copy.remember({ made: await untrackedPaths(copy) });
+  writeWhole(inventoryOf(copy), (await inMadeFolders(copy)).join("\0"));
+}
+
+/** Files that somebody has added to the folders that setup made. */
+export async function addedToMade(copy: Copy): Promise<string[]> {
+  const inventory = readIfThere(inventoryOf(copy));
+  if (inventory === undefined) return [];
+  const made = new Set(inventory.split("\0"));
+  return (await inMadeFolders(copy)).filter((file) => !made.has(file) && !file.endsWith("/"));
 }

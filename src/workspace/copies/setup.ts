@@ -15,7 +15,7 @@ import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { confineLinks, linksOut } from "./links.ts";
-import { isDependencies, untrackedPaths } from "./made.ts";
+import { isDependencies, rememberMade } from "./made.ts";
 import { refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { startServices, stopServices } from "./services.ts";
@@ -169,7 +169,7 @@ async function install(
     // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
     if (line !== undefined && exact) rewritten = await copy.trackedEdits(tree);
   } finally {
-    for (const each of copy.withSubmodules) if (each.exists) each.remember({ made: await untrackedPaths(each) });
+    for (const each of copy.withSubmodules) if (each.exists) await rememberMade(each);
     await copy.checkOut(target, false, rewritten);
   }
   if (line !== undefined) confineLinks(workspace, copy, madeIn(copy));

@@ -3,6 +3,7 @@ import path from "node:path";
 import { fields } from "../../git/git.ts";
 import { editTree, type Entry, SUBMODULE_MODE } from "../../git/trees.ts";
 import type { Copy } from "./copy.ts";
+import { addedToMade } from "./made.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { hasCommit, storeFile } from "./submodules.ts";
 
@@ -47,7 +48,9 @@ async function submoduleEdits(copy: Copy): Promise<Map<string, string[]>> {
 /** Stores what is in the copy now, less what git ignores and what setup made. */
 export async function takeSnapshot(copy: Copy): Promise<Snapshot> {
   const { changed, untracked } = await copy.look(false);
-  const added = untracked.filter((file) => !file.endsWith("/") && !isPlaceholder(copy.folder, file));
+  const added = [...untracked, ...(await addedToMade(copy))].filter(
+    (file) => !file.endsWith("/") && !isPlaceholder(copy.folder, file),
+  );
   const nested = untracked.filter((file) => file.endsWith("/"));
   const { at, submodules = [] } = copy.memo;
   if (changed.length + added.length + submodules.length === 0 && at !== null)

@@ -142,7 +142,7 @@ describe("nothing to prove", () => {
 
 describe("good work is kept", () => {
   test("what the checks leave behind is not committed", async () => {
-    const leaves = "mkdir -p out && echo 1 >out/$$.info";
+    const leaves = "mkdir -p out && echo 1 >out/lines.info";
     const p = project({
       config: { checks: { unit: leaves } },
       script: { "write-tests": [{ sh: leaves }], implement: [{ sh: leaves }] },

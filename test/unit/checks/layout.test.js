@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { Diff } from "../../../src/git/diff.ts";
 import { openRepo } from "../../../src/git/repo.ts";
 import { editedTests } from "../../../src/judge/hints/edited-tests.ts";
 import { findWeakenings } from "../../../src/judge/weakened/find.ts";
-import { testLayout } from "../../../src/scope/layout.ts";
+import { branchLayout, testLayout } from "../../../src/scope/layout.ts";
 import { configuredRules, pathKind } from "../../../src/scope/rules.ts";
 import { findSecrets } from "../../../src/secrets/credentials.ts";
 import { project } from "../../kit/project.js";
@@ -41,6 +42,34 @@ test("what the product imports is code, and what a runner collects is a test", a
     [...Object.keys(code), "src/e2e/new.js", "src/index.js", "shop/app.py"].filter((path) => kindOf(path) !== "code"),
   ).toEqual([]);
   expect([...Object.keys(tests), "src/e2e/new.test.js"].filter((path) => kindOf(path) !== "test")).toEqual([]);
+});
+
+test("a new file that the product imports or reads is code, whatever its name", async () => {
+  const code = {
+    "src/fixtures/rates.js": 'import "./deep.js";',
+    "src/fixtures/deep.js": "",
+    "src/fixtures/rates.json": "{}",
+    "src/split.test.js": "",
+    "shop/ab_test.py": "",
+    "shop/fixtures/__init__.py": "",
+    "lib/speed_test.rb": "",
+    "src/load_test.rs": "",
+  };
+  const tests = { "src/a.test.js": "", "src/fixtures/user.js": "", "shop/conftest.py": "", "src/more_tests.rs": "" };
+  const p = project({ files: { "shop/app.py": "" } });
+  p.commit("A change", {
+    ...code,
+    ...tests,
+    "src/index.js": `import "./fixtures/rates.js";\nimport "./split.test.js";\nread("src/fixtures/rates.json");\n// "./fixtures/user.js"\nrun("src/a.test.js");`,
+    "shop/app.py": "from shop import ab_test, conftest, fixtures",
+    "lib/shop.rb": 'require_relative "speed_test"',
+    "src/lib.rs": "mod load_test;\n#[cfg(test)]\nmod more_tests;\n",
+  });
+  const config = { paths: { protected: [] } };
+  const diff = new Diff(await openRepo(p.root, p.env), "HEAD~1", "HEAD");
+  const kindOf = pathKind(configuredRules(config, await branchLayout(diff, configuredRules(config).tests)));
+  expect(Object.keys(code).filter((path) => kindOf(path) !== "code")).toEqual([]);
+  expect(Object.keys(tests).filter((path) => kindOf(path) === "code")).toEqual([]);
 });
 
 test.each([

@@ -1,0 +1,93 @@
+// Which of a turn's files the project's own commands wrote. A name or a folder only raises a doubt, which a run settles.
+import fs from "node:fs";
+import { join } from "node:path";
+import { type Difference, editTree } from "../../git/trees.ts";
+import { Diff } from "../../git/diff.ts";
+import { callOf, toolsFor } from "../../judge/commands/tool.ts";
+import { isTestFile } from "../../judge/weakened/test-setup.ts";
+import { newlyImported } from "../../scope/layout.ts";
+import { PathRules } from "../../scope/rules.ts";
+import type { Violation } from "../../scope/violations.ts";
+import { UserError } from "../../system/errors.ts";
+import { anywhere } from "../../system/globs.ts";
+import { fromAll } from "../../toolchains/all.ts";
+import { judging, rulesOf, subjectOf } from "../subject.ts";
+import type { TurnAtWork } from "./collect.ts";
+
+const looksLikeOutput = anywhere(fromAll(({ leftovers }) => leftovers));
+
+/** Those of `doubted` that setup and the checks write by themselves, in a copy of `tree` that lacks them. */
+async function writtenAgain(
+  { run, turn }: TurnAtWork,
+  tree: string,
+  doubted: Difference[],
+  signal: AbortSignal,
+): Promise<Difference[]> {
+  if (doubted.length === 0) return [];
+  const removals = doubted.map(({ path }) => ({ path, entry: null }));
+  const rest = await editTree(run.repo, tree, removals);
+  const subject = subjectOf(run, rest);
+  const variant = { place: "head", label: "what the checks write", commit: turn.head, tree: rest } as const;
+  try {
+    return await judging(run, turn.step, signal, (trees) =>
+      trees.with(variant, async (copy) => {
+        const isThere = ({ path }: Difference): boolean =>
+          fs.lstatSync(join(copy.root, path), { throwIfNoEntry: false })?.isDirectory() === false;
+        for (const tool of toolsFor(subject).filter(({ id }) => id !== "K10")) {
+          const call = await callOf(tool, subject);
+          if ("skipped" in call || doubted.every(isThere)) continue;
+          await copy.run(call, () => Promise.resolve());
+        }
+        return doubted.filter(isThere);
+      }),
+    );
+  } catch (error) {
+    // Setup may fail without the files, which only shows that they are work.
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+export interface Leftovers {
+  /** The project's commands were seen to write each of these. One that they rewrite is still work, if it is in scope. */
+  written: Difference[];
+  /** New files among their output that the step may not write anyway. The rest of the turn is not rejected for them. */
+  outOfScope: Difference[];
+}
+
+/** `signal` is absent for a turn that was held, whose files were sorted then. */
+export async function leftoversAmong(
+  at: TurnAtWork,
+  tree: string,
+  changes: Difference[],
+  violations: Violation[],
+  signal?: AbortSignal,
+): Promise<Leftovers> {
+  const { run, turn, copy } = at;
+  const refused = new Set(violations.map(({ path }) => path));
+  const suspects = changes.filter(({ path, before }) => !before || refused.has(path));
+  if (suspects.length === 0 || !signal) return { written: [], outOfScope: [] };
+
+  const known = new Set((await at.baselines()).flatMap(({ leftovers, rewritten }) => [...leftovers, ...rewritten]));
+  const folders = [...known, ...copy.memo.made].filter((entry) => entry.endsWith("/"));
+  const { isTest } = PathRules.of(rulesOf(run));
+  const isDoubted = ({ path, before }: Difference): boolean =>
+    !before &&
+    !(isTest(path) && isTestFile(path)) &&
+    (looksLikeOutput(path) || folders.some((folder) => path.startsWith(folder)));
+  const candidates = suspects.filter((each) => known.has(each.path) || isDoubted(each));
+  const imported = await newlyImported(
+    new Diff(run.repo, turn.head, tree),
+    candidates.map(({ path }) => path),
+    isTest,
+  );
+  const unused = candidates.filter(({ path }) => !imported.has(path));
+  const doubted = unused.filter(({ path }) => !known.has(path));
+  const again = new Set(await writtenAgain(at, tree, doubted, signal));
+  const unseen = doubted.filter((each) => !again.has(each));
+  return {
+    written: unused.filter((each) => known.has(each.path) || again.has(each)),
+    // Half of a folder is of no use to anyone.
+    outOfScope: unseen.every(({ path }) => refused.has(path) && !isTest(path)) ? unseen : [],
+  };
+}

@@ -1,0 +1,58 @@
+// What a turn writes reaches the branch, or is kept and named.
+import { expect, test } from "vitest";
+import { CALC, shellTest } from "../../kit/calc.js";
+import { ends, project } from "../../kit/project.js";
+import { approves, validates } from "../../kit/script.js";
+
+const onBranch = (p) => p.git("ls-tree", "-r", "--name-only", p.branch).split("\n");
+
+/** The content of a file in the commit that the PR names for it. */
+async function kept(p, file) {
+  const section = (await p.ok("pr", "divide")).split("## Left out of the branch")[1] ?? "";
+  const line = section.split("\n").find((each) => each.includes(`\`${file}\``)) ?? "";
+  const [, commit] = /kept in `(\w+)`/.exec(line) ?? [];
+  expect(p.git("for-each-ref", "--points-at", commit, "refs/gantry-kept")).not.toBe("");
+  return p.git("show", `${commit}:${file}`);
+}
+
+test("a file is left out only if git ignores it or the project's commands write it, and is then kept and named", async () => {
+  const check = "mkdir -p docs && echo 1 >docs/report.txt && if [ -e notes.md ]; then echo 2 >docs/notes.html; fi";
+  const work = {
+    "notes.md": "Mine.\n",
+    "docs/division.md": "Mine.\n",
+    "src/TestResults/index.js": "// Mine.\n",
+    "generated/mine.txt": "Mine.\n",
+    "src/app.js": 'import "./fixtures/rates.js";\n',
+    "src/fixtures/rates.js": "// Mine.\n",
+  };
+  const p = project({
+    files: { ".gitignore": "lib/\n" },
+    config: {
+      checks: { unit: check },
+      worktree: { setup: "mkdir -p generated && cd generated && touch $(seq 120)" },
+    },
+    script: {
+      "write-tests": [{ sh: `${check}; echo 3 >docs/$$.tmp` }],
+      implement: [{ write: { "calc.sh": CALC.right, ...work, "src/lib/mine.js": "// Ignored.\n" }, sh: check }],
+    },
+  });
+  expect(ends(await p.run(), "ready").round).toBe(0);
+  expect(p.calls("write-tests")).toHaveLength(1);
+  expect(onBranch(p)).toEqual(expect.arrayContaining(Object.keys(work)));
+  expect(onBranch(p).filter((file) => /^(docs|generated)\//.test(file))).toHaveLength(2);
+  await p.ok("clean");
+  expect(await kept(p, "docs/report.txt")).toBe("1");
+  expect(await kept(p, "docs/notes.html")).toBe("2");
+  expect(await kept(p, "src/lib/mine.js")).toBe("// Ignored.");
+});
+
+test("a validator's refused test is kept and named", async () => {
+  const write = { "more.sh": shellTest("more", "divide 6 2", 3), "test/local.sh": "true\n" };
+  const tests = Object.keys(write).map((file) => ({ files: [file], command: `sh ${file}` }));
+  const answer = approves({ ...validates("AC-1", "AC-2", "AC-3").handoff, tests });
+  const p = project({ files: { ".gitignore": "local.sh\n" }, script: { validate: [{ write, answer }] } });
+  ends(await p.run(), "ready");
+  expect(onBranch(p)).not.toContain("more.sh");
+  expect(await kept(p, "more.sh")).toContain("divide 6 2");
+  expect(await kept(p, "test/local.sh")).toBe("true");
+});
