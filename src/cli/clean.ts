@@ -2,12 +2,14 @@ import { openRepo, type Repo } from "../git/repo.ts";
 import { openRun, openServices, type Services } from "../run/context.ts";
 import { hasCopies, runFiles, type RunFiles, runNames } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { tryLock, unlock } from "../system/lock.ts";
 import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
 import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
 import { dropInstalls } from "../workspace/copies/shared-install.ts";
 import { emptyTrash } from "../workspace/copies/trash.ts";
+import { removeAbandoned } from "../workspace/temporary.ts";
 import { repoHome } from "../workspace/workspace.ts";
 import { Progress } from "./progress.ts";
 import { EXIT, type World } from "./world.ts";
@@ -43,6 +45,18 @@ export async function cleanRuns(world: World, repo: Repo, runs: readonly RunFile
   return said;
 }
 
+async function cleanAbandoned({ env, ports, terminal }: World, repo: Repo): Promise<string[]> {
+  const notice = (text: string): void => terminal.advise(text);
+  const machine = { repo, env, ports, name: "clean", notice, runner: await ports.runner(), secrets: new Secrets(env) };
+  return (await removeAbandoned(machine)).map((name) => `${name}: removed the copies that a killed command left.`);
+}
+
+/** Started by itself when a command with copies of its own is killed. */
+export async function sweep(world: World): Promise<number> {
+  await cleanAbandoned(world, await openRepo(world.cwd, world.env));
+  return EXIT.done;
+}
+
 export async function clean(world: World): Promise<number> {
   const repo = await openRepo(world.cwd, world.env);
   const said = await cleanRuns(
@@ -50,6 +64,7 @@ export async function clean(world: World): Promise<number> {
     repo,
     runNames(repo).map((name) => runFiles(repo, name)),
   );
+  said.push(...(await cleanAbandoned(world, repo)));
   const home = repoHome({ repo, env: world.env });
   await Promise.all([dropInstalls(home), emptyTrash(home)]);
   for (const line of said.length > 0 ? said : ["No finished run has work trees to remove."]) world.terminal.out(line);

@@ -33,7 +33,7 @@ export async function withTemporaryTrees<T>(
     ...settings,
   };
   const inWorkspace = (): Promise<T> =>
-    inTemporaryWorkspace(machine, all, (workspace) =>
+    inTemporaryWorkspace(machine, all, [...world.self, "sweep"], (workspace) =>
       work(new Trees(workspace, signal, (text) => progress.activity(name, "judge", text))),
     );
   try {

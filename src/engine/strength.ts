@@ -21,6 +21,8 @@ export interface Strength {
   /** How many faults were not tried, for `strength.faults` and for `strength.time`. */
   overLimit: number;
   outOfTime: number;
+  /** Faults that only tests which cannot run sealed could have caught. */
+  cutOff?: { count: number; why: string };
 }
 
 /** `from`, which stands once in `file`, becomes `to`. */
@@ -34,6 +36,8 @@ export interface WrongPatch {
 
 export interface TriedPatch extends WrongPatch {
   result: "refused" | "passes" | "undecided";
+  /** Why it could not be run safely. */
+  notTried?: string;
 }
 
 /** A test that the validator has put on the branch. It must pass from then on. */
@@ -70,6 +74,7 @@ export function strengthInWords(strength: Strength): string {
     [countOf(strength, "slow"), "ran out of time"],
     [strength.overLimit, "not tried, past strength.faults"],
     [strength.outOfTime, "not tried, past strength.time"],
+    [strength.cutOff?.count ?? 0, `not tried, since ${strength.cutOff?.why ?? ""}`],
   ];
   const others = apart.flatMap(([count, what]) => (count > 0 ? [`${count} more ${what}`] : []));
   if (tried === 0)

@@ -18,6 +18,9 @@ const NOBODY = {
 
 export const headOf = ({ head }: Diff): Variant => ({ place: "head", label: "head", commit: head });
 
+/** The control for wrong code: a test that fails here too has failed for the seal, and not for the code. */
+export const sealedHead = (diff: Diff): Variant => ({ ...headOf(diff), label: "sealed head", sealed: true });
+
 export const untouchedBase = (base: string): Variant => ({ place: "base", label: "untouched base", commit: base });
 
 /** The changed test files with their data, and the other changed files in a language that gantry reads. */
@@ -88,7 +91,7 @@ export async function withEarlierTests(diff: Diff, earlier: Diff, rules: Rules):
 export async function hollowHead(diff: Diff, sources: FileChange[]): Promise<Variant | undefined> {
   const written = await hollow(sources);
   if (written.length === 0) return undefined;
-  return { ...headOf(diff), label: "hollow head", tree: await treeFrom(diff, "head", { written }) };
+  return { ...headOf(diff), label: "hollow head", isWrong: true, tree: await treeFrom(diff, "head", { written }) };
 }
 
 /** `tree` in the head's copy, as a commit that follows the head: only its files tell it from the head. */

@@ -13,6 +13,8 @@ export interface Job {
   oneLog?: boolean;
   /** What it starts may live on until `stop`, as a database that setup starts must. */
   leavesServices?: boolean;
+  /** It is killed if the process that started it dies, since no other would adopt it. */
+  endsWithParent?: boolean;
 }
 
 export interface Watch {

@@ -19,6 +19,7 @@ function patchLine({ verdict }: State, patch: TriedPatch): string[] {
     ({ file, from, to }) => file === patch.file && from === patch.from && to === patch.to,
   );
   const what = `A reviewer's wrong version of ${code(patch.file)} (${plain(patch.why, 300)})`;
+  if (patch.notTried !== undefined) return [`${what} was not tried, since ${plain(patch.notTried)}.`];
   if (patch.result !== "passes") return patch.result === "refused" ? [`${what} is refused by the tests.`] : [];
   const later = {
     refused: "passed the first tests, and is refused now",

@@ -14,6 +14,15 @@ export function listeningPorts(): number[] {
   return [...new Set(stdout.match(/(?<=\.)\d+(?= +\*\.\* +LISTEN)/g))].map(Number);
 }
 
+/** The Unix sockets of this machine that have a path. */
+export function listeningSockets(): string[] {
+  const table =
+    os.platform() === "linux"
+      ? readIfThere("/proc/net/unix")
+      : spawnSync("/usr/sbin/netstat", ["-an", "-f", "unix"], { encoding: "utf8" }).stdout;
+  return [...new Set(table?.match(/(?<= )\/.*/g))];
+}
+
 export function freePort(): Promise<number> {
   return new Promise((resolve, reject) => {
     const server = net.createServer().on("error", reject);

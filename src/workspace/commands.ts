@@ -6,13 +6,14 @@ import type { CommandResult } from "../engine/verdict.ts";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
 import type { Sandbox } from "../ports/sandbox.ts";
 import { UserError } from "../system/errors.ts";
-import { listFolder, readEnd, readStart } from "../system/files.ts";
+import { isInside, listFolder, readEnd, readStart } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
 import { milliseconds } from "../system/time.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 import { confine, release } from "./sandbox/confine.ts";
 import type { Policy } from "./sandbox/policy.ts";
 import { noteRefusals, refusalBehind } from "./sandbox/refusal.ts";
+import { withNothingGiven, withNothingOpened } from "./sandbox/seal.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** For the user's own commands, which need their logins and services. */
@@ -77,7 +78,10 @@ interface Started {
 /** Starts every process of a workspace, a turn or a command. */
 export async function startJob(workspace: Workspace, job: Job, policy: Command["policy"]): Promise<Started> {
   const sandbox = policy ? await chooseSandbox(workspace, workspace.settings.config) : undefined;
-  const confined = policy && sandbox ? await confine(workspace, sandbox, policy, job) : { job };
+  const confined: Awaited<ReturnType<typeof confine>> =
+    policy && sandbox
+      ? await confine(policy.sealed ? withNothingOpened(workspace) : workspace, sandbox, policy, job)
+      : { job: policy?.sealed ? withNothingGiven(workspace, policy.copy, job) : job };
   const close = confined.proxy && (await (await import("./network/proxy.ts")).serveProxy(confined.proxy));
   try {
     workspace.runner.start(confined.job);
@@ -98,6 +102,8 @@ function checkStarted(sandbox: Sandbox, ran: Ran): void {
   });
 }
 
+export const newJobFolder = ({ commands }: Workspace): string => path.join(commands, randomUUID());
+
 /** Runs one of the project's shell commands within the time limits. An abort ends it. */
 export async function runCommand<T>(
   workspace: Workspace,
@@ -106,11 +112,11 @@ export async function runCommand<T>(
   read: (ran: Ran) => T | Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
-  const folder = given ?? path.join(workspace.commands, randomUUID());
+  const folder = given ?? newJobFolder(workspace);
   const done = workspace.working?.(shown);
   let started: Started = {};
   try {
-    const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true };
+    const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true, endsWithParent: true };
     const { config } = workspace.settings;
     started = await startJob(workspace, job, policy);
     const limits = limitsOf(config);
@@ -122,8 +128,9 @@ export async function runCommand<T>(
       isDecided: isDecided && (() => isDecided(log)),
     });
     const ran: Ran = { end, ending: describeEnd(config, end), log };
-    if (started.sandbox) {
-      checkStarted(started.sandbox, ran);
+    if (started.sandbox) checkStarted(started.sandbox, ran);
+    // No setting opens anything to a sealed command, so there is no advice to give.
+    if (started.sandbox && !policy?.sealed) {
       noteRefusals(workspace, folder);
       if (!succeeded(ran)) ran.refused = refusalBehind(workspace, folder, readEnd(ran.log, MOST_OUTPUT), true);
     }
@@ -136,7 +143,7 @@ export async function runCommand<T>(
     started.close?.();
     release(folder);
     if (given === undefined) fs.rmSync(folder, { recursive: true, force: true });
-    else workspace.secrets.maskLogs(folder);
+    else if (!isInside(workspace.commands, folder)) workspace.secrets.maskLogs(folder);
   }
 }
 

@@ -8,12 +8,13 @@ import { pickEnv } from "../system/env.ts";
 import { isInside, listFolder, readEnd, resolved } from "../system/files.ts";
 import { removeTree } from "../system/remove.ts";
 import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchains/results/asking.ts";
-import { type Command, type Ran, runCommand, succeeded, UNCONFINED } from "./commands.ts";
+import { type Command, newJobFolder, type Ran, runCommand, succeeded, UNCONFINED } from "./commands.ts";
 import { Copy, type Target } from "./copies/copy.ts";
 import { judgeEnv } from "./copies/environment.ts";
 import { changeFiles, copyOf, provide } from "./copies/provide.ts";
 import { keepEvidence } from "./evidence.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
+import { makePrivateFolder, release } from "./sandbox/confine.ts";
 import type { Workspace } from "./workspace.ts";
 
 // Runs a command on a version of the project, in a place where no agent ever works.
@@ -22,8 +23,8 @@ import type { Workspace } from "./workspace.ts";
 export interface Variant extends Target {
   /** `checkout`: the user's own, as it is and with no sandbox. */
   place: "head" | "base" | "checkout";
-  /** Its files will be changed, so that a failure counts as a catch. */
-  hasFaults?: boolean;
+  /** Its commands are sealed though its code is right: as a control for wrong code, or since faults will go in. */
+  sealed?: boolean;
   /** For the progress line. */
   label: string;
 }
@@ -104,7 +105,7 @@ export class Trees {
       changes: () => changesIn(place),
       change: (tree) =>
         place.copy
-          ? changeFiles(workspace, place.copy, { ...variant, tree })
+          ? changeFiles(workspace, place.copy, { ...variant, tree, isWrong: true })
           : Promise.reject(new Error("the user's checkout is never changed")),
       run: (call, read) => {
         this.onActivity(`${variant.label}: ${call.line}`);
@@ -125,7 +126,8 @@ export class Trees {
       (name) => {
         const copy = copyOf(workspace, name);
         const envIn: Place["envIn"] = (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch });
-        return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy: { copy }, copy }));
+        const policy = { copy, sealed: variant.sealed ?? variant.isWrong };
+        return work(treeAt({ root: copy.folder, git: (args) => copy.git(args), envIn, policy, copy }));
       },
     );
   }
@@ -140,7 +142,7 @@ export class Trees {
    * How many commands may run at once. Those that may share a service run alone. Without a network of their own they
    * may want the same port, so they run alone wherever a failure would count as evidence.
    */
-  async #width({ place, tree, hasFaults }: Variant): Promise<number> {
+  async #width({ place, tree, sealed }: Variant): Promise<number> {
     const { config, allowedHosts } = this.workspace.settings;
     const { services, teardown, env, copy } = config.worktree;
     const { network } = config;
@@ -150,7 +152,7 @@ export class Trees {
       [env, copy, network.allow, allowedHosts].flat().length > 0;
     if (config.judge.oneAtATime || mayShare) return 1;
     const isApart = (await chooseSandbox(this.workspace, config)) !== undefined;
-    return isApart || (place === "head" && tree === undefined && !hasFaults)
+    return isApart || (place === "head" && tree === undefined && !sealed)
       ? Math.min(Math.max(2, os.availableParallelism()), 4)
       : 1;
   }
@@ -161,7 +163,8 @@ export class Trees {
     shown: string,
     read: (finished: Finished) => Promise<T>,
   ): Promise<T> {
-    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-"));
+    const job = newJobFolder(this.workspace);
+    const scratch = makePrivateFolder(this.workspace, job, "scratch");
     const [cwd, folder] = [path.resolve(root, call.cwd ?? "."), path.join(scratch, "gantry-reports")];
     const began = fs.statSync(scratch).ctimeMs;
     const wrote = (file: string): boolean => (fs.lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) > began;
@@ -185,12 +188,23 @@ export class Trees {
       const started = Date.now();
       return await runCommand(
         this.workspace,
-        { line, args, cwd: root, env, policy: own, shown, timeLimit: call.timeLimit, isDecided: call.isDecided },
+        {
+          line,
+          args,
+          folder: job,
+          cwd: root,
+          env,
+          policy: own,
+          shown,
+          timeLimit: call.timeLimit,
+          isDecided: call.isDecided,
+        },
         this.signal,
         (ran) => read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence }),
       );
     } finally {
-      removeTree(scratch);
+      release(job);
+      removeTree(job);
     }
   }
 }

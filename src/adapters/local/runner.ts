@@ -10,8 +10,10 @@ import { AwakeClock, Wakeup } from "../../system/time.ts";
 
 // The shell waits for a go, so no job runs before its process is on file. Afterwards it ends its own group:
 // it can do so safely even with no supervisor, whereas the group's id may be reused once the shell is gone.
+// For a job that ends with its parent, the pipe stays open, and closes only when the parent is gone.
 const WRAPPER = `read -r go || exit
 folder=$1 input=$2 after=$3; shift 3
+if [ "$after" = tied ]; then { { read -r _ <&3; kill -s KILL 0; } & } 3<&0; fi
 "$@" <"$input"
 echo $? >"$folder/exit"
 [ "$after" = stay ] || kill -s KILL 0`;
@@ -50,7 +52,8 @@ function start(job: Job): void {
   const stderr = job.oneLog ? stdout : fs.openSync(path.join(job.folder, "stderr"), "a");
   const token = randomUUID();
   const leavesServices = job.leavesServices ?? false;
-  const args = [job.folder, job.input ?? "/dev/null", leavesServices ? "stay" : "end", ...job.argv];
+  const after = leavesServices ? "stay" : job.endsWithParent ? "tied" : "end";
+  const args = [job.folder, job.input ?? "/dev/null", after, ...job.argv];
   const child = spawn("/bin/sh", ["-c", WRAPPER, "gantry", ...args], {
     cwd: job.cwd,
     env: { ...job.env, GANTRY_JOB: token },
@@ -73,8 +76,10 @@ function start(job: Job): void {
     writeWhole(path.join(job.folder, "process"), JSON.stringify(launched));
     bells.set(job.folder, wakeup);
     child.stdin?.write("go\n");
-  } finally {
+    if (after !== "tied") child.stdin?.end();
+  } catch (error) {
     child.stdin?.end();
+    throw error;
   }
 }
 

@@ -20,6 +20,17 @@ async function detected({ env }: World, repo: Repo, config: Config): Promise<Con
   return { ...config, checks, worktree: { ...config.worktree, setup } };
 }
 
+/** With no sandbox, faults run only if a person says so, here or with `sandbox: off`. */
+async function allowsBareFaults(world: World, subject: Subject, selection: Selection, yes = false): Promise<boolean> {
+  const { sandbox, strength } = subject.config;
+  const hasFaults = strength.faults > 0 && chooseChecks(subject, selection).some(({ phase }) => phase === "faults");
+  if (sandbox !== "auto" || !hasFaults || !(yes || world.terminal.canAsk)) return false;
+  const found = await (await import("../../workspace/sandbox/choose.ts")).findSandbox(world);
+  if (!("why" in found)) return false;
+  const question = `There is no sandbox, since ${found.why}. Run your tests on code with faults in it, with your rights and a throw-away home folder?`;
+  return yes || world.terminal.confirm(question);
+}
+
 async function reportOn(world: World, repo: Repo | undefined, subject: Subject, selection: Selection): Promise<Report> {
   if (!repo || !chooseChecks(subject, selection).some(({ phase }) => phase))
     return judge(subject, undefined, selection);
@@ -42,12 +53,10 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
   const needsCommands = !only?.every((name) => isBuiltIn(name) && name.toLowerCase() !== "strength");
   if (repo && !isConfigured && needsCommands) subject.config = await detected(world, repo, subject.config);
 
-  const report = await reportOn(world, repo, subject, {
-    only,
-    isImplied: !options.only,
-    complete: inPullRequest,
-    keepGoing: true,
-  });
+  const selection = { only, isImplied: !options.only, complete: inPullRequest, keepGoing: true };
+  if (await allowsBareFaults(world, subject, selection, options.yes))
+    subject.config = { ...subject.config, sandbox: "off" };
+  const report = await reportOn(world, repo, subject, selection);
   if (options.strict)
     for (const each of report.results)
       if (["warned", "flaky", "inherited"].includes(each.result)) each.result = "failed";

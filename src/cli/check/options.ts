@@ -10,6 +10,7 @@ export interface CheckOptions {
   /** Documents to judge whole. */
   files?: string[];
   strict?: boolean;
+  yes?: boolean;
   lenient?: boolean;
   draft?: boolean;
   /** Each is `name=day`. */

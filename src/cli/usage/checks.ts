@@ -28,6 +28,7 @@ export function checkCommands({ group, command }: Usage): void {
       .option("--lenient", "excuse the text of a PR that CI says is a draft")
       .option("--draft", "the PR is a draft, where CI does not say")
       .option("--warn-until <check=day>", "only warn of this check before that day (repeatable)", collect)
+      .option("--yes", "put faults into the code even though this machine has no sandbox")
       .option("--author <name>", "who opened the PR")
       .option("--head-branch <name>", "the branch's name, where HEAD is detached")
       .option("--ticket <ticket>", "the ticket, for K21 (repeatable)", collect),

@@ -131,5 +131,6 @@ export function runCommands({ group, command }: Usage): void {
     .option("--json", JSON_HELP);
   command("cancel <run>", "end the run; its work is kept", async () => (await steering()).cancel);
   command("clean", "remove the work trees of finished runs", async () => (await import("../clean.ts")).clean);
+  command("sweep", "", async () => (await import("../clean.ts")).sweep, true);
   command("supervise <runs...>", "", async () => (await import("../supervise.ts")).supervise, true);
 }

@@ -4,9 +4,11 @@ import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
 import { readOutput } from "../../toolchains/results/read.ts";
+import { SetupFailed } from "../../workspace/copies/install.ts";
+import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { type Finished, Trees, type Variant } from "../../workspace/trees.ts";
 import { observe, runOnce } from "../observe.ts";
-import { baseWithTests, disguised, headOf, hollowHead, testsAndSources } from "../variants.ts";
+import { baseWithTests, disguised, headOf, hollowHead, sealedHead, testsAndSources } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
@@ -44,7 +46,7 @@ export async function runProofs(
       };
       return pMap(expected, readFor, { concurrency: 1 });
     };
-    const inputs = ["proof", variant.place, variant.commit, variant.tree, line, expected, pass];
+    const inputs = ["proof", variant.place, variant.commit, variant.tree, variant.sealed, line, expected, pass];
     const seen = await runOnce(trees, inputs, () => trees.run(variant, { line, isDecided }, read));
     for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);
   };
@@ -134,7 +136,22 @@ export async function proveAll(
     2,
   );
   const hollowSide = all.some(({ runs }) => needsHollow(runs)) ? await hollowHead(diff, sources) : undefined;
-  if (hollowSide) await runOn(hollowSide, needsHollow, (runs, showing) => (runs.hollow = showing));
+  if (hollowSide) {
+    const { impossible, cutsOff } = await sealOf(trees.workspace);
+    const notTried = (runs: Runs, why: string | undefined): unknown =>
+      Object.assign(runs, { hollow: undefined, notHollowed: why });
+    try {
+      if (impossible === undefined) await runOn(hollowSide, needsHollow, (runs, showing) => (runs.hollow = showing));
+    } catch (error) {
+      if (!(error instanceof SetupFailed)) throw error;
+    }
+    for (const { runs } of all)
+      if (needsHollow(runs) && !runs.hollow) notTried(runs, impossible ?? "setup fails on such code");
+    if (cutsOff !== undefined) {
+      const hasFailed = ({ hollow }: Runs): boolean => hollow !== undefined && !passes(hollow);
+      await runOn(sealedHead(diff), hasFailed, (runs, control) => passes(control) || notTried(runs, cutsOff));
+    }
+  }
   if (all.some(({ runs }) => needsDisguise(runs))) {
     await runOn(await disguised(diff, baseSide.tree), needsDisguise, (runs, showing) => (runs.disguised = showing));
   }

@@ -9,6 +9,8 @@ export interface Runs {
   base: CommandResult[];
   /** On the head with its changed functions made to fail. Absent if it was not needed, or nothing could be hollowed. */
   hollow?: CommandResult;
+  /** Why the hollow head could show nothing, though it was needed. */
+  notHollowed?: string;
   /** The base's files in the head's copy, committed on top of the head. Only for a proof that may ask where it runs. */
   disguised?: CommandResult;
   doubts?: readonly Doubt[];
@@ -89,9 +91,12 @@ export function judgeProof(proof: Proof, runs: Runs): ProofVerdict {
     const note = "it also passes with the changed functions made to fail, so it never runs them";
     return { ...seen, result: "holds", note };
   }
-  if (!neverRanOnBase(runs)) return { ...seen, result: "proven" };
+  if (!neverRanOnBase(runs) && runs.notHollowed === undefined) return { ...seen, result: "proven" };
+  const onBase = neverRanOnBase(runs) ? "the test cannot run on the base" : "the test may only look for a name";
   const why = hollow
     ? "nor with the changed functions made to fail"
-    : "and the change has no function that could be made to fail";
-  return { ...seen, result: "proven", weak: true, note: `weak evidence: the test cannot run on the base, ${why}` };
+    : runs.notHollowed === undefined
+      ? "and the change has no function that could be made to fail"
+      : `and the changed functions were not made to fail, since ${runs.notHollowed}`;
+  return { ...seen, result: "proven", weak: true, note: `weak evidence: ${onBase}, ${why}` };
 }

@@ -4,6 +4,7 @@ import { compare } from "../../git/trees.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { milliseconds } from "../../system/time.ts";
+import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, onDiff, type Problem, type Result, type Subject } from "../check.ts";
 import { faultsIn } from "./faults.ts";
@@ -20,6 +21,10 @@ async function keptFates({ earlierStrength: earlier, paths }: Subject, diff: Dif
   return Object.fromEntries(Object.entries(earlier.fates).filter(([, fate]) => fate !== "survived"));
 }
 
+function notTried({ head }: Diff, count: number, why: string): Strength {
+  return { head, fates: {}, survivors: [], overLimit: 0, outOfTime: 0, cutOff: { count, why } };
+}
+
 async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: readonly Result[]): Promise<Judgement> {
   const { faults: most, time } = subject.config.strength;
   // Where every proof passes without the change, the old lines are known to pass too.
@@ -32,12 +37,19 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   const proofs = earlier.flatMap((each) => [...(each.proofs ?? []), ...(each.added ?? [])]);
   const commands = await testCommands(subject, proofs, earlier);
   if (commands.quick.length + commands.suites.length === 0) return { skipped: "no check runs tests" };
-  const noticer = new Noticer(trees, diff, commands);
+  const { noFaults, cutsOff } = await sealOf(trees.workspace);
+  if (noFaults !== undefined)
+    return { strength: notTried(diff, all.length, noFaults), skipped: `no fault was tried, since ${noFaults}` };
+  const noticer = new Noticer(trees, diff, commands, cutsOff !== undefined);
   const [open, deadline] = [chosen.filter(({ id }) => !fates[id]), Date.now() + milliseconds(time)];
   const tell = ({ file, line, change }: Survivor): void =>
     trees.workspace.notice(`${file}:${line}: no test fails when ${change}`);
-  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline, tell)) fates[id] = fate;
-  if (open.length > 0 && !noticer.hasTests && Date.now() < deadline)
+  let cutOff = 0;
+  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline, tell)) {
+    if (fate === "cut-off") cutOff += 1;
+    else fates[id] = fate;
+  }
+  if (open.length > 0 && !noticer.hasTests && cutOff === 0 && Date.now() < deadline)
     return { skipped: "no test passes in a clean copy of the branch" };
 
   const tried = chosen.filter(({ id }) => fates[id]);
@@ -50,7 +62,8 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
     fates: Object.fromEntries(tried.map(({ id }) => [id, fates[id] ?? "slow"])),
     survivors,
     overLimit: all.length - chosen.length,
-    outOfTime: chosen.length - tried.length,
+    outOfTime: chosen.length - tried.length - cutOff,
+    cutOff: cutOff > 0 ? { count: cutOff, why: cutsOff ?? "" } : undefined,
   };
   const found = survivors.map(({ file, line, change }): Problem => ({
     file,

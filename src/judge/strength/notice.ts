@@ -10,12 +10,12 @@ import type { Result, Subject } from "../check.ts";
 import { type Attempt, readAttempt } from "../commands/attempt.ts";
 import { stagesOf } from "../commands/stages.ts";
 import { callOf, toolsFor } from "../commands/tool.ts";
-import { headOf, treeFrom } from "../variants.ts";
+import { headOf, sealedHead, treeFrom } from "../variants.ts";
 
 // Whether the tests notice a wrong version of the head.
 
 /** `unbuilt` and `slow` decide nothing: no test ran and failed, and none passed either. */
-export type Fate = "caught" | "survived" | "unbuilt" | "slow";
+export type Fate = "caught" | "survived" | "unbuilt" | "slow" | "cut-off";
 
 export interface WrongVersion {
   file: string;
@@ -28,6 +28,8 @@ interface TestCommand {
   isTest: boolean;
   /** What it does on the head, once that is known. */
   usual?: Promise<CommandResult>;
+  /** The same under the seal, where that makes a difference. */
+  sealed?: Promise<CommandResult>;
 }
 
 const TEST_CHECKS = ["K3", "K4", "K5", "K11", "K12"];
@@ -91,6 +93,7 @@ export class Noticer {
     private readonly trees: Trees,
     private readonly diff: Diff,
     private readonly commands: Awaited<ReturnType<typeof testCommands>>,
+    private readonly sealMatters: boolean,
   ) {}
 
   /** Whether any test command has turned out to pass on the head. */
@@ -120,8 +123,9 @@ export class Noticer {
         if (fate === "caught" || fate === "slow") this.#takesEffect.add(version.file);
       }
     };
+    if (this.sealMatters && queue.length > 0) await this.#learnUsual();
     await trees.inSeveral(
-      { ...headOf(diff), label: "head with a fault", hasFaults: true },
+      { ...sealedHead(diff), label: "head with a fault" },
       () => queue.length > 0 && Date.now() < deadline,
       work,
     );
@@ -131,7 +135,7 @@ export class Noticer {
       if (fate !== "survived" || this.#takesEffect.has(version.file)) continue;
       fates.delete(version);
       if (Date.now() >= deadline) continue;
-      const variant = { ...headOf(diff), label: "head with a fault", tree: await treeOf(version) };
+      const variant = { ...headOf(diff), label: "head with a fault", isWrong: true, tree: await treeOf(version) };
       const confirmed = await trees
         .with(variant, (tree) => this.#fateIn(tree, undefined, deadline))
         .catch((error: unknown) => {
@@ -147,11 +151,15 @@ export class Noticer {
   async #fateIn(tree: Tree, wrong: string | undefined, deadline: number): Promise<Fate | undefined> {
     const { quick, suites } = this.commands;
     let fate: Fate | undefined;
+    let isCutOff = false;
     for (const command of [...quick, ...suites]) {
       const call = withoutLinters(command.call, tree.root);
-      if (!command.usual && wrong === undefined) continue;
-      const usual = await (command.usual ??= this.#onHead(tree, call, deadline));
+      if (!(this.sealMatters ? command.sealed : command.usual) && wrong === undefined) continue;
+      const unsealed = await (command.usual ??= this.#onHead(tree, call, deadline));
+      const usual = this.sealMatters ? await (command.sealed ??= this.#onHead(tree, call, deadline)) : unsealed;
       if (Date.now() >= deadline) return undefined;
+      isCutOff ||=
+        isUsable(command, unsealed) && (usual.kind !== unsealed.kind || usual.tests?.passed !== unsealed.tests?.passed);
       if (!isUsable(command, usual)) continue;
       this.#hasTests = true;
       if (wrong !== undefined) await tree.change(wrong);
@@ -160,9 +168,18 @@ export class Noticer {
       if (fate === "slow" && Date.now() >= deadline) return undefined;
       // The command that caught one fault is the likeliest to catch the next.
       if (fate === "caught" && quick.includes(command)) quick.unshift(...quick.splice(quick.indexOf(command), 1));
-      if (fate !== "survived") break;
+      if (fate !== "survived") return fate;
     }
-    return fate;
+    return isCutOff ? "cut-off" : fate;
+  }
+
+  async #learnUsual(): Promise<void> {
+    const { quick, suites } = this.commands;
+    for (const command of [...quick, ...suites]) {
+      await (command.usual ??= this.trees.with(headOf(this.diff), (tree) =>
+        tree.run(withoutLinters(command.call, tree.root), readAttempt),
+      ));
+    }
   }
 
   async #onHead(tree: Tree, call: Call, deadline: number): Promise<CommandResult> {

@@ -4,6 +4,7 @@ import type { ProofVerdict } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { milliseconds } from "../../system/time.ts";
+import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { Trees } from "../../workspace/trees.ts";
 import type { Subject } from "../check.ts";
 import { Noticer, testCommands, type WrongVersion } from "./notice.ts";
@@ -31,8 +32,10 @@ export async function tryPatches(
   patches: readonly WrongPatch[],
 ): Promise<TriedPatch[]> {
   if (patches.length === 0) return [];
+  const { noFaults, cutsOff } = await sealOf(trees.workspace);
+  if (noFaults !== undefined) return patches.map((patch) => ({ ...patch, result: "undecided", notTried: noFaults }));
   const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
-  const noticer = new Noticer(trees, subject.diff, await testCommands(subject, proofs));
+  const noticer = new Noticer(trees, subject.diff, await testCommands(subject, proofs), cutsOff !== undefined);
   const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
   const fates = await noticer.fatesOf(
     versions.flatMap((each) => each ?? []),
@@ -41,6 +44,7 @@ export async function tryPatches(
   return patches.map((patch, index) => {
     const version = versions[index];
     const fate = version && fates.get(version);
+    if (fate === "cut-off") return { ...patch, result: "undecided", notTried: cutsOff };
     return { ...patch, result: fate === "caught" ? "refused" : fate === "survived" ? "passes" : "undecided" };
   });
 }

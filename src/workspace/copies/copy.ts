@@ -23,7 +23,11 @@ interface Memo {
   /** Untracked paths that `worktree.copy` and `worktree.setup` made. A folder's ends in `/`. */
   made: string[];
   /** `tree` is null until setup has succeeded. `rewritten` is what it changed in tracked files. */
-  setup: { key: string; tree: string | null; commit?: string; rewritten?: TreeEdit[] } | null;
+  setup: { key: string; tree: string | null; commit?: string; rewritten?: TreeEdit[]; sealed?: boolean } | null;
+  /** What `worktree.copy` brought, less packages. */
+  copied?: string[];
+  /** It holds code that gantry has made wrong on purpose. */
+  isWrong?: boolean;
   /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */
   links?: string[];
   port?: number;
@@ -40,6 +44,8 @@ interface Memo {
 export interface Target extends View {
   /** The files to hold. Default: the commit's. */
   tree?: string;
+  /** gantry has made those files wrong on purpose, so whatever runs them is sealed. */
+  isWrong?: boolean;
 }
 
 const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
@@ -123,6 +129,7 @@ export class Copy {
     const tree = uncommitted.length === 0 ? staged : await editTree(this.repo, staged, uncommitted);
     const isNew = !this.exists;
     if (isNew) this.#create();
+    if (target.isWrong !== this.#memo.isWrong) this.remember({ isWrong: target.isWrong });
     const { changed, untracked } = isNew ? { changed: [], untracked: [] } : await this.look(wipe);
     // Behind a link that has taken their folder's place, files look unchanged.
     const links = untracked.map((file) => path.join(this.folder, file)).filter(isLink);

@@ -52,7 +52,7 @@ export async function runSetup(
   removeTree(folder);
   const env = setupEnv(workspace, copy);
   if (source === "cache") for (const { fromCache } of NEEDS) Object.assign(env, fromCache);
-  const policy = { copy, hasLogins: source === "logins" };
+  const policy = { copy, hasLogins: source === "logins", sealed: copy.memo.isWrong };
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
     const output = readEnd(ran.log, 64 * 1024);

@@ -6,6 +6,9 @@ import type { Copy } from "./copy.ts";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|__pycache__|[^/]+\.egg-info)\/$/;
 export const isDependencies = (entry: string): boolean => DEPENDENCIES.test(entry);
+export const isAmongDependencies = (file: string): boolean =>
+  file.split("/").some((name, index, all) => index < all.length - 1 && isDependencies(`${name}/`));
+
 const FEW_FILES = 100;
 
 /** The files of a small folder; undefined for a large one. */

@@ -85,7 +85,7 @@ async function sitesOf(workspace: Workspace, copy: Copy, signal: AbortSignal): P
   const line = 'python3 -c "$1" || python -c "$1"';
   const asked = await runCommand(
     workspace,
-    { line, args: [LIST_SITES], cwd: copy.folder, env, policy: { copy } },
+    { line, args: [LIST_SITES], cwd: copy.folder, env, policy: { copy, sealed: copy.memo.isWrong } },
     signal,
     ({ log }) => (readIfThere(log) ?? "").split("\n").filter((row) => path.isAbsolute(row)),
   );

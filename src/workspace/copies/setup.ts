@@ -15,7 +15,7 @@ import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { confineLinks, linksOut } from "./links.ts";
-import { isDependencies, rememberMade } from "./made.ts";
+import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
 import { refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { startServices, stopServices } from "./services.ts";
@@ -50,6 +50,7 @@ async function reusableSetup(
 ): Promise<TreeEdit[] | undefined> {
   const { setup } = copy.memo;
   if (setup?.key !== keyOf(workspace) || setup.tree === null || !copy.memo.links || !copy.exists) return undefined;
+  if (setup.sealed && !target.isWrong) return undefined;
   const isThere = (file: string): unknown => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false });
   if (!madeIn(copy).every(isThere)) return undefined;
   const { setup: command, inputs } = workspace.settings.config.worktree;
@@ -75,7 +76,8 @@ export async function tearDown(workspace: Workspace, copy: Copy): Promise<void> 
   if (!copy.memo.setup) return;
   const { teardown: line, services } = workspace.settings.config.worktree;
   const hadServices = (await stopServices(workspace, copy)) || services !== undefined;
-  if (line !== undefined && !hadServices && fs.existsSync(copy.folder)) {
+  if (line !== undefined && !hadServices && !copy.memo.setup.sealed && fs.existsSync(copy.folder)) {
+    if (copy.memo.isWrong) await copy.checkOut({ commit: trustedCommit(workspace) }, true);
     const command = { line, cwd: copy.folder, env: setupEnv(workspace, copy), policy: { copy } };
     await runCommand(workspace, command, new AbortController().signal, (ran) => {
       const refused = ran.refused ? `, and ${ran.refused.reason}` : "";
@@ -148,7 +150,8 @@ async function install(
   await Promise.all(packages.filter((each) => resolved(each) === each).map(removeLargeTree));
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
-  copy.remember({ setup: { key: keyOf(workspace), tree: null }, pythonChecked: undefined, links: [] });
+  const setup = { key: keyOf(workspace), tree: null, sealed: target.isWrong };
+  copy.remember({ setup, pythonChecked: undefined, links: [] });
   await copy.checkOut(target, true);
   if (source === "logins") {
     // Nothing that an earlier process left may run beside the logins.
@@ -163,7 +166,7 @@ async function install(
     // Before setup, which would write through them.
     confineLinks(workspace, copy, copied);
     adoptVirtualEnvs(workspace, copy, copied);
-    copy.remember({ links: linksOut(copy, copied) });
+    copy.remember({ links: linksOut(copy, copied), copied: copied.filter((file) => !isAmongDependencies(file)) });
     await startServices(workspace, copy, signal);
     if (line !== undefined) await runShared(workspace, copy, target, source, signal);
     // In an agent's copy, a lock file that setup rewrote would pass for the agent's work.
@@ -179,7 +182,7 @@ async function install(
     link === path.join(workspace.repo.root, "node_modules") ||
     (line ?? "").split(/[\s;&|"']+/).includes(link);
   const links = new Set([...(copy.memo.links ?? []), ...linksOut(copy, madeIn(copy)).filter(isMeant)]);
-  copy.remember({ setup: { key: keyOf(workspace), tree, commit: target.commit, rewritten }, links: [...links] });
+  copy.remember({ setup: { ...setup, tree, commit: target.commit, rewritten }, links: [...links] });
 }
 
 /** A branch's install scripts must not see the logins. So the base is set up with them first, which fills the caches. */
@@ -193,7 +196,7 @@ async function installAfterBase(
   await install(
     workspace,
     copy,
-    { ...target, commit: trustedCommit(workspace), tree: undefined },
+    { ...target, commit: trustedCommit(workspace), tree: undefined, isWrong: undefined },
     needs.exact,
     "logins",
     signal,

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Job } from "../../ports/runner.ts";
-import type { Rule, Sandbox } from "../../ports/sandbox.ts";
+import { type Rule, rulesFor, type Sandbox } from "../../ports/sandbox.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
+import { listeningSockets } from "../../system/listening.ts";
 import { removeTree } from "../../system/remove.ts";
 import { closeNetwork, withOwnProxy } from "../network/close.ts";
 import type { ProxyPlan } from "../network/proxy.ts";
@@ -22,6 +23,7 @@ export interface Confinement {
   allow?: string[];
 }
 
+const PRIVATE = ["private", "scratch"] as const;
 /** A socket's whole path must fit in about a hundred bytes. */
 const LONGEST_TMPDIR = 40;
 /** They would load the project's code into the sandbox's own program, before that has confined anything. */
@@ -32,20 +34,22 @@ export const refusalsFile = (folder: string): string => path.join(folder, "refus
 export const confinementOf = (folder: string): Confinement | undefined =>
   parseJson(readIfThere(path.join(folder, "confinement")) ?? "") as Confinement | undefined;
 
-function makePrivateFolder({ env }: Workspace, folder: string): string {
+/** A temporary folder of the job in `folder`. A link there names it, so that `release` finds it even after a crash. */
+export function makePrivateFolder({ env }: Workspace, folder: string, name: (typeof PRIVATE)[number]): string {
   const usual = env.TMPDIR ?? os.tmpdir();
   const own = fs.mkdtempSync(path.join(fs.realpathSync(usual.length > LONGEST_TMPDIR ? "/tmp" : usual), "gantry-"));
   fs.mkdirSync(folder, { recursive: true });
-  fs.symlinkSync(own, path.join(folder, "private"));
+  fs.symlinkSync(own, path.join(folder, name));
   return own;
 }
 
 /** Removes the temporary files of a job that has ended. */
 export function release(folder: string): void {
-  const link = path.join(folder, "private");
-  if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
-  removeTree(fs.readlinkSync(link));
-  fs.unlinkSync(link);
+  for (const link of PRIVATE.map((name) => path.join(folder, name))) {
+    if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    removeTree(fs.readlinkSync(link));
+    fs.unlinkSync(link);
+  }
 }
 
 /** The same job, held to `policy`. If there is a `proxy`, the caller serves it for as long as the job runs. */
@@ -57,7 +61,7 @@ export async function confine(
 ): Promise<{ job: Job; proxy?: ProxyPlan }> {
   const { copy, agent } = policy;
   const { config } = workspace.settings;
-  const own = makePrivateFolder(workspace, job.folder);
+  const own = makePrivateFolder(workspace, job.folder, "private");
   const [given, temporary] = [path.join(own, "given"), path.join(own, "tmp")];
   for (const folder of [given, temporary]) fs.mkdirSync(folder);
 
@@ -66,6 +70,14 @@ export async function confine(
   const used = await toolchainsIn(workspace, copy);
   const files = await fileRules(workspace, sandbox, { policy, argv: job.argv, env: passed, places, given, used });
   files.rules.add({ path: given, access: "read" }, { path: temporary, access: "write" });
+  // A socket takes connections even where it can only be read.
+  if (policy.sealed)
+    files.rules.add(
+      ...rulesFor(
+        "none",
+        listeningSockets().filter((each) => !files.rules.hides(each)),
+      ),
+    );
   const hasOwnTemporary = policy.rules?.some((rule) => rule.path === job.env.TMPDIR);
   const env = { ...passed, ...files.env, ...(hasOwnTemporary ? {} : { TMPDIR: temporary }) };
   for (const needs of used) Object.assign(env, needs.variables?.(env, config.worktree.setup ?? ""));

@@ -10,6 +10,8 @@ export interface Policy {
   agent?: Agent;
   /** It gets the user's registry logins, so it must run nothing but the base's files. */
   hasLogins?: boolean;
+  /** It may run code that gantry has made wrong on purpose. */
+  sealed?: boolean;
   /** Further paths to open or close. */
   rules?: Rule[];
 }
