@@ -10,7 +10,7 @@ import { fromAll, languageOf } from "../toolchains/all.ts";
 
 const NAMED_AS_TEST = "*.test.*|*.spec.*|*_test.*|*_spec.*|test_*|conftest.py";
 export const isNamedAsTest: (path: string) => boolean = picomatch(`**/@(${NAMED_AS_TEST})`, GLOB);
-const isTopTestFolder = (path: string): boolean => /^(?:tests?|spec|__tests__|cypress)\//.test(path);
+export const isTopTestFolder = (path: string): boolean => /^(?:tests?|spec|__tests__|cypress)\//.test(path);
 /** These may use the helpers of tests without being the product. */
 const isBesideProduct = anywhere([
   "{script,scripts,tools,bench,benchmark,benchmarks,perf,example,examples,demo,doc,docs,.*}",
