@@ -17,6 +17,17 @@ const longestFirst = (values: readonly string[]): string[] =>
 const masked = (text: string, values: readonly string[]): string =>
   values.reduce((rest, value) => rest.replaceAll(value, "***"), text);
 
+/** A value as it reads in an address, in hex, and inside a longer text in Base64, where it can start at three offsets. */
+function encodingsOf(text: string): string[] {
+  const bytes = Buffer.from(text);
+  const inBase64 = [0, 1, 2].flatMap((skip) => {
+    const whole = bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3));
+    // A shorter part of the value may occur by chance.
+    return whole.length < 9 ? [] : [whole.toString("base64"), whole.toString("base64url")];
+  });
+  return [encodeURIComponent(bytes.toString()), bytes.toString("hex"), bytes.toString("base64"), ...inBase64];
+}
+
 /** The secret values that gantry knows of, and the means to keep them out of what it stores and prints. */
 export class Secrets {
   #values: string[] = [];
@@ -32,7 +43,8 @@ export class Secrets {
     const forms = (wanted: Secrecy): string[] =>
       // Agents' logs are often JSON, where quotes and line ends are escaped.
       values.flatMap(([text, secrecy]) => (secrecy === wanted ? [text, JSON.stringify(text).slice(1, -1)] : []));
-    this.#distinct = longestFirst([...this.#distinct, ...forms("distinct")]);
+    const encoded = values.flatMap(([text, secrecy]) => (secrecy === "distinct" ? encodingsOf(text) : []));
+    this.#distinct = longestFirst([...this.#distinct, ...forms("distinct"), ...encoded]);
     this.#values = longestFirst([...this.#values, ...this.#distinct, ...forms("word")]);
   }
 
@@ -45,14 +57,13 @@ export class Secrets {
     return this.#files.get(blob);
   }
 
-  /** Where `text` first holds a distinct secret that `before` does not. -1 if nowhere. */
-  indexIn(text: string, before = ""): number {
-    const added = this.#distinct.find((value) => text.includes(value) && !before.includes(value));
-    return added === undefined ? -1 : text.indexOf(added);
+  /** The distinct secrets in `text`, each in the form that it has there. */
+  foundIn(text: string): string[] {
+    return this.#distinct.filter((value) => text.includes(value));
   }
 
   occurIn(text: string): boolean {
-    return this.indexIn(text) !== -1;
+    return this.#distinct.some((value) => text.includes(value));
   }
 
   /** For text that must keep its meaning, where a short password may just as well be an ordinary word. */

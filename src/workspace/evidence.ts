@@ -26,14 +26,14 @@ function filesUnder(folder: string, depth = 0): string[] {
     });
 }
 
-/** Each is stored under the digest of its content, so a repeat costs no space. Secrets are masked in text. */
+/** Each is stored under the digest of its content, so a repeat costs no space. Known secrets are masked. */
 export function keepEvidence({ evidence: store, secrets }: Workspace, folder: string): Evidence[] | undefined {
   if (store === undefined) return undefined;
   const kept = filesUnder(folder)
     .slice(0, MOST_FILES)
     .map((source) => {
       const bytes = fs.readFileSync(source);
-      const content = isUtf8(bytes) ? Buffer.from(secrets.mask(bytes.toString())) : bytes;
+      const content = isUtf8(bytes) ? Buffer.from(secrets.mask(bytes.toString())) : secrets.blank(bytes);
       const extension = /\.[a-z\d]{1,5}$/.exec(source.toLowerCase())?.[0] ?? "";
       const file = createHash("sha256").update(content).digest("hex").slice(0, 32) + extension;
       writeWhole(path.join(store, file), content);

@@ -3,8 +3,10 @@
 import type { Forge } from "../../ports/forge.ts";
 import type { Thread } from "../../ports/thread.ts";
 import type { Tracker } from "../../ports/tracker.ts";
+import { secretsInFile } from "../../secrets/added.ts";
 import { findSecrets } from "../../secrets/credentials.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
+import { UserError } from "../../system/errors.ts";
 
 /** Masks what looks like a credential, whether or not gantry knows its value. */
 export async function maskCredentials(text: string): Promise<string> {
@@ -47,7 +49,13 @@ export function maskedForge(forge: Forge, secrets: Secrets): Forge {
     findPull: (branch) => forge.findPull(branch),
     pull: (number) => forge.pull(number),
     setDraft: (pull, draft) => forge.setDraft(pull, draft),
-    attach: (pull, picture) => forge.attach(pull, picture),
+    attach: async (pull, picture) => {
+      // A picture's metadata is text, and so may be a file that only has a picture's name.
+      const [leak] = await secretsInFile(picture.name, picture.bytes, undefined, secrets);
+      if (leak)
+        throw new UserError(`${picture.name} holds a secret (${leak.rule})`, { fix: "keep it out of the picture" });
+      return forge.attach(pull, { ...picture, name: await mask(secrets, picture.name) });
+    },
     remarks: (number) => forge.remarks(number),
     checks: (commit, pull) => forge.checks(commit, pull),
     leavesOut: (pull, change) => forge.leavesOut(pull, change),

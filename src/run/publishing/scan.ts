@@ -1,7 +1,9 @@
 // Nothing leaves this machine without passing the secret scanner.
+import { readContents } from "../../git/contents.ts";
 import { listCommits, readCommit } from "../../git/history.ts";
-import { compare, readChanges } from "../../git/trees.ts";
-import { findSecrets } from "../../secrets/credentials.ts";
+import { compare } from "../../git/trees.ts";
+import { secretsInFile } from "../../secrets/added.ts";
+import { inBatches } from "../../system/batches.ts";
 import { UserError } from "../../system/errors.ts";
 import { matcher } from "../../system/globs.ts";
 import type { Run } from "../context.ts";
@@ -19,29 +21,32 @@ export function pushesAnything(run: Run): boolean {
   return pushRemoteOf(run, run.state.config) !== undefined;
 }
 
-async function leaksIn(run: Run, path: string, text: string, before: string): Promise<Leak[]> {
-  const found = (await findSecrets(text, path)).filter(({ start, end }) => !before.includes(text.slice(start, end)));
-  const known = run.secrets.indexIn(text, before);
-  const rule = "the value of a secret variable, or from a file in worktree.copy";
-  return [
-    ...found.map(({ line, rule }) => ({ path, line, rule })),
-    ...(known === -1 ? [] : [{ path, line: text.slice(0, known).split("\n").length, rule }]),
-  ];
+async function leaksIn(run: Run, path: string, bytes: Buffer, before?: string): Promise<Leak[]> {
+  const earlier = (): Promise<Buffer[]> => readContents(run.repo, before === undefined ? [] : [before]);
+  return (await secretsInFile(path, bytes, earlier, run.secrets)).map((found) => ({ path, ...found }));
 }
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
   const isExempt = matcher([...run.state.config.rules.madeUpSecrets, ...run.state.allowedPaths]);
   const wanted = new Set(paths.filter((path) => !isExempt(path)));
-  const { git } = run.repo;
-  const [changes, differences] = await Promise.all([readChanges(git, from, to, [...wanted]), compare(git, from, to)]);
-  const leaks = differences.flatMap(({ path, after }): Leak[] => {
-    const original = after && wanted.has(path) ? run.secrets.fileWith(after.id) : undefined;
-    return original === undefined ? [] : [{ path, line: 1, rule: `a copy of the ignored file ${original}` }];
-  });
-  for (const { path, before, after } of changes)
-    if (after && !leaks.some((leak) => leak.path === path))
-      leaks.push(...(await leaksIn(run, path, after, before ?? "")));
+  const changes = (await compare(run.repo.git, from, to)).flatMap(({ path, before, after }) =>
+    after && wanted.has(path) ? [{ path, before: before?.id, id: after.id }] : [],
+  );
+  const leaks: Leak[] = [];
+  for (const batch of inBatches(changes, 100)) {
+    const contents = await readContents(
+      run.repo,
+      batch.map(({ id }) => id),
+    );
+    for (const [index, { path, before, id }] of batch.entries()) {
+      const original = run.secrets.fileWith(id);
+      if (original !== undefined) leaks.push({ path, line: 1, rule: `a copy of the ignored file ${original}` });
+      else if (before === undefined && run.secrets.occurIn(path))
+        leaks.push({ path, line: 1, rule: "in the file's name" });
+      else leaks.push(...(await leaksIn(run, path, contents[index] ?? Buffer.alloc(0), before)));
+    }
+  }
   return leaks;
 }
 
@@ -61,7 +66,10 @@ async function leaksOfCommit(run: Run, commit: string, parents: string[]): Promi
     paths = paths.filter((path) => differing.has(path));
   }
   const message = (await readCommit(git, commit)).text;
-  return [...(await secretsAdded(run, first, commit, paths)), ...(await leaksIn(run, "its message", message, ""))];
+  return [
+    ...(await secretsAdded(run, first, commit, paths)),
+    ...(await leaksIn(run, "its message", Buffer.from(message))),
+  ];
 }
 
 /** Throws unless every commit that a push of `head` would send is free of secrets, also one that a later commit undoes. */
