@@ -31,7 +31,7 @@ class Transcript {
 
   async take(event: Recorded): Promise<void> {
     const told = this.#narrator.tell(event);
-    if (event.type === "turn-started") {
+    if (event.type === "turn-started" && !event.takes) {
       const jobs = jobFolders(this.files, event.turn)
         .map(turnFiles)
         .map(({ stdout, stderr }) => ({ stdout: new LineReader(stdout), stderr: new LineReader(stderr) }));

@@ -72,6 +72,7 @@ export class Narrator {
       case "turn-started": {
         const { turn, step, focus, role, agent, attempt } = event;
         this.#seats.set(turn, seatOf(step, focus));
+        if (event.takes) return [`${seatOf(step, focus)}: gantry takes the work that was held`];
         const who = [agent.harness, agent.model].filter(Boolean).join("/");
         return [`${seatOf(step, focus)}: the ${role} (${who}) starts${attempt > 1 ? `, attempt ${attempt}` : ""}`];
       }
@@ -137,7 +138,8 @@ export class Narrator {
       case "config-reloaded":
         return ["a person reloaded the configuration"];
       case "approved":
-        return [event.unattended ? "no person saw the gate: this unattended run passed it" : "a person approved it"];
+        if (event.unattended) return ["no person saw the gate: this unattended run passed it"];
+        return [`a person approved it${event.note === undefined ? "" : `, with the note: ${brief(event.note)}`}`];
       case "cancelled":
         return [event.because === undefined ? "a person cancelled it" : `cancelled: ${brief(event.because)}`];
       // A feature also resumes its increments, and the record does not say who did.

@@ -1,4 +1,5 @@
 import { localConfig } from "../config/load.ts";
+import { lacksConsent } from "../engine/readiness.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, readBranch, readSettings, type Repo } from "../git/repo.ts";
 import { judge } from "../judge/judge.ts";
@@ -32,6 +33,15 @@ export async function prove(world: World, name: string, options: { json?: boolea
   const { terminal } = world;
   const repo = await openRepo(world.cwd, world.env);
   const state = await stateOf(world, repo, name, options.yes ?? false);
+  if (state.pipeline.delivers === "report" && state.stop?.status === "ready") {
+    if (options.json) terminal.json({ run: state.run, holds: true, head: state.head, base: state.base, criteria: [] });
+    else terminal.out(`Run ${state.run} wrote a report, which has nothing to prove.`);
+    return EXIT.done;
+  }
+  if (state.feature)
+    throw new UserError(`run ${state.run} is a feature, whose proofs belong to its increments`, {
+      fix: `prove one of the runs that this lists: gantry status ${state.run}`,
+    });
   if (state.proofs.length === 0)
     throw new UserError(`run ${state.run} has no proofs yet`, {
       fix: `see where it stands: gantry status ${state.run}`,
@@ -67,15 +77,18 @@ export async function prove(world: World, name: string, options: { json?: boolea
       recorded: state.verdict?.proofs.find(({ ac }) => ac === id)?.result ?? null,
     };
   });
+  // That nothing can be proven was settled for one head, and says nothing of commits since.
+  const isExcused = state.verdict?.unproven !== undefined && state.verdict.head === head && !lacksConsent(state);
   const holds =
     criteria.every(({ result, recorded }) => result !== "failed" && (recorded !== "proven" || result === "proven")) &&
-    (!state.pipeline.requireProven || criteria.some(({ result }) => result === "proven"));
+    (!state.pipeline.requireProven || isExcused || criteria.some(({ result }) => result === "proven"));
   if (options.json) terminal.json({ run: state.run, holds, head, base, criteria });
   else {
     showCriteria(terminal, criteria);
     terminal.out(
       holds ? ["green", "\nThe proofs hold"] : ["red", "\nThe proofs do not hold"],
       ` at ${head.slice(0, 10)}, against ${base.slice(0, 10)}.`,
+      isExcused ? " The run had nothing to prove, so none has to fail without the change." : "",
     );
   }
   return holds ? EXIT.done : EXIT.failed;

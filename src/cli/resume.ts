@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { CONFIG_FILE, loadConfig, localConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
+import { isSame, withPromptsOf } from "../config/reload.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { Message } from "../engine/events.ts";
-import type { Pipeline } from "../engine/pipeline.ts";
-import { isHeld, type State } from "../engine/state.ts";
+import { isAgentStep, type Pipeline } from "../engine/pipeline.ts";
+import { agentFor, isHeld, type State } from "../engine/state.ts";
 import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
 import { readAway, reconnect } from "../run/away.ts";
+import { checkCostLimit } from "../run/cost-limit.ts";
 import { withForge } from "../run/hosting.ts";
 import { hasRecord, lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { isStacked } from "../run/observe-stack.ts";
@@ -41,9 +43,7 @@ async function foreignPipeline({ assets }: World, { root }: Repo, { pipeline }: 
   const own = await loadPipeline({ root, assets }, pipeline.name).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
   });
-  return own && isDeepStrictEqual(asRecorded(own), pipeline)
-    ? []
-    : [`the pipeline ${pipeline.name}, with other steps or prompts than yours`];
+  return own && isSame(own, pipeline) ? [] : [`the pipeline ${pipeline.name}, with other steps or prompts than yours`];
 }
 
 /** Brings the run here if another clone has carried it further. */
@@ -95,10 +95,9 @@ async function catchUp(world: World, repo: Repo, name: string, options: Options)
   return files;
 }
 
-const withoutPrompts = (pipeline: Pipeline): string =>
-  JSON.stringify(pipeline, (key, value: unknown) =>
-    key === "prompt" ? undefined : key === "focuses" ? Object.keys(value as object) : value,
-  );
+/** An increment that proposes its siblings' criteria too has a shaper's step that gantry itself has rewritten. */
+const ownSteps = ({ steps, shape }: Pipeline, { parent }: State): Pipeline["steps"] =>
+  Object.fromEntries(Object.entries(steps).filter(([name]) => !parent?.siblings || name !== shape));
 
 async function reloaded(world: World, repo: Repo, state: State): Promise<Message> {
   const loaded = withUserAgents(loadConfig(repo.root), world.env);
@@ -108,12 +107,15 @@ async function reloaded(world: World, repo: Repo, state: State): Promise<Message
   // A run keeps the mode that it was started in.
   const mode = state.pipeline.unattended ? "unattended" : "attended";
   const sources = { root: repo.root, assets: world.assets };
-  const pipeline = await loadPipeline(sources, state.pipeline.name, { ...config, mode, modesAllowed: undefined });
-  // The record says where the run is in terms of its steps, so only their prompts can change under it.
-  const isSameGraph = withoutPrompts(pipeline) === withoutPrompts(state.pipeline);
-  if (!isSameGraph)
-    world.terminal.advise("the pipeline's steps have changed; this run keeps those that it started with");
-  return { type: "config-reloaded", config, pipeline: isSameGraph ? pipeline : state.pipeline };
+  const edited = await loadPipeline(sources, state.pipeline.name, { ...config, mode, modesAllowed: undefined });
+  const pipeline = withPromptsOf(state.pipeline, edited);
+  if (!isSame(ownSteps(pipeline, state), ownSteps(edited, state)))
+    world.terminal.advise("the pipeline's steps have changed; this run keeps its own, with their new prompts");
+  else if (!isSame({ ...pipeline, steps: {} }, { ...edited, steps: {} }))
+    world.terminal.advise("the profile's settings have changed; this run keeps those that it started with");
+  for (const step of Object.values(pipeline.steps).filter(isAgentStep))
+    await checkCostLimit(world.ports, config, step.role, agentFor({ agents: state.agents, config }, step.role));
+  return { type: "config-reloaded", config, pipeline };
 }
 
 /** A flag or the remote may have decided these, and `profile` only picks the pipeline of a new run. */

@@ -12,6 +12,7 @@ import { agentFor, hasForge } from "../engine/state.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
 import type { Services } from "../run/context.ts";
+import { checkCostLimit } from "../run/cost-limit.ts";
 import type { RunRequest } from "../run/create.ts";
 import { detectForge, withForge } from "../run/hosting.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
@@ -87,12 +88,13 @@ export async function checkAgents(
   pipeline: Pipeline,
   starts: string[],
 ): Promise<void> {
-  if (remoteOfConfig(config) && pipeline.delivers !== "feature") return;
   const roles = stepsAmong(pipeline, reach(pipeline, starts), isAgentStep).map(
     (name) => agentStepOf(pipeline, name).role,
   );
   for (const role of new Set(roles)) {
     const agent = agentFor({ agents: {}, config }, role);
+    await checkCostLimit(services.ports, config, role, agent);
+    if (remoteOfConfig(config) && pipeline.delivers !== "feature") continue;
     const harness = await services.ports.harness(agent.harness);
     findProgram(services, harness, agent, role);
     if (!agent.fallback) await checkOwnSandbox(services, config, harness);

@@ -3,6 +3,7 @@ import type { Agent } from "../config/schema.ts";
 import { HARNESSES, needsCommand } from "../config/sections/agents.ts";
 import { ROLES } from "../engine/pipeline.ts";
 import { agentFor } from "../engine/state.ts";
+import { checkCostLimit } from "../run/cost-limit.ts";
 import { findProgram } from "../steps/turn/launch.ts";
 import { UserError } from "../system/errors.ts";
 import { tell } from "./steer.ts";
@@ -35,6 +36,7 @@ export function setAgent(world: World, name: string, givenRole: string, spec: st
       });
     }
     const agent: Agent = { ...like, harness, model: model.join("/") || undefined };
+    await checkCostLimit(world.ports, state.config, role, agent);
     findProgram({ repo, env: world.env }, await world.ports.harness(harness), agent, role);
     return { type: "agent-set", role, agent };
   });

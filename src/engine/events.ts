@@ -29,6 +29,8 @@ export interface NewFinding {
   help?: string;
   /** It needs no change of the work to lapse, so its seat is asked again in any case. */
   saidOnce?: boolean;
+  /** It comes from a specialist that does not block, so it sends nothing back, whatever its severity. */
+  advisory?: boolean;
 }
 
 export interface Response {
@@ -172,6 +174,8 @@ export interface Started {
   testLayout?: string[];
   /** The project's own template for pull requests. */
   template?: string;
+  /** Missing in a run that began when `limits.cost` passed over agents that report no dollars. */
+  enforcesCost?: boolean;
   feature?: FeatureRequest;
   parent?: Parent;
   /** Added by the record. */
@@ -263,7 +267,8 @@ export type Message =
   | { type: "host-allowed"; host: string }
   | { type: "check-skipped"; name: string }
   | { type: "answered"; question: string; answer: string; by?: string }
-  | { type: "approved"; choice: string; gate: number; seen?: string; unattended?: boolean }
+  /** `note` is for the agent that works next. */
+  | { type: "approved"; choice: string; gate: number; seen?: string; unattended?: boolean; note?: string }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string; by?: string }
   | { type: "agent-set"; role: Role; agent: Agent }

@@ -5,7 +5,7 @@ import type { Finding, State } from "./state.ts";
 
 const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: "T", developer: "D", person: "P" };
 
-export const sendsBack = (finding: NewFinding): boolean => finding.severity !== "minor";
+export const sendsBack = (finding: NewFinding): boolean => finding.severity !== "minor" && !finding.advisory;
 
 /** `file:line`, or as much of it as is known. */
 export const placeOf = ({ file, line }: Pick<NewFinding, "file" | "line">): string =>
@@ -22,7 +22,7 @@ export function raise(
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
     const status = sendsBack(each) ? "open" : "noted";
-    const { severity, area, summary, file, line, detail, help, saidOnce } = each;
+    const { severity, area, summary, file, line, detail, help, saidOnce, advisory } = each;
     const finding: Finding = {
       id: `${prefix}-${count}`,
       severity,
@@ -33,6 +33,7 @@ export function raise(
       detail,
       help,
       saidOnce,
+      advisory,
       by,
       judge,
       round: state.round,

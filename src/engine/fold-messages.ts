@@ -1,11 +1,42 @@
 import { configAmendments } from "./amendments.ts";
+import type { Decision } from "./decision.ts";
 import type { Feedback, Message, NewFinding, Stop } from "./events.ts";
 import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
+import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
 import { confirmRewrites } from "./rewritten.ts";
 import { openQuestions, type State, unacceptedDeferrals } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
+
+/** What the message decides, if a person sent it. It is read before the message lifts the stop. */
+export function decisionIn({ stop, visit }: State, message: Message): Decision | undefined {
+  const at = { cause: stop?.cause ?? "gate", step: visit?.step ?? "" };
+  switch (message.type) {
+    case "approved":
+      return message.unattended ? undefined : { kind: "approved", ...at, choice: message.choice };
+    case "rejected":
+      return { kind: "rejected", ...at, text: message.text };
+    case "revised": {
+      const comments = (message.feedback ?? []).map(({ author, text }) => `${author}: ${text}`);
+      return { kind: "revised", text: [message.text, ...comments].filter(Boolean).join(" ") };
+    }
+    case "check-skipped":
+      return { kind: message.type, name: message.name };
+    case "host-allowed":
+      return { kind: message.type, name: message.host };
+    case "path-allowed":
+      return { kind: message.type, name: message.path };
+    case "agent-set":
+      return { kind: message.type, role: message.role };
+    case "round-allowed":
+    case "config-reloaded":
+    case "retried":
+      return { kind: message.type };
+    default:
+      return undefined;
+  }
+}
 
 export function applyMessage(state: State, message: Message): void {
   switch (message.type) {
@@ -17,11 +48,11 @@ export function applyMessage(state: State, message: Message): void {
       state.cancelledBecause = message.because;
       return;
     case "steered":
-      state.directives.push({ role: message.role, text: message.text });
-      if (message.role !== "developer") state.objections.clear();
+      direct(state, message.role, message.text);
       return;
     case "agent-set":
       state.agents[message.role] = message.agent;
+      state.unpricedRole = null;
       stopWaiting(state, message.role);
       if (message.role !== "developer") state.objections.clear();
       return;
@@ -60,7 +91,7 @@ export function applyMessage(state: State, message: Message): void {
         state.interruptions.add("verdict");
       }
       state.amendments.push(...configAmendments(state.config, message.config));
-      Object.assign(state, { config: message.config, pipeline: message.pipeline, paused: false });
+      Object.assign(state, { config: message.config, pipeline: message.pipeline, paused: false, unpricedRole: null });
       state.resumes += 1;
       tryAgain(state);
       return;
@@ -84,10 +115,13 @@ export function applyMessage(state: State, message: Message): void {
     case "answered":
       answer(state, message.question, message.answer);
       return;
-    case "approved":
+    case "approved": {
       if (message.unattended) state.unattendedGates.push(currentVisit(state).step);
+      const listener = listenerAfter(state, message.choice);
+      if (message.note !== undefined && listener) direct(state, listener, message.note);
       approve(state, message.choice);
       return;
+    }
     case "rejected":
       reject(state, message.text);
       return;
@@ -97,6 +131,11 @@ export function applyMessage(state: State, message: Message): void {
     default:
       throw new Error(`unknown event ${JSON.stringify((message as { type?: unknown }).type)}`);
   }
+}
+
+function direct(state: State, role: Role, text: string): void {
+  state.directives.push({ role, text });
+  if (role !== "developer") state.objections.clear();
 }
 
 /** The settings on which a verdict rests. */
@@ -219,7 +258,7 @@ function reject(state: State, text: string): void {
 
 function revise(state: State, text: string, feedback: readonly Feedback[]): void {
   voidWork(state);
-  Object.assign(state, { round: 0, extraRounds: 0 });
+  Object.assign(state, { earlierRounds: state.earlierRounds + state.round, round: 0, extraRounds: 0 });
   if (text !== "") raise(state, [{ severity: "blocking", area: "code", summary: text }], "person", null);
   for (const { id, discussion, author, text: said, ...place } of feedback)
     raise(state, [{ severity: "blocking", summary: `${author}: ${said}`, ...place }], "person", null, {

@@ -10,6 +10,8 @@ import { noteTests } from "./strength.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
+const FINISHED: readonly TurnResult["kind"][] = ["answered", "asked", "rejected"];
+
 export function endTurn(
   state: State,
   { turn: number, result, usage, sandboxed }: Extract<Event, { type: "turn-ended" }>,
@@ -22,6 +24,8 @@ export function endTurn(
   state.synced = false;
   seat.held = null;
   if (!turn.takes) charge(state, result, usage);
+  // A turn that broke off has no price with any agent.
+  if (!turn.takes && usage?.usd === undefined && FINISHED.includes(result.kind)) state.unpricedRole = turn.role;
   if (result.kind !== "unusable" && result.kind !== "lost" && !turn.takes) state.sandboxed.add(sandboxed ?? false);
   if ("written" in result && result.written) takeCommit(state, turn, result.written);
   for (const each of result.leftOut ?? []) state.leftOut.set(each.path, each);
@@ -35,6 +39,9 @@ export function endTurn(
       takeAccount(state, turn, account);
       // The validator's tests have joined the branch, so the check goes again. Its own approval stands.
       if (account.tests?.length && account.outcome === "approved") state.interruptions.add("verdict");
+      // Held work is taken with no agent, so what a person has since told its author needs a turn of its own.
+      if (turn.takes && state.directives.some(({ role, isHeard }) => role === turn.role && !isHeard))
+        state.interruptions.add("turn-allowed");
       if (!result.proposal) return;
       raise(state, [result.proposal], turn.role, null);
       if (movesOn(stepOf(state.pipeline, turn.step), account.outcome)) state.interruptions.add("proposal");
@@ -128,7 +135,11 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   else if (account.criteria) state.proposed = account.criteria;
   if (passes) state.approvals.set(seat, account.outcome);
   // What the one reviewer holds against the work is its own to judge again.
-  for (const each of covered) state.approvals.set(each.seat, "approved");
+  for (const each of covered) {
+    state.approvals.set(each.seat, "approved");
+    state.coveredBy.set(each.seat, seat);
+  }
+  state.coveredBy.delete(seat);
   if (isJudge(step) && !passes) state.objections.set(seat, account.outcome);
   else state.objections.delete(seat);
   if (hasHandoff(step, "review") && !state.verdict?.correction?.isSmall)
@@ -145,5 +156,8 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   state.accounts.set(seat, account);
   for (const text of account.assumptions ?? []) state.assumptions.add(text);
   for (const text of account.deviations ?? []) state.deviations.add(text);
-  for (const explanation of account.explanations ?? []) state.explanations.set(explanation.file, explanation);
+  for (const explanation of account.explanations ?? []) {
+    state.explanations.set(explanation.file, explanation);
+    state.reasons.set(`${turn.role} ${explanation.ac} ${explanation.file}`, { ...explanation, role: turn.role });
+  }
 }

@@ -2,7 +2,7 @@ import { criteriaAmendments } from "./amendments.ts";
 import type { Event, Merged, ProgramEnded, Started } from "./events.ts";
 import { applyToFeature } from "./feature/fold.ts";
 import { raise, rejudge } from "./findings.ts";
-import { applyMessage } from "./fold-messages.ts";
+import { applyMessage, decisionIn } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
 import { noteObjections } from "./impasse.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
@@ -49,6 +49,7 @@ function applyToRun(state: State, event: Event): void {
     case "turn-started":
       seatAt(state, event.focus).running = event;
       state.lastTurn = event.turn;
+      if (!event.takes) for (const each of state.directives) each.isHeard ||= each.role === event.role;
       return;
     case "turn-ended":
       endTurn(state, event);
@@ -107,9 +108,12 @@ function applyToRun(state: State, event: Event): void {
       if (APPROVAL_CAUSES.includes(cause)) state.gates += 1;
       return;
     }
-    default:
+    default: {
       if (event.message !== undefined) state.messages.add(event.message);
+      const decision = decisionIn(state, event);
+      if (decision) state.decisions.push(decision);
       applyMessage(state, event);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Message, Stop } from "./events.ts";
 import { firstStep } from "./graph.ts";
+import { listenerAfter } from "./listener.ts";
 import { type DocumentKind, edgesOf, stepOf, writesCode } from "./pipeline.ts";
 import { openQuestions, type State } from "./state.ts";
 
@@ -51,9 +52,11 @@ export function refusal(state: State, message: Message): string | undefined {
       if (message.gate !== state.gates) return "it has moved on to another gate";
       if (message.type === "approved" && message.seen !== undefined && message.seen !== shownAtGate(state)?.digest)
         return "the text at this gate is not the one that you saw";
-      return message.type === "rejected" || choices.includes(message.choice)
-        ? undefined
-        : `the choices at this gate are: ${choices.join(", ")}`;
+      if (message.type === "rejected") return undefined;
+      if (!choices.includes(message.choice)) return `the choices at this gate are: ${choices.join(", ")}`;
+      return message.note !== undefined && listenerAfter(state, message.choice) === null
+        ? "no agent would get your note, so nothing was approved; clear the note, or reject with it"
+        : undefined;
     }
     case "revised":
       if (!firstStep(state.pipeline, writesCode)) return `the pipeline ${state.pipeline.name} has no developer`;

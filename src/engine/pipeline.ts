@@ -118,6 +118,12 @@ export interface Pipeline extends ProfileRules {
   steps: Record<string, Step>;
 }
 
+/** What a person has told a role. */
+export interface Directive {
+  role: Role;
+  text: string;
+}
+
 export interface Edge {
   outcome: string;
   to: string;

@@ -57,6 +57,7 @@ export function readinessGaps(state: State): string[] {
     ...(verdict.rules ?? [])
       .filter(({ result }) => result === "failed")
       .map(({ id, title }) => `the check ${title} (${id}) fails`),
+    ...(verdict.unmended ?? []).map((what) => `on the verified branch itself, ${what}`),
     ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),
     ...(verdict.specialists ?? [])
       .filter(({ name, blocks }) => blocks && approvingSeat(state, name) === undefined)

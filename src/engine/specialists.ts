@@ -17,7 +17,7 @@ export function focusesFor({ verdict }: State, step: AgentStep): (string | null)
 /** What a specialist that does not block has found is shown, and sends nothing back. */
 export function asHeard(step: Step, focus: string | null, account: TurnReport): TurnReport {
   if (specialistAt(step, focus)?.blocks !== false) return account;
-  const findings = account.findings?.map((finding) => ({ ...finding, severity: "minor" as const }));
+  const findings = account.findings?.map((finding) => ({ ...finding, advisory: true }));
   return { ...account, outcome: "approved", findings, wrongPatches: undefined };
 }
 

@@ -1,5 +1,6 @@
 import type { Agent, Config } from "../config/schema.ts";
 import type { Amendment } from "./amendments.ts";
+import type { Decision } from "./decision.ts";
 import type {
   Ci,
   Feedback,
@@ -15,7 +16,7 @@ import type {
   TurnStarted,
 } from "./events.ts";
 import { type FeatureState, type Parent, startFeature } from "./feature/feature.ts";
-import { focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
+import { type Directive, focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
 import type { AddedTest, Strength, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -120,6 +121,8 @@ export interface State {
   /** Why another round would end as the last one did. */
   impasse: string | null;
   round: number;
+  /** Those before the last `revise`, which counts from 0 again. */
+  earlierRounds: number;
   extraRounds: number;
   stop: Stop | null;
   /** Counts stops at a gate, so that a decision is bound to the gate that was shown. */
@@ -158,6 +161,8 @@ export interface State {
   wrongPatches: TriedPatch[];
   /** By seat: the outcome with which it let this work pass. */
   approvals: Map<string, string>;
+  /** By a reviewer's seat: the one that read the last change in its place. */
+  coveredBy: Map<string, string>;
   /** By seat: the outcome with which it sent this very work back. */
   objections: Map<string, string>;
   /** By a reviewer's seat: the head of which it last read the whole change. */
@@ -180,12 +185,17 @@ export interface State {
   accounts: Map<string, TurnReport>;
   assumptions: Set<string>;
   deviations: Set<string>;
+  /** By file: the newest. */
   explanations: Map<string, Explanation>;
+  /** The newest for each role, file and criterion. */
+  reasons: Map<string, Explanation & { role: Role }>;
 
   questions: Question[];
   /** Those of them that the ticket itself leaves open. */
   ticketQuestions: Question[];
-  directives: { role: Role; text: string }[];
+  /** `isHeard`: an agent has had it in a prompt. */
+  directives: (Directive & { isHeard?: boolean })[];
+  decisions: Decision[];
   agents: Partial<Record<Role, Agent>>;
   allowedPaths: Set<string>;
   allowedHosts: Set<string>;
@@ -216,6 +226,10 @@ export interface State {
     outputTokens: number;
     premiumRequests: number;
   };
+  /** Whether the run stops for an agent against which `limits.cost` cannot be held. */
+  enforcesCost: boolean;
+  /** A role whose agent has answered and reported no dollars. */
+  unpricedRole: Role | null;
   /** For each turn and each judging so far: whether it ran in a sandbox. */
   sandboxed: Set<boolean>;
 }
@@ -244,6 +258,7 @@ export function initialState(started: Started): State {
     lastObjections: new Map(),
     impasse: null,
     round: 0,
+    earlierRounds: 0,
     extraRounds: 0,
     stop: null,
     gates: 0,
@@ -268,6 +283,7 @@ export function initialState(started: Started): State {
     addedTests: [],
     wrongPatches: [],
     approvals: new Map(),
+    coveredBy: new Map(),
     objections: new Map(),
     readWhole: new Map(),
     deferrals: new Set(),
@@ -282,9 +298,11 @@ export function initialState(started: Started): State {
     assumptions: new Set(),
     deviations: new Set(),
     explanations: new Map(),
+    reasons: new Map(),
     questions: [],
     ticketQuestions: [],
-    directives: [],
+    directives: (started.parent?.directives ?? []).map((directive) => ({ ...directive })),
+    decisions: [],
     agents: {},
     allowedPaths: new Set(started.allowedPaths),
     allowedHosts: new Set(),
@@ -301,6 +319,8 @@ export function initialState(started: Started): State {
     ci: null,
     lastTurn: 0,
     cost: { usd: null, turns: 0, unpriced: 0, inputTokens: 0, outputTokens: 0, premiumRequests: 0 },
+    enforcesCost: started.enforcesCost ?? false,
+    unpricedRole: null,
     sandboxed: new Set(),
   };
 }

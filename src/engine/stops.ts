@@ -34,7 +34,7 @@ export const held = (role: Role, { paths, kept }: HeldTurn): Stop => ({
 export const unproven = ({ nothingToProve }: State): Stop => ({
   status: "awaiting_human",
   cause: "unproven",
-  reason: `Nothing is proven, and code has changed. The tester says: ${oneLine(nothingToProve ?? "", 1000)}\nAccept the change on its checks and reviews alone?`,
+  reason: `Nothing is proven, and code has changed. The tester says: ${oneLine(nothingToProve ?? "", 1000)}\nAccept the change all the same?`,
 });
 
 export const objection = (state: State, visit: CurrentStep, outcome: string): Stop => ({
@@ -44,11 +44,16 @@ export const objection = (state: State, visit: CurrentStep, outcome: string): St
 });
 
 /** Undefined while the run is within its limits. */
-export function overspent({ cost, config: { limits } }: State): Stop | undefined {
+export function overspent({ cost, config: { limits }, enforcesCost, unpricedRole }: State): Stop | undefined {
   const tokens = cost.inputTokens + cost.outputTokens;
   const stop = (reason: string): Stop => ({ status: "blocked", cause: "cost", reason });
   if (cost.usd !== null && cost.usd >= (limits.cost ?? Infinity))
     return stop(`the run has cost $${cost.usd}, and limits.cost is $${limits.cost ?? 0}`);
+  if (enforcesCost && unpricedRole && limits.cost !== undefined && limits.tokens === undefined)
+    return {
+      ...stop(`the ${unpricedRole}'s agent reports no dollars, so limits.cost cannot bind it`),
+      fix: "set limits.tokens too, or remove limits.cost,",
+    };
   return tokens >= (limits.tokens ?? Infinity)
     ? stop(`the run has used ${tokens} tokens, and limits.tokens is ${limits.tokens ?? 0}`)
     : undefined;

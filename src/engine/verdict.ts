@@ -89,6 +89,13 @@ export interface Concern {
   explained?: string;
 }
 
+export interface Resolution {
+  commit: string;
+  files: string[];
+  /** The start of each file's diff against git's own merge. */
+  diff: string;
+}
+
 export interface Verdict {
   head: string;
   base: string;
@@ -107,6 +114,10 @@ export interface Verdict {
   isInert?: boolean;
   /** What has changed since the head that the reviewers last read whole. */
   correction?: { since: string; isSmall: boolean };
+  /** The merges on the branch that git could not make by itself, or that somebody altered. */
+  resolutions?: Resolution[];
+  /** Of a branch that is being verified: what fails there, and passes only with the tester's changes. */
+  unmended?: string[];
   strength?: Strength;
   /** The validator's tests, on this head. */
   added?: AddedVerdict[];

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import type { Config } from "../config/schema.ts";
-import { type Delivery, isHandedOff } from "../engine/feature/feature.ts";
+import { type Delivery, type FeatureState, isHandedOff } from "../engine/feature/feature.ts";
+import type { State } from "../engine/state.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
+import { compare } from "../git/trees.ts";
 import { digestOf, documentPaths, FEATURE_PREFIX, HOMES, statusIn } from "../planning/documents.ts";
 import { parsePlan } from "../planning/plan.ts";
 import { checkoutStore, commitStore, specBeside, specIn, textIn } from "../planning/store.ts";
@@ -30,12 +32,15 @@ async function branchHead(services: Services, config: Config, branch: string): P
   throw new UserError(`your ${branch} and the remote's have gone apart`, { fix: "merge the two, or delete yours" });
 }
 
-export async function refuseIfAtWork(services: Services, config: Config, name: string): Promise<void> {
+/** The run of this name that an execution would replace. */
+export async function earlierRun(services: Services, config: Config, name: string): Promise<State | undefined> {
   const files = runFiles(services.repo, name);
+  if (hasRecord(files)) return readRecord(files.record).state;
   const remote = pushRemoteOf(services, config);
-  const state = hasRecord(files)
-    ? readRecord(files.record).state
-    : remote && (await fetchPublished(services.repo, remote, name))?.state;
+  return remote && (await fetchPublished(services.repo, remote, name))?.state;
+}
+
+export function refuseIfAtWork(name: string, state: State | undefined): void {
   if (!state || state.cancelled || (state.feature && isHandedOff(state.pipeline, state.feature))) return;
   if (!state.feature)
     throw new UserError(`run ${name} exists, and is a ticket's`, {
@@ -46,11 +51,20 @@ export async function refuseIfAtWork(services: Services, config: Config, name: s
   });
 }
 
+interface Execution {
+  name: string;
+  reference: string;
+  deliver?: Delivery;
+  mirror?: boolean;
+  /** The feature as the run that this one replaces had it. What was chosen there holds, unless it is chosen anew. */
+  earlier?: FeatureState | null;
+}
+
 /** Commits the plan as it is at this moment to the feature's branch, and refuses one that cannot be executed. */
 export function beginExecution(
   services: Services,
   { config, pipeline }: Pick<RunRequest, "config" | "pipeline">,
-  { name, reference, ...wanted }: { name: string; reference: string; deliver?: Delivery; mirror?: boolean },
+  { name, reference, earlier, ...wanted }: Execution,
   advise: (text: string) => void,
 ): RunRequest["begin"] {
   const { git, root, cwd } = services.repo;
@@ -116,7 +130,19 @@ export function beginExecution(
     const questions = [isUnsettled ? spec : "", preamble]
       .flatMap((each) => questionsOf(new Page(each, paths.spec)))
       .map((each) => services.secrets.maskDistinct(each));
-    const feature = { paths, delivery: wanted.deliver, mirror: wanted.mirror, go: digestOf(text) };
-    return { head, feature, base: await git(["merge-base", head, trunk]), ticket: { ...ticket, title, questions } };
+    const base = await git(["merge-base", head, trunk]);
+    const isDocument = (file: string): boolean =>
+      Object.values(paths).includes(file) || (file.endsWith(".md") && posix.dirname(file) === posix.dirname(plan));
+    const holdsCode = (await compare(git, base, head)).some(({ path }) => !isDocument(path));
+    // Increments that are on the branch cannot become a stack because the plan's line was edited.
+    const remembered = holdsCode ? earlier?.delivery : earlier?.chosenDelivery;
+    const feature = {
+      paths,
+      delivery: wanted.deliver ?? remembered,
+      mirror: wanted.mirror ?? earlier?.mirror,
+      go: digestOf(text),
+      holdsCode,
+    };
+    return { head, feature, base, ticket: { ...ticket, title, questions } };
   };
 }

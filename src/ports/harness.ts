@@ -101,6 +101,8 @@ export interface Harness {
   takesSchema?(schema: JsonSchema): boolean;
   /** The figures that a continued conversation reports from its very start. */
   readonly sessionTotals?: readonly (keyof Usage)[];
+  /** It is known to report no dollars. Of a command or an ACP agent, only its first answer shows that. */
+  readonly isUnpriced?: boolean;
   /** Its logins, sessions and settings: what its turns need, and nothing else may see. */
   places(agent: Agent, env: Env): Place[];
   /** The hosts of its model and its login, with those that its settings name. */

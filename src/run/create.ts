@@ -143,6 +143,7 @@ export async function createRuns(
       ...commits,
       allowedPaths,
       trust: order.trust ?? {},
+      enforcesCost: true,
       testLayout: layout,
       template,
       ticket,

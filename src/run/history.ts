@@ -59,6 +59,12 @@ export class History {
         this.#enter(event.step, event.round, now);
         return;
       case "turn-started": {
+        // Held work is taken with no agent. Its outcome is that of the turn that wrote it.
+        if (event.takes) {
+          const held = this.turns.findLast(({ step, focus }) => step === event.step && focus === event.focus);
+          if (held) held.outcome = event.takes.account.outcome;
+          return;
+        }
         const { turn: number, step, focus, role, attempt, head, agent } = event;
         const who = { harness: agent.harness, model: agent.model ?? null };
         const turn = { turn: number, step, focus, role, attempt, head, ...who, start: now };

@@ -76,7 +76,7 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
   "host-allowed": { host: text },
   "check-skipped": { name: text },
   answered: { question: text, answer: text },
-  approved: { choice: text },
+  approved: { choice: text, note: text.optional() },
   rejected: { text },
   steered: { role, text },
   "agent-set": { role, agent: some({ harness: z.enum(HARNESSES) }) },

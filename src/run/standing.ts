@@ -72,7 +72,7 @@ function nextStepAtStop(state: State, run: string): string {
     case "children":
       return state.stop.fix ?? resume;
     case "cost":
-      return `raise that limit in .gantry/config.yaml, then: ${resume} --reload-config`;
+      return `${state.stop.fix ?? "raise that limit"} in .gantry/config.yaml, then: ${resume} --reload-config`;
     case "crashes":
       return `gantry retry ${run} (gantry logs ${run} shows what the agent said)`;
     case "agent":

@@ -32,6 +32,9 @@ export function plain(text: string, length = 2000): string {
 export const cell = (markdown: string): string =>
   markdown.replace(/(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 === 1 ? "\\" : ""}\\|`);
 
+/** Somebody else's text as a block of code. */
+export const codeBlock = (text: string, language: string): string => fence(inert(unmarked(printable(text))), language);
+
 /** Somebody else's text with its paragraphs, lists and code blocks. All else stays text. */
 export function prose(text: string): string {
   const pieces = clip(text, 6000)
@@ -42,7 +45,7 @@ export function prose(text: string): string {
     return mark.replace("*", "-") + plain(rest, 6000);
   };
   const blocks = pieces.map((piece, index) =>
-    index % 2 === 1 ? fence(inert(unmarked(printable(piece))), "text") : piece.split("\n").map(line).join("\n").trim(),
+    index % 2 === 1 ? codeBlock(piece, "text") : piece.split("\n").map(line).join("\n").trim(),
   );
   return blocks
     .filter(Boolean)

@@ -1,6 +1,8 @@
 import type { State } from "../engine/state.ts";
+import type { Resolution } from "../engine/verdict.ts";
 import { lacksWaiver } from "../engine/waiver.ts";
-import { code, plain } from "./markdown.ts";
+import { code, codeBlock, plain } from "./markdown.ts";
+import { ownWhy } from "./own-failure.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { concernLine } from "./pr-checks.ts";
 import { fillTemplate } from "./template.ts";
@@ -18,7 +20,7 @@ export function unprovenLines(state: State): string[] {
       holds: `${id} holds: ${proof.note ?? "its test passes with the change and without it"}.`,
       judged: `${id} is judged: it has no command, so it rests on the tester's word.${reason}`,
       deferred: `${id} is deferred: it can only be true after the merge, so check it then.${reason}`,
-      failed: `${id} failed: ${proof.note ?? code(proof.head?.why ?? "it has no proof")}`,
+      failed: `${id} failed: ${proof.note ?? code(proof.head ? ownWhy(proof.head) : "it has no proof")}`,
     }[proof.result];
     return text === "" ? [] : [text];
   });
@@ -29,15 +31,23 @@ export function unprovenLines(state: State): string[] {
   ];
 }
 
-/** What an agent or a person has chosen, and that needs no second look. */
-export function decisions(state: State): string[] {
-  return [
-    ...state.questions.flatMap(({ role, question, answer }) =>
-      answer === undefined ? [] : [`The ${role} asked: ${plain(question)} A person answered: ${plain(answer)}`],
-    ),
-    ...state.directives.map(({ role, text }) => `A person told the ${role}: ${plain(text)}`),
+/** The agents' reasons for changing a test or a protected file, less those that stand beside a concern. */
+function reasonLines({ reasons, verdict, addedTests }: State): string[] {
+  const shown = [
+    ...(verdict?.concerns ?? []).map(({ path, explained = "" }) => ({ file: path, reason: explained })),
+    ...addedTests.flatMap(({ reworked }) => reworked ?? []),
   ];
+  return [...reasons.values()]
+    .filter(({ file, reason }) => !shown.some((each) => each.file === file && each.reason.includes(reason)))
+    .map(({ role, file, ac, reason }) => `The ${role} on ${code(file)}, for ${plain(ac)}: ${plain(reason)}`);
 }
+
+export const resolutionViews = (resolutions: readonly Resolution[] = []): object[] =>
+  resolutions.map(({ commit, files, diff }) => ({
+    commit: code(commit.slice(0, 10)),
+    files: files.map(code).join(", "),
+    diff: diff && codeBlock(diff, "diff"),
+  }));
 
 export function warnings(state: State): string[] {
   const { verdict } = state;
@@ -76,6 +86,8 @@ export function attentionText(assets: string, state: State): string {
     },
     waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
     allowedPaths: [...state.allowedPaths].map(code),
+    reasons: reasonLines(state),
+    resolutions: resolutionViews(verdict?.resolutions),
     concerns: (verdict?.concerns ?? []).map(concernLine),
     unproven: unprovenLines(state),
   }).trim();

@@ -27,7 +27,7 @@ export function longCommands(proofs: readonly Proof[]): object[] {
 export const concernLine = ({ summary, explained }: Concern): string =>
   plain(`${summary} ${explained ?? "Nobody has explained it."}`);
 
-/** An approval has no finding that sends work back, so what is left of a specialist's is of low severity. */
+/** An approval has no finding that sends work back: what is left is minor, or comes from one that does not block. */
 function reports(state: State): object[] {
   return (state.verdict?.specialists ?? []).flatMap(({ name }) => {
     const seat = approvingSeat(state, name);

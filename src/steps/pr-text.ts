@@ -1,3 +1,4 @@
+import type { TurnReport } from "../engine/events.ts";
 import { placeOf } from "../engine/findings.ts";
 import { isJudge } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
@@ -9,9 +10,11 @@ import { plural, shellWord } from "../system/text.ts";
 import { changeTitle } from "./change-title.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
+import { ownFailure } from "./own-failure.ts";
 import { amendmentLines } from "./pr-amendments.ts";
-import { attentionText, decisions, unprovenLines, warnings } from "./pr-attention.ts";
+import { attentionText, unprovenLines, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
+import { decisions } from "./pr-decisions.ts";
 import { leftOutLines } from "./pr-left-out.ts";
 import { pictureBlocks } from "./pr-pictures.ts";
 import { sandboxSentences } from "./pr-sandbox.ts";
@@ -23,20 +26,24 @@ import { fillTemplate } from "./template.ts";
 
 const short = (commit: string): string => code(commit.slice(0, 10));
 
-function onBase({ command, base, hollow, result }: ProofVerdict): string {
+function onBase(proof: ProofVerdict, all: readonly ProofVerdict[]): string {
+  const { command, base, hollow, result } = proof;
   if (command === null || !base) return "";
   if (base.kind === "passed" || base.expectedPassed) return "passes";
   const hollowed =
     result === "proven" && hollow?.kind === "failed" ? "; it also fails with the changed functions emptied" : "";
   if (base.kind === "load-error") return `cannot load: ${code(base.why)}${hollowed}`;
   if (base.kind !== "failed" && base.kind !== "not-shown") return `no evidence: ${code(base.why)}`;
-  const { test, expected, got } = base.failure ?? {};
+  const { test, why, expected, got } = ownFailure(base);
+  // With no test of their own that is seen to fail, several criteria have only the one failure of their command.
+  const sharing = all.filter((each) => each.command === command && each.base?.failure?.test === test);
+  const owner = sharing.find(({ expect }) => expect !== undefined && test?.includes(expect)) ?? sharing[0] ?? proof;
+  if (owner !== proof) return `fails as for ${plain(owner.ac)}, whose command it shares${hollowed}`;
+  const message = why === undefined ? "" : ` with ${code(why)}`;
   // An assertion's message often says what should have been, so alone it would read as what was.
-  const how =
-    expected === undefined || got === undefined
-      ? ` with ${code(base.why)}`
-      : `: expected ${code(expected)}, got ${code(got)}`;
-  return `${test === undefined ? "" : `${code(test)} `}fails${how}${hollowed}`;
+  const how = expected === undefined || got === undefined ? message : `: expected ${code(expected)}, got ${code(got)}`;
+  const shared = sharing.length > 1 ? "the command, which other criteria share, " : "";
+  return `${test === undefined ? shared : `${code(test)} `}fails${how}${hollowed}`;
 }
 
 function criterionRows({ ticket, verdict, proofs }: State): object[] {
@@ -48,7 +55,7 @@ function criterionRows({ ticket, verdict, proofs }: State): object[] {
       text: cell(plain(text, 600)),
       result: `${judged?.result ?? "pending"}${marks && ` (${marks})`}`,
       command: commandCell(proofs.find(({ ac }) => ac === id)),
-      base: judged ? cell(onBase(judged)) : "",
+      base: judged ? cell(onBase(judged, verdict?.proofs ?? [])) : "",
     };
   });
 }
@@ -74,6 +81,18 @@ function fateOf({ status, response }: Finding): string {
   }
 }
 
+function standing({ approvals, coveredBy }: State, seat: string, { outcome, findings = [] }: TurnReport): string {
+  const objects = findings.some(({ advisory, severity }) => advisory && severity !== "minor");
+  const said = objects
+    ? "objected, as a specialist that does not block"
+    : outcome === "approved"
+      ? "approved"
+      : "asked for changes";
+  const other = approvals.has(seat) ? coveredBy.get(seat) : undefined;
+  if (other !== undefined) return `${said} at an earlier head, and ${code(other)} has read what changed since`;
+  return said === "approved" && !approvals.has(seat) ? "approved an earlier head" : said;
+}
+
 function headline(state: State, doubt: string | undefined): string {
   const results = state.verdict?.proofs.map(({ result }) => result) ?? [];
   const proven = state.verdict?.unproven
@@ -86,13 +105,20 @@ function headline(state: State, doubt: string | undefined): string {
     : `**Not ready:** ${plain(gaps.join("; "))}. ${route}.`;
 }
 
-function effort({ cost, round }: State): string {
+function effort({ cost, round, earlierRounds, decisions: decided }: State): string {
   const prices = [
     cost.usd !== null && spent(cost.usd, cost.unpriced),
     cost.premiumRequests > 0 && plural(cost.premiumRequests, "premium request"),
   ].filter(Boolean);
   const paid = prices.length > 0 ? `, for ${prices.join(" and ")}` : "";
-  return `This took ${plural(cost.turns, "turn")} and ${plural(round, "correction round")}${paid}.`;
+  const rounds = earlierRounds + round;
+  const revisions = decided.filter(({ kind }) => kind === "revised").length;
+  const parts = [
+    plural(cost.turns, "turn"),
+    ...(rounds > 0 || revisions === 0 ? [plural(rounds, "correction round")] : []),
+    ...(revisions > 0 ? [`${plural(revisions, "revision")} that a person asked for`] : []),
+  ];
+  return `This took ${parts.slice(0, -1).join(", ")} and ${parts.at(-1) ?? ""}${paid}.`;
 }
 
 function ciLine({ ci, head }: State): string {
@@ -154,15 +180,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     decisions: decisions(state),
     reviews: accounts
       .filter(({ step }) => isJudge(step))
-      .map(({ seat, account }) => {
-        const stands =
-          account.outcome !== "approved"
-            ? "asked for changes"
-            : state.approvals.has(seat)
-              ? "approved"
-              : "approved an earlier head";
-        return `${code(seat)} ${stands}: ${plain(account.summary, 600)}`;
-      }),
+      .map(({ seat, account }) => `${code(seat)} ${standing(state, seat, account)}: ${plain(account.summary, 600)}`),
     findings: state.findings
       .filter(({ by }) => by !== "gantry")
       .map((finding) => ({

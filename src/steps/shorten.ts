@@ -95,6 +95,9 @@ function within(blocks: readonly string[], room: Room): string {
     section = /^###? (.*)$/.exec(block)?.[1] ?? section;
     if (criterion !== undefined) {
       if (shownCriteria.includes(criterion)) kept.push(block);
+    } else if (isCommand) {
+      // Without its closing fence, a block would swallow the rest of the text.
+      kept.push([lines[0], linesIn(lines.slice(1, -1), section, room), lines.at(-1)].join("\n"));
     } else if (NEVER_CUT.test(block)) {
       kept.push(block);
     } else if (block.startsWith("| ") && lines.length > 2) {

@@ -338,8 +338,8 @@ test("the PR text", async () => {
 
     - \`validate\` approved: Scripted.
     - \`review:quality\` approved: Scripted.
-    - \`review:security\` approved: Scripted.
-    - \`review:tests\` approved: Scripted.
+    - \`review:security\` approved at an earlier head, and \`review:quality\` has read what changed since: Scripted.
+    - \`review:tests\` approved at an earlier head, and \`review:quality\` has read what changed since: Scripted.
 
     | Finding | Severity | From | What became of it |
     | --- | --- | --- | --- |

@@ -14,19 +14,20 @@ interface Props {
 }
 
 function Decision({
-  run: { id, status, gates: gate, nextRole },
+  run: { id, status, gates: gate, listeners },
   sender: { send, busy },
   shown,
 }: Props & { shown?: Document }): VNode {
-  const approving = (choice: string) => async (text: string) => {
-    const isHeard = text === "" || (await send({ type: "steered", role: nextRole ?? "developer", text }, ""));
-    const done = text === "" ? "Approved." : `Approved. The ${nextRole ?? "developer"} gets your note.`;
-    return isHeard && send({ type: "approved", choice, gate, seen: shown?.digest }, done);
-  };
+  const approving = (choice: string) => (text: string) =>
+    send(
+      { type: "approved", choice, gate, seen: shown?.digest, note: text || undefined },
+      text === "" ? "Approved." : `Approved. The ${listeners[choice] ?? "next agent"} gets your note.`,
+    );
+  const takesNote = Object.values(listeners).some(Boolean);
   return (
     <Compose
       key={gate}
-      label="To reject it, say what should change. With Approve, this is a note for the next agent"
+      label={`To reject it, say what should change${takesNote ? ". With Approve, this is a note for the next agent" : ""}`}
       button="Reject"
       quiet
       busy={busy}

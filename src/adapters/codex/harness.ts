@@ -26,6 +26,7 @@ const SETTINGS = [
 
 export const codexHarness: Harness = {
   ...streamed({ title: "Codex", logIn: "run `codex login`, or set CODEX_API_KEY to a valid key", events, translate }),
+  isUnpriced: true,
   ...codexHome,
   hasOwnSandbox: true,
   tested: "0.177.3",

@@ -13,6 +13,7 @@ const LOG_IN = "set COPILOT_GITHUB_TOKEN to a token with the Copilot Requests pe
 
 export const copilotHarness: Harness = {
   ...streamed({ title: "GitHub Copilot CLI", logIn: LOG_IN, events, translate, usageIn }),
+  isUnpriced: true,
   ...copilotHome,
   tested: "1.0.102",
   // Not GH_TOKEN, which is the forge's, nor COPILOT_ALLOW_ALL, which would trust the branch's hooks.

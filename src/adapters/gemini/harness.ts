@@ -23,6 +23,7 @@ const LOG_IN = "set GEMINI_API_KEY to a valid key, or run `gemini` and log in wi
 
 export const geminiHarness: Harness = {
   ...streamed({ title: "Gemini CLI", logIn: LOG_IN, events, translate, statusOf }),
+  isUnpriced: true,
   ...geminiHome,
   tested: "0.72.0",
   // Not all of `GEMINI_*`: GEMINI_CLI_TRUST_WORKSPACE would run the branch's hooks.

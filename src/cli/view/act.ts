@@ -24,7 +24,13 @@ import { helpsIn } from "./run-detail.ts";
 const text = z.string().trim().min(1, "the text is empty");
 const action: z.ZodType<Action> = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("answered"), question: z.string(), answer: text }),
-  z.strictObject({ type: z.literal("approved"), choice: z.string(), gate: z.int(), seen: z.string().optional() }),
+  z.strictObject({
+    type: z.literal("approved"),
+    choice: z.string(),
+    gate: z.int(),
+    seen: z.string().optional(),
+    note: text.optional(),
+  }),
   z.strictObject({ type: z.literal("rejected"), text, gate: z.int() }),
   z.strictObject({ type: z.literal("steered"), role: z.enum(ROLES), text }),
   z.strictObject({ type: z.enum(["paused", "resumed", "reloaded", "round-allowed", "retried"]) }),

@@ -68,6 +68,8 @@ export interface RunDetail {
   stale: { branch: boolean; ticket: boolean };
   /** The role that works next, and so would hear a directive. */
   nextRole: Role | null;
+  /** For each choice at a gate: the role that would get a note, if any would. */
+  listeners: Record<string, Role | null>;
   /** What the next step allows, besides going on. */
   helps: Help[];
   findings: Finding[];
@@ -133,7 +135,7 @@ export interface Acted {
 export type Action =
   | Help
   | { type: "answered"; question: string; answer: string }
-  | { type: "approved"; choice: string; gate: number; seen?: string }
+  | { type: "approved"; choice: string; gate: number; seen?: string; note?: string }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string }
   | { type: "paused" | "resumed" | "reloaded" | "round-allowed" | "retried" };

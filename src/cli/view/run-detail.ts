@@ -1,4 +1,6 @@
 import { firstStep, stepsAfter } from "../../engine/graph.ts";
+import { listenerAfter } from "../../engine/listener.ts";
+import { gateChoices } from "../../engine/messages.ts";
 import { isAgentStep, isWriter, type Role, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { type Repo, resolveCommit } from "../../git/repo.ts";
@@ -19,7 +21,10 @@ const LISTED = 500;
 /** The timeline draws these, and tells every other event in words. */
 const DRAWN = new Set(["started", "entered", "turn-started", "turn-ended", "program-ended", "synced"]);
 
-function nextRoleOf({ pipeline, visit, unsettled }: State): Role | null {
+function nextRoleOf(state: State): Role | null {
+  const { pipeline, visit, unsettled } = state;
+  const [choice] = gateChoices(state);
+  if (choice !== undefined) return listenerAfter(state, choice);
   const open = unsettled.findLast(({ status }) => status === "open");
   const here = visit && stepOf(pipeline, visit.step);
   const isAtWork = here && isAgentStep(here) && visit.seats.some(({ outcome }) => outcome === null);
@@ -105,6 +110,7 @@ export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo
     evidence: evidenceOf(state),
     stale: await staleIn(repoOfRun(repo, files), tracker, state),
     nextRole: nextRoleOf(state),
+    listeners: Object.fromEntries(status.choices.map((choice) => [choice, listenerAfter(state, choice)])),
     helps: helpsIn(status),
     findings: state.findings.slice(-LISTED),
     feature: state.feature !== null,

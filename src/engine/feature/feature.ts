@@ -1,5 +1,6 @@
 // A feature: three documents, each behind a person's gate, and then a ticket run for each increment.
-import { type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "../pipeline.ts";
+import type { Decision } from "../decision.ts";
+import { type Directive, type DocumentKind, DOCUMENTS, type Pipeline, type Step } from "../pipeline.ts";
 import type { Ticket } from "../ticket.ts";
 import type { Concern, ProofVerdict, Verdict } from "../verdict.ts";
 
@@ -14,6 +15,8 @@ export interface FeatureRequest {
   mirror?: boolean;
   /** The digest of a plan that a person has told gantry to execute. */
   go?: string;
+  /** Its branch had more than documents when this run began. */
+  holdsCode?: boolean;
 }
 
 export type Delivery = "stack" | "branch";
@@ -35,12 +38,13 @@ export interface Decided {
   profile?: string;
   allowedPaths: string[];
   concerns: Concern[];
+  decisions?: { increment: string; decision: Decision }[];
   /** Those that have approved every increment which they match. */
   specialists: { name: string; increments: string[] }[];
 }
 
 /** What ran on the commit that has every increment. */
-export interface Top extends Partial<Pick<Verdict, "checks" | "rules">> {
+export interface Top extends Partial<Pick<Verdict, "checks" | "rules" | "resolutions">> {
   head: string;
   proofs: (ProofVerdict & { increment: string; text: string })[];
   /** Only for a feature that is delivered as one branch. */
@@ -48,6 +52,8 @@ export interface Top extends Partial<Pick<Verdict, "checks" | "rules">> {
 }
 
 export interface FeatureState extends FeatureRequest {
+  /** What a person chose, where `delivery` may have come from the plan. */
+  chosenDelivery?: Delivery;
   documents: Digests;
   /** Those whose newest text is a person's. */
   byPerson: Set<DocumentKind>;
@@ -77,6 +83,8 @@ export interface Parent {
   siblings?: Record<string, Ticket>;
   /** Its criteria were proposed and agreed in an earlier increment's run. */
   isShaped?: boolean;
+  /** What a person had told the roles of the feature when this increment began. */
+  directives?: Directive[];
 }
 
 const GO = "go";
@@ -85,6 +93,7 @@ export function startFeature(order: FeatureRequest): FeatureState {
   const approved = order.go === undefined ? {} : { plan: { digest: order.go, choice: GO } };
   return {
     ...order,
+    chosenDelivery: order.delivery,
     documents: {},
     byPerson: new Set(),
     headByPerson: true,

@@ -50,6 +50,7 @@ export function decidedIn(built: readonly Built[]): Decided {
     profile: widestProfile(built),
     allowedPaths: [...new Set(built.flatMap(({ state }) => [...state.allowedPaths]))],
     concerns: built.flatMap(({ state }) => state.verdict?.concerns ?? []),
+    decisions: built.flatMap(({ increment, state }) => state.decisions.map((decision) => ({ increment, decision }))),
     specialists,
   };
 }

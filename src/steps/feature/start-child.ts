@@ -102,6 +102,7 @@ export async function startChild(
   const parent = {
     ...{ run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths },
     ...{ documents: [planFile, featureOf(state).paths.spec], siblings, isShaped: agreed && true },
+    directives: state.directives.filter(({ role }) => role !== "planner").map(({ role, text }) => ({ role, text })),
   };
   const order = {
     ...{ config, fresh: isOurs, allowedPaths: [...state.allowedPaths] },

@@ -5,20 +5,33 @@ import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";
 import { cell, code, plain } from "../markdown.ts";
 import { amendmentLines } from "../pr-amendments.ts";
+import { resolutionViews } from "../pr-attention.ts";
 import { commandCell, concernLine, longCommands } from "../pr-checks.ts";
+import { decisions } from "../pr-decisions.ts";
 import { fillTemplate } from "../template.ts";
 
 const OUTCOMES = { started: "at work", restacking: "being moved to the top", placed: "ready", merged: "merged" };
 
+/** What the feature's own branch holds. */
+function contents({ delivery, children, holdsCode }: FeatureState): string {
+  const isPlaced = children.some(({ outcome }) => outcome === "placed");
+  if (delivery === "branch" && (isPlaced || (holdsCode && children.length > 0)))
+    return `The whole feature, in ${plural(children.length, "increment")}.`;
+  if (holdsCode) return "The documents of a feature, and the code that was built for it earlier.";
+  // An increment of a stack may have been merged into this branch, or into the base.
+  return children.some(({ outcome }) => outcome === "merged")
+    ? "The documents of a feature, and any increment that was merged into its branch."
+    : "The documents of a feature, with no code.";
+}
+
 function headline(state: State, feature: FeatureState, doubt: string | undefined): string {
   const gaps = doubt === undefined ? readinessGaps(state) : [doubt];
-  const hasCode = feature.delivery === "branch" && feature.children.some(({ outcome }) => outcome === "placed");
-  const what = hasCode
-    ? `The whole feature, in ${plural(feature.children.length, "increment")}.`
-    : "The documents of a feature, with no code.";
+  const what = contents(feature);
+  // Another clone has no record to take the choice from.
+  const flag = feature.chosenDelivery === undefined ? "" : ` --deliver ${feature.chosenDelivery}`;
   if (gaps.length > 0) return `${what} **The feature is not ready:** ${plain(gaps.join("; "))}.`;
   return isHandedOff(state.pipeline, feature)
-    ? `${what} **Handed off.** To build it: ${code(`gantry execute ${feature.paths.plan}`)}`
+    ? `${what} **Handed off.** To build it: ${code(`gantry execute ${feature.paths.plan}${flag}`)}`
     : `${what} **The feature is ready:** its increments' proofs pass together at ${code(feature.top?.head.slice(0, 10) ?? "")}.`;
 }
 
@@ -72,9 +85,8 @@ export function featureText(
       outcome: OUTCOMES[outcome],
       where: pr ?? (outcome === "placed" ? mention : undefined) ?? (run === null ? "" : code(run)),
     })),
-    decisions: state.questions.flatMap(({ question, answer }) =>
-      answer === undefined ? [] : [`${plain(question)} A person answered: ${plain(answer)}`],
-    ),
+    decisions: decisions(state),
+    resolutions: resolutionViews(top?.resolutions),
     unproven: [...unproven, ...unrun],
     hasRun: top !== null,
   });

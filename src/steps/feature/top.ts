@@ -4,6 +4,7 @@ import type { Subject } from "../../judge/check.ts";
 import { judge } from "../../judge/judge.ts";
 import { refusalOf, resultOf } from "../../judge/report/report.ts";
 import type { Run } from "../../run/context.ts";
+import { resolutionsIn } from "../resolutions.ts";
 import { judging, subjectOf } from "../subject.ts";
 import { checksIn } from "../verdict.ts";
 import { featureOf } from "./documents.ts";
@@ -61,5 +62,6 @@ export async function judgeTop(run: Run, step: string, head: string, signal: Abo
   ];
   if (!isBranch) return { top: { head, proofs }, failures };
   const { checks, rules, concerns } = checksIn(report);
-  return { top: { head, proofs, checks, rules, decided: { ...decided, concerns } }, failures };
+  const resolutions = await resolutionsIn(own.diff);
+  return { top: { head, proofs, checks, rules, resolutions, decided: { ...decided, concerns } }, failures };
 }

@@ -1,5 +1,6 @@
 // A run's events as gdt's records.
 import type { Recorded, TurnReport } from "../../engine/events.ts";
+import { sendsBack } from "../../engine/findings.ts";
 import { apply, fold } from "../../engine/fold.ts";
 import { hasHandoff, type Role, seatOf, stepOf, writesCode } from "../../engine/pipeline.ts";
 import { maxRounds, type Question, type State } from "../../engine/state.ts";
@@ -49,7 +50,7 @@ function handoff(state: State, status: string, account?: TurnReport): string {
 function findingsOf(state: State, seats: string[], prefix: string): object[] {
   return state.unsettled
     .filter(({ judge, id }) => seats.includes(judge ?? "") && id.startsWith(prefix))
-    .map(({ id, severity, summary }) => ({ id, blocking: severity !== "minor", summary: some(summary) }));
+    .map((finding) => ({ id: finding.id, blocking: sendsBack(finding), summary: some(finding.summary) }));
 }
 
 /** What gantry saw itself. A criterion that no command decided is not verified, whatever an agent says. */

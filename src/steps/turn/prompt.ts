@@ -17,8 +17,8 @@ import {
 } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, type State, ticketAt } from "../../engine/state.ts";
 import { standingTests } from "../../engine/strength.ts";
-import { Diff } from "../../git/diff.ts";
-import { listTree, patch } from "../../git/trees.ts";
+import { isAncestor } from "../../git/repo.ts";
+import { listTree, mergeTrees, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
@@ -27,6 +27,7 @@ import { clip } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
 import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
+import { ownWhy } from "../own-failure.ts";
 import { headingsOf } from "../pr-template.ts";
 import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
@@ -61,7 +62,7 @@ function proofLines({ proofs, verdict, trial }: State): string[] {
     const facts = [
       expect === undefined ? "" : `expects ${code(expect)}`,
       judged ? [judged.result, judged.note].filter(Boolean).join(": ") : "",
-      onBase ? `without the change: ${onBase.why}` : "",
+      onBase ? `without the change: ${ownWhy(onBase)}` : "",
     ];
     return [`${ac}: ${code(command)}`, ...facts.filter(Boolean)].join("; ");
   });
@@ -108,21 +109,25 @@ function findingView(finding: Finding): object {
 }
 
 /** Reviewers have no shell to ask git with. */
-async function diffOf({ state, repo }: Run, from: string, paths?: string[]): Promise<string> {
-  const all = await patch(repo.git, from, state.head, paths);
+async function diffOf({ state, repo }: Run, from: string): Promise<string> {
+  const all = await patch(repo.git, from, state.head);
   if (all.length <= MAX_DIFF) return all && fence(all, "diff");
   const rest = [...all.slice(MAX_DIFF).matchAll(/^diff --git .* b\/(.*)$/gm)].map(([, file]) => `- ${file ?? ""}`);
   return `${fence(all.slice(0, MAX_DIFF), "diff")}\n\nThe diff is cut here. Read the rest of that file, and these:\n\n${rest.join("\n")}`;
 }
 
 /** For a reviewer that has read the change before: what has happened to it since. */
-async function correctionFor(run: Run, turn: TurnStarted): Promise<string> {
-  const { verdict, readWhole, base, head } = run.state;
-  if (!verdict?.correction || !readWhole.has(seatOf(turn.step, turn.focus))) return "";
-  const paths = await new Diff(run.repo, base, head).paths();
-  return (
-    (await diffOf(run, verdict.correction.since, paths.length <= 500 ? paths : undefined)) || "Nothing has changed."
-  );
+async function correctionFor(run: Run, turn: TurnStarted): Promise<{ text: string; isMerged: boolean } | undefined> {
+  const { git } = run.repo;
+  const { verdict, readWhole, base } = run.state;
+  if (!verdict?.correction || !readWhole.has(seatOf(turn.step, turn.focus))) return undefined;
+  const { since } = verdict.correction;
+  // What a merge of the base has brought is nobody's correction, but dropping it is.
+  const isMerged = !(await isAncestor(git, base, since));
+  const merge = isMerged ? await mergeTrees(git, since, base) : { tree: since, conflicts: [] };
+  const unchanged =
+    merge.conflicts.length > 0 ? "The conflicts were left as git had them, as shown above." : "Nothing has changed.";
+  return { text: (await diffOf(run, merge.tree)) || unchanged, isMerged };
 }
 
 function pullView(state: State, step: AgentStep): object | undefined {
@@ -218,6 +223,16 @@ export async function promptFor(
     pull: pullView(state, step),
     attachments: await attachmentsOf(run),
     survivors: isJudge(step) ? (state.verdict?.strength?.survivors ?? []) : [],
+    checked: isJudge(step) &&
+      !state.pipeline.delivers && {
+        results: (state.verdict?.checks ?? []).map(({ name, result }) => `${code(name)}: ${result}`),
+        isConfigured: Object.keys(config.checks).length > 0,
+      },
+    resolutions: (isJudge(step) ? (state.verdict?.resolutions ?? []) : []).map(({ commit, files, diff }) => ({
+      commit: commit.slice(0, 10),
+      files: named(files),
+      diff: diff && fence(diff, "diff"),
+    })),
     inherited: isJudge(step)
       ? (state.verdict?.checks ?? []).flatMap(({ name, result, why }) =>
           result === "inherited" ? [`${name} ${why ?? ""}`] : [],

@@ -1,20 +1,9 @@
 import path from "node:path";
-import type { NewFinding, TurnReport, TurnStarted } from "../../engine/events.ts";
+import type { NewFinding, TurnReport } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
-import {
-  type AgentStep,
-  edgeFor,
-  isJudge,
-  movesOn,
-  seatOf,
-  stepOf,
-  writesCode,
-  writesTests,
-} from "../../engine/pipeline.ts";
+import { type AgentStep, edgeFor, isJudge, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { TESTS_AT_FAULT } from "../../engine/validate.ts";
-import { overlaps } from "../../git/changes.ts";
-import { Diff } from "../../git/diff.ts";
 import { readTexts } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { pathKind } from "../../scope/rules.ts";
@@ -26,7 +15,6 @@ import { type Claim, Malformed } from "./answer.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
-import { givenFindings } from "./request.ts";
 
 /** Paths from the repository's root, each of which exists on the head or was deleted by the change. */
 async function located(run: Run, folder: string, findings: readonly ReportedFinding[]): Promise<NewFinding[]> {
@@ -79,36 +67,12 @@ export function outcomeOf(step: AgentStep, findings: readonly NewFinding[]): str
   return objections.length === 0 ? "approved" : forTester ? TESTS_AT_FAULT : "changes_requested";
 }
 
-/** In a later review, only a blocking defect sends back lines that the reviewers have already passed. */
-async function withoutSecondThoughts(
-  { state, repo }: Run,
-  turn: TurnStarted,
-  findings: NewFinding[],
-): Promise<NewFinding[]> {
-  const since = state.verdict?.correction?.since;
-  if (since === undefined || !findings.some(({ severity }) => severity === "major")) return findings;
-  const diff = new Diff(repo, since, state.head);
-  const touched = await diff.added(await diff.files());
-  const earlier = givenFindings(state, turn).filter(sendsBack);
-  const isOld = ({ file, line }: NewFinding): boolean => {
-    if (file === undefined || earlier.some((each) => (each.file ?? file) === file)) return false;
-    const spans = touched.get(file);
-    return !spans || (line !== undefined && spans.length > 0 && !overlaps(spans, [line - 3, line + 3]));
-  };
-  return findings.map((each) => (each.severity === "major" && isOld(each) ? { ...each, severity: "minor" } : each));
-}
-
 async function judgement({ run, step, turn, copy }: TurnAtWork, claim: Claim): Promise<TurnReport> {
   // A test that it has just written is in no commit yet.
   const isOwn = ({ file = "" }: ReportedFinding): boolean =>
     claim.tests?.some(({ files }) => files.includes(file)) ?? false;
   const reported = (claim.findings ?? []).map((each) => (isOwn(each) ? { ...each, file: undefined } : each));
-  const placed = await located(run, copy.folder, reported);
-  const hasRead = run.state.readWhole.has(seatOf(turn.step, turn.focus));
-  const findings = [
-    ...(hasRead ? await withoutSecondThoughts(run, turn, placed) : placed),
-    ...unmetCriteria(run.state, claim),
-  ];
+  const findings = [...(await located(run, copy.folder, reported)), ...unmetCriteria(run.state, claim)];
   // A wrong patch is its own reason, if the tests turn out to pass it.
   if (claim.outcome !== "approved" && findings.length === 0 && !claim.wrongPatches?.length) {
     findings.push({

@@ -35,14 +35,6 @@ describe("reviews", () => {
     expect([p.calls("review").length, p.calls("validate").length]).toEqual([4, 1]);
   });
 
-  test("a second thought about untouched lines sends nothing back", async () => {
-    const late = objects({ severity: "major", summary: "Rename it.", file: "test/add.sh", line: 1 });
-    const p = project({
-      script: { "review:quality": [{ answer: objects(finding) }, { answer: late }], implement: [{}, corrected(1)] },
-    });
-    expect(ends(await p.run(), "ready").round).toBe(1);
-  });
-
   test("a change with no product code gets one reviewer", async () => {
     const tests = {
       write: {},

@@ -125,13 +125,13 @@ test("revise reopens a ready run on fresh rounds, and the new head is judged aga
 test("limits.cost blocks the run before the next turn", async () => {
   const p = project({
     script: { implement: [{ answer: { ...done(), usage: { usd: 2.5 } } }] },
-    config: { limits: { cost: 2 } },
+    config: { limits: { cost: 2, tokens: 1000 } },
   });
   expect(ends(await p.run(), "blocked")).toMatchObject({
     cost: { usd: 2.5, turns: 2 },
     reason: expect.stringContaining("limits.cost"),
   });
-  p.configure({ limits: { cost: 10 } });
+  p.configure({ limits: { cost: 10, tokens: 1000 } });
   await p.ok("resume", "divide", "--reload-config");
   ends(await p.wait(), "ready");
 });

@@ -1,0 +1,65 @@
+// What people have decided in a run, for its PR.
+import type { Decision } from "../engine/decision.ts";
+import { APPROVAL_CAUSES } from "../engine/messages.ts";
+import type { State } from "../engine/state.ts";
+import { code, plain } from "./markdown.ts";
+
+const ASKED_ABOUT: Partial<Record<string, string>> = {
+  deferral: "deferring criteria until after the merge",
+  waiver: "a change over the size limit",
+  rewritten: "rewritten tests",
+  unproven: "a change of which nothing is proven",
+  protected: "changes to protected files",
+};
+
+const subjectOf = (cause: string, step: string): string => ASKED_ABOUT[cause] ?? `the work at the gate ${code(step)}`;
+
+function inWords(decision: Decision): string {
+  switch (decision.kind) {
+    case "approved":
+      return decision.choice === "approved"
+        ? `approved ${subjectOf(decision.cause, decision.step)}.`
+        : `chose ${code(decision.choice)} at the gate ${code(decision.step)}.`;
+    case "rejected":
+      return `rejected ${subjectOf(decision.cause, decision.step)}: ${plain(decision.text)}`;
+    case "revised":
+      return `asked for a change: ${plain(decision.text)}`;
+    case "check-skipped":
+      return `skipped the check ${code(decision.name)}.`;
+    case "host-allowed":
+      return `allowed the host ${code(decision.name)}.`;
+    case "path-allowed":
+      return `allowed changes to ${code(decision.name)}.`;
+    case "agent-set":
+      return `gave the ${decision.role} another agent.`;
+    case "round-allowed":
+      return "allowed one more round.";
+    case "config-reloaded":
+      return "reloaded the configuration.";
+    case "retried":
+      return "had a step tried again.";
+  }
+}
+
+/** Empty only if no person was asked anything, and none stepped in. */
+export function decisions(state: State): string[] {
+  const { stop, visit, parent, feature } = state;
+  const isWaiting = stop !== null && APPROVAL_CAUSES.includes(stop.cause);
+  return [
+    ...(parent ? [`A person approved the plan, of which this is increment ${plain(parent.increment)}.`] : []),
+    ...state.questions.map(
+      ({ role, question, answer }) =>
+        `The ${role} asked: ${plain(question)} ${answer === undefined ? "Nobody has answered." : `A person answered: ${plain(answer)}`}`,
+    ),
+    // A feature's directives are heard in its increments' runs.
+    ...state.directives.map(
+      ({ role, text, isHeard }) =>
+        `A person told the ${role}${isHeard || feature ? "" : ", which has had no turn since"}: ${plain(text)}`,
+    ),
+    ...state.decisions.map((decision) => `A person ${inWords(decision)}`),
+    ...(feature?.top?.decided?.decisions ?? []).map(
+      ({ increment, decision }) => `In increment ${plain(increment)}, a person ${inWords(decision)}`,
+    ),
+    ...(isWaiting ? [`A person has yet to decide on ${subjectOf(stop.cause, visit?.step ?? "")}.`] : []),
+  ];
+}
