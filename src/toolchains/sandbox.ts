@@ -1,12 +1,22 @@
 // What a language's tools need inside the sandbox.
 import type { Place } from "../ports/sandbox.ts";
 import type { Env } from "../system/env.ts";
+import type { SettingsFilter } from "./settings.ts";
 
-/** A file of the user's that says where packages come from. It is shown less its logins. */
+/** A file of the user's that says where packages come from. Only the base's setup sees all of it. */
 export interface SettingsFile {
   path: string;
   /** Names another such file to the tool, for a sandbox that cannot show one in its place. */
   variable?: string;
+  harmless: SettingsFilter;
+}
+
+/** A folder of installed tools. Nothing in it is opened but what is listed here, as globs from `root`. */
+export interface VersionManager {
+  root: string;
+  /** The manager's own programs, and what says which version is in use. */
+  parts?: string[];
+  installations?: string[];
 }
 
 export interface SandboxNeeds {
@@ -19,6 +29,7 @@ export interface SandboxNeeds {
   /** Matches the paths of the project's files that may name registries. */
   projectFiles?: RegExp;
   places(env: Env): Place[];
+  managers?(env: Env): VersionManager[];
   settings?(env: Env): SettingsFile[];
   /** Files that hold nothing but logins. */
   loginFiles?(env: Env): string[];

@@ -9,6 +9,7 @@ import { maskedForge } from "../../src/run/publishing/masked.ts";
 import { secretsAdded } from "../../src/run/publishing/scan.ts";
 import { secretsInFile } from "../../src/secrets/added.ts";
 import { Secrets } from "../../src/secrets/secrets.ts";
+import { NEEDS } from "../../src/workspace/sandbox/registries.ts";
 import { project } from "../kit/project.js";
 import { madeUpToken } from "./catalog/branch.js";
 
@@ -60,4 +61,53 @@ test("a picture that holds a secret is not uploaded", async () => {
   await expect(upload(binary(TOKEN))).rejects.toThrow("a.png holds a secret");
   expect(attach).not.toHaveBeenCalled();
   expect(await upload(binary("nothing"))).toBe("url");
+});
+
+const SETTINGS = NEEDS.flatMap((each) => each.settings?.({ HOME: "/home/me" }) ?? []);
+
+test.for([
+  [
+    ".npmrc",
+    "//a.example/:_authToken=DUMMY\nregistry=https://auth.example/ # DUMMY\nmine=DUMMY",
+    "registry=https://auth.example/\n",
+  ],
+  [".npmrc", "@shop:registry=https://me:DUMMY@a.example/?key=DUMMY\n;old=DUMMY", "@shop:registry=https://a.example/\n"],
+  [".yarnrc", '"@shop:registry" "https://a.example"\nmine "DUMMY"', '"@shop:registry" "https://a.example"'],
+  [".yarnrc.yml", "npmScopes: {shop: {npmRegistryServer: https://a.example, npmAuthIdent: DUMMY}}", "a.example"],
+  [".bunfig.toml", '[install.scopes]\nshop = { url = "https://a.example", username = "DUMMY" }', "a.example"],
+  [
+    ".pip/pip.conf",
+    "[global]\nindex-url = https://me:DUMMY@a.example/simple\nmine = DUMMY",
+    "index-url = https://a.example/simple",
+  ],
+  [".pip/pip.conf", "DUMMY", ""],
+  [".config/uv/uv.toml", '[[index]]\nurl = "https://a.example"\n[config-settings]\na = "DUMMY"', "a.example"],
+  [".cargo/config.toml", '[env]\nSTRIPE = "DUMMY"\n[registries.shop]\nindex = "https://a.example"', "a.example"],
+  [
+    ".config/go/env",
+    "GOPROXY=https://a.example\nGOFLAGS=-ldflags=-X=a.b=DUMMY\nGOFLAGS=-mod=mod",
+    "a.example\nGOFLAGS=-mod=mod",
+  ],
+  [".gemrc", ":sources:\n- https://DUMMY@a.example\n:github: DUMMY", "https://a.example"],
+  [".gradle/gradle.properties", "org.gradle.jvmargs=-Xmx2g -Ddb=DUMMY\ngpr.pat=a\\\n DUMMY", "jvmargs=-Xmx2g"],
+  [
+    ".gradle/init.gradle",
+    "def a = 'DUMMY'\nallprojects { repositories { maven { url 'https://a.example' } } }",
+    "'https://a.example'",
+  ],
+  [
+    ".m2/settings.xml",
+    "<settings><!-- DUMMY --><mirrors><mirror><url>https://a.example</url></mirror></mirrors><profiles><profile><properties><db>DUMMY</db></properties></profile></profiles></settings>",
+    "<url>https://a.example</url>",
+  ],
+  [
+    ".nuget/NuGet/NuGet.Config",
+    '<configuration><config><add key="a" value="DUMMY" /></config><packageSources><add key="shop" value="https://a.example" /></packageSources></configuration>',
+    '<add key="shop" value="https://a.example"',
+  ],
+  [".config/mise/config.toml", '[tools]\nnode = "20"\n[env]\nSTRIPE = "DUMMY"', 'node = "20"'],
+])("of ~/%s, only harmless settings are shown: %j", async ([file, text, kept]) => {
+  const shown = await SETTINGS.find((each) => each.path === `/home/me/${file}`).harmless(text);
+  expect(shown.text).not.toContain("DUMMY");
+  expect(shown).toEqual({ text: expect.stringContaining(kept), isWhole: false });
 });

@@ -3,19 +3,6 @@ import { configSchema } from "../../src/config/schema.ts";
 import { refuseMisplacedServices } from "../../src/workspace/copies/misplaced.ts";
 import { portsNamedIn } from "../../src/workspace/network/allowed.ts";
 import { routeTo } from "../../src/workspace/network/route.ts";
-import { withoutLogins } from "../../src/workspace/sandbox/registries.ts";
-
-test.for([
-  ["//npm.example/:_authToken=SECRET\nregistry=https://auth.example/", "registry=https://auth.example/"],
-  ['npmRegistryServer: "https://a.example"\n  npmAuthToken: SECRET', "a.example"],
-  ["[global]\nindex-url = https://me:SECRET@a.example/simple", "https://a.example/simple"],
-  ['mine = { url = "https://a.example", token = "SECRET" }', "a.example"],
-  ["<servers><server><password>SECRET</password></server></servers><mirror>m</mirror>", "<mirror>"],
-  ["org.gradle.jvmargs=-Xmx2g\nrepoPassword=SECRET\nsigning.keyId=SECRET", "jvmargs"],
-])("settings lose their logins and keep their registries: %s", ([text, kept]) => {
-  expect(withoutLogins(text)).not.toContain("SECRET");
-  expect(withoutLogins(text)).toContain(kept);
-});
 
 test("settings name loopback ports, by an address, a scheme or a key", () => {
   const text =

@@ -1,7 +1,14 @@
 import path from "node:path";
 import { placesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome, inXdg } from "../../system/env.ts";
+import { likeRbenv } from "../installations.ts";
 import type { SandboxNeeds } from "../sandbox.ts";
+import { keepingLines } from "../settings.ts";
+
+// GOFLAGS is one of them only while it has only these flags: `-ldflags` can hold a key.
+const goEnv = keepingLines(String.raw`
+  GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|INSECURE|VCS|TOOLCHAIN|111MODULE|EXPERIMENT|OS|ARCH|AMD64|ARM) CGO_ENABLED CC CXX
+  GOFLAGS(?==(\s*-(mod|tags|count|p|buildvcs|trimpath|modcacherw|race|v)(=[\w,]+)?)*$)`);
 
 const workspaceOf = (env: Env): string => env.GOPATH?.split(path.delimiter)[0] || inHome(env, "go");
 
@@ -19,12 +26,16 @@ export const sandbox: SandboxNeeds = {
       env.GOMODCACHE ?? path.join(workspaceOf(env), "pkg/mod"),
       env.GOCACHE ?? inXdg(env, "CACHE", "go-build"),
     ]),
-    ...placesFor("read", [inHome(env, ".goenv"), inHome(env, ".gvm")]),
+  ],
+  managers: (env) => [
+    likeRbenv(inHome(env, ".goenv")),
+    { root: inHome(env, ".gvm"), parts: ["{bin,scripts}"], installations: ["gos/*"] },
   ],
   settings: (env) =>
     [inXdg(env, "CONFIG", "go/env"), inHome(env, "Library/Application Support/go/env")].map((file) => ({
       path: file,
       variable: "GOENV",
+      harmless: goEnv,
     })),
   loginFiles: (env) => [inHome(env, ".netrc")],
 };

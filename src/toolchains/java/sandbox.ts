@@ -1,6 +1,34 @@
+import path from "node:path";
 import { placesFor } from "../../ports/sandbox.ts";
 import { inHome } from "../../system/env.ts";
+import { likeRbenv, prefixesOf } from "../installations.ts";
+import { xml } from "../manifests/formats.ts";
 import { appended, type SandboxNeeds } from "../sandbox.ts";
+import { keeping, keepingLines, type SettingsFilter, withoutLogins } from "../settings.ts";
+
+const maven = keeping(
+  xml,
+  `settings/(@_xmlns*|@_xmlns|@_xsi:schemaLocation|localRepository|offline|interactiveMode|pluginGroups(/pluginGroup)?|activeProfiles/activeProfile)
+  settings/mirrors/mirror/(id|name|url|mirrorOf|layout|blocked)
+  settings/proxies/proxy/(id|active|protocol|host|port|nonProxyHosts)
+  settings/profiles/profile/(id|activation/(activeByDefault|jdk)|properties/maven.compiler.(source|target|release))
+  settings/profiles/profile/(repositories|pluginRepositories)/*/(id|name|url|layout|(releases|snapshots)/(enabled|updatePolicy|checksumPolicy))`,
+  "<settings />",
+);
+
+const gradle = keepingLines(String.raw`
+  org\.gradle\.(jvmargs|daemon|parallel|caching|configureondemand|configuration-cache|console|workers\.max|warning\.mode)
+  org\.gradle\.java\.(home|installations\.(paths|auto-detect|auto-download)) kotlin\.(code\.style|incremental|daemon\.jvmargs)
+  android\.(useAndroidX|enableJetifier) systemProp\.https?\.(proxyHost|proxyPort|nonProxyHosts)`);
+
+/** An init script is a program, of which no part is known to be harmless. Another is written, with its repositories. */
+const repositoriesOnly: SettingsFilter = (text) => {
+  const addresses = text.replace(/^\s*\/\/.*/gm, "").matchAll(/\bmaven\s*[({][^}]*?["'](https?:\/\/[^\s"'$\\]+)["']/g);
+  const lines = [...addresses].map(
+    ([, address = ""]) => `allprojects { repositories { maven { url = '${withoutLogins(address)}' } } }\n`,
+  );
+  return Promise.resolve({ text: lines.join(""), isWhole: false });
+};
 
 export const sandbox: SandboxNeeds = {
   usedBy: /\b(?:pom\.xml|\.gradle(?:\.kts)?|build\.sbt)$|\b(?:mvnw?|gradlew?|sbt)\b/m,
@@ -25,15 +53,20 @@ export const sandbox: SandboxNeeds = {
       "layer",
       [".gradle/wrapper", ".gradle/jdks"].map((name) => inHome(env, name)),
     ),
-    ...placesFor(
-      "read",
-      [".sdkman", ".jenv", ".jdks", ".m2/toolchains.xml", "Library/Java"].map((name) => inHome(env, name)),
-    ),
+    { path: inHome(env, ".m2/toolchains.xml"), use: "read" },
   ],
-  settings: (env) =>
-    [".m2/settings.xml", ".gradle/gradle.properties", ".gradle/init.gradle"].map((name) => ({
-      path: inHome(env, name),
-    })),
+  managers: (env) => [
+    { root: inHome(env, ".sdkman"), parts: ["{bin,src,libexec}"], installations: ["candidates/*/*"] },
+    likeRbenv(inHome(env, ".jenv")),
+    { root: inHome(env, ".jdks"), installations: ["*"] },
+    { root: inHome(env, "Library/Java"), installations: ["JavaVirtualMachines/*"] },
+  ],
+  settings: (env) => [
+    { path: inHome(env, ".m2/settings.xml"), harmless: maven },
+    ...prefixesOf(env, "mvn").map((prefix) => ({ path: path.join(prefix, "conf/settings.xml"), harmless: maven })),
+    { path: inHome(env, ".gradle/gradle.properties"), harmless: gradle },
+    { path: inHome(env, ".gradle/init.gradle"), harmless: repositoriesOnly },
+  ],
   loginFiles: (env) => [inHome(env, ".m2/settings-security.xml"), inHome(env, ".gradle/init.d")],
   // Maven itself has no variable for its folder.
   variables: (env) =>

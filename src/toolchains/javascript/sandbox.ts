@@ -2,7 +2,28 @@ import path from "node:path";
 import { placesFor } from "../../ports/sandbox.ts";
 import { inHome, inXdg } from "../../system/env.ts";
 import { parseJson } from "../../system/fenced.ts";
+import { likeRbenv, prefixesOf } from "../installations.ts";
+import { toml, yaml } from "../manifests/formats.ts";
 import { appended, type SandboxNeeds } from "../sandbox.ts";
+import { keeping, keepingLines } from "../settings.ts";
+
+const npm = keepingLines(String.raw`
+  (@[\w.-]+:)?registry replace-registry-host disturl \w+_(mirror|binary_site)(?=["']?[\s=]+["']?https?:) (https?-|no-?)?proxy
+  strict-ssl cafile ca prefix globalconfig cache store-dir fetch-(retries|timeout|retry-\w+) network-(timeout|concurrency) maxsockets
+  offline prefer-(offline|online) ignore-(scripts|engines) engine-strict (legacy-peer|strict-peer)-(deps|dependencies) auto-install-peers
+  node-linker shamefully-hoist install-(links|strategy) package-lock lockfile-version save-(exact|prefix) before min(imum)?-release-age
+  update-notifier audit fund loglevel progress color script-shell python`);
+
+const yarn = keeping(
+  yaml,
+  `(npmScopes/*/)?npmRegistryServer https?Proxy (https)?caFilePath unsafeHttpWhitelist http(Timeout|Retry) nodeLinker
+  enable(Telemetry|GlobalCache|StrictSsl|Scripts|Mirror) npmMinimalAgeGate`,
+);
+
+const bun = keeping(
+  toml,
+  "telemetry install/(registry|scopes/*)(/url)? install/(exact|cafile|linker|minimumReleaseAge)",
+);
 
 const BROWSERS = ["ms-playwright", "puppeteer", "Cypress"];
 
@@ -39,17 +60,40 @@ export const sandbox: SandboxNeeds = {
     ...placesFor("layer", [
       ...BROWSERS.flatMap((name) => [inXdg(env, "CACHE", name), inHome(env, "Library/Caches", name)]),
     ]),
-    ...placesFor("read", [
-      ...[".nvm", ".volta", ".fnm", ".nodenv", ".nvmrc", ".node-version", ".bun/install/global"].map((name) =>
-        inHome(env, name),
-      ),
-      ...[inXdg(env, "DATA", "fnm"), inHome(env, "Library/Application Support/fnm")],
-    ]),
+    ...placesFor(
+      "read",
+      [".nvmrc", ".node-version", ".bun/install/global/node_modules"].map((name) => inHome(env, name)),
+    ),
+  ],
+  managers: (env) => [
+    {
+      root: env.NVM_DIR ?? inHome(env, ".nvm"),
+      parts: ["{nvm.sh,nvm-exec,bash_completion,alias}"],
+      installations: ["versions/*/*"],
+    },
+    {
+      root: env.VOLTA_HOME ?? inHome(env, ".volta"),
+      parts: ["{bin,layout.v*}", "tools/{user,inventory,shared}"],
+      installations: ["tools/image/*/*"],
+    },
+    ...[inHome(env, ".fnm"), inXdg(env, "DATA", "fnm"), inHome(env, "Library/Application Support/fnm")].map((root) => ({
+      root,
+      parts: ["fnm"],
+      installations: ["node-versions/*/installation", "aliases/*"],
+    })),
+    likeRbenv(inHome(env, ".nodenv")),
   ],
   settings: (env) => [
-    { path: inHome(env, ".npmrc"), variable: "NPM_CONFIG_USERCONFIG" },
-    ...[".yarnrc", ".yarnrc.yml", ".bunfig.toml"].map((name) => ({ path: inHome(env, name) })),
-    { path: inXdg(env, "CONFIG", "pnpm/rc") },
+    { path: inHome(env, ".npmrc"), variable: "NPM_CONFIG_USERCONFIG", harmless: npm },
+    ...prefixesOf(env, "node")
+      .flatMap((prefix) => ["etc/npmrc", "lib/node_modules/npm/npmrc"].map((name) => path.join(prefix, name)))
+      .map((file) => ({ path: file, harmless: npm })),
+    ...["/etc/npmrc", inHome(env, ".yarnrc"), inXdg(env, "CONFIG", "pnpm/rc")].map((file) => ({
+      path: file,
+      harmless: npm,
+    })),
+    { path: inHome(env, ".yarnrc.yml"), harmless: yarn },
+    { path: inHome(env, ".bunfig.toml"), harmless: bun },
   ],
   loginVariables:
     /^(?:NPM_(?:AUTH_)?TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_\w+|COREPACK_NPM_(?:TOKEN|PASSWORD)|npm_config_.*_auth\w*)$/i,

@@ -28,6 +28,17 @@ export const yaml: Format = {
   print: async (data) => (await import("yaml")).stringify(data),
 };
 
+const XML = { ignoreAttributes: false, parseTagValue: false, ignoreDeclaration: true };
+
+/** An attribute's key starts with `@_`. */
+export const xml: Format = {
+  parse: async (text) => table(new (await import("fast-xml-parser")).XMLParser(XML).parse(text)),
+  print: async (data) =>
+    new (await import("fast-xml-builder")).default({ ...XML, format: true, suppressBooleanAttributes: false }).build(
+      data,
+    ),
+};
+
 /** Python's dialect, in which a value goes on over indented lines. npm's INI readers lose those, so values stay text. */
 export const ini: Format = {
   parse(text) {

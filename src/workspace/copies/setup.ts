@@ -235,7 +235,8 @@ export async function setUp(
 
   const isConfined = line !== undefined && (await chooseSandbox(workspace, config)) !== undefined;
   if (isConfined) refuseMisplacedServices(config, workspace.name);
-  if (!isConfined || !hasLogins(workspace)) return install(workspace, copy, target, needs.exact, "public", signal);
+  if (!isConfined || !(await hasLogins(workspace)))
+    return install(workspace, copy, target, needs.exact, "public", signal);
   if (isTrusted(workspace, target)) return install(workspace, copy, target, needs.exact, "logins", signal);
   // Most logins are for publishing, and no install needs them.
   const known = setupFacts(workspace);

@@ -25,10 +25,7 @@ export const emptyFolders = (env: Env): Rule[] => rulesFor("scratch", [...shared
 export const commonPlaces = (env: Env): Place[] => [
   { path: inXdg(env, "CACHE"), use: "cache", variable: "XDG_CACHE_HOME" },
   { path: inHome(env, ".pub-cache"), use: "cache", variable: "PUB_CACHE" },
-  ...placesFor("read", [
-    ...[".asdf", ".asdfrc", ".tool-versions", ".nix-profile", ".linuxbrew", ".fonts"].map((name) => inHome(env, name)),
-    ...[inXdg(env, "DATA", "mise"), inXdg(env, "CONFIG", "mise"), inXdg(env, "CONFIG", "git/ignore")],
-  ]),
+  ...placesFor("read", [inHome(env, ".nix-profile"), inHome(env, ".fonts"), inXdg(env, "CONFIG", "git/ignore")]),
 ];
 
 /** Logins that stay hidden when they are kept elsewhere than the home folder, or a folder above them is opened. */

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, resolved } from "../../system/files.ts";
+import { partsOf } from "../../toolchains/installations.ts";
 
 /** Each marks a folder that is one installation: of Python, conda, a JDK, Go or Flutter. */
 const MARKS = ["pyvenv.cfg", "conda-meta", "jmods", "lib/modules", "pkg/tool", "bin/cache"];
@@ -11,7 +12,7 @@ const PARTS = ["lib", "lib64", "libexec", "include", "share"];
 function aroundBin(bin: string): string[] {
   if (!/^(?:s?bin|shims)$/.test(path.basename(bin))) return [bin];
   const prefix = path.dirname(bin);
-  if (MARKS.some((mark) => fs.existsSync(path.join(prefix, mark)))) return [prefix];
+  if (MARKS.some((mark) => fs.existsSync(path.join(prefix, mark)))) return partsOf(prefix);
   return [bin, ...PARTS.map((part) => path.join(prefix, part))];
 }
 

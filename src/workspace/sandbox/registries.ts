@@ -6,29 +6,20 @@ import { type Env, inHome } from "../../system/env.ts";
 import { listFolder, readIfThere } from "../../system/files.ts";
 import { hostsIn } from "../../system/hosts.ts";
 import { fromAll } from "../../toolchains/all.ts";
+import { anyLanguage } from "../../toolchains/installations.ts";
 import type { SandboxNeeds, SettingsFile } from "../../toolchains/sandbox.ts";
 import type { Copy } from "../copies/copy.ts";
 import { isForgeToken, isRegistrySetting } from "../copies/environment.ts";
 import { remembered, trustedCommit, type Workspace } from "../workspace.ts";
 
-export const NEEDS = fromAll(({ sandbox }) => sandbox && [sandbox]);
+export const NEEDS = [...fromAll(({ sandbox }) => sandbox && [sandbox]), anyLanguage];
 
 const MOST_FILES = 100;
-const SECRET = String.raw`(?:auth(?!or)|passw|passphrase|token|secret|credential|api[-_.]?key|signing|key(?=\s*=))`;
-const LOGINS = [
-  /<(servers|packageSourceCredentials|apikeys)>[^]*?<\/\1>/gi,
-  new RegExp(String.raw`<([\w.-]*${SECRET}[\w.-]*)>[^<]*</\1>`, "gi"),
-  // A key of an inline table, and then one that begins a line, as npm's does with an address.
-  new RegExp(String.raw`(?<=[{,])\s*[\w-]*${SECRET}[\w-]*\s*=\s*"[^"]*"\s*,?`, "gi"),
-  new RegExp(String.raw`^[ \t#;]*(?:"?//\S*:)?[\w."-]*${SECRET}[\w."-]*(?:\s*[=:]|\s+["']).*$`, "gim"),
-  /(?<=:\/\/)[^/\s]*@/g,
-  // No setting, so perhaps a key that was pasted there.
-  /^[\w+/.-]+$/gm,
-];
+/** Of the variables that settings refer to, the base's setup is given these. No other process gets any. */
+const LOGIN_NAME = /auth(?!or)|passw|passphrase|token|secret|credential|api_?key|signing|_PAT$/i;
 /** A tool that was set to the company's proxy would not find it from the inside. */
 const PROXIES = /<proxies>[^]*?<\/proxies>|^[ \t]*(?:https?[-_]?|systemProp\.https?\.)?proxy(?:Host|Port)?\b.*$/gim;
 
-export const withoutLogins = (text: string): string => LOGINS.reduce((rest, login) => rest.replace(login, ""), text);
 export const withoutProxies = (text: string): string => text.replace(PROXIES, "");
 
 export function settingsFiles(env: Env, needs: readonly SandboxNeeds[] = NEEDS): (SettingsFile & { text: string })[] {
@@ -53,7 +44,7 @@ export function loginEnv(env: Env): Record<string, string> {
   const named = settingsFiles(env).flatMap(({ text }) => text.match(/(?<=\$\{(?:env\.)?)\w+/g) ?? []);
   const isLogin = (name: string, value: string): boolean =>
     isLoginVariable(name) ||
-    (named.includes(name) && new RegExp(`${SECRET}|_PAT$`, "i").test(name)) ||
+    (named.includes(name) && LOGIN_NAME.test(name)) ||
     (isRegistrySetting(name) && /:\/\/[^/\s]*@/.test(value));
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value && isLogin(name, value) ? [[name, value]] : [])),
@@ -66,13 +57,12 @@ export const withoutLoginEnv = (env: Record<string, string>): Record<string, str
     Object.entries(env).map(([name, value]) => [name, isLoginVariable(name) || isForgeToken(name) ? "" : value]),
   );
 
-export function hasLogins({ env, settings }: Workspace): boolean {
-  return (
-    settings.withheld === undefined &&
-    (loginFiles(env).length + Object.keys(loginEnv(env)).length > 0 ||
-      settings.config.worktree.env.some(isForgeToken) ||
-      settingsFiles(env).some(({ text }) => withoutLogins(text) !== text))
-  );
+export async function hasLogins({ env, settings }: Workspace): Promise<boolean> {
+  if (settings.withheld !== undefined) return false;
+  if (loginFiles(env).length + Object.keys(loginEnv(env)).length > 0) return true;
+  if (settings.config.worktree.env.some(isForgeToken)) return true;
+  const shown = await Promise.all(settingsFiles(env).map(({ harmless, text }) => harmless(text)));
+  return shown.some(({ isWhole }) => !isWhole);
 }
 
 const registriesIn = ({ registries }: SandboxNeeds, text: string): string[] =>

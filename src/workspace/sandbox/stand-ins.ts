@@ -56,7 +56,7 @@ export class StandIns {
   }
 
   /** Shows `text` as the content of a settings file. */
-  file({ path: place, variable }: SettingsFile, text: string): void {
+  file({ path: place, variable }: Pick<SettingsFile, "path" | "variable">, text: string): void {
     const { rules, given } = this.context;
     const standIn = path.join(given, `${(this.#files += 1)}-${path.basename(place)}`);
     fs.writeFileSync(standIn, text);

@@ -1,8 +1,11 @@
-// What a turn writes reaches the branch, or is kept and named.
+// What a turn writes reaches the branch, or is kept and named. What it was not given, it cannot read.
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
+import which from "which";
 import { CALC, shellTest } from "../../kit/calc.js";
 import { ends, project } from "../../kit/project.js";
-import { approves, validates } from "../../kit/script.js";
+import { approves, asks, validates } from "../../kit/script.js";
 
 const onBranch = (p) => p.git("ls-tree", "-r", "--name-only", p.branch).split("\n");
 
@@ -56,3 +59,45 @@ test("a validator's refused test is kept and named", async () => {
   expect(await kept(p, "more.sh")).toContain("divide 6 2");
   expect(await kept(p, "test/local.sh")).toBe("true");
 });
+
+test.skipIf(!which.sync("bwrap", { nothrow: true }))(
+  "an agent can run a version manager's tools, and reads none of its keys",
+  async () => {
+    const keys = [
+      ".nvm/.npmrc",
+      ".nvm/versions/node/v20/etc/npmrc",
+      ".pyenv/versions/3.12/pip.conf",
+      ".rbenv/vars",
+      ".sdkman/candidates/maven/3.9/conf/settings.xml",
+      ".asdf/plugins/shop/.git/config",
+      ".local/share/mise/installs/node/20/etc/npmrc",
+      ".config/mise/age.txt",
+      ".dotnet/corefx/cryptography/x509stores/my/a.pfx",
+      "conda/.condarc",
+      "conda/conda-meta/state",
+    ];
+    const tools = [
+      ".nvm/versions/node/v20/bin/a",
+      ".pyenv/versions/3.12/bin/b",
+      ".sdkman/candidates/maven/3.9/bin/c",
+      "conda/bin/d",
+    ];
+    const p = project({ config: { sandbox: "required" } });
+    for (const file of [...keys, ...tools]) {
+      fs.mkdirSync(path.dirname(path.join(p.home, file)), { recursive: true });
+      const isTool = tools.includes(file);
+      fs.writeFileSync(path.join(p.home, file), isTool ? "#!/bin/sh\necho ran\n" : "DUMMY\n", {
+        mode: isTool ? 0o755 : 0o600,
+      });
+    }
+    Object.assign(p.env, {
+      NVM_DIR: `${p.home}/.nvm`,
+      PYENV_ROOT: `${p.home}/.pyenv`,
+      PATH: `${p.env.PATH}:${p.home}/conda/bin:${p.home}/.dotnet`,
+    });
+    const sh = `(cd ~; grep -rl DUMMY .; ${tools.map((tool) => `./${tool}`).join("; ")}) >"$folder/seen"`;
+    p.script({ "write-tests": [{ sh, answer: asks("Is that all?") }] });
+    ends(await p.run(), "awaiting_human");
+    expect(fs.readFileSync(`${p.agent}/seen`, "utf8")).toBe("ran\n".repeat(tools.length));
+  },
+);
