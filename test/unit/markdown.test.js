@@ -4,6 +4,7 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { expect, test } from "vitest";
 import { cell, code, plain } from "../../src/steps/markdown.ts";
+import { shorten } from "../../src/steps/shorten.ts";
 import { fence } from "../../src/system/fenced.ts";
 
 const parse = (text) => fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children;
@@ -35,4 +36,9 @@ test("any text or command stays within its cell of a table", () => {
 
 test("no text can close its fence", () => {
   holds((text) => expect(parse(`${fence(text)}\nafter`).map(({ type }) => type)).toEqual(["code", "paragraph"]));
+});
+
+test("a code block that is shortened keeps its closing fence", () => {
+  const text = `# Title\n\n\`\`\`diff\n${"-a dropped line\n".repeat(500)}\`\`\`\n\n## Proof\n`;
+  expect(shorten(text, ({ length }) => length < 400)).toMatch(/-a dropped line\n[^]*\n```\n\n## Proof\n$/);
 });

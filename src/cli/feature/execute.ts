@@ -28,6 +28,9 @@ export async function execute(world: World, reference: string, options: FeatureO
   });
   if (!options.fresh) refuseIfAtWork(name, earlier);
 
+  // The feature's branch stands on the base that was chosen for it.
+  if (earlier?.feature) order.config.baseBranch = options.base ?? earlier.config.baseBranch ?? order.config.baseBranch;
+
   const advise = (text: string): void => world.terminal.advise(text);
   const begin = beginExecution(services, order, { ...options, name, reference, earlier: earlier?.feature }, advise);
   // A run that has handed its plan off gives way, and its branch stays.

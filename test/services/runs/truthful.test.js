@@ -110,6 +110,7 @@ test("with nothing to prove, a note is refused before anything is approved, and 
 
 async function atPlanGate(...flags) {
   const p = project({ sample: featureSample(["none"]) });
+  p.git("branch", "next");
   await p.gantry("build", "Operations", "--name", "ops", ...flags);
   for (const gate of ["design", "spec"]) {
     await p.ok("approve", "ops");
@@ -118,8 +119,8 @@ async function atPlanGate(...flags) {
   return p;
 }
 
-test("a hand-off takes no note, and --deliver branch outlives it and --fresh", async () => {
-  const p = await atPlanGate("--deliver", "branch");
+test("a hand-off takes no note, and --deliver and --base outlive it and --fresh", async () => {
+  const p = await atPlanGate("--deliver", "branch", "--base", "next");
   const { approve } = await viewerOf(p, "ops");
   expect(await approve("hand-off", "Be brief.")).toContain("no agent would get your note");
   await approve("hand-off");
@@ -128,6 +129,7 @@ test("a hand-off takes no note, and --deliver branch outlives it and --fresh", a
     ends(await p.json("execute", PATHS.plan, ...flags), "ready");
     expect(p.git("show", "feat/ops:ops/1.sh")).toContain("echo 1");
     expect(await p.ok("pr", "ops")).toContain("The whole feature, in 1 increment.");
+    expect((await p.json("record", "ops"))[0].baseBranch).toBe("next");
   }
 });
 
