@@ -71,3 +71,17 @@ export function valuesIn(file: string, text: string): Value[] {
     .map((word) => ({ name: "", text: word }));
   return [...named.filter((value) => !/^\$\{?\w+\}?$/.test(value.text)), ...words].flatMap(withPassword);
 }
+
+// Reading the values of every line of a build would take seconds.
+const LONGEST_LINE = 4096;
+const MAY_NAME_A_SECRET = /token|secret|pass|credential|key|pat\b|auth|pwd?\b|:\/\//i;
+
+/** For a file that may be a build's output: only values that have both the name and the looks of a secret. */
+export function namedSecretsIn(file: string, text: string): Value[] {
+  return text
+    .split(/\n|,(?=")/)
+    .filter((line) => line.length <= LONGEST_LINE && MAY_NAME_A_SECRET.test(line))
+    .flatMap((line) => valuesIn(file, line.replace(/["']([\w.-]+)["'](?=\s*[:=])/g, "$1")))
+    .filter((value) => SECRET_NAME.test(value.name) && /\d/.test(value.text))
+    .filter((value) => secrecyOf({ name: "", text: value.text }, true) === "distinct");
+}

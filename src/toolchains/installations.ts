@@ -94,7 +94,7 @@ export const anyLanguage: SandboxNeeds = {
         parts: ["{bin,lib,libexec,shims,asdf.sh,defaults,version.txt}", "installs/*/.mise.backend*"],
         installations: ["installs/*/*", "plugins/*"],
       })),
-    { root: inHome(env, ".linuxbrew"), installations: ["."] },
+    ...[inHome(env, ".linuxbrew"), "/home/linuxbrew/.linuxbrew"].map((root) => ({ root, installations: ["."] })),
   ],
   settings: (env) => [
     { path: inHome(env, ".asdfrc"), variable: "ASDF_CONFIG_FILE", harmless: keepingLines("legacy_version_file") },

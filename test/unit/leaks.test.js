@@ -9,6 +9,7 @@ import { maskedForge } from "../../src/run/publishing/masked.ts";
 import { secretsAdded } from "../../src/run/publishing/scan.ts";
 import { secretsInFile } from "../../src/secrets/added.ts";
 import { Secrets } from "../../src/secrets/secrets.ts";
+import { secretsOf } from "../../src/workspace/copies/copied-secrets.ts";
 import { NEEDS } from "../../src/workspace/sandbox/registries.ts";
 import { project } from "../kit/project.js";
 import { madeUpToken } from "./catalog/branch.js";
@@ -53,6 +54,15 @@ test("a commit is scanned in its binary files, its files in Git LFS and its name
   const run = { repo: await openRepo(p.root, p.env), secrets, state };
   const leaks = await secretsAdded(run, "HEAD~1", "HEAD", Object.keys(files));
   expect(leaks.map((leak) => leak.path)).toEqual(Object.keys(files).slice(1));
+});
+
+test("a key in a large copied file is known, and the file's other values are not", async () => {
+  const p = project({ files: { ".gitignore": "seed.json\n" } });
+  const rows = Array.from({ length: 5000 }, (_, index) => ({ id: `row-9f8e7d6c5b${index}` }));
+  p.write({ "seed.json": JSON.stringify({ rows, apiKey: TOKEN }, null, 2) });
+  const config = { worktree: { copy: ["seed.json"] } };
+  const known = await secretsOf({}, await openRepo(p.root, p.env), { config, base: "HEAD" });
+  expect([known.occurIn(TOKEN), known.occurIn(rows[0].id)]).toEqual([true, false]);
 });
 
 test("a picture that holds a secret is not uploaded", async () => {

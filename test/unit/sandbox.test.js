@@ -3,6 +3,12 @@ import { configSchema } from "../../src/config/schema.ts";
 import { refuseMisplacedServices } from "../../src/workspace/copies/misplaced.ts";
 import { portsNamedIn } from "../../src/workspace/network/allowed.ts";
 import { routeTo } from "../../src/workspace/network/route.ts";
+import { emptyFolders } from "../../src/workspace/sandbox/home.ts";
+
+test("other disks and other people's home folders are hidden", () => {
+  const hidden = emptyFolders({ HOME: "/home/me" }).map(({ path }) => path);
+  expect(hidden).toEqual(expect.arrayContaining(["/home", "/mnt", "/media", "/srv"]));
+});
 
 test("settings name loopback ports, by an address, a scheme or a key", () => {
   const text =

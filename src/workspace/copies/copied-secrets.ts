@@ -5,17 +5,18 @@ import type { Git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { isBinary } from "../../git/trees.ts";
 import { Secrets } from "../../secrets/secrets.ts";
-import { type Secrecy, secrecyOf, valuesIn } from "../../secrets/values.ts";
+import { namedSecretsIn, type Secrecy, secrecyOf, valuesIn } from "../../secrets/values.ts";
 import type { Env } from "../../system/env.ts";
 import type { Settings } from "../workspace.ts";
 import { filesToCopy } from "./copied.ts";
 
 type Source = Pick<Settings, "config" | "base">;
 
-// A copied folder may hold a whole build, and every value that is learnt slows all masking. So values are read from
-// the small files nearest to the root. The others are still known as whole files.
+// A copied folder may hold a whole build, and every value that is learnt slows all masking. So all values are read from
+// the small files nearest to the root. The others are known as whole files, and by their values with a secret's name.
 const MAX_FILES = 200;
 const MAX_BYTES = 64 * 1024;
+const MAX_FURTHER_BYTES = 32 * 1024 * 1024;
 /** A shorter file, such as `{}`, may be written again by chance. */
 const MIN_BYTES = 24;
 
@@ -52,15 +53,19 @@ export async function learnCopiedSecrets(secrets: Secrets, repo: Repo, { config,
   const [blobs, tree] = [hashed.split("\n"), listed.stdout.toString()];
   const committedBlobs = new Set(tree.match(/(?<= )\w+(?=\t)/g));
   const found: [string, Secrecy, boolean][] = [];
+  let furtherBytes = 0;
   for (const [index, { file, size }] of files.entries()) {
     const blob = blobs[index] ?? "";
     const isOwn = size >= MIN_BYTES && !committedBlobs.has(blob);
     if (isOwn) secrets.learnFile(blob, file);
-    const bytes = index < MAX_FILES && size <= MAX_BYTES ? fs.readFileSync(path.join(repo.root, file)) : undefined;
-    if (!bytes || isBinary(bytes)) continue;
+    const isNear = index < MAX_FILES && size <= MAX_BYTES;
+    if (!isNear && furtherBytes + size > MAX_FURTHER_BYTES) continue;
+    if (!isNear) furtherBytes += size;
+    const bytes = fs.readFileSync(path.join(repo.root, file));
+    if (isBinary(bytes)) continue;
     const text = bytes.toString().trim();
-    if (isOwn && text.length >= MIN_BYTES) found.push([text, "distinct", false]);
-    for (const value of valuesIn(file, text)) {
+    if (isNear && isOwn && text.length >= MIN_BYTES) found.push([text, "distinct", false]);
+    for (const value of isNear ? valuesIn(file, text) : namedSecretsIn(file, text)) {
       const secrecy = secrecyOf(value, true);
       if (secrecy !== "none") found.push([value.text, secrecy, secrecyOf(value, false) !== "none"]);
     }

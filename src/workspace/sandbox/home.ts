@@ -12,12 +12,17 @@ export const SYSTEM_FILES = ["/etc/resolv.conf", "/run/current-system", "/run/op
 /** The socket through which macOS looks names up. */
 export const NAME_SERVER = "/var/run/mDNSResponder";
 
+/** Other disks and people's data, such as the Windows profile under WSL. */
+const OTHER_DATA = ["/mnt", "/media", "/srv"];
+
 const XDG_KINDS = ["CONFIG", "DATA", "CACHE", "STATE"] as const;
 
 /** Folders that hold a little of everything. No variable, argument or PATH entry opens one of them whole. */
 export const sharedFolders = (env: Env): string[] => [
   ...[inHome(env), ...XDG_KINDS.flatMap((kind) => [inXdg(env, kind), inXdg({ HOME: env.HOME }, kind)])],
   ...[...TEMPORARY, env.TMPDIR ?? os.tmpdir(), ...SOCKETS],
+  ...OTHER_DATA,
+  ...(inHome(env).startsWith("/home/") ? ["/home"] : []),
 ];
 
 export const emptyFolders = (env: Env): Rule[] => rulesFor("scratch", [...sharedFolders(env), env.XDG_RUNTIME_DIR]);

@@ -36,9 +36,16 @@ test("a file is left out only if git ignores it or the project's commands write 
     },
     script: {
       "write-tests": [{ sh: `${check}; echo 3 >docs/$$.tmp` }],
-      implement: [{ write: { "calc.sh": CALC.right, ...work, "src/lib/mine.js": "// Ignored.\n" }, sh: check }],
+      implement: [
+        {
+          write: { "calc.sh": CALC.right, ...work, "src/lib/mine.js": "// Ignored.\n", "inner/mine.txt": "Inside.\n" },
+          sh: check,
+        },
+      ],
     },
   });
+  p.git("update-index", "--add", "--cacheinfo", `160000,${p.git("rev-parse", "HEAD")},inner`);
+  p.git("commit", "-qm", "A submodule that .gitmodules does not list");
   expect(ends(await p.run(), "ready").round).toBe(0);
   expect(p.calls("write-tests")).toHaveLength(1);
   expect(onBranch(p)).toEqual(expect.arrayContaining(Object.keys(work)));
@@ -47,6 +54,7 @@ test("a file is left out only if git ignores it or the project's commands write 
   expect(await kept(p, "docs/report.txt")).toBe("1");
   expect(await kept(p, "docs/notes.html")).toBe("2");
   expect(await kept(p, "src/lib/mine.js")).toBe("// Ignored.");
+  expect(await kept(p, "inner/mine.txt")).toBe("Inside.");
 });
 
 test("a validator's refused test is kept and named", async () => {
