@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { type Difference, editTree } from "../../git/trees.ts";
 import { Diff } from "../../git/diff.ts";
 import { callOf, toolsFor } from "../../judge/commands/tool.ts";
-import { isTestFile } from "../../judge/weakened/test-setup.ts";
 import { newlyImported } from "../../scope/layout.ts";
-import { PathRules } from "../../scope/rules.ts";
+import { pathKind } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { UserError } from "../../system/errors.ts";
 import { anywhere } from "../../system/globs.ts";
@@ -14,7 +13,7 @@ import { fromAll } from "../../toolchains/all.ts";
 import { judging, rulesOf, subjectOf } from "../subject.ts";
 import type { TurnAtWork } from "./collect.ts";
 
-const looksLikeOutput = anywhere(fromAll(({ leftovers }) => leftovers));
+const looksLikeOutput = anywhere(fromAll(({ leftovers }) => leftovers).map((pattern) => pattern.replace(/\/$/, "")));
 
 /** Those of `doubted` that setup and the checks write by themselves, in a copy of `tree` that lacks them. */
 async function writtenAgain(
@@ -70,11 +69,10 @@ export async function leftoversAmong(
 
   const known = new Set((await at.baselines()).flatMap(({ leftovers, rewritten }) => [...leftovers, ...rewritten]));
   const folders = [...known, ...copy.memo.made].filter((entry) => entry.endsWith("/"));
-  const { isTest } = PathRules.of(rulesOf(run));
+  const kindOf = pathKind(rulesOf(run));
+  const isTest = (path: string): boolean => kindOf(path) === "test";
   const isDoubted = ({ path, before }: Difference): boolean =>
-    !before &&
-    !(isTest(path) && isTestFile(path)) &&
-    (looksLikeOutput(path) || folders.some((folder) => path.startsWith(folder)));
+    !before && (looksLikeOutput(path) || folders.some((folder) => path.startsWith(folder)));
   const candidates = suspects.filter((each) => known.has(each.path) || isDoubted(each));
   const imported = await newlyImported(
     new Diff(run.repo, turn.head, tree),

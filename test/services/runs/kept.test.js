@@ -19,7 +19,8 @@ async function kept(p, file) {
 }
 
 test("a file is left out only if git ignores it or the project's commands write it, and is then kept and named", async () => {
-  const check = "mkdir -p docs && echo 1 >docs/report.txt && if [ -e notes.md ]; then echo 2 >docs/notes.html; fi";
+  const check =
+    "mkdir -p docs && echo 1 >docs/report.txt && if [ -e notes.md ]; then echo 2 >docs/notes.html; mkdir -p TestResults; echo 4 >TestResults/a.trx; fi";
   const work = {
     "notes.md": "Mine.\n",
     "docs/division.md": "Mine.\n",
@@ -53,6 +54,7 @@ test("a file is left out only if git ignores it or the project's commands write 
   await p.ok("clean");
   expect(await kept(p, "docs/report.txt")).toBe("1");
   expect(await kept(p, "docs/notes.html")).toBe("2");
+  expect(await kept(p, "TestResults/a.trx")).toBe("4");
   expect(await kept(p, "src/lib/mine.js")).toBe("// Ignored.");
   expect(await kept(p, "inner/mine.txt")).toBe("Inside.");
 });
