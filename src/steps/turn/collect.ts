@@ -117,7 +117,8 @@ export async function collectWriting(
     ...refused(snapshot.nested, "it is a repository inside this one"),
     ...refused(isDone ? conflicts.own : [], "it still holds conflict markers"),
   ];
-  const sorted = await leftoversAmong(at, snapshot.tree, outside, found, signal);
+  const proofs = (isDone ? concluded.account.proofs : undefined) ?? run.state.proofs;
+  const sorted = await leftoversAmong(at, snapshot.tree, outside, found, proofs, signal);
   const isAskedFor = ({ path }: Difference): boolean =>
     isDone && found.some((each) => each.path === path && isCalledFor(run.state, concluded.account, each));
   const strays = sorted.outOfScope.some(isAskedFor) ? [] : sorted.outOfScope;

@@ -1,6 +1,7 @@
 // Which of a turn's files the project's own commands wrote. A name or a folder only raises a doubt, which a run settles.
 import fs from "node:fs";
 import { join } from "node:path";
+import type { State } from "../../engine/state.ts";
 import { type Difference, editTree } from "../../git/trees.ts";
 import { Diff } from "../../git/diff.ts";
 import { callOf, toolsFor } from "../../judge/commands/tool.ts";
@@ -15,25 +16,30 @@ import type { TurnAtWork } from "./collect.ts";
 
 const looksLikeOutput = anywhere(fromAll(({ leftovers }) => leftovers).map((pattern) => pattern.replace(/\/$/, "")));
 
-/** Those of `doubted` that setup and the checks write by themselves, in a copy of `tree` that lacks them. */
+/** Those of `doubted` that setup, the checks and the proofs write by themselves, in a copy of `tree` that lacks them. */
 async function writtenAgain(
   { run, turn }: TurnAtWork,
   tree: string,
   doubted: Difference[],
+  proofs: State["proofs"],
   signal: AbortSignal,
 ): Promise<Difference[]> {
   if (doubted.length === 0) return [];
   const removals = doubted.map(({ path }) => ({ path, entry: null }));
   const rest = await editTree(run.repo, tree, removals);
   const subject = subjectOf(run, rest);
+  const tools = toolsFor(subject).filter(({ id }) => id !== "K10");
+  const calls = [
+    ...(await Promise.all(tools.map((tool) => callOf(tool, subject)))),
+    ...[...new Set(proofs.flatMap(({ command }) => command ?? []))].map((line) => ({ line })),
+  ];
   const variant = { place: "head", label: "what the checks write", commit: turn.head, tree: rest } as const;
   try {
     return await judging(run, turn.step, signal, (trees) =>
       trees.with(variant, async (copy) => {
         const isThere = ({ path }: Difference): boolean =>
           fs.lstatSync(join(copy.root, path), { throwIfNoEntry: false })?.isDirectory() === false;
-        for (const tool of toolsFor(subject).filter(({ id }) => id !== "K10")) {
-          const call = await callOf(tool, subject);
+        for (const call of calls) {
           if ("skipped" in call || doubted.every(isThere)) continue;
           await copy.run(call, () => Promise.resolve());
         }
@@ -60,6 +66,7 @@ export async function leftoversAmong(
   tree: string,
   changes: Difference[],
   violations: Violation[],
+  proofs: State["proofs"],
   signal?: AbortSignal,
 ): Promise<Leftovers> {
   const { run, turn, copy } = at;
@@ -81,7 +88,7 @@ export async function leftoversAmong(
   );
   const unused = candidates.filter(({ path }) => !imported.has(path));
   const doubted = unused.filter(({ path }) => !known.has(path));
-  const again = new Set(await writtenAgain(at, tree, doubted, signal));
+  const again = new Set(await writtenAgain(at, tree, doubted, proofs, signal));
   const unseen = doubted.filter((each) => !again.has(each));
   return {
     written: unused.filter((each) => known.has(each.path) || again.has(each)),
