@@ -18,8 +18,17 @@ const LAYERS = {
   features: [...CORE, "config", "tickets", "planning", "run", "steps"],
   steps: [...CORE, "toolchains", "config", "secrets", "scope", "tickets", "planning", "workspace", "judge", "run"],
   remote: [...CORE, "config", "secrets", "workspace", "run", "steps"],
+  operations: [
+    ...CORE,
+    ...["toolchains", "config", "secrets", "tickets", "planning", "workspace", "judge"],
+    ...["run", "steps", "features", "remote"],
+  ],
   adapters: ["system", "engine", "ports", "tickets"],
+  programs: ["system"],
 };
+
+// A type may be named across layers. A cycle is forbidden even among types.
+const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 
 module.exports = {
   forbidden: [
@@ -27,27 +36,37 @@ module.exports = {
       name: `${layer}-imports-inward`,
       severity: "error",
       from: { path: `^src/${layer}/` },
-      to: { path: "^src/", pathNot: `^src/(${[layer, ...inner].join("|")})/` },
+      to: { path: "^src/", pathNot: `^src/(${[layer, ...inner].join("|")})/`, ...AT_RUN_TIME },
     })),
     {
       name: "engine-does-no-io",
       severity: "error",
       from: { path: "^src/engine/" },
-      to: { pathNot: "^src/(engine/|system/text\\.ts)" },
+      to: { pathNot: "^src/(engine/|system/(text|remedy)\\.ts)", ...AT_RUN_TIME },
     },
     {
       name: "only-bin-chooses-adapters",
       severity: "error",
       from: { path: "^src/cli/" },
-      to: { path: "^src/adapters/" },
+      to: { path: "^src/adapters/", ...AT_RUN_TIME },
+    },
+    {
+      name: "only-the-judge-starts-experiments",
+      severity: "error",
+      from: { pathNot: "^src/judge/" },
+      to: { path: "^src/judge/experiments/", ...AT_RUN_TIME },
     },
     {
       name: "judge-and-workspace-know-no-run",
       severity: "error",
       from: { path: "^src/(judge|workspace|toolchains|scope)/" },
-      to: { path: "^src/engine/state\\.ts" },
+      to: { path: "^src/engine/state\\.ts", ...AT_RUN_TIME },
     },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
   ],
-  options: { doNotFollow: { path: "node_modules" }, tsConfig: { fileName: "tsconfig.json" } },
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsConfig: { fileName: "tsconfig.json" },
+    tsPreCompilationDeps: true,
+  },
 };

@@ -20,7 +20,13 @@ export default defineConfig(
   },
   {
     files: ["src/**/*.ts"],
-    ignores: ["src/launcher.ts", "src/bin.ts", "src/acp-bridge.ts", "src/sandbox-relay.ts", "src/system/processes.ts"],
+    ignores: [
+      "src/launcher.ts",
+      "src/bin.ts",
+      "src/programs/acp-bridge.ts",
+      "src/programs/sandbox-relay.ts",
+      "src/system/processes.ts",
+    ],
     rules: {
       "no-restricted-globals": ["error", { name: "process", message: "Take what you need as an argument." }],
     },

@@ -24,10 +24,12 @@ const options = {
 };
 const programs = [
   { input: { gantry: "src/gantry.ts" } },
-  { input: { "acp-bridge": "src/acp-bridge.ts" } },
-  ...["proxy", "relay", "dispatcher"].map((name) => ({ input: { [`sandbox-${name}`]: `src/sandbox-${name}.ts` } })),
+  { input: { "acp-bridge": "src/programs/acp-bridge.ts" } },
+  ...["proxy", "relay", "dispatcher"].map((name) => ({
+    input: { [`sandbox-${name}`]: `src/programs/sandbox-${name}.ts` },
+  })),
   // It is loaded into the project's own Node, which may be old.
-  { input: { "sandbox-fetch": "src/sandbox-fetch.ts" }, transform: { target: "node12" } },
+  { input: { "sandbox-fetch": "src/programs/sandbox-fetch.ts" }, transform: { target: "node12" } },
   { input: { "temporal-workflow": "src/adapters/temporal/workflow.ts" } },
 ];
 const [siteLibraries, ...builds] = await Promise.all([

@@ -1,15 +1,11 @@
-import type { Repo } from "../git/repo.ts";
-import { handOver } from "../run/detach.ts";
-import type { RunFiles } from "../run/layout.ts";
+import { type Created, startInBackground } from "../operations/request.ts";
 import { report } from "./show-status.ts";
-import { statusesOf } from "./status.ts";
 import { EXIT, type World } from "./world.ts";
 
-/** Hands new runs that this process owns to a detached supervisor, and says how to follow them. */
-export async function inBackground(world: World, repo: Repo, runs: RunFiles[], json = false): Promise<number> {
-  handOver(world, repo, runs);
-  const list = runs.length !== 1;
-  if (json) report(world.terminal, await statusesOf(world, repo, runs, list), { json, list });
-  else for (const { name } of runs) world.terminal.out(`Started ${name}. Follow it with: gantry wait ${name}`);
+/** Starts new runs in the background, and says how to follow them. */
+export async function inBackground(world: World, created: Created, json = false): Promise<number> {
+  const statuses = await startInBackground(world, created);
+  if (json) report(world.terminal, statuses, { json, list: statuses.length !== 1 });
+  else for (const { run } of statuses) world.terminal.out(`Started ${run}. Follow it with: gantry wait ${run}`);
   return EXIT.done;
 }

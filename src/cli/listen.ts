@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../engine/state.ts";
 import { gantryFolder, openRepo, type Repo } from "../git/repo.ts";
+import { deskFor } from "../operations/hosted.ts";
 import { listeningTime } from "../run/cached-pr-status.ts";
 import { findRun, hasRecord, type RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
@@ -9,7 +10,6 @@ import { send } from "../run/send.ts";
 import { hear } from "../steps/forge/hear.ts";
 import { type ForgeSession, orNotice, pollTime } from "../steps/forge/session.ts";
 import { tryLock, unlock } from "../system/lock.ts";
-import { deskFor } from "./hosted.ts";
 import { EXIT, type World } from "./world.ts";
 
 /** Hands a run what maintainers have written to it. Returns how many messages that was. */

@@ -4,7 +4,8 @@ import { showError } from "./show-error.ts";
 import { EXIT, type World } from "./world.ts";
 
 /** Parses the command line, runs one command, and turns any error into a message and an exit code. */
-export async function main(argv: string[], version: string, world: World): Promise<number> {
+export async function main(argv: string[], version: string, given: Omit<World, "user">): Promise<number> {
+  const world = { ...given, user: given.terminal };
   let code: number = EXIT.done;
   // Only the parser can tell the option from a person's words, so this guess stands just for its own errors.
   let json = argv.includes("--json");

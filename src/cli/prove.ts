@@ -1,9 +1,10 @@
 import { localConfig } from "../config/load.ts";
-import { lacksConsent } from "../engine/readiness.ts";
+import { lacking } from "../engine/consent.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, readBranch, readSettings, type Repo } from "../git/repo.ts";
 import { judge } from "../judge/judge.ts";
 import { resultOf } from "../judge/report/report.ts";
+import { confirmCommands, newerOnRemote, notFound } from "../operations/from-remote.ts";
 import { settingsOf } from "../run/context.ts";
 import { lookUpRun, repoOfRun, runFiles } from "../run/layout.ts";
 import { proofCommands } from "../run/publishing/foreign.ts";
@@ -13,7 +14,6 @@ import { subjectOf } from "../steps/subject.ts";
 import { UserError } from "../system/errors.ts";
 import { safeName } from "../system/text.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
-import { confirmCommands, newerOnRemote, notFound } from "./from-remote.ts";
 import { showCriteria } from "./show-status.ts";
 import { withTemporaryTrees } from "./temporary-trees.ts";
 import { EXIT, type World } from "./world.ts";
@@ -78,7 +78,8 @@ export async function prove(world: World, name: string, options: { json?: boolea
     };
   });
   // That nothing can be proven was settled for one head, and says nothing of commits since.
-  const isExcused = state.verdict?.unproven !== undefined && state.verdict.head === head && !lacksConsent(state);
+  const isExcused =
+    state.verdict?.unproven !== undefined && state.verdict.head === head && lacking(state, "unproven").length === 0;
   const holds =
     criteria.every(({ result, recorded }) => result !== "failed" && (recorded !== "proven" || result === "proven")) &&
     (!state.pipeline.requireProven || isExcused || criteria.some(({ result }) => result === "proven"));

@@ -1,33 +1,37 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { openRepo, type Repo } from "../git/repo.ts";
-import { movesToWorker } from "../remote/placement.ts";
-import { readAway } from "../run/away.ts";
-import { openServices, type Services } from "../run/context.ts";
-import { createRuns } from "../run/create.ts";
+import { type Created, createTicketRuns, type OrderOptions } from "../operations/request.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
 import { handOver } from "../run/detach.ts";
-import type { RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 import { UserError } from "../system/errors.ts";
-import { holderOf, tryLock } from "../system/lock.ts";
+import { tryLock } from "../system/lock.ts";
+import { oneLine, plural } from "../system/text.ts";
+import { inBackground } from "./background.ts";
 import { Progress } from "./progress.ts";
-import { type OrderOptions, readOrder, showTickets } from "./run-request.ts";
-import { report } from "./show-status.ts";
-import { statusesOf } from "./status.ts";
 import { superviseAll } from "./supervise.ts";
+import { Terminal } from "./terminal.ts";
 import { conclude } from "./wait.ts";
 import { EXIT, type World } from "./world.ts";
 
-async function create(
-  world: World,
-  progress: Progress,
-  references: string[],
-  options: OrderOptions,
-): Promise<{ services: Services; runs: RunFiles[] }> {
-  const services = await openServices(world, await openRepo(world.cwd, world.env), progress);
-  const order = await readOrder(world, services, references, options);
-  const runs = await createRuns(services, order, (text) => world.terminal.advise(text));
+/** What was read and what was not, so that a misread ticket is seen before a turn is paid for. */
+function showTickets(terminal: Terminal, tickets: readonly (TicketReading & { name: string })[], shapes = true): void {
+  for (const { name, ticket, unread } of tickets) {
+    const count = ticket.criteria.length;
+    const read =
+      count === 0
+        ? `has no acceptance criteria${shapes ? ", so an agent will propose some for you to approve" : ""}`
+        : `has ${plural(count, "criterion", "criteria")}:`;
+    terminal.note(["dim", `[${name}] `], ["bold", oneLine(ticket.title, 120)], ` ${read}`);
+    for (const { id, text } of ticket.criteria)
+      terminal.note(`  ${id}  ${text.replaceAll("\n", `\n${" ".repeat(id.length + 4)}`)}`);
+    for (const { line, text } of unread)
+      terminal.note(["yellow", `  line ${line} is not read as a criterion: `], oneLine(text, 200));
+  }
+}
+
+async function create(world: World, progress: Progress, references: string[], options: OrderOptions): Promise<Created> {
+  const { order, ...created } = await createTicketRuns(world, progress, references, options);
   showTickets(world.terminal, order.tickets, !order.pipeline.delivers && !order.pipeline.unattended);
-  return { services, runs };
+  return created;
 }
 
 export async function run(world: World, references: string[], options: OrderOptions): Promise<number> {
@@ -65,22 +69,9 @@ export function verify(world: World, ticket: string, options: OrderOptions): Pro
   return isPull ? run(world, [], { ...options, pr: ticket }) : run(world, [ticket], options);
 }
 
-/** So that a machine may be switched off as soon as `start` has returned, where a worker is to supervise. */
-async function untilHandedOver(repo: Repo, runs: readonly RunFiles[]): Promise<void> {
-  // One command's runs have one configuration.
-  if (!runs[0] || !movesToWorker(readRecord(runs[0].record).state)) return;
-  for (const files of runs) while (holderOf(files.owner) && !readAway(repo, files)?.isHandedOver) await sleep(50);
-}
-
 export async function start(world: World, references: string[], options: OrderOptions): Promise<number> {
   const progress = new Progress(world.terminal);
-  const { services, runs } = await create(world, progress, references, options);
+  const created = await create(world, progress, references, options);
   progress.close();
-  handOver(world, services.repo, runs);
-  await untilHandedOver(services.repo, runs);
-
-  const list = runs.length !== 1;
-  if (options.json) report(world.terminal, await statusesOf(world, services.repo, runs, list), { json: true, list });
-  else for (const { name } of runs) world.terminal.out(`Started ${name}. Follow it with: gantry wait ${name}`);
-  return EXIT.done;
+  return inBackground(world, created, options.json);
 }

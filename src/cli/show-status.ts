@@ -1,3 +1,4 @@
+import type { Unreadable } from "../operations/status.ts";
 import type { StatusName } from "../run/standing.ts";
 import type { Status } from "../run/status.ts";
 import { spent } from "../system/figures.ts";
@@ -78,13 +79,6 @@ function showStatus(terminal: Terminal, status: Status): void {
 }
 
 /** A run whose record cannot be read still has its row. */
-export interface Unreadable {
-  run: string;
-  status: "damaged";
-  reason: string;
-  next_step: string;
-}
-
 function showTable(terminal: Terminal, statuses: readonly (Status | Unreadable)[]): void {
   const cells = (each: Status | Unreadable): string[] => {
     if (each.status === "damaged") return [each.run, each.status, "", "", "", "", oneLine(each.reason)];

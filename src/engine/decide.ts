@@ -1,3 +1,4 @@
+import { firstToAsk } from "./consent.ts";
 import type { Event, Stop, TurnStarted } from "./events.ts";
 import { approvalOf, wayBack } from "./feature/feature.ts";
 import { findingsFor } from "./findings.ts";
@@ -19,22 +20,12 @@ import {
   writesCode,
   writesTests,
 } from "./pipeline.ts";
-import { lacksConsent, readinessGaps } from "./readiness.ts";
-import { askToConfirm, unconfirmedRewrites } from "./rewritten.ts";
-import {
-  agentFor,
-  agentsFor,
-  type CurrentStep,
-  maxRounds,
-  runningTurns,
-  type Seat,
-  type State,
-  unacceptedDeferrals,
-} from "./state.ts";
+import { readinessGaps } from "./readiness.ts";
+import { seatsFor } from "./rereading.ts";
+import { agentFor, agentsFor, type CurrentStep, maxRounds, runningTurns, type Seat, type State } from "./state.ts";
 import * as stops from "./stops.ts";
 import { TESTS_MENDED } from "./transitions.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
-import { askForWaiver, lacksWaiver } from "./waiver.ts";
 
 /** Work for the supervisor. It ends with one event. */
 export type Work =
@@ -48,8 +39,8 @@ export type Action = Work | { type: "record"; event: Event };
 
 const record = (event: Event): Action[] => [{ type: "record", event }];
 const stop = (why: Stop): Action[] => record({ type: "stopped", ...why });
-const enter = (step: string, round: number, because: string): Action[] =>
-  record({ type: "entered", step, round, because });
+const enter = (state: State, step: string, round: number, because: string): Action[] =>
+  record({ type: "entered", step, round, because, seats: seatsFor(state, step) });
 
 /**
  * All that should be under way in this state, or else one event to record. Work that has begun is listed
@@ -85,38 +76,40 @@ function begin(state: State, because: string): Action[] {
   const { start, shape } = state.pipeline;
   const open = state.ticketQuestions.filter(({ answer }) => answer === undefined);
   if (open.length > 0) return stop(stops.asking(open));
-  if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return enter(start, state.round, because);
-  return shape === null ? stop(stops.noCriteria()) : enter(shape, state.round, because);
+  if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return enter(state, start, state.round, because);
+  return shape === null ? stop(stops.noCriteria()) : enter(state, shape, state.round, because);
 }
 
 /** What a person did outside costs no round, and goes before any outcome. */
 function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
   const { interruptions, pipeline, round } = state;
   const back = state.feature && wayBack(pipeline, state.feature, stepOf(pipeline, visit.step));
-  if (back) return enter(back, round, "a document has changed");
+  if (back) return enter(state, back, round, "a document has changed");
   if (interruptions.size === 0) return undefined;
   if (interruptions.has("ticket")) return begin(state, "the ticket changed");
   if (interruptions.has("proofs")) {
-    return enter(firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
+    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
   }
   if (interruptions.has("proposal")) {
     const isFree = state.proposedIn !== round;
     if (!isFree && round >= maxRounds(state)) return stop(stops.outOfRounds(state));
     return enter(
+      state,
       firstStep(pipeline, writesTests) ?? pipeline.start,
       isFree ? round : round + 1,
       "the developer proposes changes to the tests",
     );
   }
-  if (interruptions.has("turn-lost")) return enter(state.lastWriter ?? pipeline.start, round, "the branch moved");
-  if (interruptions.has("turn-allowed")) return enter(visit.step, round, "a path was allowed");
+  if (interruptions.has("turn-lost"))
+    return enter(state, state.lastWriter ?? pipeline.start, round, "the branch moved");
+  if (interruptions.has("turn-allowed")) return enter(state, visit.step, round, "a path was allowed");
   if (interruptions.has("revision")) {
     const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
-    return enter(firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
+    return enter(state, firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
   }
   const stretch = finalStretch(pipeline);
   return stretch[0] !== undefined && stretch.includes(visit.step)
-    ? enter(stretch[0], round, "the verdict is void")
+    ? enter(state, stretch[0], round, "the verdict is void")
     : undefined;
 }
 
@@ -220,23 +213,23 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
       : edgeFor(stepOf(state.pipeline, visit.step), outcome);
   if (!edge || edge.to === "blocked") return stop(stops.objection(state, visit, outcome));
   if (edge.costsRound) {
-    if (state.owesDeveloper && writesCode(stepOf(state.pipeline, edge.to))) return enter(edge.to, state.round, outcome);
+    if (state.owesDeveloper && writesCode(stepOf(state.pipeline, edge.to)))
+      return enter(state, edge.to, state.round, outcome);
     if (state.round >= maxRounds(state)) return stop(stops.outOfRounds(state));
-    return state.impasse === null ? enter(edge.to, state.round + 1, outcome) : stop(stops.impasse(state));
+    return state.impasse === null ? enter(state, edge.to, state.round + 1, outcome) : stop(stops.impasse(state));
   }
-  const deferred = givesProofs(stepOf(state.pipeline, visit.step)) ? unacceptedDeferrals(state) : [];
-  if (deferred.length > 0) return stop(stops.deferring(state, deferred));
-  if (isCheck(stepOf(state.pipeline, visit.step))) {
-    if (unconfirmedRewrites(state).length > 0) return stop(askToConfirm(state));
-    if (lacksWaiver(state)) return stop(askForWaiver(state));
-  }
-  if (lacksConsent(state) && (edge.to === "ready" || isDelivery(stepOf(state.pipeline, edge.to))))
-    return stop(stops.unproven(state));
+  const step = stepOf(state.pipeline, visit.step);
+  const isLast = edge.to === "ready" || isDelivery(stepOf(state.pipeline, edge.to));
+  const asking =
+    (givesProofs(step) ? firstToAsk(state, "deferral") : undefined) ??
+    (isCheck(step) ? firstToAsk(state, "rewritten", "waiver") : undefined) ??
+    (isLast ? firstToAsk(state, "unproven") : undefined);
+  if (asking) return stop(asking);
   const instead = checkBefore(state, visit, edge.to);
-  if (instead !== undefined) return enter(instead, state.round, TESTS_MENDED);
-  if (edge.to !== "ready") return enter(edge.to, state.round, outcome);
+  if (instead !== undefined) return enter(state, instead, state.round, TESTS_MENDED);
+  if (edge.to !== "ready") return enter(state, edge.to, state.round, outcome);
   const [check] = finalStretch(state.pipeline);
-  if (!state.verdict && check !== undefined) return enter(check, state.round, "the verdict is void");
+  if (!state.verdict && check !== undefined) return enter(state, check, state.round, "the verdict is void");
   const gaps = readinessGaps(state);
   return stop(gaps.length === 0 ? { status: "ready", cause: "done", reason: null } : stops.notReady(gaps));
 }

@@ -1,4 +1,5 @@
 import type { Agent, Config } from "../config/schema.ts";
+import type { Remedy } from "../system/remedy.ts";
 import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./feature/feature.ts";
 import type { Pipeline, Role } from "./pipeline.ts";
 import type { AddedTest, Rework, TriedPatch } from "./strength.ts";
@@ -25,8 +26,8 @@ export interface NewFinding {
   line?: number;
   /** Output of the command that failed. */
   detail?: string;
-  /** The command with which a person can lift it, if the agents cannot mend it. `<run>` stands for the run. */
-  help?: string;
+  /** How a person can lift it, if the agents cannot mend it. */
+  remedy?: Remedy;
   /** It needs no change of the work to lapse, so its seat is asked again in any case. */
   saidOnce?: boolean;
   /** It comes from a specialist that does not block, so it sends nothing back, whatever its severity. */
@@ -100,7 +101,7 @@ type TurnEnding =
   /** `proposal` offers the tester what a developer changed in the tests. */
   | { kind: "answered"; account: TurnReport; written?: Written; proposal?: NewFinding }
   | { kind: "asked"; question: string; written?: Written; kept?: string }
-  | { kind: "blocked"; reason: string; fix?: string; written?: Written; kept?: string }
+  | { kind: "blocked"; reason: string; fix?: string; remedies?: Remedy[]; written?: Written; kept?: string }
   /** With `held`, it only waits for a person to allow its protected paths. */
   | {
       kind: "rejected";
@@ -113,7 +114,7 @@ type TurnEnding =
   | { kind: "crashed"; reason: string; kept?: string }
   | { kind: "rate-limited"; until: number; said?: string; kept?: string }
   /** The agent could not work at all, through no fault of its own. */
-  | { kind: "unusable"; reason: string; fix: string; kept?: string }
+  | { kind: "unusable"; reason: string; fix: string; remedies?: Remedy[]; kept?: string }
   /** It was cancelled, or died unseen, as in a restart of the machine. */
   | { kind: "lost"; kept?: string };
 
@@ -139,6 +140,8 @@ export interface Stop {
     | "problem";
   reason: string | null;
   fix?: string;
+  /** The commands that `fix` names. Without them, `resume` follows the fix. */
+  remedies?: Remedy[];
   /** The digest of an edited ticket's text, which `resume` accepts. */
   held?: string;
 }
@@ -180,6 +183,15 @@ export interface Started {
   parent?: Parent;
   /** Added by the record. */
   at?: string;
+}
+
+/** Who is asked in a step. */
+export interface Seating {
+  focus: string | null;
+  /** The further focuses that it reviews for. */
+  covers: string[];
+  /** Its earlier objection still stands, so it is not asked again. */
+  outcome: string | null;
 }
 
 export interface TurnStarted {
@@ -251,7 +263,7 @@ export interface ProgramEnded {
   /** Whether its checks and proofs ran in a sandbox. */
   sandboxed?: boolean;
   /** Only a person can go on from here; `outcome` is then "blocked". */
-  problem?: { reason: string; fix: string } & Partial<Pick<Stop, "status" | "cause">>;
+  problem?: { reason: string; fix: string } & Partial<Pick<Stop, "status" | "cause" | "remedies">>;
   /** The new head, where it has written something. */
   commit?: string;
 }
@@ -280,7 +292,8 @@ export type Message =
 
 export type Event =
   | Started
-  | { type: "entered"; step: string; round: number; because: string }
+  /** `seats` is missing from the records of 0.2.0 and earlier. */
+  | { type: "entered"; step: string; round: number; because: string; seats?: Seating[] }
   | TurnStarted
   | { type: "turn-ended"; turn: number; result: TurnResult; usage?: Usage; sandboxed?: boolean }
   | { type: "waited"; focus: string | null }

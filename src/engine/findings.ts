@@ -22,7 +22,7 @@ export function raise(
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
     const status = sendsBack(each) ? "open" : "noted";
-    const { severity, area, summary, file, line, detail, help, saidOnce, advisory } = each;
+    const { severity, area, summary, file, line, detail, remedy, saidOnce, advisory } = each;
     const finding: Finding = {
       id: `${prefix}-${count}`,
       severity,
@@ -31,7 +31,7 @@ export function raise(
       file,
       line,
       detail,
-      help,
+      remedy,
       saidOnce,
       advisory,
       by,

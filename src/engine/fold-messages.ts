@@ -1,12 +1,12 @@
 import { configAmendments } from "./amendments.ts";
+import { grant, isConsent, refusedBy, rememberProven } from "./consent.ts";
 import type { Decision } from "./decision.ts";
-import type { Feedback, Message, NewFinding, Stop } from "./events.ts";
+import type { Feedback, Message } from "./events.ts";
 import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
-import { confirmRewrites } from "./rewritten.ts";
-import { openQuestions, type State, unacceptedDeferrals } from "./state.ts";
+import { openQuestions, type State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 
 /** What the message decides, if a person sent it. It is read before the message lifts the stop. */
@@ -87,7 +87,7 @@ export function applyMessage(state: State, message: Message): void {
       if (judging(message) !== judging(state)) {
         state.verdict = null;
         state.trial = null;
-        state.lastStrength = null;
+
         state.interruptions.add("verdict");
       }
       state.amendments.push(...configAmendments(state.config, message.config));
@@ -184,7 +184,7 @@ function stopWaiting({ visit, pipeline }: State, role: Role): void {
 }
 
 function allowPath(state: State, path: string): void {
-  state.allowedPaths.add(path);
+  state.consents.protected.add(path);
   if (state.stop?.cause === "protected") tryAgain(state);
   if (state.stop?.status !== "blocked") return;
   if (state.visit?.rejected) {
@@ -206,17 +206,11 @@ function answer(state: State, id: string, text: string): void {
 }
 
 function approve(state: State, choice: string): void {
-  if (state.stop?.cause === "deferral") {
-    for (const { text } of unacceptedDeferrals(state)) state.deferrals.add(text);
-  } else if (state.stop?.cause === "rewritten") {
-    confirmRewrites(state);
-  } else if (state.stop?.cause === "unproven") {
-    state.acceptedUnproven = true;
-  } else if (state.stop?.cause === "protected") {
-    for (const path of currentVisit(state).seats.flatMap(({ held }) => held?.paths ?? [])) state.allowedPaths.add(path);
-    tryAgain(state);
-  } else if (state.stop?.cause === "waiver") {
-    state.waivedLines = state.verdict?.oversize?.lines ?? null;
+  const cause = state.stop?.cause;
+  if (isConsent(cause)) {
+    grant(state, cause);
+    if (cause === "rewritten") rememberProven(state);
+    if (cause === "protected") tryAgain(state);
   } else {
     const visit = currentVisit(state);
     visit.outcome = choice;
@@ -228,26 +222,19 @@ function approve(state: State, choice: string): void {
   goOn(state);
 }
 
-/** For each stop that is no gate: what the person refuses, and who has to act on it. */
-const REFUSED: Partial<Record<Stop["cause"], { what: string; area: NewFinding["area"] }>> = {
-  deferral: { what: "the deferral", area: "tests" },
-  rewritten: { what: "the rewritten tests", area: "tests" },
-  unproven: { what: "a change of which nothing is proven", area: "tests" },
-  waiver: { what: "a change of this size", area: "code" },
-};
-
 function reject(state: State, text: string): void {
   const seat = state.visit?.seats.find(({ held }) => held);
   if (seat?.held) {
     seat.setback = {
-      reason: `A person does not allow changes to ${seat.held.paths.join(", ")}: ${text}`,
+      reason: `A person does not allow ${refusedBy("protected").what} ${seat.held.paths.join(", ")}: ${text}`,
       kept: seat.held.kept,
     };
     seat.held = null;
     tryAgain(state);
     return;
   }
-  const refused = state.stop ? REFUSED[state.stop.cause] : undefined;
+  const cause = state.stop?.cause;
+  const refused = isConsent(cause) ? refusedBy(cause) : undefined;
   const summary = refused ? `A person does not accept ${refused.what}: ${text}` : text;
   raise(state, [{ severity: "blocking", area: refused?.area ?? "code", summary }], "person", null);
   if (refused?.area === "tests") state.interruptions.add("proofs");

@@ -1,3 +1,4 @@
+import { askFor } from "./consent.ts";
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { fallBack } from "./fallback.ts";
 import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
@@ -5,7 +6,6 @@ import { noteObjections } from "./impasse.ts";
 import { hasHandoff, isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { asHeard, specialistAt } from "./specialists.ts";
 import type { State } from "./state.ts";
-import * as stops from "./stops.ts";
 import { noteTests } from "./strength.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
@@ -54,16 +54,22 @@ export function endTurn(
       return;
     case "blocked":
       seat.stop = { status: "blocked", cause: "agent", reason: `the ${turn.role} cannot go on: ${result.reason}` };
-      if (result.fix !== undefined) seat.stop.fix = result.fix;
+      if (result.fix !== undefined) Object.assign(seat.stop, { fix: result.fix, remedies: result.remedies });
       seat.setback = null;
       return;
     case "unusable":
-      seat.stop = { status: "blocked", cause: "problem", reason: result.reason, fix: result.fix };
+      seat.stop = {
+        status: "blocked",
+        cause: "problem",
+        reason: result.reason,
+        fix: result.fix,
+        remedies: result.remedies,
+      };
       return;
     case "rejected":
       if (result.held) {
         seat.held = { kept: result.kept, account: result.held, paths: result.protectedPaths };
-        seat.stop = stops.held(turn.role, seat.held);
+        seat.stop = askFor(state, "protected");
         return;
       }
       noteObjections(state, turn.step, [result.finding]);

@@ -1,14 +1,14 @@
 import { criteriaAmendments } from "./amendments.ts";
-import type { Event, Merged, ProgramEnded, Started } from "./events.ts";
+import { rememberProven } from "./consent.ts";
+import type { Event, Merged, ProgramEnded, Seating, Started } from "./events.ts";
 import { applyToFeature } from "./feature/fold.ts";
-import { raise, rejudge } from "./findings.ts";
+import { raise, rejudge, sendsBack } from "./findings.ts";
 import { applyMessage, decisionIn } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
 import { noteObjections } from "./impasse.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
-import { isAgentStep, movesOn, seatOf, stepOf } from "./pipeline.ts";
-import { seatsFor, standingObjection } from "./rereading.ts";
-import { rememberProven } from "./rewritten.ts";
+import { movesOn, seatOf, stepOf } from "./pipeline.ts";
+import { seatsFor } from "./rereading.ts";
 import { initialState, type Seat, type State } from "./state.ts";
 import { askTicketQuestions } from "./ticket-questions.ts";
 import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
@@ -44,7 +44,7 @@ function applyToRun(state: State, event: Event): void {
     case "entered":
       state.owesDeveloper = event.because === TESTS_MENDED && event.round !== state.proposedIn;
       if (state.interruptions.has("proposal")) state.proposedIn = event.round;
-      enter(state, event.step, event.round);
+      enter(state, event.step, event.round, event.seats ?? seatsFor(state, event.step));
       return;
     case "turn-started":
       seatAt(state, event.focus).running = event;
@@ -99,12 +99,12 @@ function applyToRun(state: State, event: Event): void {
       return;
     case "retrieved":
       // The other clone's turns are kept, since they cost money. Its checks are run again here.
-      Object.assign(state, { verdict: null, trial: null, lastStrength: null, ci: null });
+      Object.assign(state, { verdict: null, trial: null, ci: null });
       applyMessage(state, { type: "retried" });
       return;
     case "stopped": {
-      const { status, cause, reason, fix, held } = event;
-      state.stop = { status, cause, reason, fix, held };
+      const { status, cause, reason, fix, remedies, held } = event;
+      state.stop = { status, cause, reason, fix, remedies, held };
       if (APPROVAL_CAUSES.includes(cause)) state.gates += 1;
       return;
     }
@@ -117,14 +117,16 @@ function applyToRun(state: State, event: Event): void {
   }
 }
 
-function enter(state: State, name: string, round: number): void {
-  const step = stepOf(state.pipeline, name);
-  const seats = (isAgentStep(step) ? seatsFor(state, name, step) : []).map(({ focus, covers }): Seat => ({
-    focus,
-    covers,
+function enter(state: State, name: string, round: number, seatings: readonly Seating[]): void {
+  const standing = seatings.flatMap(({ focus, outcome }) => (outcome === null ? [] : seatOf(name, focus)));
+  for (const finding of state.unsettled)
+    if (standing.includes(finding.judge ?? "") && sendsBack(finding))
+      Object.assign(finding, { status: "open", ignored: true });
+  const seats = seatings.map((seating): Seat => ({
+    ...seating,
     crashes: 0,
     running: null,
-    outcome: standingObjection(state, seatOf(name, focus)),
+
     setback: null,
     waitUntil: null,
     waits: 0,
@@ -156,7 +158,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   }
   if (event.verdict) {
     state.verdict = event.verdict;
-    state.lastStrength = event.verdict.strength ?? state.lastStrength;
+
     rememberProven(state);
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }

@@ -1,3 +1,4 @@
+import { CONSENT_KINDS } from "./consent.ts";
 import type { Message, Stop } from "./events.ts";
 import { firstStep } from "./graph.ts";
 import { listenerAfter } from "./listener.ts";
@@ -5,14 +6,7 @@ import { type DocumentKind, edgesOf, stepOf, writesCode } from "./pipeline.ts";
 import { openQuestions, type State } from "./state.ts";
 
 /** The stops that a person ends with `approve` or `reject`. */
-export const APPROVAL_CAUSES: readonly Stop["cause"][] = [
-  "gate",
-  "deferral",
-  "waiver",
-  "rewritten",
-  "unproven",
-  "protected",
-];
+export const APPROVAL_CAUSES: readonly Stop["cause"][] = ["gate", ...CONSENT_KINDS];
 
 /** What `approve` may choose, where the run waits at a gate. */
 export function gateChoices(state: State): string[] {

@@ -1,15 +1,10 @@
+import { CONSENT_KINDS, lacking } from "./consent.ts";
 import { featureGaps, type FeatureState } from "./feature/feature.ts";
 import { finalStretch } from "./graph.ts";
 import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
 import { reportGaps } from "./report.ts";
-import { unconfirmedRewrites } from "./rewritten.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
-import { type State, unacceptedDeferrals } from "./state.ts";
-import { lacksWaiver } from "./waiver.ts";
-
-/** A change of code that proves nothing needs a person's yes. */
-export const lacksConsent = ({ verdict, acceptedUnproven }: State): boolean =>
-  verdict?.unproven === "code" && !acceptedUnproven;
+import type { State } from "./state.ts";
 
 export const ciPasses = ({ ci, head }: State): boolean =>
   ci?.head === head && ["green", "no-ci", "filtered"].includes(ci.result);
@@ -47,9 +42,7 @@ export function readinessGaps(state: State): string[] {
     ...(awaitsCi && !ciPasses(state) ? ["CI is not green on this head"] : []),
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
     ...(proven || !pipeline.requireProven || verdict.unproven ? [] : ["no criterion is proven"]),
-    ...(lacksConsent(state) ? ["nobody has accepted that nothing is proven"] : []),
-    ...unacceptedDeferrals(state).map(({ id }) => `nobody has accepted that ${id} is deferred`),
-    ...unconfirmedRewrites(state).map(({ id }) => `nobody has confirmed ${id}, whose test was rewritten`),
+    ...CONSENT_KINDS.flatMap((kind) => lacking(state, kind)).map(({ gap }) => gap),
     ...(verdict.added ?? [])
       .filter(({ head }) => head?.kind !== "passed")
       .map(({ files }) => `the validator's test ${files.join(", ")} fails`),
@@ -58,7 +51,7 @@ export function readinessGaps(state: State): string[] {
       .filter(({ result }) => result === "failed")
       .map(({ id, title }) => `the check ${title} (${id}) fails`),
     ...(verdict.unmended ?? []).map((what) => `on the verified branch itself, ${what}`),
-    ...(lacksWaiver(state) ? ["nobody has waived the size limit"] : []),
+
     ...(verdict.specialists ?? [])
       .filter(({ name, blocks }) => blocks && approvingSeat(state, name) === undefined)
       .map(({ name }) => `the specialist ${name} has no report that approves`),

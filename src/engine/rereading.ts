@@ -1,5 +1,6 @@
+import type { Seating } from "./events.ts";
 import { sendsBack } from "./findings.ts";
-import { type AgentStep, focusesOf, hasHandoff, isAgentStep, seatOf } from "./pipeline.ts";
+import { focusesOf, hasHandoff, isAgentStep, seatOf, stepOf } from "./pipeline.ts";
 import { focusesFor, specialistAt } from "./specialists.ts";
 import type { State } from "./state.ts";
 
@@ -24,7 +25,9 @@ export function lastReadByAll({ pipeline, readWhole }: State): string | undefine
  * The step's seats. After a small correction, and for a change with no product code, one reviewer covers the other
  * focuses. A blocking specialist always reads for itself, and so does one that has not yet seen the change.
  */
-export function seatsFor(state: State, name: string, step: AgentStep): { focus: string | null; covers: string[] }[] {
+export function seatsFor(state: State, name: string): Seating[] {
+  const step = stepOf(state.pipeline, name);
+  if (!isAgentStep(step)) return [];
   const { verdict, approvals, accounts, unsettled, objections } = state;
   const all = focusesFor(state, step);
   const isCovered = (focus: string | null): focus is string => {
@@ -40,15 +43,16 @@ export function seatsFor(state: State, name: string, step: AgentStep): { focus: 
   const others = lead === undefined ? [] : covered.filter((focus) => focus !== lead);
   return all
     .filter((focus) => focus === null || !others.includes(focus))
-    .map((focus) => ({ focus, covers: focus === lead ? others : [] }));
+    .map((focus) => ({
+      focus,
+      covers: focus === lead ? others : [],
+      outcome: standingObjection(state, seatOf(name, focus)),
+    }));
 }
 
 /** The work is as this seat left it. Unless somebody contests a finding, they all stand and it is not asked again. */
-export function standingObjection(state: State, seat: string): string | null {
+function standingObjection(state: State, seat: string): string | null {
   const own = state.unsettled.filter((each) => each.judge === seat && sendsBack(each));
   const stands = own.some(({ saidOnce }) => !saidOnce) && !own.some(({ response }) => response?.contested);
-  const outcome = stands ? state.objections.get(seat) : undefined;
-  if (outcome === undefined) return null;
-  for (const finding of own) Object.assign(finding, { status: "open", ignored: true });
-  return outcome;
+  return stands ? (state.objections.get(seat) ?? null) : null;
 }

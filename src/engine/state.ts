@@ -17,7 +17,7 @@ import type {
 } from "./events.ts";
 import { type FeatureState, type Parent, startFeature } from "./feature/feature.ts";
 import { type Directive, focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
-import type { AddedTest, Strength, TriedPatch } from "./strength.ts";
+import type { AddedTest, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
@@ -149,14 +149,13 @@ export interface State {
   proofs: Proof[];
   /** Why the tester thinks that no test can fail without this change. */
   nothingToProve: string | null;
-  /** A person has accepted this work although nothing of it is proven. */
-  acceptedUnproven: boolean;
+  /** By kind: what a person has said yes to. Those of `protected` are the paths that agents may change. */
+  consents: Record<"deferral" | "rewritten" | "waiver" | "unproven" | "protected", Set<string>>;
   trial: Trial | null;
   /** The newest merge base on which a proof was seen to fail. */
   redBase: string | null;
   verdict: Verdict | null;
-  /** The newest measurement, of whichever head. Parts of it may stand for the next. */
-  lastStrength: Strength | null;
+
   addedTests: AddedTest[];
   wrongPatches: TriedPatch[];
   /** By seat: the outcome with which it let this work pass. */
@@ -167,15 +166,11 @@ export interface State {
   objections: Map<string, string>;
   /** By a reviewer's seat: the head of which it last read the whole change. */
   readWhole: Map<string, string>;
-  /** Texts of the criteria whose deferral a person has accepted. */
-  deferrals: Set<string>;
+
   /** By a criterion's text: the test that last proved it. */
   provenBy: Map<string, EarlierProof>;
-  /** By a criterion's text: a person has confirmed it, though its test of this commit fails now. */
-  confirmed: Map<string, string>;
+
   amendments: Amendment[];
-  /** The size at which a person waived the size limit. */
-  waivedLines: number | null;
 
   findings: Finding[];
   /** Those of `findings` that are open, answered or noted. */
@@ -197,7 +192,7 @@ export interface State {
   directives: (Directive & { isHeard?: boolean })[];
   decisions: Decision[];
   agents: Partial<Record<Role, Agent>>;
-  allowedPaths: Set<string>;
+
   allowedHosts: Set<string>;
   trust: Started["trust"];
   /** Those that were replaced by a reload. */
@@ -275,22 +270,28 @@ export function initialState(started: Started): State {
     siblingCriteria: { proposed: {}, agreed: {} },
     proofs: [],
     nothingToProve: null,
-    acceptedUnproven: false,
+    consents: {
+      deferral: new Set(),
+      rewritten: new Set(),
+      waiver: new Set(),
+      unproven: new Set(),
+      protected: new Set(started.allowedPaths),
+    },
     trial: null,
     redBase: null,
     verdict: null,
-    lastStrength: null,
+
     addedTests: [],
     wrongPatches: [],
     approvals: new Map(),
     coveredBy: new Map(),
     objections: new Map(),
     readWhole: new Map(),
-    deferrals: new Set(),
+
     provenBy: new Map(),
-    confirmed: new Map(),
+
     amendments: [],
-    waivedLines: null,
+
     findings: [],
     unsettled: [],
     findingCounts: new Map(),
@@ -304,7 +305,7 @@ export function initialState(started: Started): State {
     directives: (started.parent?.directives ?? []).map((directive) => ({ ...directive })),
     decisions: [],
     agents: {},
-    allowedPaths: new Set(started.allowedPaths),
+
     allowedHosts: new Set(),
     trust: started.trust,
     earlierConfigs: [],
@@ -379,13 +380,6 @@ export function openQuestions(state: State): Question[] {
   if (state.cancelled) return [];
   const asked = state.visit?.seats.flatMap((seat) => seat.question ?? []) ?? [];
   return [...state.ticketQuestions.filter(({ answer }) => answer === undefined), ...asked];
-}
-
-/** Criteria that the tester deferred and that no person has accepted as such. */
-export function unacceptedDeferrals(state: State): Criterion[] {
-  return state.ticket.criteria.filter(
-    ({ id, text }) => !state.deferrals.has(text) && state.proofs.some((proof) => proof.ac === id && proof.deferred),
-  );
 }
 
 /** Each seat's newest account, in the pipeline's order. */

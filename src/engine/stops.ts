@@ -1,7 +1,7 @@
 // The reasons for which the engine stops a run, in words for the person who has to act.
 import { oneLine, plural } from "../system/text.ts";
-import type { HeldTurn, Stop } from "./events.ts";
-import { type GateStep, type Role, seatOf } from "./pipeline.ts";
+import type { Stop } from "./events.ts";
+import { type GateStep, seatOf } from "./pipeline.ts";
 import { type CurrentStep, type Question, type Seat, siblingProposals, type State } from "./state.ts";
 import type { Criterion } from "./ticket.ts";
 
@@ -23,18 +23,6 @@ export const impasse = (state: State): Stop => ({
   status: "blocked",
   cause: "impasse",
   reason: withFindings(state, state.impasse ?? ""),
-});
-
-export const held = (role: Role, { paths, kept }: HeldTurn): Stop => ({
-  status: "awaiting_human",
-  cause: "protected",
-  reason: `the ${role} has changed ${paths.join(", ")}, which the work calls for and only a person can allow. To read it: git show ${kept.slice(0, 12)}`,
-});
-
-export const unproven = ({ nothingToProve }: State): Stop => ({
-  status: "awaiting_human",
-  cause: "unproven",
-  reason: `Nothing is proven, and code has changed. The tester says: ${oneLine(nothingToProve ?? "", 1000)}\nAccept the change all the same?`,
 });
 
 export const objection = (state: State, visit: CurrentStep, outcome: string): Stop => ({
@@ -83,15 +71,6 @@ export const atGate = (state: State, step: GateStep): Stop => ({
       `And ${run} (${oneLine(title, 120)}) to these:`,
       ...criteriaLines(criteria),
     ]),
-  ].join("\n"),
-});
-
-export const deferring = (state: State, criteria: Criterion[]): Stop => ({
-  status: "awaiting_human",
-  cause: "deferral",
-  reason: [
-    "These criteria can only be true after the merge. Accept them as deferred?",
-    ...criteria.map(({ id, text }) => `${id}: ${text} (${state.proofs.find(({ ac }) => ac === id)?.reason ?? ""})`),
   ].join("\n"),
 });
 

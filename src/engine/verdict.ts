@@ -1,3 +1,4 @@
+import type { Remedy } from "../system/remedy.ts";
 import type { AddedTest, Strength, TriedPatch } from "./strength.ts";
 
 export interface Proof {
@@ -20,6 +21,15 @@ export const isPicture = ({ file }: Pick<Evidence, "file">): boolean => /\.(?:pn
 
 export const pictureType = (file: string): string => `image/${file.replace(/.*\./, "").replace("jpg", "jpeg")}`;
 
+/** Something that the sandbox did not allow. */
+export interface Refusal {
+  /** Reads after "it exited with 1, and". */
+  reason: string;
+  fix: string;
+  /** The commands that `fix` names. */
+  remedies?: Remedy[];
+}
+
 /** What one run of a command showed. */
 export interface CommandResult {
   kind: "passed" | "failed" | "load-error" | "skipped" | "no-tests" | "not-shown" | "missing-command" | "timeout";
@@ -28,7 +38,7 @@ export interface CommandResult {
   /** The command failed, but the test that `expect` names passed. */
   expectedPassed?: boolean;
   /** It did not pass, and the sandbox had refused it something. */
-  refused?: { reason: string; fix: string };
+  refused?: Refusal;
   /** The test that failed, and its two values where the runner gives them. */
   failure?: { test?: string; expected?: string; got?: string };
   evidence?: Evidence[];
@@ -68,6 +78,8 @@ export interface CheckVerdict {
   command: string;
   /** `skipped`: the change touches none of its paths. `warned`: it failed within its warning period. */
   result: "passed" | "flaky" | "inherited" | "failed" | "warned" | "skipped";
+  /** How many tests fail or cannot load on the base too, and so say nothing of the change. */
+  undecided?: number;
   why?: string;
 }
 

@@ -113,6 +113,20 @@ export async function editTree(repo: Repo, start: string, edits: readonly TreeEd
   }
 }
 
+/** The tracked files of the user's checkout as they are now. Their index stays as it is. */
+export async function workingTree(repo: Repo): Promise<string> {
+  const index = path.join(repo.gitDir, "gantry", `index-${randomUUID()}`);
+  const options = { env: { GIT_INDEX_FILE: index } };
+  fs.mkdirSync(path.dirname(index), { recursive: true });
+  try {
+    fs.copyFileSync(path.resolve(repo.root, await repo.git(["rev-parse", "--git-path", "index"])), index);
+    await repo.git(["add", "--update", "--", ":/"], options);
+    return await repo.git(["write-tree"], options);
+  } finally {
+    fs.rmSync(index, { force: true });
+  }
+}
+
 export interface Merge {
   /** Holds conflict markers in the files that `conflicts` lists. */
   tree: string;

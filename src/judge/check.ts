@@ -3,10 +3,11 @@ import type { Profile } from "../config/profile.ts";
 import type { Config } from "../config/schema.ts";
 import type { AddedTest, Strength } from "../engine/strength.ts";
 import type { Ticket } from "../engine/ticket.ts";
-import type { AddedVerdict, CheckVerdict, CommandResult, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
+import type { AddedVerdict, CheckVerdict, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { checkoutStore, commitStore, type Store } from "../planning/store.ts";
 import type { Rules } from "../scope/rules.ts";
+import type { Remedy } from "../system/remedy.ts";
 import type { Page } from "../tickets/page.ts";
 import { type Call, Trees } from "../workspace/trees.ts";
 
@@ -38,8 +39,7 @@ export interface Subject {
   /** Default: those in the table of the PR's text. */
   proofs?: {
     list: readonly Proof[];
-    /** Earlier runs on the base, which count if they were of the same tree. */
-    trial?: Trial | null;
+
     /** Run each just once, on this side. */
     only?: "base" | "head";
     /** The tester says that no test can fail without this change, so none has to. */
@@ -47,8 +47,7 @@ export interface Subject {
     /** Further tests, which only have to pass on the head. */
     added?: readonly AddedTest[];
   };
-  /** What the faults showed on an earlier head. */
-  earlierStrength?: Strength | null;
+
   /** gantry made this branch, and refused every agent's commit that was out of scope. */
   guarded?: boolean;
   /** A reason for a weakening that stands neither in the ticket nor in the PR's text. */
@@ -69,6 +68,8 @@ export interface Problem {
   file?: string;
   line?: number;
   fix?: string;
+  /** The commands that `fix` names. */
+  remedies?: Remedy[];
   /** Output of a command. */
   detail?: string;
   /** Who can mend it: the writer of the tests, the writer of the code (the default), or only a person. */
@@ -94,8 +95,9 @@ export interface Result extends Pick<Check, "id" | "title" | "name" | "command">
   added?: AddedVerdict[];
   trial?: Trial;
   strength?: Strength;
-  /** For a command: its first run on the head. */
-  seen?: CommandResult;
+  /** For a command with old failures: how many tests they leave undecided. */
+  undecided?: number;
+  foundNoTests?: boolean;
   testNames?: string[];
   /** For a command that passed and may run tests: how to run it on another tree. */
   testCall?: Call;

@@ -1,5 +1,6 @@
 import type { RemoteConfig } from "../config/sections/runner.ts";
 import type { Env } from "../system/env.ts";
+import type { Remedy } from "../system/remedy.ts";
 
 /** One piece of a run's work, for another machine. Its order and its result travel by git. */
 export interface RemoteJob {
@@ -26,6 +27,7 @@ export interface Problem {
   what: string;
   why?: string;
   fix: string;
+  remedies?: Remedy[];
 }
 
 /** A job that ended with no problem and left no result in the exchange was lost. */

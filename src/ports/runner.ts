@@ -24,7 +24,7 @@ export interface Watch {
   /** Stops the watching and leaves the job alone. */
   signal: AbortSignal;
   pulse?: () => Pulse;
-  /** Asked once in each long silence. If nothing that the job could still do matters, it is ended as idle. */
+  /** Asked once in each long silence. If nothing that the job could still do matters, it is ended. */
   isDecided?: () => Promise<boolean>;
 }
 
@@ -33,8 +33,8 @@ export const MOST_OUTPUT = 1024;
 
 export type JobEnd =
   | { kind: "exited"; code: number }
-  /** It was ended: for taking too long, for silence, for printing too much, or for lingering after its answer. */
-  | { kind: "timeout" | "idle" | "flood" | "answered" }
+  /** It was ended: for taking too long, for silence, for printing too much, or for lingering after its answer or result. */
+  | { kind: "timeout" | "idle" | "flood" | "answered" | "decided" }
   /** It is gone, and left no exit code. */
   | { kind: "lost" };
 

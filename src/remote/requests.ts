@@ -80,10 +80,10 @@ export const commitsOf = (state: State, refs: Refs): (string | null | undefined)
 
 export function toProblem(error: unknown): Problem {
   const known = asUserError(error);
-  if (known) return { what: known.message, why: known.why?.slice(-4000), fix: known.fix };
+  if (known) return { what: known.message, why: known.why?.slice(-4000), fix: known.fix, remedies: known.remedies };
   const why = (error instanceof Error && error.stack) || undefined;
   return { what: `a bug in gantry: ${errorText(error)}`, why: why?.slice(0, 4000), fix: "please report it" };
 }
 
-export const fromProblem = ({ what, why, fix }: Problem): UserError =>
-  new UserError(`on the runner, ${what}`, { why, fix });
+export const fromProblem = ({ what, why, fix, remedies }: Problem): UserError =>
+  new UserError(`on the runner, ${what}`, { why, fix, remedies });

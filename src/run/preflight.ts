@@ -19,7 +19,7 @@ export async function checkMachine(services: Services, config: Config, warn: (te
     isLocal && chooseSandbox(services, config, warn),
   ]);
   if (!sandbox) return;
-  refuseMisplacedServices(config);
+  await refuseMisplacedServices(config);
   if (hasLoneTeardown(config)) warn(`${LONE_TEARDOWN.detail}; ${LONE_TEARDOWN.fix}`);
 }
 

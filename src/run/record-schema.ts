@@ -41,7 +41,11 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
     allowedPaths: z.array(text),
     trust: some({ base: commit.optional() }).optional(),
   },
-  entered: { step: text, round: z.int() },
+  entered: {
+    step: text,
+    round: z.int(),
+    seats: list({ focus: text.nullable(), covers: z.array(text), outcome: text.nullable() }).optional(),
+  },
   "turn-started": {
     turn: z.int(),
     step: text,

@@ -1,8 +1,10 @@
 // Where a run stands, why, and what a person does next.
+import type { Stop } from "../engine/events.ts";
 import { isHandedOff } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isDelivery, stepOf } from "../engine/pipeline.ts";
 import { openQuestions, type State } from "../engine/state.ts";
+import { commandFor, type Remedy } from "../system/remedy.ts";
 import { shellWord } from "../system/text.ts";
 import type { AtWork } from "./at-work.ts";
 import type { Away } from "./away.ts";
@@ -28,68 +30,82 @@ export interface Standing {
   status: StatusName;
   reason: string | null;
   next_step: string;
+  /** The commands that `next_step` names, and that this run can take. */
+  remedies: Remedy[];
 }
 
-function nextStepAtStop(state: State, run: string): string {
-  const resume = `gantry resume ${run}`;
-  switch (state.stop?.cause) {
+/** Writes a remedy as its command, and notes that the next step names it. */
+type Offer = (remedy: Remedy) => string;
+
+function nextStepAtStop(state: State, stop: Stop, run: string, offer: Offer): string {
+  const resume = (): string => offer({ type: "resume" });
+  const approve = (): string =>
+    offer({ type: "approve", choices: gateChoices(state), seen: shownAtGate(state)?.digest });
+  const reject = (): string => offer({ type: "reject" });
+  for (const remedy of stop.remedies ?? []) offer(remedy);
+  switch (stop.cause) {
     case "question":
-      return `gantry answer ${run} ${openQuestions(state)[0]?.id ?? ""} "<your answer>"`;
+      return offer({ type: "answer", question: openQuestions(state)[0]?.id ?? "" });
     case "gate":
     case "waiver":
     case "unproven":
-    case "deferral": {
-      const choices = gateChoices(state);
-      const shown = shownAtGate(state);
-      const [read, seen] = shown ? [`read it with gantry show ${run}, then: `, ` --seen ${shown.digest}`] : ["", ""];
-      return `${read}gantry approve ${run}${choices.length > 1 ? ` <${choices.join("|")}>` : ""}${seen}, or: gantry reject ${run} "<what to change>"`;
-    }
+    case "deferral":
+      return `${shownAtGate(state) ? `read it with gantry show ${run}, then: ` : ""}${approve()}, or: ${reject()}`;
     case "rewritten": {
       const { source, issue } = state.ticket;
+      const yes = approve();
       const amend =
-        source === null ? "" : `correct them in ${issue ? source : shellWord(source)}, then: ${resume}; or `;
-      return `if the words still hold: gantry approve ${run}; otherwise ${amend}have the tests mended: gantry reject ${run} "<what to change>"`;
+        source === null ? "" : `correct them in ${issue ? source : shellWord(source)}, then: ${resume()}; or `;
+      return `if the words still hold: ${yes}; otherwise ${amend}have the tests mended: ${reject()}`;
     }
     case "protected": {
-      const paths = state.visit?.seats.flatMap(({ held }) => held?.paths ?? []) ?? [];
+      const [path, ...more] = state.visit?.seats.flatMap(({ held }) => held?.paths ?? []) ?? [];
       const allow =
-        paths.length === 1
-          ? `gantry allow-path ${run} ${shellWord(paths[0] ?? "")}`
-          : `gantry approve ${run} (as allow-path for each)`;
-      return `${allow}, or: gantry reject ${run} "<what to do instead>"`;
+        path !== undefined && more.length === 0
+          ? offer({ type: "allow-path", path })
+          : `${approve()} (as allow-path for each)`;
+      return `${allow}, or: ${reject()}`;
     }
     case "rounds":
     case "impasse": {
-      const helps = state.unsettled.flatMap(({ status, help }) =>
-        status === "open" && help ? [help.replace("<run>", run)] : [],
-      );
-      const ways = [...new Set(helps)].slice(0, 2);
-      const steer = `gantry steer ${run} ${state.unsettled.findLast(({ status }) => status === "open")?.area === "tests" ? "tester" : "developer"} "<a hint>"`;
-      const again = `gantry allow-round ${run}`;
-      return (state.stop.cause === "rounds" ? [again, ...ways] : [...ways, `${steer}, then: ${again}`]).join(", or: ");
+      const open = state.unsettled.filter(({ status }) => status === "open");
+      const lifts = new Map(open.flatMap(({ remedy }) => (remedy ? [[commandFor(run, remedy), remedy] as const] : [])));
+      const ways = [...lifts.values()].slice(0, 2).map(offer);
+      const again = offer({ type: "allow-round" });
+      if (stop.cause === "rounds") return [again, ...ways].join(", or: ");
+      const steer = offer({
+        type: "steer",
+        role: open.at(-1)?.area === "tests" ? "tester" : "developer",
+        hint: "<a hint>",
+      });
+      return [...ways, `${steer}, then: ${again}`].join(", or: ");
     }
     case "base":
     case "children":
-      return state.stop.fix ?? resume;
+      if (!stop.remedies) resume();
+      return stop.fix ?? resume();
     case "cost":
-      return `${state.stop.fix ?? "raise that limit"} in .gantry/config.yaml, then: ${resume} --reload-config`;
+      return `${stop.fix ?? "raise that limit"} in .gantry/config.yaml, then: ${offer({ type: "reload" })}`;
     case "crashes":
-      return `gantry retry ${run} (gantry logs ${run} shows what the agent said)`;
+      return `${offer({ type: "retry" })} (gantry logs ${run} shows what the agent said)`;
     case "agent":
       return [
-        `${resume} once that is mended, or for a protected path: gantry allow-path ${run} <path>`,
-        ...(state.stop.fix === undefined ? [] : [state.stop.fix]),
+        `${resume()} once that is mended, or for a protected path: gantry allow-path ${run} <path>`,
+        ...(stop.fix === undefined ? [] : [stop.fix]),
       ].join("; ");
     case "objection":
-      return `commit a correction to ${state.follows ? (state.pr?.url ?? state.follows.ref.replace(/^refs\/heads\//, "")) : state.branch}, then: ${resume}`;
+      return `commit a correction to ${state.follows ? (state.pr?.url ?? state.follows.ref.replace(/^refs\/heads\//, "")) : state.branch}, then: ${resume()}`;
     default:
-      // Each of these lets the run go on by itself.
-      if (state.stop?.fix !== undefined && /gantry (?:allow-host|resume) /.test(state.stop.fix)) return state.stop.fix;
-      return state.stop?.fix === undefined ? resume : `${state.stop.fix}, then: ${resume}`;
+      if (stop.fix === undefined) return resume();
+      return stop.remedies ? stop.fix : `${stop.fix}, then: ${resume()}`;
   }
 }
 
-function awayStanding(run: string, { isHandedOver, isQueued, heard }: Away, hasRelay: boolean): Standing {
+function awayStanding(
+  run: string,
+  { isHandedOver, isQueued, heard }: Away,
+  hasRelay: boolean,
+): Omit<Standing, "remedies"> {
   const news = heard === undefined ? "" : `; last heard of at ${heard}`;
   if (!hasRelay) {
     const reason = `it is the fleet's, which cannot be reached from here (see .git/gantry/supervisor.log)${news}`;
@@ -101,8 +117,18 @@ function awayStanding(run: string, { isHandedOver, isQueued, heard }: Away, hasR
 }
 
 export function standingOf(state: State, outside: Outside): Standing {
+  const remedies = new Map<string, Remedy>();
+  const standing = standingWith(state, outside, (remedy) => {
+    const command = commandFor(shellWord(state.run), remedy);
+    remedies.set(command, remedy);
+    return command;
+  });
+  return { ...standing, remedies: [...remedies.values()] };
+}
+
+function standingWith(state: State, outside: Outside, offer: Offer): Omit<Standing, "remedies"> {
   const run = shellWord(state.run);
-  const resume = `gantry resume ${run}`;
+  const resume = (): string => offer({ type: "resume" });
   if (state.cancelled)
     return {
       status: "cancelled",
@@ -114,26 +140,30 @@ export function standingOf(state: State, outside: Outside): Standing {
   if (state.stop?.status === "ready") {
     if (outside.merged) return { status: "merged", reason: null, next_step: "gantry clean" };
     if (outside.voided !== undefined)
-      return { status: "blocked", reason: `${outside.voided}, so its verdict is void`, next_step: resume };
+      return { status: "blocked", reason: `${outside.voided}, so its verdict is void`, next_step: resume() };
     if (state.feature && isHandedOff(state.pipeline, state.feature))
       return { status: "ready", reason: null, next_step: `gantry execute ${shellWord(state.feature.paths.plan)}` };
     if (outside.behind)
-      return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume };
+      return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume() };
     return {
       status: "ready",
       reason: null,
       next_step: state.pr?.url ? `review and merge ${state.pr.url}` : `gantry pr ${run}`,
     };
   }
-  if (state.paused) return { status: "paused", reason: "a person paused it", next_step: resume };
+  if (state.paused) return { status: "paused", reason: "a person paused it", next_step: resume() };
   if (state.stop)
-    return { status: state.stop.status, reason: state.stop.reason, next_step: nextStepAtStop(state, run) };
+    return {
+      status: state.stop.status,
+      reason: state.stop.reason,
+      next_step: nextStepAtStop(state, state.stop, run, offer),
+    };
   if (outside.away) return awayStanding(run, outside.away, outside.supervisor !== null);
   if (outside.supervisor === null)
     return {
       status: "interrupted",
       reason: "its supervisor is gone, and nothing is lost (if it met an error, that is in .git/gantry/supervisor.log)",
-      next_step: resume,
+      next_step: resume(),
     };
 
   const until = state.visit?.seats.find(({ waitUntil }) => waitUntil !== null)?.waitUntil;

@@ -173,7 +173,14 @@ export class Supervisor {
     if (!problem || this.run.state.cancelled) throw error;
     // Ctrl-C reaches the git processes too, and their failure is no problem of the run's.
     if (this.interrupt.aborted) return;
-    this.#append({ type: "stopped", status: "blocked", cause: "problem", reason: inFull(problem), fix: problem.fix });
+    this.#append({
+      type: "stopped",
+      status: "blocked",
+      cause: "problem",
+      reason: inFull(problem),
+      fix: problem.fix,
+      remedies: problem.remedies,
+    });
   }
 
   #append(event: Event): void {

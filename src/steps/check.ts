@@ -6,24 +6,24 @@ import type { Verdict } from "../engine/verdict.ts";
 import { changedFiles } from "../git/changes.ts";
 import { Diff } from "../git/diff.ts";
 import { isAncestor } from "../git/repo.ts";
-import type { Result, Subject } from "../judge/check.ts";
-import { type Baseline, brokenBase, surveyBase } from "../judge/commands/baseline.ts";
+import type { Subject } from "../judge/check.ts";
+import { hopelessChecks } from "../judge/commands/base.ts";
 import { isInert } from "../judge/inert.ts";
-import { judge, leniency } from "../judge/judge.ts";
+import { judge } from "../judge/judge.ts";
 import { UNPROVEN } from "../judge/proofs/check.ts";
-import { runProofs } from "../judge/proofs/prove.ts";
+import { whyEarlierProofFails } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
-import { headOf, withEarlierTests } from "../judge/variants.ts";
 import type { Run } from "../run/context.ts";
 import { allSettled } from "../system/batches.ts";
-import { dependencyOwner } from "../toolchains/all.ts";
 import { Trees } from "../workspace/trees.ts";
 import { conflictFindings } from "./deliver.ts";
 import { type Ending, objection } from "./program.ts";
-import { judging, rulesOf, subjectOf } from "./subject.ts";
+import { resolutionsIn } from "./resolutions.ts";
+import { judging, subjectOf } from "./subject.ts";
 import { checksIn, findingsIn, problemIn } from "./verdict.ts";
+import { unmendedOn, unmendedProblem } from "./verified-branch.ts";
 
 // The two programs that judge: `try-proofs` before the developer's turn, and `check` after it.
 
@@ -39,42 +39,19 @@ function baseHasTheFix(state: State, report: Report): Ending["problem"] {
   };
 }
 
-/** The checks that no developer could pass, since the base is too broken to compare a change with. */
-async function brokenChecks(subject: Subject & { diff: Diff }, trees: Trees): Promise<Result[]> {
-  const { diff, skippedChecks, pr } = subject;
-  const changed = await diff.paths();
-  // With no new test, the ticket is about one that is red on the base.
-  if (changed.length === 0) return [];
-  // The tester may just have written the project's first tests, and added their runner.
-  const isNew = ({ kind }: Baseline): boolean =>
-    kind === "no-tests" || (kind === "missing-command" && changed.some((path) => dependencyOwner(path)));
-  const mayMend = ({ unclear }: Baseline): boolean => changed.some((path) => unclear?.output?.includes(path));
-  return (await surveyBase(subject, diff.base, trees))
-    .filter(({ baseline }) => baseline.unclear && !baseline.succeeded && !isNew(baseline) && !mayMend(baseline))
-    .filter(({ tool }) => !skippedChecks?.includes(tool.name) && leniency(tool, subject) === undefined)
-    .map(({ tool, baseline }) => ({
-      ...{ id: tool.id, name: tool.name, title: "", summary: "", notices: [] },
-      result: "failed",
-      problems: [brokenBase(tool, baseline, pr.baseBranch)],
-    }));
-}
-
 async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
   const { state } = run;
   // Half of a merge is no tree to judge. The check after the developer's turn does it.
   if (state.conflict) return { outcome: "useful" };
   const proofs = {
     list: state.proofs,
-    trial: state.trial,
     only: "base" as const,
     optional: state.nothingToProve !== null,
   };
   const subject = { ...subjectOf(run), proofs };
-  const [judged, broken] = [
-    judge(subject, trees, { only: ["proof", "weakened"] }),
-    state.hasCode ? [] : brokenChecks(subject, trees),
-  ];
-  await allSettled([judged, Promise.resolve(broken)]);
+  const judged = judge(subject, trees, { only: ["proof", "weakened"] });
+  const broken = state.hasCode ? Promise.resolve([]) : hopelessChecks(subject, trees);
+  await allSettled([judged, broken]);
   const report = await judged;
   const trial = resultOf(report, "proof")?.trial;
   const problem = baseHasTheFix(state, report) ?? problemIn(state, await broken);
@@ -84,18 +61,23 @@ async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
 }
 
 /** Runs the tests that once proved each criterion, where they have been rewritten since. */
-async function rewrittenProofs(run: Judged, diff: Diff, trees: Trees): Promise<Verdict["rewritten"]> {
+async function rewrittenProofs(
+  run: Judged,
+  subject: Subject & { diff: Diff },
+  trees: Trees,
+): Promise<Verdict["rewritten"]> {
   const { ticket, provenBy, proofs } = run.state;
   const found: Verdict["rewritten"] = [];
   for (const { id: ac, text } of ticket.criteria) {
     const earlier = provenBy.get(text);
     if (!earlier) continue;
-    const variant = await withEarlierTests(diff, new Diff(run.repo, earlier.base, earlier.head), rulesOf(run));
-    const now = proofs.find((proof) => proof.ac === ac);
-    if (!variant && now?.command === earlier.command && now.expect === earlier.expect) continue;
-    const result = (await runProofs(trees, variant ?? headOf(diff), [{ ac, ...earlier }])).get(ac);
-    if (result && result.kind !== "passed" && !result.expectedPassed)
-      found.push({ ac, provenAt: earlier.head, why: result.why });
+    const why = await whyEarlierProofFails(
+      subject,
+      trees,
+      earlier,
+      proofs.find((proof) => proof.ac === ac),
+    );
+    if (why !== undefined) found.push({ ac, provenAt: earlier.head, why });
   }
   return found;
 }
@@ -116,8 +98,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
 
   const list = state.proofs.filter(({ ac }) => ticket.criteria.some(({ id }) => id === ac));
-  const proofs = { list, trial: state.trial, optional: state.nothingToProve !== null, added: standingTests(state) };
-  const subject = { ...subjectOf(run), proofs, earlierStrength: state.lastStrength };
+  const proofs = { list, optional: state.nothingToProve !== null, added: standingTests(state) };
+  const subject = { ...subjectOf(run), proofs };
   const report = await judge(subject, trees, { stage: "check" });
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const [files, specialists] = [await subject.diff.files(), await matchingSpecialists(subject)];
@@ -134,6 +116,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     ),
     added: resultOf(report, "proof")?.added,
     strength: resultOf(report, "strength")?.strength,
+    resolutions: await resolutionsIn(subject.diff),
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
   };
@@ -148,11 +131,15 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   if (findings.length === 0 && files.length === 0)
     findings.push({ severity: "blocking", area: "code", summary: "The branch changes nothing." });
   if (findings.length > 0) return { ...objection(state, step, "failed", findings), verdict };
+  const unmended = state.follows ? await unmendedOn(run, state.follows.commit, verdict, trees) : [];
+  if (unmended.length > 0)
+    return { outcome: "blocked", verdict: { ...verdict, unmended }, problem: unmendedProblem(state, unmended) };
+
   const passing = state.wrongPatches.filter(({ result }) => result === "passes");
   const patches = await tryPatches(subject, trees, [...verdict.proofs, ...(verdict.added ?? [])], passing);
   return {
     outcome: "passed",
-    verdict: { ...verdict, patches, rewritten: await rewrittenProofs(run, subject.diff, trees) },
+    verdict: { ...verdict, patches, rewritten: await rewrittenProofs(run, subject, trees) },
   };
 }
 

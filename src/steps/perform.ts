@@ -16,7 +16,7 @@ const PERFORMERS: Record<
   (run: Run, step: string, signal: AbortSignal) => Promise<Ending>
 > = {
   "try-proofs": async (...args) => (await import("./check.ts")).tryProofs(...args),
-  check: async (...args) => (await import("./check-branch.ts")).checkBranch(...args),
+  check: async (...args) => (await import("./check.ts")).check(...args),
   publish: async (...args) => (await import("./deliver.ts")).publish(...args),
   deliver: async (...args) => (await import("./deliver.ts")).deliver(...args),
   "check-document": async (run, step) => (await import("./feature/documents.ts")).checkDocument(run, step),

@@ -13,11 +13,11 @@ function inWords({ kind, name, before, after }: Amendment): string {
     : `${subject} was changed from ${show(before)} to ${show(after)}`;
 }
 
-export function amendmentLines({ amendments, confirmed, ticket }: State): string[] {
+export function amendmentLines({ amendments, consents, ticket }: State): string[] {
   return [
     ...amendments.map(inWords),
     ...ticket.criteria
-      .filter(({ text }) => confirmed.has(text))
+      .filter(({ text }) => [...consents.rewritten].some((subject) => subject.endsWith(` ${text}`)))
       .map(
         ({ id }) =>
           `The test of ${plain(id)} was rewritten, and its earlier version fails. A person confirmed that the criterion's words still hold.`,

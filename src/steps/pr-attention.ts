@@ -1,8 +1,8 @@
+import { lacking } from "../engine/consent.ts";
 import type { State } from "../engine/state.ts";
 import type { Resolution } from "../engine/verdict.ts";
-import { lacksWaiver } from "../engine/waiver.ts";
+import { plural } from "../system/text.ts";
 import { code, codeBlock, plain } from "./markdown.ts";
-import { ownWhy } from "./own-failure.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { concernLine } from "./pr-checks.ts";
 import { fillTemplate } from "./template.ts";
@@ -20,7 +20,7 @@ export function unprovenLines(state: State): string[] {
       holds: `${id} holds: ${proof.note ?? "its test passes with the change and without it"}.`,
       judged: `${id} is judged: it has no command, so it rests on the tester's word.${reason}`,
       deferred: `${id} is deferred: it can only be true after the merge, so check it then.${reason}`,
-      failed: `${id} failed: ${proof.note ?? code(proof.head ? ownWhy(proof.head) : "it has no proof")}`,
+      failed: `${id} failed: ${proof.note ?? code(proof.head?.why ?? "it has no proof")}`,
     }[proof.result];
     return text === "" ? [] : [text];
   });
@@ -63,10 +63,10 @@ export function warnings(state: State): string[] {
     ),
     ...[...state.skippedChecks].map((name) => `A person said to go on without the check ${code(name)} if it fails.`),
     ...[...state.allowedHosts].map((host) => `A person let the run reach ${code(host)}.`),
-    ...checks.map(
-      ({ name, result }) =>
-        `The check ${code(name)} ${result === "inherited" ? "fails, as it does on the base" : "fails, and only warns for now"}.`,
-    ),
+    ...checks.map(({ name, result, undecided }) => {
+      const tests = undecided ? `, so ${plural(undecided, "test")} decided nothing` : "";
+      return `The check ${code(name)} ${result === "inherited" ? `fails, as it does on the base${tests}` : "fails, and only warns for now"}.`;
+    }),
     ...rules.map(({ id, title, result, why = "" }) => plain(`${title} (${id}) ${result}: ${why}`)),
     // Last, since a text that is too long loses the end of a list.
     ...[...state.deviations].map((text) => `**Deviation:** ${plain(text)}`),
@@ -75,17 +75,18 @@ export function warnings(state: State): string[] {
 }
 
 export function attentionText(assets: string, state: State): string {
-  const { verdict, waivedLines } = state;
+  const { verdict, consents } = state;
   return fillTemplate(assets, "attention.md", {
     warnings: warnings(state),
     amendments: amendmentLines(state),
     nothingProven: verdict?.unproven && {
       why: plain(state.nothingToProve ?? ""),
       isInert: verdict.unproven === "inert",
-      isAccepted: state.acceptedUnproven,
+      isAccepted: consents.unproven.size > 0,
     },
-    waiver: verdict?.oversize && !lacksWaiver(state) && { ...verdict.oversize, waived: waivedLines },
-    allowedPaths: [...state.allowedPaths].map(code),
+    waiver: verdict?.oversize &&
+      lacking(state, "waiver").length === 0 && { ...verdict.oversize, waived: [...consents.waiver].at(-1) },
+    allowedPaths: [...state.consents.protected].map(code),
     reasons: reasonLines(state),
     resolutions: resolutionViews(verdict?.resolutions),
     concerns: (verdict?.concerns ?? []).map(concernLine),

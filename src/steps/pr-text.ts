@@ -10,7 +10,6 @@ import { plural, shellWord } from "../system/text.ts";
 import { changeTitle } from "./change-title.ts";
 import { featureText } from "./feature/text.ts";
 import { cell, code, plain } from "./markdown.ts";
-import { ownFailure } from "./own-failure.ts";
 import { amendmentLines } from "./pr-amendments.ts";
 import { attentionText, unprovenLines, warnings } from "./pr-attention.ts";
 import { checkedParts, commandCell } from "./pr-checks.ts";
@@ -34,12 +33,12 @@ function onBase(proof: ProofVerdict, all: readonly ProofVerdict[]): string {
     result === "proven" && hollow?.kind === "failed" ? "; it also fails with the changed functions emptied" : "";
   if (base.kind === "load-error") return `cannot load: ${code(base.why)}${hollowed}`;
   if (base.kind !== "failed" && base.kind !== "not-shown") return `no evidence: ${code(base.why)}`;
-  const { test, why, expected, got } = ownFailure(base);
+  const { test, expected, got } = base.failure ?? {};
   // With no test of their own that is seen to fail, several criteria have only the one failure of their command.
   const sharing = all.filter((each) => each.command === command && each.base?.failure?.test === test);
   const owner = sharing.find(({ expect }) => expect !== undefined && test?.includes(expect)) ?? sharing[0] ?? proof;
   if (owner !== proof) return `fails as for ${plain(owner.ac)}, whose command it shares${hollowed}`;
-  const message = why === undefined ? "" : ` with ${code(why)}`;
+  const message = ` with ${code(base.why)}`;
   // An assertion's message often says what should have been, so alone it would read as what was.
   const how = expected === undefined || got === undefined ? message : `: expected ${code(expected)}, got ${code(got)}`;
   const shared = sharing.length > 1 ? "the command, which other criteria share, " : "";

@@ -20,7 +20,7 @@ export function rulesOf({ state, repo }: Pick<Run, "state" | "repo">): Rules {
   return {
     ...rules,
     protected: [...rules.protected, ...included, ...(state.parent?.documents ?? [])],
-    allowed: [...state.allowedPaths],
+    allowed: [...state.consents.protected],
     ticket: ticket !== undefined && isInside(repo.root, ticket) ? path.relative(repo.root, ticket) : null,
   };
 }

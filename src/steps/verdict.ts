@@ -2,10 +2,12 @@ import type { NewFinding } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
 import type { Concern, Verdict } from "../engine/verdict.ts";
 import type { Problem, Result } from "../judge/check.ts";
-import { BROKEN_BASE } from "../judge/commands/baseline.ts";
+import { BROKEN_BASE } from "../judge/commands/base.ts";
+import { RED_ON_BASE } from "../judge/commands/check.ts";
 import { UNPROVEN } from "../judge/proofs/check.ts";
 import { inWords, MOST_SHOWN, placed, refusalOf, type Report, resultOf } from "../judge/report/report.ts";
 import { takesPerson } from "../judge/weakened/check.ts";
+import { commandFor, type Remedy } from "../system/remedy.ts";
 import { shellWord } from "../system/text.ts";
 import type { Ending } from "./program.ts";
 
@@ -35,10 +37,15 @@ export function checksIn(report: Report): Pick<Verdict, "checks" | "rules" | "co
       each.result !== "skipped",
   );
   return {
-    checks: report.results.filter(isCommand).map(({ name = "", command = "", result, summary, problems, notices }) => ({
-      ...{ name, command, result },
-      why: summary || [...problems, ...notices][0]?.message,
-    })),
+    checks: report.results
+      .filter(isCommand)
+      .map(({ name = "", command = "", result, summary, problems, notices, undecided }) => ({
+        name,
+        command,
+        result,
+        undecided,
+        why: summary || [...problems, ...notices][0]?.message,
+      })),
     rules: rules.map(({ id, title, result, problems }) => ({ id, title, result, why: inWords(problems) || undefined })),
     concerns: concernsOf(resultOf(report, "weakened")),
     oversize: report.results.find(isOversize)?.size,
@@ -56,23 +63,24 @@ function commandFinding({ name = "", command = "", summary, problems }: Result):
           detail: `${inWords(problems)}\n${last.fix ?? ""}`.trim(),
         }
       : { summary: last.message, detail: last.detail };
-  return [{ severity: "blocking", area: areaOf(last), ...whole }];
+  const remedy: Remedy | undefined = last.kind === RED_ON_BASE ? { type: "skip-check", name } : undefined;
+  return [{ severity: "blocking", area: areaOf(last), remedy, ...whole }];
 }
 
-function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail" | "help"> {
+function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail" | "remedy"> {
   if (problem.kind === UNPROVEN) {
     const detail = `${problem.detail ?? ""}\nIf no test can fail without this change, say why under \`nothingToProve\`.`;
     return {
       summary: problem.message,
       detail,
-      help: 'gantry steer <run> tester "there is nothing to prove, because <why>"',
+      remedy: { type: "steer", role: "tester", hint: "there is nothing to prove, because <why>" },
     };
   }
   if (id === "proof") return { summary: problem.message, detail: problem.detail };
   if (id !== "weakened") return { summary: `${id} (${title}): ${problem.message}`, detail: problem.fix };
   return {
     summary: `This weakens the tests or checks. ${placed(problem)}`,
-    help: `gantry allow-path <run> ${shellWord(problem.file ?? "")}`,
+    remedy: { type: "allow-path", path: problem.file ?? "" },
     detail: takesPerson(problem)
       ? "Undo it. Only a person can allow this, with gantry allow-path."
       : "Undo it. If a criterion really calls for it, name the file and that criterion under `explanations`.",
@@ -101,6 +109,8 @@ export function problemIn({ run }: Pick<State, "run">, results: readonly Result[
     ({ result, problems }) => result === "failed" && problems.some(({ kind }) => kind === BROKEN_BASE),
   );
   if (!refusal || !broken) return refusal;
-  const fix = `to go on without it: gantry skip-check ${shellWord(run)} ${broken.name ?? ""}; or ${refusal.fix}, then: gantry resume ${shellWord(run)}`;
-  return { ...refusal, fix, cause: "base" };
+  const skip: Remedy = { type: "skip-check", name: broken.name ?? "" };
+  const resume: Remedy = { type: "resume" };
+  const fix = `to go on without it: ${commandFor(shellWord(run), skip)}; or ${refusal.fix}, then: ${commandFor(shellWord(run), resume)}`;
+  return { ...refusal, fix, remedies: [skip, ...(refusal.remedies ?? []), resume], cause: "base" };
 }

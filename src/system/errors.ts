@@ -1,12 +1,17 @@
+import type { Remedy } from "./remedy.ts";
+
 /** A problem that the user can fix. It is printed without a stack trace. */
 export class UserError extends Error {
   readonly why: string | undefined;
   readonly fix: string;
+  /** Where it stops a run and `fix` names the commands that let that go on: those commands. */
+  readonly remedies: Remedy[] | undefined;
 
-  constructor(what: string, details: { why?: string; fix: string; cause?: unknown }) {
+  constructor(what: string, details: { why?: string; fix: string; remedies?: Remedy[]; cause?: unknown }) {
     super(what, { cause: details.cause });
     this.why = details.why;
     this.fix = details.fix;
+    this.remedies = details.remedies;
   }
 }
 

@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
 import { errorCode } from "./errors.ts";
+import { runProgram } from "./programs.ts";
 
 const OWNER_RIGHTS = 0o700;
 
@@ -36,5 +35,5 @@ export function removeTree(folder: string): void {
 export async function removeLargeTree(folder: string): Promise<void> {
   if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return;
   // With a slash at its end, `rm` would follow a link.
-  await promisify(execFile)("rm", ["-rf", "--", path.resolve(folder)]).catch(() => removeTree(folder));
+  if (!(await runProgram(["rm", "-rf", "--", path.resolve(folder)], { timeout: 0 })).ok) removeTree(folder);
 }

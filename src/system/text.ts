@@ -9,6 +9,15 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(UNPRINTABLE, "");
 }
 
+/** UTF-8, less any byte order mark. */
+export const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
+/** For text that was read with its byte order mark, since it may be written back. */
+export const withoutBom = (text: string): string => text.replace(/^\uFEFF/, "");
+
+/** A regular expression's source that matches just this text. */
+export const asPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }

@@ -3,10 +3,11 @@ import type { Env } from "../system/env.ts";
 import type { Stack } from "./detection.ts";
 import type { Manifest } from "./manifests/manifest.ts";
 import type { TestRunner } from "./results/runner.ts";
+import type { TestResult } from "./results/tally.ts";
 import type { SandboxNeeds } from "./sandbox.ts";
 import type { Dropping } from "./syntax/faults.ts";
 import type { Hollowing } from "./syntax/hollowing.ts";
-import type { Node } from "./syntax/nodes.ts";
+import type { Edit, Node } from "./syntax/nodes.ts";
 import type { Sign } from "./syntax/signs.ts";
 import type { TestSyntax } from "./syntax/tests.ts";
 
@@ -22,8 +23,20 @@ export interface Language {
   signs: Sign[];
   /** The files and folders that a file imports, as paths without an extension. One with no `./` may start anywhere. */
   importsOf?(path: string, text: string): string[];
+  /** The comment or attribute with which its linters and type checkers pass over one line. */
+  silence?(line: OffendingLine): Edit | undefined;
   /** For a language whose tests may stand in the same file as the code. */
   inlineTests?: InlineTests;
+}
+
+export interface OffendingLine {
+  start: number;
+  end: number;
+  indent: string;
+  /** The smallest node at its first word. */
+  node: Node;
+  /** What the tool says of it. */
+  message: string;
 }
 
 export interface InlineTests {
@@ -47,10 +60,8 @@ export interface Patterns {
   cannotLoad: RegExp;
   /** In a log: a script, a task or a test runner is missing, though the exit code is not 126 or 127. */
   missingCommand: RegExp;
-  /** In a log: a limit on coverage, or a step of a script, has failed. It names no test and no line. */
-  otherFailure: RegExp;
-  /** In a log: the tool has not said all that is wrong. */
-  truncated: RegExp;
+  /** In a log: a figure, such as coverage, misses its limit. */
+  missedFigure: RegExp;
   /** In a failure's message: a function or a method does not exist. */
   missingName: RegExp;
   /** In a test: it reads a file. */
@@ -86,8 +97,8 @@ export interface Toolchain {
   patterns: Partial<Patterns>;
   /** The commands that a call of one of the project's scripts stands for. `read` gives a file of its folder. */
   expand?(call: string, read: (file: string) => string | undefined): string[] | undefined;
-  /** A call that goes on past its first failure, for a tool that would stop there. */
-  keepGoing?(call: string): string | undefined;
+  /** For tests that no grammar finds: the edit that skips this one, if the file declares it. */
+  skipTest?(file: { path: string; text: string }, test: Pick<TestResult, "title" | "line">): Edit | undefined;
   /** Globs for the tests that the project's runners are set to collect. `read` gives a file of the repository's root. */
   collected?: { from: string[]; globs: (read: (file: string) => string | undefined) => string[] };
 

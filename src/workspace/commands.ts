@@ -62,6 +62,8 @@ export function describeEnd({ limits }: Config, end: JobEnd): string {
       return `timed out after ${limits.idleTime} of silence (limits.idleTime)`;
     case "flood":
       return `was ended after ${MOST_OUTPUT} MB of output`;
+    case "decided":
+      return "failed, and then hung";
     case "answered":
     case "lost":
       return "was killed";

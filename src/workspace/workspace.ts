@@ -53,6 +53,8 @@ export interface Workspace {
   readonly known: {
     searchPath?: string[];
     tags?: Promise<Record<string, string>>;
+    /** What is slow to find for a key of reuse. Each judging reads it anew. */
+    machine?: Promise<{ copied: string; tools: string[] }>;
     results: Map<string, unknown>;
     /** Two commands have wanted the same port. */
     clashes?: boolean;

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Action, Help, RunDetail } from "../../src/cli/view/api.ts";
+import type { Remedy } from "../../src/system/remedy.ts";
 import { capital } from "../lib/words.ts";
 import { toneOf } from "../parts/badge.tsx";
 import { Said } from "../parts/layout.tsx";
@@ -21,21 +22,16 @@ function labelFor(help: Help): string {
 }
 
 export function Buttons({ run, sender: { send, busy } }: Props): VNode {
-  const { status, reason } = run.status;
+  const { status, remedies } = run.status;
+  const offers = (type: Remedy["type"]): boolean => remedies.some((remedy) => remedy.type === type);
   const button = (action: Action, label: string, done: string, primary = true): VNode => (
     <button key={label} class={primary ? "primary" : ""} disabled={busy} onClick={() => void send(action, done)}>
       {label}
     </button>
   );
-  const needsRound = status === "blocked" && (run.cause === "rounds" || run.cause === "impasse");
-  // A feature that has stopped for an increment goes on once that has.
-  const waitsForIncrement =
-    run.cause === "children" && !run.status.next_step.endsWith(`gantry resume ${run.status.run}`);
-  const isStuck = status === "blocked" && !needsRound && !waitsForIncrement;
-  const canResume =
-    ["paused", "interrupted"].includes(status) ||
-    (isStuck && run.cause !== "cost") ||
-    (status === "ready" && reason !== null);
+  // Whatever a person has mended, the run may go on with it. That does not hold for rounds, or for a feature's increment.
+  const isStuck = status === "blocked" && !offers("allow-round") && (run.cause !== "children" || offers("resume"));
+  const canResume = status !== "awaiting_human" && (offers("resume") || (isStuck && run.cause !== "cost"));
   return (
     <>
       {status === "running" &&
@@ -46,11 +42,11 @@ export function Buttons({ run, sender: { send, busy } }: Props): VNode {
           { type: "reloaded" },
           "Reload the configuration",
           "It goes on with the configuration as it is now.",
-          run.cause === "cost",
+          offers("reload"),
         )}
       {canResume && button({ type: "resumed" }, "Resume", "Resumed.")}
-      {needsRound && button({ type: "round-allowed" }, "Allow a round", "Allowed one more round.")}
-      {status === "failed" && button({ type: "retried" }, "Retry", "Trying again.")}
+      {offers("allow-round") && button({ type: "round-allowed" }, "Allow a round", "Allowed one more round.")}
+      {offers("retry") && button({ type: "retried" }, "Retry", "Trying again.")}
     </>
   );
 }

@@ -3,8 +3,8 @@ import path from "node:path";
 import which from "which";
 import type { FindSandbox, Rule } from "../../ports/sandbox.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
+import { tryProgram } from "../../system/programs.ts";
 import { removeTree } from "../../system/remove.ts";
-import { tryProgram } from "../../system/try-program.ts";
 
 // There is no `--die-with-parent` and no `--new-session`: a job has no terminal, and the runner ends it by its process
 // group, with time to clean up.

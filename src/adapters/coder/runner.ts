@@ -1,12 +1,12 @@
 // One Coder workspace for each run, reached with ssh as `coder config-ssh` would set it up.
-import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import type { RemoteConfig } from "../../config/sections/runner.ts";
 import type { RemoteRunner, RunnerSetting } from "../../ports/remote-runner.ts";
-import { errorCode, UserError } from "../../system/errors.ts";
+import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { patiently, Unreachable } from "../../system/patience.ts";
+import { runProgram } from "../../system/programs.ts";
 import { oneLine } from "../../system/text.ts";
 import { sshRunner } from "../ssh/runner.ts";
 
@@ -32,20 +32,17 @@ export function coderRunner(
   ].flatMap((option) => ["-o", option]);
   const ssh = sshRunner({ host: `coder.${name}`, sshArgs: [...sshArgs, ...tunnel], command }, setting, version);
 
-  const coder = (args: string[], signal?: AbortSignal): Promise<string> =>
-    new Promise((resolve, reject) => {
-      const options = { env: setting.bareEnv, signal, timeout: BUILD_TIME, maxBuffer: 64 * 1024 * 1024 };
-      execFile("coder", args, options, (cause, stdout, stderr) => {
-        const why = oneLine((stderr || stdout).slice(-1500)) || undefined;
-        if (!cause) resolve(stdout);
-        else if (errorCode(cause) === "ENOENT")
-          reject(new UserError("coder could not be started", { fix: "install Coder's CLI, and run: coder login" }));
-        else if (args[0] === "list")
-          reject(new Unreachable("Coder cannot be asked for its workspaces", { why, fix: "run: coder login" }));
-        else
-          reject(new UserError(`coder ${args[0] ?? ""} failed for ${name}`, { why, fix: "mend what Coder reports" }));
-      }).stdin?.end();
-    });
+  async function coder(args: string[], signal?: AbortSignal): Promise<string> {
+    const options = { env: setting.bareEnv, signal, timeout: BUILD_TIME };
+    const { ok, isMissing, stdout, stderr } = await runProgram(["coder", ...args], options);
+    if (ok) return stdout;
+    if (isMissing)
+      throw new UserError("coder could not be started", { fix: "install Coder's CLI, and run: coder login" });
+    const why = oneLine(`${stdout}\n${stderr}`.slice(-1500));
+    if (args[0] === "list")
+      throw new Unreachable("Coder cannot be asked for its workspaces", { why, fix: "run: coder login" });
+    throw new UserError(`coder ${args[0] ?? ""} failed for ${name}`, { why, fix: "mend what Coder reports" });
+  }
 
   async function statusOf(signal?: AbortSignal): Promise<string | undefined> {
     const output = await coder(["list", "--search", `owner:me name:${name}`, "--output", "json"], signal);

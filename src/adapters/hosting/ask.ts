@@ -1,14 +1,10 @@
-import { execFile } from "node:child_process";
 import type { Env } from "../../system/env.ts";
+import { runProgram } from "../../system/programs.ts";
 
 /** What a program prints, if it is installed and content. */
-export function ask(env: Env, program: string, ...args: string[]): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const child = execFile(program, args, { env, timeout: 30_000 }, (error, stdout) =>
-      resolve(error ? undefined : stdout.trim() || undefined),
-    );
-    child.stdin?.end();
-  });
+export async function ask(env: Env, ...argv: string[]): Promise<string | undefined> {
+  const { ok, stdout } = await runProgram(argv, { env, timeout: 30_000 });
+  return (ok && stdout.trim()) || undefined;
 }
 
 export function fromEnv(env: Env, ...names: string[]): string | undefined {

@@ -40,8 +40,8 @@ function readLaunched(folder: string): Launched | undefined {
 
 function readEnd(folder: string): JobEnd | undefined {
   const verdict = readIfThere(path.join(folder, "ended"));
-  if (verdict === "timeout" || verdict === "idle" || verdict === "flood" || verdict === "answered")
-    return { kind: verdict };
+  const kind = (["timeout", "idle", "flood", "answered", "decided"] as const).find((each) => each === verdict);
+  if (kind) return { kind };
   const code = readIfThere(path.join(folder, "exit"));
   return code?.endsWith("\n") ? { kind: "exited", code: Number(code) } : undefined;
 }
@@ -103,12 +103,12 @@ async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): 
     if (written !== size || pulse?.busy) [size, lastHeard] = [written, now];
     answeredAt = pulse?.answered ? Math.min(answeredAt, now) : Infinity;
 
-    let isIdle = now - lastHeard > watch.idleLimit;
-    if (!isIdle && now - lastHeard > Math.min(LONG_SILENCE, watch.idleLimit / 2) && askedAt < lastHeard) {
+    let silence: "idle" | "decided" | undefined = now - lastHeard > watch.idleLimit ? "idle" : undefined;
+    if (!silence && now - lastHeard > Math.min(LONG_SILENCE, watch.idleLimit / 2) && askedAt < lastHeard) {
       askedAt = lastHeard;
-      isIdle = (await watch.isDecided?.()) ?? false;
+      if (await watch.isDecided?.()) silence = "decided";
     }
-    const overdue = now > watch.timeLimit ? "timeout" : isIdle ? "idle" : undefined;
+    const overdue = now > watch.timeLimit ? "timeout" : silence;
     const lingers = now - Math.max(answeredAt, lastHeard) > LINGER.silent || now - answeredAt > LINGER.talking;
     const flood = written > MOST_OUTPUT * 1024 * 1024 ? "flood" : undefined;
     const kind = pulse?.answered && (overdue || lingers) ? "answered" : (overdue ?? flood);

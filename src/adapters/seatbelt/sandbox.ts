@@ -1,7 +1,7 @@
 // The sandbox that macOS has built in.
 import path from "node:path";
 import type { ClosedNetwork, FindSandbox, Limits, Rule } from "../../ports/sandbox.ts";
-import { tryProgram } from "../../system/try-program.ts";
+import { tryProgram } from "../../system/programs.ts";
 
 const PROGRAM = "/usr/bin/sandbox-exec";
 

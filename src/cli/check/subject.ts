@@ -100,7 +100,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
     const isFile = !repo || fs.existsSync(path.resolve(cwd, reference));
     const { ticket } = isFile
       ? await ports.tracker.read(ports.tracker.locate(reference, cwd))
-      : await (await import("../read-tickets.ts")).readReference(world, repo, reference);
+      : await (await import("../../operations/read-tickets.ts")).readReference(world, repo, reference);
     tickets.push({ ...ticket, source: ticket.source && shown(ticket.source) });
   }
   const layout = hasCommits ? await branchLayout(range.diff, configuredRules(book.config).tests) : [];

@@ -1,14 +1,12 @@
 import pMap from "p-map";
 import { type Subject, today } from "../../judge/check.ts";
-import { baselineOf } from "../../judge/commands/baseline.ts";
+import { diagnoseBase } from "../../judge/commands/base.ts";
 import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import { leniency } from "../../judge/judge.ts";
-import { placed } from "../../judge/report/report.ts";
 import { findBase } from "../../run/base.ts";
 import { openServices, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
 import { configuredRules } from "../../scope/rules.ts";
-import { plural } from "../../system/text.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { Progress } from "../progress.ts";
@@ -18,23 +16,20 @@ import { diagnose, type Diagnosis, type Probe } from "./probe.ts";
 
 async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnosis> {
   const { settings, secrets } = trees.workspace;
-  const { config, base, baseBranch } = settings;
+  const { config, baseBranch } = settings;
   const name = `check ${tool.name}`;
   const subject: Subject = { config, selected: [], paths: configuredRules(config), pr: { labels: [] }, today: today() };
   const call = await callOf(tool, subject);
   // Such as a command that is given the changed files, and mutation testing.
   if ("skipped" in call || tool.id === "K10") return { name, status: "skipped", detail: "it needs a change to judge" };
 
-  const baseline = await baselineOf(trees, base, call);
-  const { failed, succeeded, ending, failures, unclear } = baseline;
-  if (!failed || (succeeded && unclear)) return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
-  if (!unclear) {
-    const named = failures.slice(0, 10).map(({ file, line, text }) => placed({ file, line, message: text }));
-    const detail = [`${tool.run} has ${plural(failures.length, "failure")} on ${baseBranch}`, ...named].join("\n");
+  const { state, summary, output, fix } = await diagnoseBase(trees, call);
+  if (state === "passes") return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };
+  if (state === "old") {
     return {
       name,
       status: "warning",
-      detail: secrets.mask(detail),
+      detail: secrets.mask(`on ${baseBranch}, ${tool.run} has ${summary}`),
       fix: "nothing has to be done: a run is held only to the failures that it adds",
     };
   }
@@ -44,12 +39,9 @@ async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnos
   return {
     name,
     status: leniency(tool, subject) === undefined ? "problem" : "warning",
-    detail: secrets
-      .mask(`${tool.run} ${ending} on ${baseBranch}, and ${unclear.why}\n${unclear.output?.slice(0, 1500) ?? ""}`)
-      .trim(),
+    detail: secrets.mask(`on ${baseBranch}, ${tool.run} ${summary}\n${output?.slice(0, 1500) ?? ""}`).trim(),
     fix:
-      unclear.refused?.fix ??
-      `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
+      fix ?? `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
   };
 }
 

@@ -19,7 +19,7 @@ export const probeSandbox: Probe = async ({ world, config }) => {
   if (config && remoteOfConfig(config)) return [{ name, status: "skipped", detail: "runs use the runner's" }];
   const sandbox = await findSandbox(world);
   if ("confine" in sandbox) {
-    if (config) refuseMisplacedServices(config);
+    if (config) await refuseMisplacedServices(config);
     const network = config?.network === "open" ? "the network is open" : "the network is closed but for a list";
     return [
       { name, status: "ok", detail: `${sandbox.name} confines turns, setup, checks and proofs; ${network}` },

@@ -1,7 +1,10 @@
 // A feature's run in the foreground. At a terminal its questions and gates are put to the person there.
 import type { Message } from "../../engine/events.ts";
 import { gateChoices, shownAtGate } from "../../engine/messages.ts";
+import type { DocumentKind } from "../../engine/pipeline.ts";
 import { openQuestions, type State } from "../../engine/state.ts";
+import { createExecution, createFeature, type FeatureOptions } from "../../operations/features.ts";
+import { untilAtRest } from "../../operations/status.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import type { Services } from "../../run/context.ts";
 import { post } from "../../run/inbox.ts";
@@ -9,9 +12,9 @@ import type { RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { tryLock } from "../../system/lock.ts";
 import { inBackground } from "../background.ts";
-import type { Progress } from "../progress.ts";
+import { Progress } from "../progress.ts";
 import { superviseAll } from "../supervise.ts";
-import { conclude, untilAtRest } from "../wait.ts";
+import { conclude } from "../wait.ts";
 import { EXIT, type World } from "../world.ts";
 
 /** Undefined for silence, and for a reply that is none of the words offered. */
@@ -37,7 +40,7 @@ async function ask({ terminal }: World, { repo }: Services, state: State): Promi
 }
 
 /** This process owns the run. */
-export async function converse(
+async function converse(
   world: World,
   services: Services,
   progress: Progress,
@@ -48,7 +51,7 @@ export async function converse(
   const { repo } = services;
   if (detach) {
     progress.close();
-    return inBackground(world, repo, runs, json);
+    return inBackground(world, { services, runs }, json);
   }
 
   const interrupt = new AbortController();
@@ -67,4 +70,20 @@ export async function converse(
   terminal.note("");
   const code = await conclude(world, repo, runs, { json, list: false });
   return wentWell ? code : EXIT.failed;
+}
+
+export async function build(
+  world: World,
+  words: string[],
+  options: FeatureOptions & Partial<Record<DocumentKind, string>>,
+): Promise<number> {
+  const progress = new Progress(world.terminal);
+  const { services, runs } = await createFeature(world, progress, words.join(" "), options);
+  return converse(world, services, progress, runs, options);
+}
+
+export async function execute(world: World, reference: string, options: FeatureOptions): Promise<number> {
+  const progress = new Progress(world.terminal);
+  const { services, runs } = await createExecution(world, progress, reference, options);
+  return converse(world, services, progress, runs, options);
 }

@@ -3,15 +3,16 @@ import { type DocumentKind, DOCUMENTS } from "../../engine/feature/feature.ts";
 import { shownAtGate } from "../../engine/messages.ts";
 import { gitFailure } from "../../git/git.ts";
 import { openRepo, readBranch, readSettings } from "../../git/repo.ts";
+import { readDocument } from "../../operations/features.ts";
+import { tell } from "../../operations/steer.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
 import { findRun } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { featureOf } from "../../steps/feature/documents.ts";
 import { commitFiles } from "../../steps/feature/files.ts";
 import { UserError } from "../../system/errors.ts";
-import { tell } from "../steer.ts";
+import { showSent } from "../steer.ts";
 import { EXIT, type World } from "../world.ts";
-import { readDocument } from "./given.ts";
 
 function kindOf(word: string): DocumentKind {
   const kind = DOCUMENTS.find((each) => each === word.toLowerCase());
@@ -36,10 +37,10 @@ export async function show(world: World, name: string, word: string | undefined)
   return EXIT.done;
 }
 
-export function submit(world: World, name: string, word: string, file: string): Promise<number> {
+export async function submit(world: World, name: string, word: string, file: string): Promise<number> {
   const kind = kindOf(word);
   const text = readDocument(world, file);
-  return tell(
+  const sent = await tell(
     world,
     name,
     `Your ${kind} is on the feature's branch. It still needs its approval.`,
@@ -63,4 +64,5 @@ export function submit(world: World, name: string, word: string, file: string): 
       return { type: "resumed" };
     },
   );
+  return showSent(world, sent);
 }

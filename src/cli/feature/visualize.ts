@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { openRepo, resolveCommit } from "../../git/repo.ts";
+import { readDocument } from "../../operations/features.ts";
 import { specTicket } from "../../planning/check-plan.ts";
 import { FEATURE_PREFIX, featureName, statusIn } from "../../planning/documents.ts";
 import { escapeHtml, graphSvg, toHtml } from "../../planning/picture.ts";
@@ -12,7 +13,6 @@ import { writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import { idKey } from "../../tickets/numbering.ts";
 import { EXIT, type World } from "../world.ts";
-import { readDocument } from "./given.ts";
 
 /** Also through a link, or in another letter case where the file system ignores that. */
 function isSameFile(one: string, other: string): boolean {

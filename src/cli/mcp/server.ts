@@ -1,17 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
-import { McpServer, type CallToolResult, type ServerContext } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { unattended } from "../../operations/caller.ts";
+import { printable } from "../../system/text.ts";
+import { errorLines, explain } from "../show-error.ts";
 import { EXIT, type World } from "../world.ts";
-import { call } from "./call.ts";
-import { TOOLS } from "./tools.ts";
+import { type Tool, TOOLS } from "./tools.ts";
 
 declare const GANTRY_VERSION: string;
 
 const HEARTBEAT = 10_000;
 
-/** Gives the status as it is once the time has run out. Progress lets a client extend its own limit. */
-async function wait(world: World, argv: string[], seconds: number, { mcpReq }: ServerContext): Promise<CallToolResult> {
+/** Progress lets a client extend its own limit. */
+async function call(world: World, tool: Tool, input: unknown, { mcpReq }: ServerContext): Promise<CallToolResult> {
   const progressToken = mcpReq._meta?.progressToken;
   let progress = 0;
   const heartbeat = setInterval(() => {
@@ -19,12 +21,16 @@ async function wait(world: World, argv: string[], seconds: number, { mcpReq }: S
     const params = { progressToken, progress: (progress += HEARTBEAT / 1000) };
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => undefined);
   }, HEARTBEAT);
-  const timeUp = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const notes: string[] = [];
+  const content = (...texts: string[]): CallToolResult["content"] =>
+    [...texts, ...notes.map((note) => `note: ${note}`)].map((text) => ({ type: "text", text: printable(text) }));
   try {
-    return await call(world, argv, AbortSignal.any([timeUp, mcpReq.signal]));
+    const answer = await tool.call(unattended(world, notes), input, mcpReq.signal);
+    if (typeof answer === "string") return { content: content(answer), isError: false };
+    const json = JSON.stringify(answer, null, 2);
+    return { content: content(json), isError: false, structuredContent: JSON.parse(json) as Record<string, unknown> };
   } catch (error) {
-    if (!timeUp.aborted) throw error;
-    return await call(world, argv.with(0, "status"));
+    return { content: content(`error:${errorLines(explain(error))}`), isError: true };
   } finally {
     clearInterval(heartbeat);
   }
@@ -39,12 +45,7 @@ function serverFor(world: World): McpServer {
       inputSchema: tool.input,
       annotations: { readOnlyHint: tool.reads ?? false },
     };
-    server.registerTool(name, about, (input, context) =>
-      name === "wait"
-        ? wait(world, tool.argv(input), Number(input.seconds), context)
-        : // A command that changes a run is left to finish, even if the client has stopped listening.
-          call(world, tool.argv(input), tool.reads ? context.mcpReq.signal : undefined),
-    );
+    server.registerTool(name, about, (input, context) => call(world, tool, input, context));
   }
   return server;
 }

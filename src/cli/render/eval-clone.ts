@@ -1,5 +1,4 @@
 // One side of an eval: a clone with no remote, rendered with or without the component.
-import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
@@ -14,6 +13,7 @@ import { carryOut, isHeld, outputsOf, planRender } from "../../render/render.ts"
 import type { Status } from "../../run/status.ts";
 import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
+import { runProgram } from "../../system/programs.ts";
 import type { World } from "../world.ts";
 
 const BRANCH = "gantry-eval";
@@ -71,12 +71,9 @@ export async function makeSide(
     fs.cpSync(path.join(repo.root, file), path.join(root, placeOf(root, file)), { recursive: true });
 }
 
-function callIn(world: World, folder: string, args: readonly string[]): Promise<string> {
-  const [program, ...first] = world.self;
-  const options = { cwd: folder, env: { ...world.env, GANTRY_HOME: `${folder}-work` }, maxBuffer: Infinity };
-  return new Promise((resolve) => {
-    execFile(program, [...first, ...args], options, (_error, stdout) => resolve(stdout)).stdin?.end();
-  });
+async function callIn(world: World, folder: string, args: readonly string[]): Promise<string> {
+  const env = { ...world.env, GANTRY_HOME: `${folder}-work` };
+  return (await runProgram([...world.self, ...args], { cwd: folder, env, timeout: 0 })).stdout;
 }
 
 /** A run passes if it ends ready with no person's help, and no criterion rests on an agent's word. */

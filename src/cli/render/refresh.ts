@@ -1,5 +1,4 @@
 // Holds an adapter against the installed program. It asks only for the version and the help, so no model is called.
-import { execFile } from "node:child_process";
 import { hasConfig, loadConfig } from "../../config/load.ts";
 import type { Agent } from "../../config/schema.ts";
 import { AGENT_PROGRAMS } from "../../config/sections/agents.ts";
@@ -7,19 +6,16 @@ import { openRepo } from "../../git/repo.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { programCalled } from "../../render/agents/all.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
-import { pickEnv, type Env } from "../../system/env.ts";
+import { type Env, pickEnv } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
+import { runProgram } from "../../system/programs.ts";
 import { printable } from "../../system/text.ts";
 import { EXIT, type World } from "../world.ts";
 
-function ask([program = "", ...args]: readonly string[], env: Env): Promise<string> {
-  return new Promise((resolve, reject) => {
-    execFile(program, args, { env, timeout: 60_000, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
-      const details = { why: stderr || error?.message, fix: "install the program again" };
-      if (error) reject(new UserError(`${[program, ...args].join(" ")} failed`, details));
-      else resolve(printable(`${stdout}\n${stderr}`));
-    }).stdin?.end();
-  });
+async function ask(argv: readonly string[], env: Env): Promise<string> {
+  const { ok, stdout, stderr } = await runProgram(argv, { env });
+  if (!ok) throw new UserError(`${argv.join(" ")} failed`, { why: stderr, fix: "install the program again" });
+  return printable(`${stdout}\n${stderr}`);
 }
 
 /** Every command line that the adapter can make, less the program. */

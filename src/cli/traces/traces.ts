@@ -2,6 +2,7 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openRepo } from "../../git/repo.ts";
+import { selectRuns } from "../../operations/status.ts";
 import type { Span } from "../../ports/telemetry.ts";
 import { History } from "../../run/history.ts";
 import { hasRecord, type RunFiles } from "../../run/layout.ts";
@@ -11,7 +12,6 @@ import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
 import { holderOf, tryLock, unlock } from "../../system/lock.ts";
 import { plural } from "../../system/text.ts";
 import { showError } from "../show-error.ts";
-import { selectRuns } from "../status.ts";
 import { EXIT, type World } from "../world.ts";
 import { collectorOf } from "./collector.ts";
 import { spansOf } from "./spans.ts";

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import { type Command, Option } from "commander";
 import { JSON_HELP, type Usage } from "./define.ts";
 
 export function featureCommands({ group, command, family }: Usage): void {
@@ -24,14 +24,18 @@ export function featureCommands({ group, command, family }: Usage): void {
     command(
       "build <idea...>",
       "take an idea through design, spec and plan to proven pull requests",
-      async () => (await import("../feature/build.ts")).build,
+      async () => (await import("../feature/converse.ts")).build,
     )
       .option("--design <file>", "your own design, in place of an agent's")
       .option("--spec <file>", "your own spec")
       .option("--plan <file>", "your own plan"),
   );
   ordering(
-    command("execute <plan>", "build a plan's increments", async () => (await import("../feature/execute.ts")).execute),
+    command(
+      "execute <plan>",
+      "build a plan's increments",
+      async () => (await import("../feature/converse.ts")).execute,
+    ),
   );
   command("show <run> [document]", "print a feature's design, spec or plan", async () => (await documents()).show);
   command(

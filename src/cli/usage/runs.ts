@@ -57,7 +57,7 @@ export function runCommands({ group, command }: Usage): void {
   command("wait [runs...]", "block until the runs are done or need you", async () => (await import("../wait.ts")).wait)
     .option("--timeout <time>", "give up after this long, such as 90s or 15m, with exit code 124")
     .option("--json", JSON_HELP);
-  command("pr <run>", "print the pull request's text", async () => (await import("../pr.ts")).pr);
+  command("pr <run>", "print the pull request's text", async () => (await import("../status.ts")).pr);
   command("prove <run>", "run the proofs again, with no agent", async () => (await import("../prove.ts")).prove)
     .option(...YES)
     .option("--json", JSON_HELP);
@@ -95,7 +95,7 @@ export function runCommands({ group, command }: Usage): void {
   command(
     "set-agent <run> <role> <agent>",
     "change a role's agent to <harness>/<model>",
-    async () => (await import("../set-agent.ts")).setAgent,
+    async () => (await steering()).setAgent,
   );
   command("allow-round <run>", "grant one more correction round", async () => (await steering()).allowRound);
   command(
@@ -120,11 +120,7 @@ export function runCommands({ group, command }: Usage): void {
     async () => (await steering()).revise,
   );
   command("pause <run>", "let the turn at work finish, and start no other", async () => (await steering()).pause);
-  command(
-    "resume <run>",
-    "go on after a pause, a block or a lost supervisor",
-    async () => (await import("../resume.ts")).resume,
-  )
+  command("resume <run>", "go on after a pause, a block or a lost supervisor", async () => (await steering()).resume)
     .option("--reload-config", "pin the configuration and prompts as they are now")
     .option("--take-over", "take the run from another clone that is at work on it")
     .option(...YES)

@@ -1,4 +1,3 @@
-import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
@@ -6,6 +5,8 @@ import type { Message } from "../../engine/events.ts";
 import { shownAtGate } from "../../engine/messages.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Repo } from "../../git/repo.ts";
+import { unattended } from "../../operations/caller.ts";
+import { resume } from "../../operations/resume.ts";
 import type { RunFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
 import { readRecord } from "../../run/record.ts";
@@ -14,7 +15,6 @@ import { variablesOf } from "../../run/variables.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
 import { holderOf } from "../../system/lock.ts";
-import { Terminal } from "../terminal.ts";
 import type { World } from "../world.ts";
 import type { Acted, Action } from "./api.ts";
 import { helpsIn } from "./run-detail.ts";
@@ -39,12 +39,6 @@ const action: z.ZodType<Action> = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("check-skipped"), name: text }),
 ]);
 const request = z.strictObject({ id: z.string(), action });
-
-/** For a command that the page calls: it must neither print in the viewer's terminal nor ask there. */
-export function unattended(world: World): World {
-  const stream = new PassThrough().resume() as unknown as NodeJS.ReadStream & NodeJS.WriteStream;
-  return { ...world, terminal: new Terminal({ stdin: stream, stdout: stream, stderr: stream }, world.env) };
-}
 
 /** A stop whose cause remains comes back within moments. */
 const SETTLING = 1500;
@@ -90,9 +84,7 @@ export async function act(world: World, repo: Repo, files: RunFiles, secrets: Se
   let applied = true;
   // The command also looks whether another clone has taken the run.
   if (asked.type === "resumed" || asked.type === "reloaded")
-    await (
-      await import("../resume.ts")
-    ).resume(unattended(world), files.name, { reloadConfig: asked.type === "reloaded" });
+    await resume(unattended(world), files.name, { reloadConfig: asked.type === "reloaded" });
   else applied = await send(world, repo, files, secrets.maskProse(asked as Message));
   return {
     applied,

@@ -6,6 +6,8 @@ import { bodyLimit } from "hono/body-limit";
 import type { Agent } from "../../config/schema.ts";
 import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
+import { unattended } from "../../operations/caller.ts";
+import { observeNow } from "../../operations/status.ts";
 import { History, type Turn } from "../../run/history.ts";
 import { findRun, readEvidence, repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
@@ -14,7 +16,6 @@ import { asUserError, errorText, UserError } from "../../system/errors.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { replacedFacts } from "../stats/facts.ts";
 import { tally } from "../stats/tally.ts";
-import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
 import type { Document, Problem, RunList } from "./api.ts";
 import { changesIn, patchOf, type Range } from "./changes.ts";
@@ -87,7 +88,7 @@ export function apiOf(world: World, repo: Repo): Hono {
   async function askForge(files: RunFiles): Promise<void> {
     if (Date.now() - (asked.get(files.name) ?? 0) < ASK_FORGE_EVERY) return;
     asked.set(files.name, Date.now());
-    await observeNow((await import("./act.ts")).unattended(world), repo, files);
+    await observeNow(unattended(world), repo, files);
   }
 
   const api = new Hono();

@@ -37,16 +37,12 @@ function nextRoleOf(state: State): Role | null {
   return step && isAgentStep(step) ? step.role : null;
 }
 
-/** The commands in the next step that are complete as they stand. */
-export function helpsIn({ next_step, choices }: Status): Help[] {
-  const commands =
-    choices.length > 0
-      ? []
-      : [...next_step.matchAll(/gantry (allow-path|allow-host|skip-check) \S+ (?:'([^']+)'|([^\s<,;]+))/g)];
-  return commands.map(([, command, quoted, plainWord]): Help => {
-    const word = quoted ?? plainWord ?? "";
-    if (command === "allow-path") return { type: "path-allowed", path: word };
-    return command === "allow-host" ? { type: "host-allowed", host: word } : { type: "check-skipped", name: word };
+/** The remedies that lift something, as the messages that their buttons send. A gate has buttons of its own. */
+export function helpsIn({ remedies, choices }: Status): Help[] {
+  return (choices.length > 0 ? [] : remedies).flatMap((remedy): Help[] => {
+    if (remedy.type === "allow-path") return [{ type: "path-allowed", path: remedy.path }];
+    if (remedy.type === "allow-host") return [{ type: "host-allowed", host: remedy.host }];
+    return remedy.type === "skip-check" ? [{ type: "check-skipped", name: remedy.name }] : [];
   });
 }
 

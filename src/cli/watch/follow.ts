@@ -1,6 +1,7 @@
 // What `watch` does for a run that exists.
 import { refusal } from "../../engine/messages.ts";
 import type { State } from "../../engine/state.ts";
+import { observeNow } from "../../operations/status.ts";
 import { cachedPrStatus, type CachedPrStatus } from "../../run/cached-pr-status.ts";
 import { handOver } from "../../run/detach.ts";
 import type { RunFiles } from "../../run/layout.ts";
@@ -15,7 +16,6 @@ import { type ForgeSession, notesOf } from "../../steps/forge/session.ts";
 import { holderOf, tryLock, unlock } from "../../system/lock.ts";
 import { plural } from "../../system/text.ts";
 import { relay } from "../listen.ts";
-import { observeNow } from "../status.ts";
 import type { World } from "../world.ts";
 
 /** A supervisor that keeps dying needs a person. */

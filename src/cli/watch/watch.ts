@@ -1,6 +1,8 @@
 import { loadConfig } from "../../config/load.ts";
 import { hasForge } from "../../engine/state.ts";
 import { gantryFolder, openRepo } from "../../git/repo.ts";
+import { deskFor } from "../../operations/hosted.ts";
+import { readOrder } from "../../operations/request.ts";
 import { isHosted } from "../../run/cached-pr-status.ts";
 import { openServices, type Services } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
@@ -14,8 +16,6 @@ import { pollTime } from "../../steps/forge/session.ts";
 import { asUserError, inFull, UserError } from "../../system/errors.ts";
 import { tryLock, unlock } from "../../system/lock.ts";
 import { milliseconds, sleepUntil } from "../../system/time.ts";
-import { deskFor } from "../hosted.ts";
-import { readOrder } from "../run-request.ts";
 import { EXIT, type World } from "../world.ts";
 import { follow, isOver } from "./follow.ts";
 import { type Lookout, mayStart } from "./pick-up.ts";

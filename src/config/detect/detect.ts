@@ -5,6 +5,7 @@ import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
 import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
 import { type Checkout, type CheckSetting, Folder } from "../../toolchains/detection.ts";
+import { loadShell } from "../../toolchains/syntax/shell.ts";
 import { type Candidate, choose, type LeftOut, named, settingOf } from "./candidates.ts";
 import { callsOf } from "./ci/calls.ts";
 import { checksIn } from "./ci/checks.ts";
@@ -115,6 +116,7 @@ export async function detect(
   cwd: string,
   isInstalled: (program: string) => boolean = () => true,
 ): Promise<Detection> {
+  await loadShell();
   const checkout = await readCheckout(repo, cwd);
   const ci = readJobs(new Folder(checkout, "."));
   const calls = ci.jobs.flatMap(callsOf).flat();

@@ -2,6 +2,7 @@ import path from "node:path";
 import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
 import type { CheckKind, Folder } from "../../toolchains/detection.ts";
 import { withoutLauncher } from "../../toolchains/results/asking.ts";
+import { stepsOf } from "../../toolchains/syntax/shell.ts";
 import { recipesOf, targetsOf } from "./make.ts";
 
 // What a command really does, once the project's scripts that it calls have been read.
@@ -43,8 +44,7 @@ export const callsScript = (call: string, folder: Folder): boolean => inside(cal
 
 /** The commands that it ends up running. */
 export function workOf(command: string, folder: Folder, above: readonly string[] = []): string[] {
-  return command.split("&&").flatMap((part) => {
-    const call = part.trim();
+  return stepsOf(command).flatMap(({ text: call }) => {
     if (above.includes(call)) return [];
     const inner = above.length < MAX_DEPTH ? inside(call, folder) : undefined;
     return inner?.flatMap((each) => workOf(each, folder, [...above, call])) ?? call;

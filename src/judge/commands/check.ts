@@ -1,65 +1,66 @@
+// A configured command, as a check.
 import { posix } from "node:path";
 import { catalogEntry } from "../../config/check-ids.ts";
 import { Diff } from "../../git/diff.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
-import { surplus } from "../../system/surplus.ts";
-import { oneLine } from "../../system/text.ts";
-import { succeeded } from "../../workspace/commands.ts";
 import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
 import type { Check, Judgement, Problem, Subject } from "../check.ts";
-import { removedLines } from "../lines.ts";
-import { refusalProblem, runOnce } from "../observe.ts";
-import { placed } from "../report/report.ts";
-import { headOf, testsAndSources } from "../variants.ts";
-import { type Attempt, readAttempt } from "./attempt.ts";
-import { type Baseline, baselineOf, brokenBase } from "./baseline.ts";
-import { type Failure, inBoth, keyOf, lostTests, survey, type Survey } from "./failures.ts";
-import { judgeMutants } from "./mutation.ts";
-import { callOf, type Tool } from "./tool.ts";
-
-// A configured command, as a check.
+import { compareRuns } from "../experiments/compare.ts";
+import type { Failure, Observation } from "../experiments/observation.ts";
+import { observe, refusalProblem, repeat } from "../experiments/observe.ts";
+import { headOf } from "../variants.ts";
+import { brokenBase, hopelessIn } from "./base.ts";
+import { type Excuse, excuse } from "./excuse.ts";
+import { judgeMutants, reportPath } from "./mutation.ts";
+import { type Baseline, describe, listed } from "./old-failures.ts";
+import { callOf, titleOf, type Tool } from "./tool.ts";
 
 const MOST_PLACES = 50;
+
+interface CommandTrial {
+  tool: Tool;
+  call: Call;
+  subject: Subject;
+  trees: Trees;
+  head: Variant;
+  proofsPass: boolean;
+}
 
 export function commandCheck(tool: Tool): Check {
   const { id, name, run: command } = tool;
   // A mutation tool fills the tree with altered copies, which the other commands would read.
   const mutates = id === "K10";
   return {
-    ...{ id, name, command, title: catalogEntry(id)?.title ?? "Command" },
-    ...{ stage: "check", profiles: "code", phase: mutates ? "last" : "commands" },
+    id,
+    name,
+    command,
+    title: titleOf(tool),
+    stage: "check",
+    profiles: "code",
+    phase: mutates ? "last" : "commands",
     async judge(subject, { trees, earlier }) {
       const call = await callOf(tool, subject);
       if ("skipped" in call) return call;
       if (!trees) return { lacks: { message: "This is no repository.", fix: "Run it in a checkout of your project." } };
       const head = await headFor(subject);
-      if (!head)
-        return {
-          problems: [
-            { message: "The checkout does not hold the PR's head.", fix: "Check out the PR before this step." },
-          ],
+      if (!head) {
+        const problem = {
+          message: "The checkout does not hold the PR's head.",
+          fix: "Check out the PR before this step.",
         };
-      const trial = { tool, call, subject, trees, head };
-      if (!mutates) {
-        const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
-        const { diff, skippedChecks } = subject;
-        return runOnce(trees, ["command", tool, call, head, diff?.base, proofsPass, skippedChecks], async () => {
-          const seen = await trees.run(head, call, readAttempt);
-          const { kind, why, tests, ms } = seen;
-          return {
-            ...(await judgeCommand(trial, seen, proofsPass)),
-            seen: { kind, why, tests, ms },
-            testNames: seen.reading?.list.map(({ name }) => name),
-          };
-        });
+        return { problems: [problem] };
       }
-      return trees.run(head, call, async (finished) =>
-        succeeded(finished)
-          ? judgeMutants(tool, subject, finished)
-          : failure(trial, await readAttempt(finished), "code"),
-      );
+      const proofsPass = !earlier.some(({ proofs }) => proofs?.some(({ result }) => result === "failed"));
+      const trial = { tool, call, subject, trees, head, proofsPass };
+      const seen = await observe(trees, { variant: head, call, report: mutates ? reportPath(tool) : undefined });
+      if (mutates) return seen.succeeded ? judgeMutants(tool, subject, seen.report) : failure(trial, seen);
+      return {
+        ...(await judgeCommand(trial, seen)),
+        testNames: seen.list.map((test) => test.name),
+        foundNoTests: seen.kind === "no-tests",
+      };
     },
   };
 }
@@ -71,151 +72,112 @@ async function headFor({ diff, inCheckout }: Subject): Promise<Variant | undefin
   return { place: "checkout", label: "checkout", commit: "HEAD" };
 }
 
-interface CommandTrial {
-  tool: Tool;
-  call: Call;
-  subject: Subject;
-  trees: Trees;
-  head: Variant;
-}
-
-function fixFor({ name }: Tool, { kind }: Attempt): string {
+function fixFor({ name }: Tool, { kind }: Observation): string {
   if (kind === "timeout") return "Make it end by itself, or raise limits.stepTime or limits.idleTime.";
   if (kind === "missing-command") return `Install the project's tools first, or correct checks.${name}.`;
   return "Mend what it reports, and run it again.";
 }
 
-function failure({ tool, call }: CommandTrial, attempt: Attempt, area: Problem["area"]): Judgement {
-  const fix = fixFor(tool, attempt);
-  const errors = attempt.diagnostics.filter(({ isWarning }) => !isWarning);
-  const places = (errors.length > 0 ? errors : attempt.diagnostics).slice(0, MOST_PLACES);
-  const message = `The check ${tool.name} (${call.line}) ${attempt.ending}.`;
+/** While a proof fails, a type error in its test most likely means that the code is not there yet. */
+function areaOf({ tool, subject, proofsPass }: CommandTrial, { tests, failures }: Observation): Problem["area"] {
+  const entry = catalogEntry(tool.id);
+  const isStatic = entry ? entry.isStatic : tests === undefined;
+  const isInTest = ({ kind, file = "" }: Failure): boolean =>
+    kind === "diagnostic" && pathKind(subject.paths)(file) === "test";
+  return proofsPass && isStatic && failures.length > 0 && failures.every(isInTest) ? "tests" : "code";
+}
+
+function failure(trial: CommandTrial, seen: Observation, kind?: string): Judgement {
+  const { tool, call } = trial;
+  const fix = fixFor(tool, seen);
+  const area = areaOf(trial, seen);
+  const places = seen.failures.filter((each) => each.kind === "diagnostic").slice(0, MOST_PLACES);
   return {
-    summary: attempt.ending,
+    summary: seen.ending,
     problems: [
-      ...places.map(({ file, line, message: text }) => ({ file, line, message: text, fix, area })),
-      { message, fix, area, detail: attempt.output },
+      ...places.map(({ file, line, message }) => ({ file, line, message, fix, area })),
+      { message: `The check ${tool.name} (${call.line}) ${seen.ending}.`, fix, area, kind, detail: seen.output },
     ],
   };
 }
 
-/** While a proof fails, a type error in its test most likely means that the code is not there yet. */
-function areaOf(
-  { tool, subject }: CommandTrial,
-  { tests, diagnostics }: Attempt,
-  proofsPass: boolean,
-): Problem["area"] {
-  const entry = catalogEntry(tool.id);
-  const isStatic = entry ? entry.isStatic : tests === undefined;
-  const kindOf = pathKind(subject.paths);
-  const errors = diagnostics.filter(({ isWarning }) => !isWarning);
-  return proofsPass && isStatic && errors.length > 0 && errors.every(({ file }) => kindOf(file) === "test")
-    ? "tests"
-    : "code";
-}
-
-/** The base's run of the same command. One that takes files gets those that the base has, under their old names. */
-async function baselineFor({ trees, call }: CommandTrial, diff: Diff): Promise<Baseline | undefined> {
-  if (!call.args) return baselineOf(trees, diff.base, call);
+/** A command that takes files gets those that the base has, under their old names. Undefined if it has none. */
+async function callOnBase(call: Call, diff: Diff): Promise<Call | undefined> {
+  if (!call.args) return call;
   const cwd = call.cwd ?? ".";
   const given = new Set(call.args.map((arg) => posix.join(cwd, arg)));
-  const old = (await diff.files())
+  const args = (await diff.files())
     .filter(({ path, before }) => before && given.has(path))
     .map(({ path, from = path }) => `./${posix.relative(cwd, from)}`);
-  return old.length === 0 ? undefined : baselineOf(trees, diff.base, { ...call, args: old });
+  return args.length === 0 ? undefined : { ...call, args };
 }
 
-/** Runs the head until each new failure has passed once, or has had its tries. Undefined if it cannot be compared. */
-async function newFailures(
-  trial: CommandTrial,
-  diff: Diff,
-  baseline: Baseline,
-  first: Attempt,
-  tries: number,
-): Promise<(Survey & { inherited: Failure[]; wasFlaky: boolean }) | undefined> {
-  const { trees, head, call, subject } = trial;
-  const renamed = new Map((await diff.files()).map(({ path, from }) => [from, path]));
-  const known = baseline.failures.map((each) => ({
-    ...each,
-    file: each.file && (renamed.get(each.file) ?? each.file),
-  }));
-  const edited = (await testsAndSources(diff, subject.paths)).tests.filter((test) => removedLines(test).length > 0);
-  const wasEdited = (name = ""): boolean =>
-    edited.some(
-      ({ path, before }) =>
-        name.includes(path) ||
-        before?.includes(
-          name
-            .split(/ [>›] |::|#|\.(?=\w+$)/)
-            .at(-1)
-            ?.replace(/\[.*/, "") ?? "",
-        ),
-    );
-
-  let [left, wasFlaky]: [Failure[] | undefined, boolean] = [undefined, false];
-  for (let attempt = 1; ; attempt += 1) {
-    const found = await trees.with(head, (tree) => survey(tree, call, attempt === 1 ? first : undefined));
-    if (found.unclear) return undefined;
-    const fresh = [...surplus(found.failures, known, keyOf), ...lostTests(baseline.ran, found.ran, wasEdited)];
-    wasFlaky ||= left !== undefined;
-    left = left ? inBoth(fresh, left) : fresh;
-    const isKnownFlaky = surplus(left, baseline.flaky, keyOf).length === 0;
-    if (left.length === 0 || attempt >= tries + Number(isKnownFlaky))
-      return { ...found, failures: left, inherited: inBoth(found.failures, known), wasFlaky };
-  }
+async function againstBase(trial: CommandTrial, first: Observation): Promise<Excuse | undefined> {
+  const { subject, trees, head, call, proofsPass } = trial;
+  const { diff } = subject;
+  const baseCall = diff && (await callOnBase(call, diff));
+  if (!baseCall) return undefined;
+  const comparison = { subject: { ...subject, diff }, trees, head, call, baseCall, tries: proofsPass ? 2 : 1 };
+  // In CI, a base that cannot be set up takes nothing from the head's own failure.
+  return excuse(comparison, first).catch((error: unknown) => {
+    if (subject.inCheckout && error instanceof UserError && !trees.signal.aborted) return undefined;
+    throw error;
+  });
 }
 
-const listed = (failures: readonly Failure[]): string =>
-  [
-    ...failures.slice(0, 5).map(({ file, line, text }) => placed({ file, line, message: oneLine(text, 120) })),
-    ...(failures.length > 5 ? [`and ${failures.length - 5} more`] : []),
-  ].join("; ");
-
-async function comparedWith(
-  trial: CommandTrial,
-  diff: Diff,
-  baseline: Baseline,
-  first: Attempt,
-  proofsPass: boolean,
-): Promise<Judgement | undefined> {
-  const found = await newFailures(trial, diff, baseline, first, proofsPass ? 2 : 1);
-  if (!found) return undefined;
-  const { failures, inherited, output } = found;
-  if (failures.length === 0 && inherited.length === 0)
-    return found.wasFlaky
-      ? { result: "flaky", testCall: trial.call, summary: `${first.ending}, then passed` }
-      : undefined;
-  if (failures.length === 0) {
-    const notices = inherited
-      .slice(0, MOST_PLACES)
-      .map(({ file, line, text }) => ({ file, line, message: text, explained: "It fails on the base too." }));
-    return {
-      result: "inherited",
-      testCall: trial.call,
-      summary: `fails as on the base: ${listed(inherited)}`,
-      notices,
-    };
-  }
-  const diagnostics = failures.flatMap(({ file, line, text }) =>
-    file === undefined ? [] : [{ file, line, message: text, isWarning: false }],
-  );
-  const old = inherited.length > 0 ? `\nThese fail on the base too, so leave them: ${listed(inherited)}` : "";
-  const printed = [...new Set(failures.map(({ stage }) => output[stage] ?? ""))].join("\n");
-  const attempt = {
-    ...first,
-    diagnostics,
-    ending: `has new failures: ${listed(failures)}`,
-    output: `${printed}${old}`.trim(),
+function inherited({ old, undecided }: Extract<Excuse, { kind: "excused" }>): Judgement {
+  const explained = "It fails on the base too.";
+  return {
+    result: "inherited",
+    undecided,
+    summary: `fails as on the base: ${listed(old)}`,
+    notices: old.slice(0, MOST_PLACES).map((each) => {
+      const { kind, file, line, message } = each;
+      return kind === "diagnostic" ? { file, line, message, explained } : { message: describe(each), explained };
+    }),
   };
-  return failure(trial, attempt, diagnostics.length === failures.length ? areaOf(trial, attempt, proofsPass) : "code");
 }
 
-async function judgeCommand(trial: CommandTrial, first: Attempt, proofsPass: boolean): Promise<Judgement> {
-  const { tool, call, subject, trees, head } = trial;
-  const { diff, inCheckout, skippedChecks } = subject;
+/** The check simply has to pass. An agent is asked only if there is something that it can act on. */
+function notCompared(
+  trial: CommandTrial,
+  first: Observation,
+  why: string,
+  { first: onBase, isBroken }: Baseline,
+): Judgement {
+  const { tool, subject, call } = trial;
+  if (!onBase.failed) return failure(trial, first);
+  // Some commands always print a report that contradicts their exit code, as the tests of a test runner do.
+  const { altered, added } = compareRuns(onBase, first);
+  if (
+    first.succeeded &&
+    onBase.succeeded &&
+    first.kind === onBase.kind &&
+    altered.length + added.length === 0 &&
+    !isBroken
+  )
+    return { testCall: call, summary: "judged by its exit code, since its report is the same on the base" };
+
+  const isStillBroken = isBroken && compareRuns(onBase, first).same.length * 2 > onBase.failures.length;
+  const hasNothingToActOn =
+    isStillBroken ||
+    (first.isSilent && !first.succeeded) ||
+    hopelessIn(first) !== undefined ||
+    (first.kind === "timeout" && onBase.kind === "timeout");
+  if (hasNothingToActOn && !subject.inCheckout)
+    return { summary: first.ending, problems: [brokenBase(tool, onBase, why, subject.pr.baseBranch)] };
+  const ending = `${first.ending}. It fails on the base too, but has to pass, since ${why.replace(/\.$/, "")}`;
+  return failure(trial, { ...first, ending }, RED_ON_BASE);
+}
+
+/** The kind of a failure that the base has too, and that could not be excused. */
+export const RED_ON_BASE = "red-on-base";
+
+async function judgeCommand(trial: CommandTrial, first: Observation): Promise<Judgement> {
+  const { tool, call, subject, trees, head, proofsPass } = trial;
   const testCall = first.tests || !catalogEntry(tool.id)?.isStatic ? call : undefined;
   if (!first.failed) return { testCall, summary: first.tests ? first.why : "judged by its exit code" };
-  if (skippedChecks?.includes(tool.name))
+  if (subject.skippedChecks?.includes(tool.name))
     return { skipped: `it ${first.ending}, and a person said to go on without it` };
   if (first.refused)
     return {
@@ -223,31 +185,27 @@ async function judgeCommand(trial: CommandTrial, first: Attempt, proofsPass: boo
       problems: [refusalProblem(`the check ${tool.name} ${first.ending}`, first.refused)],
     };
 
-  // In CI, a base that cannot be set up takes nothing from the head's own failure.
-  const baseline =
-    diff &&
-    (await baselineFor(trial, diff).catch((error: unknown) => {
-      if (inCheckout && error instanceof UserError) return undefined;
-      throw error;
-    }));
-  // Some commands always print a report that contradicts their exit code, as the tests of a test runner do.
-  const isUsual =
-    first.succeeded &&
-    baseline?.succeeded &&
-    baseline.kind === first.kind &&
-    baseline.tests?.failed === first.tests?.failed;
-  if (isUsual && baseline.unclear)
-    return { testCall, summary: "judged by its exit code, since its report is the same on the base" };
-  const isComparable = baseline && !baseline.unclear && baseline.failures.length + baseline.flaky.length > 0;
-  const compared = diff && isComparable ? await comparedWith(trial, diff, baseline, first, proofsPass) : undefined;
-  if (compared) return compared;
-
-  if (proofsPass && first.kind !== "timeout" && !(await trees.run(head, call, readAttempt)).failed)
-    return { testCall, result: "flaky", summary: `${first.ending}, then passed` };
-  // A project's first tests, or a package that the change adds, have nothing to run on the base.
-  const isNew =
-    baseline?.kind !== first.kind && (baseline?.kind === "no-tests" || baseline?.kind === "missing-command");
-  if (baseline?.unclear && !baseline.succeeded && !first.succeeded && !isNew && !inCheckout && !call.args)
-    return { summary: first.ending, problems: [brokenBase(tool, baseline, subject.pr.baseBranch)] };
-  return failure(trial, first, areaOf(trial, first, proofsPass));
+  const flaky: Judgement = { testCall, result: "flaky", summary: `${first.ending}, then passed` };
+  const verdict = await againstBase(trial, first);
+  switch (verdict?.kind) {
+    case undefined:
+      return (await repeat(trees, { variant: head, call }, proofsPass ? 2 : 1)).last.failed
+        ? failure(trial, first)
+        : flaky;
+    case "excused":
+      return verdict.old.length === 0 ? flaky : { testCall, ...inherited(verdict) };
+    case "incomparable":
+      return notCompared(trial, first, verdict.why, verdict.baseline);
+    case "new": {
+      const { failures, old, seen } = verdict;
+      if (!verdict.isBaseRed) return failure(trial, seen);
+      const note = old.length > 0 ? `\nThese fail on the base too, so leave them: ${listed(old)}` : "";
+      return failure(trial, {
+        ...seen,
+        failures,
+        ending: `has new failures: ${listed(failures)}`,
+        output: `${seen.output ?? ""}${note}`.trim(),
+      });
+    }
+  }
 }

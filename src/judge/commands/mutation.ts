@@ -5,13 +5,11 @@ import type { MutantStatus } from "mutation-testing-report-schema";
 import * as z from "zod";
 import { overlaps } from "../../git/changes.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { sizeOf } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
-import type { Finished } from "../../workspace/trees.ts";
 import type { Judgement, Problem, Subject } from "../check.ts";
+import type { Observation } from "../experiments/observation.ts";
 import type { Tool } from "./tool.ts";
 
-const MAX_BYTES = 256 * 1024 * 1024;
 /** True: detected. Null: it tells nothing of the tests. One that was never tried is not detected. */
 const DETECTED: Record<MutantStatus, boolean | null> = {
   ...{ Killed: true, Timeout: true, Survived: false, NoCoverage: false, Pending: false },
@@ -28,23 +26,25 @@ const mutant = z.object({
 const reportSchema = z.object({ files: z.record(z.string(), z.object({ mutants: z.array(mutant) })) });
 
 const reportName = ({ report }: Tool): string => report ?? "reports/mutation/mutation.json";
-const reportFile = (tool: Tool, root: string): string => path.resolve(root, tool.cwd ?? ".", reportName(tool));
+export const reportPath = (tool: Tool): string =>
+  path.isAbsolute(reportName(tool)) ? reportName(tool) : path.join(tool.cwd ?? ".", reportName(tool));
 
 const failure = (message: string, fix: string): Judgement => ({ problems: [{ message, fix }] });
 
 /** After the tool has exited with 0. */
-export async function judgeMutants(tool: Tool, subject: Subject, { root, wrote }: Finished): Promise<Judgement> {
+export async function judgeMutants(tool: Tool, subject: Subject, report: Observation["report"]): Promise<Judgement> {
   const { config, diff } = subject;
-  const [file, name] = [reportFile(tool, root), reportName(tool)];
+  const name = reportName(tool);
   const fix = `Make the tool write its JSON report there, or set checks.${tool.name}.report.`;
-  if (!wrote(file)) {
+  if (!report) {
     if ((tool.report ?? config.rules.mutationScore) !== undefined)
       return failure(`It wrote no report to ${name}.`, fix);
     return { notices: [{ message: `It wrote no report to ${name}, so only its exit code was judged.` }] };
   }
-  if (sizeOf(file) > MAX_BYTES)
+  if (report === "too large")
     return failure(`${name} is over 256 MB.`, `Mutate only the changed files, with checks.${tool.name}.files.`);
-  const parsed = reportSchema.safeParse(parseJson(new TextDecoder().decode(fs.readFileSync(file))));
+  const { root, text } = report;
+  const parsed = reportSchema.safeParse(parseJson(text));
   if (!parsed.success) return failure(`${name} is no report in the mutation-testing-report-schema format.`, fix);
 
   const inRepo = (given: string): string => path.relative(root, path.resolve(root, tool.cwd ?? ".", given));

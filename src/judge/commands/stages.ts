@@ -1,62 +1,67 @@
-import path from "node:path";
-import { readIfThere } from "../../system/files.ts";
-import { anyPattern, TOOLCHAINS } from "../../toolchains/all.ts";
-import { runnerOf, withoutLauncher } from "../../toolchains/results/asking.ts";
-
-// A command as the steps that it runs one after another, so that one which fails cannot hide the next.
+// A command as the steps that it runs one after another, with the project's scripts read.
+import { posix } from "node:path";
+import { purposeOf } from "../../config/detect/work.ts";
+import { Diff } from "../../git/diff.ts";
+import { readTexts } from "../../git/trees.ts";
+import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
+import { loadShell, stepsOf } from "../../toolchains/syntax/shell.ts";
+import type { Call } from "../../workspace/trees.ts";
 
 const MAX_DEPTH = 8;
-const RUNS_SCRIPTS = new RegExp(
-  `^(?:${anyPattern("runsScripts").source})|^(?:(?:ba|z)?sh (?:-\\w+ )*)?\\S+\\.(?:ba)?sh(?: |$)`,
-);
 /** These change the shell itself, so they are repeated before each later step. */
-const SETS_UP_SHELL = /^(?:cd|export|unset|set|source|\.) |^\w+=\S*$/;
-const WORDS = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|&&|\|\||\d*>&\d|[^]/g;
+const SETS_UP_SHELL = ["cd", "export", "unset", "set", "source", "."];
 
 export interface Stage {
-  /** What it is known by, on the base and on the head. */
-  name: string;
-  /** What to run. It goes on past a failure, where the tool can. */
+  call: string;
+  /** The call, after what sets its shell up. */
   line: string;
-  /** It may stop at a failure without saying what it leaves out. */
-  isOpaque: boolean;
 }
 
-/** The parts between `&&`. Undefined for a command with any other control flow than pipes. */
-function partsOf(line: string): string[] | undefined {
-  const parts = [""];
-  for (const [token] of line
-    .trim()
-    .replace(/&&\s*\n/g, "&& ")
-    .matchAll(WORDS)) {
-    if (token === "&&") parts.push("");
-    else if (/^(?:\|\||[;&()`\n#])$/.test(token)) return undefined;
-    else parts.push(`${parts.pop() ?? ""}${token}`);
-  }
-  return parts.map((part) => part.trim());
+/** Without that flag, `tsc` may also build what the tests run. */
+export const onlyReads = ({ call }: Stage): boolean =>
+  ["lint", "format", "types"].includes(purposeOf(call) ?? "") && !/\btsc\b(?!.*--noEmit)/.test(call);
+
+async function expanded({ git, head }: Diff, call: string, folder: string): Promise<string[] | undefined> {
+  const names = fromAll(({ expand, packageFiles }) => (expand ? packageFiles : []));
+  const texts = await readTexts(
+    git,
+    names.map((name) => `${head}:${posix.join(folder, name)}`),
+  );
+  const read = (name: string): string | undefined => texts[names.indexOf(name)] ?? undefined;
+  return TOOLCHAINS.map((each) => each.expand?.(call, read)).find(Boolean);
 }
 
-/** `folder` is where the command runs. Its scripts are read from there. */
-export function stagesOf(command: string, folder: string, setUp: readonly string[] = [], depth = 0): Stage[] {
-  const parts = partsOf(command);
-  if (!parts) return [{ name: command, line: [...setUp, `{ ${command}\n}`].join(" && "), isOpaque: true }];
-  let [before, here] = [[...setUp], folder];
-  return parts.flatMap((call) => {
-    if (SETS_UP_SHELL.test(call)) {
-      before = [...before, call];
-      here = path.resolve(here, /^cd ["']?([^"']+)/.exec(call)?.[1] ?? ".");
-      return [];
+async function split(diff: Diff, command: string, folder: string, setUp: string[], depth: number): Promise<Stage[]> {
+  const steps = stepsOf(command);
+  const isChain = steps.every((step, index) => !step.inBackground && (index === 0 || step.isConditional));
+  if (!isChain) return [{ call: command, line: [...setUp, `{ ${command}\n}`].join(" && ") }];
+
+  const stages: Stage[] = [];
+  const before = [...setUp];
+  let here = folder;
+  for (const { text, call, words, isSimple } of steps) {
+    if (isSimple && (call === "" || SETS_UP_SHELL.includes(words[0] ?? ""))) {
+      before.push(text);
+      if (words[0] === "cd") here = posix.join(here, words[1] ?? ".");
+      continue;
     }
-    const read = (file: string): string | undefined => readIfThere(path.join(here, file));
-    const inner = depth < MAX_DEPTH ? TOOLCHAINS.map((each) => each.expand?.(call, read)).find(Boolean) : undefined;
-    if (inner)
-      return inner.flatMap((each) =>
-        stagesOf(each, here, [...before, 'PATH="$PWD/node_modules/.bin:$PATH"'], depth + 1),
-      );
-    const going = TOOLCHAINS.reduce((line, each) => each.keepGoing?.(line) ?? line, call);
-    const isScript = RUNS_SCRIPTS.test(call) || RUNS_SCRIPTS.test(withoutLauncher(call));
-    return [
-      { name: call, line: [...before, going].join(" && "), isOpaque: isScript && going === call && !runnerOf(call) },
-    ];
-  });
+    const inner = depth < MAX_DEPTH ? await expanded(diff, text, here) : undefined;
+    const inScript = [...before, 'PATH="$PWD/node_modules/.bin:$PATH"'];
+    for (const each of inner ?? []) stages.push(...(await split(diff, each, here, inScript, depth + 1)));
+    if (!inner) stages.push({ call: text, line: [...before, text].join(" && ") });
+  }
+  return stages;
+}
+
+/** The scripts are read as the head has them. */
+export async function stagesOf(diff: Diff, { line, cwd = "." }: Call): Promise<Stage[]> {
+  await loadShell();
+  return split(diff, line, cwd, [], 0);
+}
+
+/** A command that ends as one stage does. The stages before it may build what it needs, so they run too, unheard. */
+export function stageAlone(stages: readonly Stage[], index: number): string {
+  const earlier = stages.slice(0, index).filter((stage) => !onlyReads(stage));
+  const unheard = earlier.map(({ line }) => `(${line}) >/dev/null 2>&1\nrm -f "$GANTRY_REPORTS"/*\n`);
+  return unheard.join("") + (stages[index]?.line ?? "");
 }

@@ -1,7 +1,7 @@
 // K1 to K5 and K8 to K12, and any other command under `checks`: what to run.
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { toolIdOf } from "../../config/check-ids.ts";
+import { catalogEntry, toolIdOf } from "../../config/check-ids.ts";
 import type { Config } from "../../config/schema.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { GLOB } from "../../system/globs.ts";
@@ -18,6 +18,8 @@ export function toolsOf({ checks }: Pick<Config, "checks">): Tool[] {
     id: toolIdOf(name, setting) ?? name,
   }));
 }
+
+export const titleOf = ({ id }: Tool): string => catalogEntry(id)?.title ?? "Command";
 
 async function filesFor({ files = [], cwd = "." }: Tool, { diff, paths, config }: Subject): Promise<string[]> {
   const [matches, isGenerated] = [picomatch(files, GLOB), generatedBy(config)];

@@ -5,7 +5,7 @@ import { LIMITS } from "../../tickets/limits.ts";
 import { Page } from "../../tickets/page.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, NO_BODY, onDiff, type Problem, profilesOf, type Subject } from "../check.ts";
-import { refusalProblem } from "../observe.ts";
+import { refusalProblem } from "../experiments/observe.ts";
 import { type Claim, proofTable } from "../text/proof-table.ts";
 import { waiverIn } from "../text/sections.ts";
 import { baseWithTests, headOf } from "../variants.ts";
@@ -71,24 +71,24 @@ async function judgeGiven(
   trees: Trees,
   given: NonNullable<Subject["proofs"]>,
 ): Promise<Judgement> {
-  const { list, trial: earlier = null, only } = given;
+  const { list, only } = given;
   const failures = (proofs: ProofVerdict[]): Problem[] =>
     proofs.filter(({ result }) => result === "failed").map((each) => failureOf(each.ac, each));
   if (only === "base") {
-    const trial = await tryOnBase(trees, await baseWithTests(diff, subject.paths), list, earlier);
+    const trial = await tryOnBase(trees, await baseWithTests(diff, subject.paths), list);
     const tried = list.map((each) => ({ ...each, base: trial.proofs.find(({ ac }) => ac === each.ac)?.showing }));
     const isUnproven = mustProve(subject) && !tried.some(({ base }) => base && isRed(base));
     return { trial, problems: isUnproven ? [nothingProven(tried)] : [] };
   }
   if (only === "head") {
     const results = await runProofs(trees, headOf(diff), list);
-    const proofs = list.map((each): ProofVerdict => {
-      const head = results.get(each.ac);
+    const proofs = list.map((each, index): ProofVerdict => {
+      const head = results[index]?.[0];
       return { ...each, head, result: !head ? "judged" : passes(head) ? "holds" : "failed" };
     });
     return { proofs, problems: failures(proofs) };
   }
-  const proofs = await proveAll(trees, diff, subject.paths, list, earlier);
+  const proofs = await proveAll(trees, diff, subject.paths, list);
   const added = await judgeAdded(trees, diff, given.added ?? []);
   const judgement = judged(subject, proofs, failures(proofs));
   return { ...judgement, added: added.added, problems: [...(judgement.problems ?? []), ...added.problems] };
@@ -102,11 +102,10 @@ async function judgeAdded(
 ): Promise<{ added: AddedVerdict[]; problems: Problem[] }> {
   const paths = await diff.paths();
   const present = tests.filter(({ files }) => files.some((file) => paths.includes(file)));
-  const numbered = present.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
-  const runs = [await runProofs(trees, headOf(diff), numbered), await runProofs(trees, headOf(diff), numbered, 2)];
+  const runs = await runProofs(trees, headOf(diff), present, { times: 2 });
   const problems: Problem[] = [];
   const added = present.map(({ files, command }, index) => {
-    const results = runs.flatMap((run) => run.get(String(index)) ?? []);
+    const results = runs[index] ?? [];
     const head = results.find((each) => !passes(each)) ?? results[0];
     if (!head || passes(head)) return { files, command, head };
     const flaky = results.some(passes);
@@ -157,7 +156,7 @@ async function judgeTable(subject: Subject, diff: Diff, trees: Trees, body: Page
 
   // By position, since anybody can give two rows one name.
   const numbered = claims.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
-  const verdicts = await proveAll(trees, diff, subject.paths, numbered, null);
+  const verdicts = await proveAll(trees, diff, subject.paths, numbered);
   const rows = claims.flatMap((claim, index) =>
     verdicts[index] ? [{ claim, verdict: { ...verdicts[index], ac: claim.ac } }] : [],
   );

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { FileChange } from "../../git/trees.ts";
 import { anyPattern } from "../../toolchains/all.ts";
+import { callsIn } from "../../toolchains/syntax/shell.ts";
 import { addedLines } from "../lines.ts";
 
 /**
@@ -10,8 +11,7 @@ import { addedLines } from "../lines.ts";
  */
 export type Doubt = "source" | "name" | "side" | "script";
 
-/** Behind a pipe, these programs read a command's output. */
-const READS_IN_SHELL = /(?:^|&&|\|\||[;(!\n]|\bgit) *(?:[ef]?grep|rg|cat|sed|awk|ls|test|\[) [^;&\n]*/g;
+const READS_IN_SHELL = /^(?:git )?(?:[ef]?grep|rg|cat|sed|awk|ls|test) /;
 const READS_IN_TEST = anyPattern("readsFile");
 const READS_FUNCTION = anyPattern("readsFunction");
 const ASKS_FOR_NAME = anyPattern("asksForName");
@@ -19,7 +19,10 @@ const ASKS_FOR_SIDE = /\bGANTRY_(?:BASE|COPY)\b|\bjudge-(?:head|base)\b|(?:^|[\s
 const RUNS_SCRIPTS = anyPattern("runsScripts");
 
 function shellReads(command: string, sources: readonly string[]): boolean {
-  const words = [...command.matchAll(READS_IN_SHELL)].flatMap(([call]) => call.split(/[\s"')]+/));
+  // Behind a pipe, these programs read a command's output.
+  const words = callsIn(command).flatMap((call) =>
+    !call.readsPipe && READS_IN_SHELL.test(call.words.join(" ")) ? call.words : [],
+  );
   const places = words.filter(Boolean).map((word) => posix.normalize(word).replace(/\/(?:\*.*)?$/, ""));
   return places.some((place) => sources.some((file) => place === "." || `/${file}/`.includes(`/${place}/`)));
 }

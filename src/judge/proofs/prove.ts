@@ -1,81 +1,104 @@
-import pMap from "p-map";
-import type { CommandResult, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
+// Runs proofs on the variants that decide them.
+import type { AddedTest } from "../../engine/strength.ts";
+import type { CommandResult, EarlierProof, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
-import { readOutput } from "../../toolchains/results/read.ts";
+import { loadShell } from "../../toolchains/syntax/shell.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
-import { type Finished, Trees, type Variant } from "../../workspace/trees.ts";
-import { observe, runOnce } from "../observe.ts";
-import { baseWithTests, disguised, headOf, hollowHead, sealedHead, testsAndSources } from "../variants.ts";
+import { Trees, type Variant } from "../../workspace/trees.ts";
+import type { Subject } from "../check.ts";
+import type { Experiment } from "../experiments/observation.ts";
+import { repeat, type Terms } from "../experiments/observe.ts";
+import {
+  baseWithTests,
+  disguised,
+  headOf,
+  hollowHead,
+  sealedHead,
+  testsAndSources,
+  treeFrom,
+  withEarlierTests,
+} from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
 
-/**
- * Whether the runner has reported a failure of each expected test. A test that fails often skips its clean-up, and the
- * server or timer that it leaves keeps the command from ending.
- */
-async function showsFailure(log: string, command: string, expected: readonly (string | undefined)[]): Promise<boolean> {
-  const { list } = await readOutput({ log, reports: [], code: 1, command });
-  // A runner that retries names a test again.
-  const passed = new Set(list.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])));
-  const failed = list.filter(({ name, outcome }) => outcome === "failed" && !passed.has(name));
-  return expected.every((expect = "") => failed.some(({ name }) => name.includes(expect)));
+/** One for each distinct command, to be read for every proof that names it. */
+export function experimentsFor(variant: Variant, proofs: readonly Pick<Proof, "command" | "expect">[]): Experiment[] {
+  return [...new Set(proofs.flatMap(({ command }) => command ?? []))].map((line) => ({
+    variant,
+    call: { line },
+    expected: proofs.filter(({ command }) => command === line).map(({ expect }) => expect),
+  }));
 }
 
-/** Runs each distinct command once, and reads it for every proof that names it. By criterion. `pass` tells a repeat that is meant from one that is not. */
+interface Repeats {
+  times?: number;
+  /** Default: all. */
+  isWanted?: (index: number) => boolean;
+}
+
+/** For each proof, the results of its runs. The base's first run may be the one from before the developer's turn. */
 export async function runProofs(
   trees: Trees,
   variant: Variant,
-  proofs: readonly Proof[],
-  pass = 1,
-): Promise<Map<string, CommandResult>> {
-  const results = new Map<string, CommandResult>();
-  const runOne = async (line: string): Promise<void> => {
-    const own = proofs.filter(({ command }) => command === line);
-    const expected = own.map(({ expect }) => expect);
-    const isDecided = (log: string): Promise<boolean> => showsFailure(log, line, expected);
-    const read = async (finished: Finished): Promise<CommandResult[]> => {
-      const hung = finished.end.kind === "idle" && (await isDecided(finished.log));
-      const ended: Finished = hung ? { ...finished, end: { kind: "exited", code: 1 } } : finished;
-      const readFor = async (expect?: string): Promise<CommandResult> => {
-        const { result } = await observe(ended, expect);
-        return { ...result, ...(hung && { why: `${result.why}; it then hung` }), evidence: finished.evidence() };
-      };
-      return pMap(expected, readFor, { concurrency: 1 });
-    };
-    const inputs = ["proof", variant.place, variant.commit, variant.tree, variant.sealed, line, expected, pass];
-    const seen = await runOnce(trees, inputs, () => trees.run(variant, { line, isDecided }, read));
-    for (const [index, { ac }] of own.entries()) if (seen[index]) results.set(ac, seen[index]);
+  proofs: readonly Pick<Proof, "command" | "expect">[],
+  { times = 1, isWanted = () => true }: Repeats = {},
+): Promise<CommandResult[][]> {
+  const results = proofs.map((): CommandResult[] => []);
+  const termsOf = (attempt: number): Terms => ({
+    reuses: variant.place === "base" && attempt === 1 ? "any" : "passed",
+  });
+  const runOne = async (experiment: Experiment): Promise<void> => {
+    const own = [...proofs.keys()].filter((index) => proofs[index]?.command === experiment.call.line);
+    if (!own.some(isWanted)) return;
+    const { all } = await repeat(trees, experiment, times, undefined, termsOf);
+    for (const [place, index] of own.entries())
+      if (isWanted(index)) results[index] = all.flatMap((seen) => seen.proofs[place] ?? []);
   };
-  await allSettled([...new Set(proofs.flatMap(({ command }) => command ?? []))].map(runOne));
+  await allSettled(experimentsFor(variant, proofs).map(runOne));
   return results;
 }
 
-/** Runs on the base the proofs that `earlier` has not already tried on this very tree. */
 export async function tryOnBase(
   trees: Trees,
   side: Variant & { tree: string },
   proofs: readonly Proof[],
-  earlier: Trial | null,
 ): Promise<Trial> {
-  // A command that was missing may have been installed since.
-  const usable =
-    earlier?.tree === side.tree ? earlier.proofs.filter(({ showing }) => showing.kind !== "missing-command") : [];
-  const known = ({ command, expect }: Proof): CommandResult | undefined =>
-    usable.find((each) => each.command === command && each.expect === expect)?.showing;
-  const fresh = await runProofs(
-    trees,
-    side,
-    proofs.filter((proof) => !known(proof)),
-  );
-  const tried = proofs.flatMap((proof) => {
-    const showing = fresh.get(proof.ac) ?? known(proof);
-    return showing ? [{ ...proof, showing }] : [];
-  });
+  const results = await runProofs(trees, side, proofs);
+  const tried = proofs.flatMap((proof, index) => (results[index] ?? []).map((showing) => ({ ...proof, showing })));
   return { base: side.commit, tree: side.tree, proofs: tried };
+}
+
+/** Runs the proofs that need it on the hollow head. A failure there counts only if the seal is not its cause. */
+async function tryHollow(
+  trees: Trees,
+  diff: Diff,
+  hollow: Variant,
+  proofs: readonly Proof[],
+  all: Runs[],
+): Promise<void> {
+  const { impossible, cutsOff } = await sealOf(trees.workspace);
+  const needed = all.map(needsHollow);
+  let results: CommandResult[][] = [];
+  try {
+    if (impossible === undefined)
+      results = await runProofs(trees, hollow, proofs, { isWanted: (index) => needed[index] === true });
+  } catch (error) {
+    if (!(error instanceof SetupFailed)) throw error;
+  }
+  const hasFailed = (index: number): boolean => results[index]?.some((each) => !passes(each)) === true;
+  const controls =
+    cutsOff === undefined ? [] : await runProofs(trees, sealedHead(diff), proofs, { isWanted: hasFailed });
+  for (const [index, runs] of all.entries()) {
+    if (!needed[index]) continue;
+    const [result] = results[index] ?? [];
+    if (!result) runs.notHollowed = impossible ?? "setup fails on such code";
+    else if (controls[index]?.every(passes) === false) runs.notHollowed = cutsOff;
+    else runs.hollow = result;
+  }
 }
 
 /**
@@ -87,73 +110,68 @@ export async function proveAll(
   diff: Diff,
   rules: Rules,
   proofs: readonly Proof[],
-  trial: Trial | null,
 ): Promise<ProofVerdict[]> {
+  await loadShell();
   const baseSide = await baseWithTests(diff, rules);
-  const tried = await tryOnBase(trees, baseSide, proofs, trial);
   const { tests, sources } = await testsAndSources(diff, rules);
   const changed = { tests, sources: sources.map(({ path }) => path), scripts: (await diff.paths()).filter(isScript) };
-  const all = proofs.map((proof) => {
-    const runs: Runs = {
-      head: [],
-      base: tried.proofs.filter(({ ac }) => ac === proof.ac).map(({ showing }) => showing),
-      doubts: proof.command === null ? [] : doubtsAbout(proof.command, changed),
-    };
-    return { proof, runs };
-  });
-  const runOn = async (
-    side: Variant,
-    wanted: (runs: Runs) => boolean,
-    note: (runs: Runs, showing: CommandResult) => unknown,
-    pass = 1,
-  ): Promise<void> => {
-    const results = await runProofs(
-      trees,
-      side,
-      all.flatMap(({ proof, runs }) => (wanted(runs) ? [proof] : [])),
-      pass,
-    );
-    for (const { proof, runs } of all) {
-      const showing = results.get(proof.ac);
-      if (showing) note(runs, showing);
-    }
-  };
-  const timedOut = (results: CommandResult[]): boolean => results.some(({ kind }) => kind === "timeout");
+  const onBase = await runProofs(trees, baseSide, proofs);
+  const onHead = await runProofs(trees, headOf(diff), proofs, { times: 2 });
+  // One green run on the base already decides that it only holds.
+  const isOpen = (index: number): boolean =>
+    onHead[index]?.every(passes) === true &&
+    onBase[index]?.some((each) => passes(each) || each.kind === "timeout") === false;
+  const again = await runProofs(trees, baseSide, proofs, { times: 2, isWanted: isOpen });
+  const all = proofs.map(({ command }, index): Runs => ({
+    head: onHead[index] ?? [],
+    base: (isOpen(index) ? again : onBase)[index] ?? [],
+    doubts: command === null ? [] : doubtsAbout(command, changed),
+  }));
 
-  for (let pass = 1; pass <= 2; pass += 1) {
-    await runOn(
-      headOf(diff),
-      ({ head }) => !timedOut(head),
-      (runs, showing) => runs.head.push(showing),
-      pass,
-    );
+  const hollow = all.some(needsHollow) ? await hollowHead(diff, sources) : undefined;
+  if (hollow) await tryHollow(trees, diff, hollow, proofs, all);
+  if (all.some(needsDisguise)) {
+    const wanted = all.map(needsDisguise);
+    const results = await runProofs(trees, await disguised(diff, baseSide.tree), proofs, {
+      isWanted: (index) => wanted[index] === true,
+    });
+    for (const [index, runs] of all.entries()) runs.disguised = results[index]?.[0];
   }
-  await runOn(
-    baseSide,
-    // One green run on the base already decides that it only holds.
-    ({ head, base }) => head.every(passes) && !timedOut(base) && !base.some(passes),
-    (runs, showing) => runs.base.push(showing),
-    2,
-  );
-  const hollowSide = all.some(({ runs }) => needsHollow(runs)) ? await hollowHead(diff, sources) : undefined;
-  if (hollowSide) {
-    const { impossible, cutsOff } = await sealOf(trees.workspace);
-    const notTried = (runs: Runs, why: string | undefined): unknown =>
-      Object.assign(runs, { hollow: undefined, notHollowed: why });
-    try {
-      if (impossible === undefined) await runOn(hollowSide, needsHollow, (runs, showing) => (runs.hollow = showing));
-    } catch (error) {
-      if (!(error instanceof SetupFailed)) throw error;
-    }
-    for (const { runs } of all)
-      if (needsHollow(runs) && !runs.hollow) notTried(runs, impossible ?? "setup fails on such code");
-    if (cutsOff !== undefined) {
-      const hasFailed = ({ hollow }: Runs): boolean => hollow !== undefined && !passes(hollow);
-      await runOn(sealedHead(diff), hasFailed, (runs, control) => passes(control) || notTried(runs, cutsOff));
-    }
-  }
-  if (all.some(({ runs }) => needsDisguise(runs))) {
-    await runOn(await disguised(diff, baseSide.tree), needsDisguise, (runs, showing) => (runs.disguised = showing));
-  }
-  return all.map(({ proof, runs }) => judgeProof(proof, runs));
+  return proofs.map((proof, index) => judgeProof(proof, all[index] ?? { head: [], base: [] }));
+}
+
+/** Runs tests that a validator offers, twice each, on `tree`: the head with their files. */
+export function tryOffered(
+  trees: Trees,
+  head: string,
+  tree: string,
+  tests: readonly AddedTest[],
+): Promise<CommandResult[][]> {
+  return runProofs(trees, { place: "head", label: "head with the validator's tests", commit: head, tree }, tests, {
+    times: 2,
+  });
+}
+
+/** Runs proofs on the head with some files as they were before the change. */
+export async function tryWithFilesUndone(
+  trees: Trees,
+  diff: Diff,
+  files: string[],
+  proofs: readonly Proof[],
+): Promise<CommandResult[][]> {
+  const tree = await treeFrom(diff, "head", { fromOther: files });
+  return runProofs(trees, { ...headOf(diff), label: "head with the branch's own tests", tree }, proofs);
+}
+
+/** Why the test that once proved a criterion fails on this head, if it has been rewritten since and does. */
+export async function whyEarlierProofFails(
+  { diff, paths }: Subject & { diff: Diff },
+  trees: Trees,
+  earlier: EarlierProof,
+  now: Proof | undefined,
+): Promise<string | undefined> {
+  const variant = await withEarlierTests(diff, new Diff(diff.repo, earlier.base, earlier.head), paths);
+  if (!variant && now?.command === earlier.command && now.expect === earlier.expect) return undefined;
+  const [result] = (await runProofs(trees, variant ?? headOf(diff), [earlier])).flat();
+  return result && !passes(result) && !result.expectedPassed ? result.why : undefined;
 }

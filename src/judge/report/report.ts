@@ -1,3 +1,4 @@
+import type { Refusal } from "../../engine/verdict.ts";
 import type { Problem, Result } from "../check.ts";
 
 export interface Report {
@@ -40,7 +41,7 @@ export function inWords(problems: readonly Problem[]): string {
 }
 
 /** Why these results stop the work, and what a person can do. Undefined if none has failed. */
-export function refusalOf(results: readonly Result[]): { reason: string; fix: string } | undefined {
+export function refusalOf(results: readonly Result[]): Refusal | undefined {
   const failed = results.filter(({ result }) => result === "failed");
   if (failed.length === 0) return undefined;
   const reasons = failed.map(({ id, title, name, problems }) => {
@@ -51,7 +52,12 @@ export function refusalOf(results: readonly Result[]): { reason: string; fix: st
     ].join("\n");
   });
   const fixes = new Set(failed.flatMap(({ problems }) => problems.flatMap(({ fix }) => fix ?? [])));
-  return { reason: reasons.join("\n"), fix: [...fixes].join(" ").replace(/\.$/, "") };
+  const remedies = failed.flatMap(({ problems }) => problems.flatMap((problem) => problem.remedies ?? []));
+  return {
+    reason: reasons.join("\n"),
+    fix: [...fixes].join(" ").replace(/\.$/, ""),
+    remedies: remedies.length > 0 ? remedies : undefined,
+  };
 }
 
 /** What `--json` prints. Its fields are a promise to users. */

@@ -1,25 +1,14 @@
 import { type Strength, strengthInWords, type Survivor } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
-import { compare } from "../../git/trees.ts";
-import { pathKind } from "../../scope/rules.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { milliseconds } from "../../system/time.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, onDiff, type Problem, type Result, type Subject } from "../check.ts";
 import { faultsIn } from "./faults.ts";
-import { Noticer, testCommands } from "./notice.ts";
+import { testCommands, WrongVersions } from "./wrong-versions.ts";
 
 // strength: small faults go into the changed lines, and the tests should notice them.
-
-/** What an earlier head showed stands while only test files were added. Those can catch a survivor, and undo no catch. */
-async function keptFates({ earlierStrength: earlier, paths }: Subject, diff: Diff): Promise<Strength["fates"]> {
-  if (!earlier) return {};
-  if (earlier.head === diff.head) return earlier.fates;
-  const since = await compare(diff.git, earlier.head, diff.head).catch(() => undefined);
-  if (!since?.every(({ path, before }) => !before && pathKind(paths)(path) === "test")) return {};
-  return Object.fromEntries(Object.entries(earlier.fates).filter(([, fate]) => fate !== "survived"));
-}
 
 function notTried({ head }: Diff, count: number, why: string): Strength {
   return { head, fates: {}, survivors: [], overLimit: 0, outOfTime: 0, cutOff: { count, why } };
@@ -32,25 +21,24 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   const mayUndo = criteria.length === 0 || criteria.some(({ result }) => result === "proven");
   const all = await faultsIn(subject, diff, { mayUndo });
   if (all.length === 0) return { skipped: "no changed line can take a fault" };
-  const [chosen, fates] = [all.slice(0, most), { ...(await keptFates(subject, diff)) }];
-
+  const chosen = all.slice(0, most);
+  const fates: Strength["fates"] = {};
   const proofs = earlier.flatMap((each) => [...(each.proofs ?? []), ...(each.added ?? [])]);
-  const commands = await testCommands(subject, proofs, earlier);
-  if (commands.quick.length + commands.suites.length === 0) return { skipped: "no check runs tests" };
+  const commands = await testCommands({ ...subject, diff }, proofs);
+  if (commands.length === 0) return { skipped: "no check runs tests" };
   const { noFaults, cutsOff } = await sealOf(trees.workspace);
   if (noFaults !== undefined)
     return { strength: notTried(diff, all.length, noFaults), skipped: `no fault was tried, since ${noFaults}` };
-  const noticer = new Noticer(trees, diff, commands, cutsOff !== undefined);
-  const [open, deadline] = [chosen.filter(({ id }) => !fates[id]), Date.now() + milliseconds(time)];
+  const deadline = Date.now() + milliseconds(time);
+  const versions = new WrongVersions(trees, diff, commands, deadline);
   const tell = ({ file, line, change }: Survivor): void =>
     trees.workspace.notice(`${file}:${line}: no test fails when ${change}`);
   let cutOff = 0;
-  for (const [{ id }, fate] of await noticer.fatesOf(open, deadline, tell)) {
+  for (const [{ id }, fate] of await versions.statusesOf(chosen, tell)) {
     if (fate === "cut-off") cutOff += 1;
     else fates[id] = fate;
   }
-  if (open.length > 0 && !noticer.hasTests && cutOff === 0 && Date.now() < deadline)
-    return { skipped: "no test passes in a clean copy of the branch" };
+  if (!versions.hasTests && Date.now() < deadline) return { skipped: "no test passes in a clean copy of the branch" };
 
   const tried = chosen.filter(({ id }) => fates[id]);
   const survivors = tried

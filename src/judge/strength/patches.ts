@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { TriedPatch, WrongPatch } from "../../engine/strength.ts";
-import type { ProofVerdict } from "../../engine/verdict.ts";
+import type { Proof } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { milliseconds } from "../../system/time.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { Trees } from "../../workspace/trees.ts";
 import type { Subject } from "../check.ts";
-import { Noticer, testCommands, type WrongVersion } from "./notice.ts";
+import { testCommands, type WrongVersion, WrongVersions } from "./wrong-versions.ts";
 
 // Wrong versions that a reviewer has written, to see whether the tests refuse them.
 
@@ -28,19 +28,16 @@ async function versionOf(
 export async function tryPatches(
   subject: Subject & { diff: Diff },
   trees: Trees,
-  proofs: readonly Pick<ProofVerdict, "command" | "head">[],
+  proofs: readonly Pick<Proof, "command" | "expect">[],
   patches: readonly WrongPatch[],
 ): Promise<TriedPatch[]> {
   if (patches.length === 0) return [];
   const { noFaults, cutsOff } = await sealOf(trees.workspace);
   if (noFaults !== undefined) return patches.map((patch) => ({ ...patch, result: "undecided", notTried: noFaults }));
   const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
-  const noticer = new Noticer(trees, subject.diff, await testCommands(subject, proofs), cutsOff !== undefined);
   const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
-  const fates = await noticer.fatesOf(
-    versions.flatMap((each) => each ?? []),
-    deadline,
-  );
+  const wrong = new WrongVersions(trees, subject.diff, await testCommands(subject, proofs), deadline);
+  const fates = await wrong.statusesOf(versions.flatMap((each) => each ?? []));
   return patches.map((patch, index) => {
     const version = versions[index];
     const fate = version && fates.get(version);

@@ -1,3 +1,5 @@
+import { withAttribute } from "../../git/attributes.ts";
+import { Diff } from "../../git/diff.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { matcher } from "../../system/globs.ts";
 import { oneLine } from "../../system/text.ts";
@@ -44,6 +46,15 @@ const fixFor = (weakening: Problem): string =>
     ? "Undo it."
     : `Undo it, or add \`- ${weakening.file ?? ""}: <why>\` to the PR's text, under the heading \`Changes to tests and checks\`.`;
 
+/** A generator turns linters off in what it writes. Only the base can say which files are a generator's. */
+async function withoutGeneratedHeaders({ config }: Subject, diff: Diff, found: Problem[]): Promise<Problem[]> {
+  const files = found.flatMap(({ kind, file }) => (kind === "suppression" && file !== undefined ? file : []));
+  if (files.length === 0) return found;
+  const marked = await withAttribute(diff.git, diff.base, "linguist-generated", files);
+  const isListed = matcher(config.rules.generated);
+  return found.filter(({ kind, file = "" }) => kind !== "suppression" || !(marked.has(file) || isListed(file)));
+}
+
 export const weakened: Check = {
   id: "weakened",
   title: "Weakened tests",
@@ -66,7 +77,8 @@ export const weakened: Check = {
 
     const explain = explainer(subject);
     const hidden = trees ? await hiddenFailures(trees, diff, rules, shared, earlier) : [];
-    const known = [...(await findWeakenings(texts, isTest)), ...hidden].map((each) => ({
+    const weakenings = await withoutGeneratedHeaders(subject, diff, await findWeakenings(texts, isTest));
+    const known = [...weakenings, ...hidden].map((each) => ({
       ...asSentence(each),
       explained: explain(each),
     }));

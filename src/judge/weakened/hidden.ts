@@ -3,7 +3,8 @@ import { Diff } from "../../git/diff.ts";
 import { pathKind, type Rules } from "../../scope/rules.ts";
 import { Trees, type Variant } from "../../workspace/trees.ts";
 import type { Problem, Result } from "../check.ts";
-import { resultOn } from "../observe.ts";
+import { compareRuns } from "../experiments/compare.ts";
+import { observe } from "../experiments/observe.ts";
 import { headOf, testsAndSources, treeFrom, untouchedBase } from "../variants.ts";
 import { isScript, isTestFile, onlyGrew, type SetupChange } from "./test-setup.ts";
 
@@ -38,12 +39,12 @@ export async function hiddenFailures(
   if (setup.length === 0 || passed.length === 0) return [];
   const variant = await withOldSetup(diff, rules, setup);
   for (const { name, call } of passed) {
-    const result = await resultOn(trees, variant, call);
+    const result = await observe(trees, { variant, call });
     // The base's script may not be able to build the head, so only a runner's own count speaks against it.
     const counts = result.tests !== undefined || !setup.some(({ path }) => isScript(path));
     if (!counts || !hasFailingTest(result)) continue;
-    const onBase = await resultOn(trees, untouchedBase(diff.base), call);
-    if (onBase.kind !== "passed" && (result.tests?.failed ?? 0) <= (onBase.tests?.failed ?? Infinity)) continue;
+    const onBase = await observe(trees, { variant: untouchedBase(diff.base), call }, { reuses: "none" });
+    if (onBase.failed && compareRuns(onBase, result).added.length === 0) continue;
     return setup.map(({ path }): Problem => {
       const inTest = pathKind(rules)(path) === "test";
       const message = `hides a failure. With the base's test setup, the check ${name} fails: ${result.why}`;

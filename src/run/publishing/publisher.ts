@@ -46,6 +46,7 @@ export class Publisher {
     if (result.kind === "outdated") {
       throw new UserError(`another clone has taken over run ${run.state.run}`, {
         fix: `leave it to that clone, or take it back with gantry resume ${run.state.run} --take-over`,
+        remedies: [{ type: "resume" }],
       });
     }
     this.#active = active;

@@ -28,7 +28,7 @@ async function leaksIn(run: Run, path: string, bytes: Buffer, before?: string): 
 
 /** Secrets that `to` has in these paths and `from` has not. A person can exempt a path, for a made-up key in a fixture. */
 export async function secretsAdded(run: Run, from: string, to: string, paths: readonly string[]): Promise<Leak[]> {
-  const isExempt = matcher([...run.state.config.rules.madeUpSecrets, ...run.state.allowedPaths]);
+  const isExempt = matcher([...run.state.config.rules.madeUpSecrets, ...run.state.consents.protected]);
   const wanted = new Set(paths.filter((path) => !isExempt(path)));
   const changes = (await compare(run.repo.git, from, to)).flatMap(({ path, before, after }) =>
     after && wanted.has(path) ? [{ path, before: before?.id, id: after.id }] : [],

@@ -12,6 +12,7 @@ import { send } from "../../run/send.ts";
 import { UserError } from "../../system/errors.ts";
 import { sizeOf } from "../../system/files.ts";
 import { holderOf } from "../../system/lock.ts";
+import type { Remedy } from "../../system/remedy.ts";
 import { latestBase } from "../base.ts";
 import type { Ending } from "../program.ts";
 import { featureOf } from "./documents.ts";
@@ -90,6 +91,7 @@ function heldUp(
     return {
       text: `increment ${id} (${view.state.run}) is ${view.why === undefined ? `${status.replace("_", " ")}: ${reason ?? ""}` : `held: ${view.why}`}`,
       fix: view.why === undefined ? fix : `gantry resume ${run.state.run}`,
+      isHeld: view.why !== undefined,
       asks: status === "awaiting_human",
     };
   });
@@ -98,10 +100,12 @@ function heldUp(
     ...lines.map(({ text }) => text),
     ...(waiting.length > 0 ? [`not started because of that: ${waiting.join(", ")}`] : []),
   ].join("\n");
+  // Otherwise the feature goes on by itself once that increment has.
+  const remedies: Remedy[] = !lines[0] || lines[0].isHeld ? [{ type: "resume" }] : [];
   const status = lines.length > 0 && lines.every(({ asks }) => asks) ? "awaiting_human" : "blocked";
   return {
     outcome: "blocked",
-    problem: { reason, fix: lines[0]?.fix ?? `gantry resume ${run.state.run}`, status, cause: "children" },
+    problem: { reason, fix: lines[0]?.fix ?? `gantry resume ${run.state.run}`, remedies, status, cause: "children" },
   };
 }
 

@@ -4,6 +4,7 @@ import { ownsPull } from "../../engine/state.ts";
 import type { Run } from "../../run/context.ts";
 import { pushBranch } from "../../run/publishing/branch.ts";
 import { UserError } from "../../system/errors.ts";
+import type { Remedy } from "../../system/remedy.ts";
 import { mergeBase } from "../base.ts";
 import { handIn } from "../forge/hand-in.ts";
 import type { Ending } from "../program.ts";
@@ -40,8 +41,9 @@ export async function finish(
     isStack && last
       ? `gantry revise ${last} "<what to mend>"`
       : `commit a correction to ${isStack ? state.baseBranch : state.branch}, then: gantry resume ${state.run}`;
+  const remedies: Remedy[] = isStack && last ? [] : [{ type: "resume" }];
   const blocked = (reason: string, more: Partial<Ending> = {}): Event =>
-    ended({ ...more, outcome: "blocked", problem: { reason, fix: mend, cause: "children" } });
+    ended({ ...more, outcome: "blocked", problem: { reason, fix: mend, remedies, cause: "children" } });
   if (known?.head !== head) {
     const { top, failures } = await judge(run, step, head, signal);
     return failures.length > 0 ? blocked(failures.join("\n")) : { type: "children-changed", children, top };

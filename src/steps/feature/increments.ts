@@ -48,7 +48,7 @@ export function decidedIn(built: readonly Built[]): Decided {
   });
   return {
     profile: widestProfile(built),
-    allowedPaths: [...new Set(built.flatMap(({ state }) => [...state.allowedPaths]))],
+    allowedPaths: [...new Set(built.flatMap(({ state }) => [...state.consents.protected]))],
     concerns: built.flatMap(({ state }) => state.verdict?.concerns ?? []),
     decisions: built.flatMap(({ increment, state }) => state.decisions.map((decision) => ({ increment, decision }))),
     specialists,

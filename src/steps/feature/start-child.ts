@@ -105,7 +105,7 @@ export async function startChild(
     directives: state.directives.filter(({ role }) => role !== "planner").map(({ role, text }) => ({ role, text })),
   };
   const order = {
-    ...{ config, fresh: isOurs, allowedPaths: [...state.allowedPaths] },
+    ...{ config, fresh: isOurs, allowedPaths: [...state.consents.protected] },
     trust: { ...state.trust, base: state.trust?.base ?? state.base },
     pipeline,
     tickets: [{ name, ticket: await pinTicket(ticket, run.secrets) }],

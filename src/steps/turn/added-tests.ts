@@ -4,12 +4,11 @@ import { type AddedTest, standingTests } from "../../engine/strength.ts";
 import type { CommandResult } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
-import { runProofs } from "../../judge/proofs/prove.ts";
+import { tryOffered } from "../../judge/proofs/prove.ts";
 import { findWeakenings } from "../../judge/weakened/find.ts";
 import { setupChanges } from "../../judge/weakened/test-setup.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
-import type { Variant } from "../../workspace/trees.ts";
 import { judging, rulesOf } from "../subject.ts";
 import type { TurnAtWork } from "./collect.ts";
 import { commitTurn } from "./commit.ts";
@@ -95,19 +94,17 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
   }
 
   const tried = standing(offers);
-  const variant: Variant = {
-    place: "head",
-    label: "head with the validator's tests",
-    commit: turn.head,
-    tree: await treeNow(),
-  };
-  const numbered = tried.map(({ test }, index) => ({ ...test, ac: String(index) }));
-  const runs = await judging(run, turn.step, signal, async (trees) => [
-    await runProofs(trees, variant, numbered),
-    await runProofs(trees, variant, numbered, 2),
-  ]);
+  const tree = await treeNow();
+  const runs = await judging(run, turn.step, signal, (trees) =>
+    tryOffered(
+      trees,
+      turn.head,
+      tree,
+      tried.map(({ test }) => test),
+    ),
+  );
   for (const [index, offer] of tried.entries()) {
-    const [result, again] = runs.map((each) => each.get(String(index)));
+    const [result, again = result] = runs[index] ?? [];
     offer.result = result;
     if (result?.kind !== again?.kind) offer.refusal = "it is flaky";
     else if (result?.refused) offer.refusal = result.refused.reason;

@@ -1,6 +1,6 @@
 import type { TurnStarted } from "../../engine/events.ts";
 import { isWriter, stepOf } from "../../engine/pipeline.ts";
-import { type Baseline, surveyBase } from "../../judge/commands/baseline.ts";
+import { writtenOnBase } from "../../judge/commands/base.ts";
 import { untouchedBase } from "../../judge/variants.ts";
 import type { Run } from "../../run/context.ts";
 import { copyOf } from "../../workspace/copies/provide.ts";
@@ -9,23 +9,22 @@ import { judging, subjectOf } from "../subject.ts";
 
 /**
  * Does `work` while the project's checks run on the base, so that they cost the run no time of their own. Whoever
- * needs their results calls `baselines`. What has not finished by the end is left to the step that judges.
+ * needs to know the files that they write calls `written`. What has not finished by the end is left to the step that judges.
  */
 export async function withBaselines<T>(
   run: Run,
   turn: TurnStarted,
   signal: AbortSignal,
-  work: (baselines: () => Promise<Baseline[]>) => Promise<T>,
+  work: (written: () => Promise<string[]>) => Promise<T>,
 ): Promise<T> {
   const { pipeline, config, base } = run.state;
   const isNeeded = isWriter(stepOf(pipeline, turn.step)) && !pipeline.delivers && !turn.takes;
   const ended = new AbortController();
-  let surveyed: Promise<Baseline[]> | undefined;
-  const baselines = (): Promise<Baseline[]> =>
+  let surveyed: Promise<string[]> | undefined;
+  const written = (): Promise<string[]> =>
     (surveyed ??= judging(run, "base", AbortSignal.any([signal, ended.signal]), (trees) =>
-      surveyBase(subjectOf(run), base, trees),
-    ).then(
-      (found) => found.map(({ baseline }) => baseline),
+      writtenOnBase(subjectOf(run), base, trees),
+    ).catch(
       // The step that judges meets the same error, and reports it.
       () => [],
     ));
@@ -34,15 +33,15 @@ export async function withBaselines<T>(
   // A shared install is most of the head's copy, whatever the head will be.
   const prepared =
     isEarly &&
-    baselines().then(() =>
+    written().then(() =>
       setupFacts(run.workspace).isShared && !copyOf(run.workspace, "judge-head").exists && !ended.signal.aborted
-        ? judging(run, "base", signal, (trees) =>
-            trees.with({ ...untouchedBase(base), place: "head" }, () => Promise.resolve()),
-          ).catch(() => undefined)
+        ? judging(run, "base", signal, (trees) => trees.prepare({ ...untouchedBase(base), place: "head" })).catch(
+            () => undefined,
+          )
         : undefined,
     );
   try {
-    return await work(isNeeded ? baselines : () => Promise.resolve([]));
+    return await work(isNeeded ? written : () => Promise.resolve([]));
   } finally {
     ended.abort();
     await Promise.all([surveyed, prepared]);

@@ -3,13 +3,11 @@ import type { TurnReport, TurnResult, TurnStarted } from "../../engine/events.ts
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
-import type { Baseline } from "../../judge/commands/baseline.ts";
 import type { Run } from "../../run/context.ts";
 import { addedCode } from "../../scope/layout.ts";
 import { PathRules } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
 import { isInside } from "../../system/files.ts";
-import { shellWord } from "../../system/text.ts";
 import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copies/snapshot.ts";
@@ -30,7 +28,7 @@ export interface TurnAtWork {
   turn: TurnStarted;
   copy: Copy;
   /** What the project's checks do on the base. They run while the agent works. */
-  baselines: () => Promise<Baseline[]>;
+  writtenOnBase: () => Promise<string[]>;
 }
 
 /** Keeps under a ref what a writing turn did that will not reach the branch. */
@@ -65,7 +63,7 @@ function rejection(step: AgentStep, violations: Violation[], kept: string, held?
     protectedPaths: violations.flatMap((each) => (each.protected ? [each.path] : [])),
     finding: {
       severity: "blocking",
-      help: guarded && `gantry allow-path <run> ${shellWord(guarded.path)}`,
+      remedy: guarded && { type: "allow-path", path: guarded.path },
       area: writesCode(step) ? "code" : "tests",
       summary: `The ${step.role}'s turn was rejected whole, because of ${listed(paths)}.`,
       detail: [

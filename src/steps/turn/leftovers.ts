@@ -1,9 +1,8 @@
 // Which of a turn's files the project's own commands wrote. A name or a folder only raises a doubt, which a run settles.
-import fs from "node:fs";
-import { join } from "node:path";
 import type { State } from "../../engine/state.ts";
-import { type Difference, editTree } from "../../git/trees.ts";
 import { Diff } from "../../git/diff.ts";
+import { type Difference, editTree } from "../../git/trees.ts";
+import { writtenByChecks } from "../../judge/commands/base.ts";
 import { callOf, toolsFor } from "../../judge/commands/tool.ts";
 import { newlyImported } from "../../scope/layout.ts";
 import { pathKind } from "../../scope/rules.ts";
@@ -33,19 +32,10 @@ async function writtenAgain(
     ...(await Promise.all(tools.map((tool) => callOf(tool, subject)))),
     ...[...new Set(proofs.flatMap(({ command }) => command ?? []))].map((line) => ({ line })),
   ];
-  const variant = { place: "head", label: "what the checks write", commit: turn.head, tree: rest } as const;
   try {
-    return await judging(run, turn.step, signal, (trees) =>
-      trees.with(variant, async (copy) => {
-        const isThere = ({ path }: Difference): boolean =>
-          fs.lstatSync(join(copy.root, path), { throwIfNoEntry: false })?.isDirectory() === false;
-        for (const call of calls) {
-          if ("skipped" in call || doubted.every(isThere)) continue;
-          await copy.run(call, () => Promise.resolve());
-        }
-        return doubted.filter(isThere);
-      }),
-    );
+    const files = doubted.map(({ path }) => path);
+    const written = await judging(run, turn.step, signal, (trees) => writtenByChecks(subject, trees, turn.head, files));
+    return doubted.filter(({ path }) => written.has(path));
   } catch (error) {
     // Setup may fail without the files, which only shows that they are work.
     if (error instanceof UserError) return [];
@@ -74,7 +64,7 @@ export async function leftoversAmong(
   const suspects = changes.filter(({ path, before }) => !before || refused.has(path));
   if (suspects.length === 0 || !signal) return { written: [], outOfScope: [] };
 
-  const known = new Set((await at.baselines()).flatMap(({ leftovers, rewritten }) => [...leftovers, ...rewritten]));
+  const known = new Set(await at.writtenOnBase());
   const folders = [...known, ...copy.memo.made].filter((entry) => entry.endsWith("/"));
   const kindOf = pathKind(rulesOf(run));
   const isTest = (path: string): boolean => kindOf(path) === "test";

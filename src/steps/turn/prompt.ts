@@ -27,7 +27,6 @@ import { clip } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
 import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
-import { ownWhy } from "../own-failure.ts";
 import { headingsOf } from "../pr-template.ts";
 import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
@@ -62,7 +61,7 @@ function proofLines({ proofs, verdict, trial }: State): string[] {
     const facts = [
       expect === undefined ? "" : `expects ${code(expect)}`,
       judged ? [judged.result, judged.note].filter(Boolean).join(": ") : "",
-      onBase ? `without the change: ${ownWhy(onBase)}` : "",
+      onBase ? `without the change: ${onBase.why}` : "",
     ];
     return [`${ac}: ${code(command)}`, ...facts.filter(Boolean)].join("; ");
   });
@@ -251,7 +250,7 @@ export async function promptFor(
     findings: givenFindings(state, turn).map(findingView),
     setback: setback && { reason: setback.reason, kept: setback.kept ?? "" },
     scope: writes && scopeInWords(run, step),
-    allowed: [...state.allowedPaths].map(code).join(", "),
+    allowed: [...state.consents.protected].map(code).join(", "),
     ...((validates || (writes && !step.document)) && (await heldTo(run, step))),
     outcomes: outcomesOf(step).map(code).join(" or "),
     schema: schema && fence(JSON.stringify(schema)),

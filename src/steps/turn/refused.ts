@@ -19,7 +19,9 @@ export function afterRefusals<Result extends TurnResult>(
   const own: TurnResult = result;
   if (own.kind === "blocked") {
     const refusal = refusalBehind(workspace, folder, own.reason, false) ?? anyRefusal(workspace, folder);
-    return refusal ? { ...result, reason: `${own.reason} (${refusal.reason})`, fix: refusal.fix } : result;
+    return refusal
+      ? { ...result, reason: `${own.reason} (${refusal.reason})`, fix: refusal.fix, remedies: refusal.remedies }
+      : result;
   }
   // One that ended well and answered badly was not stopped by anything.
   const hasFailed = own.kind === "crashed" && end.kind !== "answered" && !(end.kind === "exited" && end.code === 0);
@@ -30,7 +32,7 @@ export function afterRefusals<Result extends TurnResult>(
   const isScript = turn.agent.harness === "command";
   const said = [own.reason, readEnd(stderr, LAST_WORDS), isScript ? readEnd(stdout, LAST_WORDS) : ""].join("\n");
   const refusal = refusalBehind(workspace, folder, said, isScript && end.kind === "exited");
-  if (refusal) return { kind: "unusable", reason: `${own.reason}, and ${refusal.reason}`, fix: refusal.fix };
+  if (refusal) return { ...refusal, kind: "unusable", reason: `${own.reason}, and ${refusal.reason}` };
   const other = anyRefusal(workspace, folder);
   return other ? { ...result, reason: `${own.reason} (${other.reason}; ${other.fix})` } : result;
 }

@@ -30,14 +30,14 @@ const NEARLY_FULL = 4 * 1024 * 1024;
 function atWork(
   run: Run,
   turn: TurnStarted,
-  baselines: TurnAtWork["baselines"] = () => Promise.resolve([]),
+  writtenOnBase: TurnAtWork["writtenOnBase"] = () => Promise.resolve([]),
 ): TurnAtWork {
   const step = agentStepOf(run.state.pipeline, turn.step);
   return {
     run,
     step,
     turn,
-    baselines,
+    writtenOnBase,
     copy: copyOf(run.workspace, isWriter(step) ? WORK : `read-${seatOf(turn.step, turn.focus).replace(":", ".")}`),
   };
 }
@@ -93,8 +93,8 @@ function maskLogs(at: TurnAtWork): void {
 /** Sees a turn to its result. */
 export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
   const { takes } = turn;
-  return withBaselines(run, turn, signal, async (baselines) => {
-    const at = atWork(run, turn, baselines);
+  return withBaselines(run, turn, signal, async (writtenOnBase) => {
+    const at = atWork(run, turn, writtenOnBase);
     const isShared =
       isReadOnly(at.step, await run.ports.harness(turn.agent.harness)) &&
       turn.attempt === 1 &&

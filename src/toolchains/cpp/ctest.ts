@@ -8,7 +8,7 @@ export const ctest: TestRunner = {
   starts: /^ctest(?: |$)/,
   reportEnv: () => ({ CTEST_OUTPUT_ON_FAILURE: "1" }),
   // Its log is read and not its JUnit report, which calls a test skipped when its program is missing.
-  read(tally, { command }) {
+  read(tally) {
     let counts = noCounts();
     return (line) => {
       const [, name, word = ""] = RESULT.exec(line) ?? [];
@@ -22,7 +22,7 @@ export const ctest: TestRunner = {
       } else if (line.startsWith("Test project /")) tally.unfinished += 1;
       else if (/^\d+% tests passed(?:, \d+ tests failed)? out of \d+$|^No tests were found!!!$/.test(line)) {
         tally.total(counts);
-        tally.stoppedEarly ||= counts.failed > 0 && command.includes("--stop-on-failure");
+
         counts = noCounts();
       }
     };

@@ -1,4 +1,6 @@
+import { asPattern } from "../../system/text.ts";
 import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
+import { insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { cmakeLists } from "./cmake-lists.ts";
@@ -18,10 +20,15 @@ export const cpp: Toolchain = {
   },
   runners: [ctest],
   stacks: [stack],
+  skipTest({ path, text }, { title }) {
+    const adds = new RegExp(`\\badd_test\\s*\\(\\s*(?:NAME\\s+)?"?${asPattern(title)}"?\\s`, "i");
+    if (!path.endsWith("CMakeLists.txt") || !adds.test(text)) return undefined;
+    return insertion(text.length, `\nset_tests_properties("${title}" PROPERTIES DISABLED TRUE)\n`);
+  },
   patterns: {
     cannotLoad:
       /\.(?:c|cc|cpp|cxx|h|hh|hpp):\d+:\d+: (?:fatal )?error: |: undefined reference to |^Undefined symbols for |^CMake Error/,
-    truncated: /^compilation terminated|^g?make(?:\[\d+\])?: \*\*\*|^ninja: build stopped/,
+
     readsFile: /\bfopen\(|\bifstream\b/,
   },
   protects: { runner: ["CTest{Config,Custom}.cmake{,.in}"], tools: ["{.clang-tidy,.clang-format,CPPLINT.cfg}"] },

@@ -62,10 +62,8 @@ const read: TestRunner["read"] = (tally) => {
       if (held?.outcome === "failed") tally.failure.start(line, line.trimEnd().endsWith(":") ? 3 : 0);
       logged = line;
     } else if (/^(?:ok {2}|FAIL|\? {3})\t\S+[\t ]/.test(line)) endPackage(line);
-    else if (line.startsWith("panic: ")) {
-      tally.failure.start(line, 0);
-      tally.stoppedEarly = true;
-    } else if (/^\S+\.go:\d+:\d+: |^no (?:non-test )?Go files|^stat \S+: directory not found/.test(line)) {
+    else if (line.startsWith("panic: ")) tally.failure.start(line, 0);
+    else if (/^\S+\.go:\d+:\d+: |^no (?:non-test )?Go files|^stat \S+: directory not found/.test(line)) {
       tally.loadError.start(line, 0);
     }
   };

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 import { BEHIND_FALSE } from "../syntax/faults.ts";
+import { insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -27,17 +28,21 @@ const importsOf = (_path: string, text: string): string[] =>
 
 export const go: Toolchain = {
   testPaths: ["**/*_test.go"],
-  language: { grammarOf: grammarFor(/\.go$/, "go"), hollowing, dropping: BEHIND_FALSE, tests, signs, importsOf },
+  language: {
+    grammarOf: grammarFor(/\.go$/, "go"),
+    hollowing,
+    dropping: BEHIND_FALSE,
+    tests,
+    signs,
+    importsOf,
+    silence: ({ end }) => insertion(end, " //nolint"),
+  },
   runners: [goTest],
   stacks: [stack],
-  keepGoing: (call) =>
-    call.startsWith("golangci-lint run")
-      ? `${call} --max-same-issues=0 --max-issues-per-linter=0`
-      : call.replace(" -failfast", ""),
   patterns: {
     cannotLoad: /^\S+\.go:\d+:\d+: /,
     missingCommand: /^go: updates to go\.mod needed|: missing go\.sum entry/,
-    truncated: /: too many errors$/,
+
     readsFile: /\bReadFile/,
     actsOnOthers: /^func (?:init|TestMain)\(/,
   },

@@ -1,4 +1,4 @@
-import { ancestorsOf, argumentsOf, calleeOf, childrenOf, field, findAll, nameOf } from "../syntax/nodes.ts";
+import { ancestorsOf, argumentsOf, calleeOf, childrenOf, field, findAll, insertion, nameOf } from "../syntax/nodes.ts";
 import { comparesWithItself, type Skip, skipAt, strongest, type TestSyntax } from "../syntax/tests.ts";
 
 export const tests: TestSyntax = {
@@ -19,6 +19,10 @@ export const tests: TestSyntax = {
         const skip = strongest([fromFile, ...calls.map((call) => skipAt(call, node))]);
         return { title: nameOf(node), groups: [], node, body: field(node, "body"), skip };
       });
+  },
+  skip({ node, body }) {
+    const context = nameOf(childrenOf(field(node, "parameters"))[0]);
+    return body && context ? insertion(body.startIndex + 1, `\n\t${context}.Skip();`) : undefined;
   },
   calls: ["call_expression"],
   assertions: (scope) =>

@@ -37,15 +37,12 @@ export const java: Toolchain = {
   language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs, importsOf },
   runners: [surefire, gradleTest],
   stacks: [maven, gradle],
-  keepGoing(call) {
-    if (/^(?:sh )?(?:\S*\/)?mvnw? /.test(call)) return `${call} -Dmaven.test.failure.ignore`;
-    return /^(?:sh )?(?:\S*\/)?gradlew? /.test(call) ? `${call} --continue` : undefined;
-  },
+
   patterns: {
     cannotLoad: /\.java:\d+: error: /,
     missingCommand:
       /^\[ERROR\] .*(?:Could not resolve dependencies|or one of its dependencies could not be resolved)|^Task '[^']+' not found in |^> Could not resolve all /,
-    truncated: /^\[ERROR\] COMPILATION ERROR|^> Compilation failed/,
+
     readsFile: /\bFiles\.read/,
     runsScripts: /\bgradlew?\b/,
   },

@@ -12,7 +12,6 @@ const read: TestRunner["read"] = (tally) => (raw) => {
     tally.total({ passed: run - failures - errors - skipped, failed: failures + errors, skipped });
   } else if (EXCEPTION.test(line)) tally.failure.start(line, 0);
   else if (line === raw) return;
-  else if (/ \.{3,} SKIPPED$/.test(line)) tally.stoppedEarly = true;
   else if (/^COMPILATION ERROR|: Compilation failure/.test(line)) tally.unloaded += 1;
   else if (raw.startsWith("[ERROR]") && /\.java:\[\d+,\d+\] /.test(line)) {
     const message = line.slice(line.lastIndexOf("/", line.indexOf(".java:[")) + 1);

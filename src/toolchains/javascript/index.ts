@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { droppedAs } from "../syntax/faults.ts";
-import type { Toolchain } from "../toolchain.ts";
+import { insertion } from "../syntax/nodes.ts";
+import type { Language, Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { splitInstall } from "./install.ts";
 import { packageJson, pnpmWorkspace, viteConfig } from "./manifests.ts";
-import { collectedGlobs, expand, keepGoing } from "./package-scripts.ts";
+import { collectedGlobs, expand } from "./package-scripts.ts";
 import { ava } from "./runners/ava.ts";
 import { bun } from "./runners/bun.ts";
 import { jest } from "./runners/jest.ts";
@@ -38,6 +39,11 @@ const importsOf = (path: string, text: string): string[] =>
     return start.startsWith(".") ? `./${posix.join(posix.dirname(path), start, name)}` : name;
   });
 
+const silence: Language["silence"] = ({ start, indent, message }) => {
+  const forLinter = message.includes("lint/") ? "biome-ignore lint: old" : "eslint-disable-next-line";
+  return insertion(start, `${indent}// ${/\bTS\d+\b/.test(message) ? "@ts-ignore" : forLinter}\n`);
+};
+
 export const javascript: Toolchain = {
   testPaths: [
     "**/{__tests__,__mocks__,__fixtures__,__snapshots__,cypress}/**",
@@ -48,11 +54,10 @@ export const javascript: Toolchain = {
     "**/test-*.{js,cjs,mjs}",
     "**/spec/**/*.{js,cjs,mjs,jsx,ts,tsx}",
   ],
-  language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf },
+  language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf, silence },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   stacks: [stack],
   expand,
-  keepGoing,
   splitInstall,
   collected: { from: ["package.json"], globs: collectedGlobs },
   patterns: {
@@ -68,8 +73,7 @@ export const javascript: Toolchain = {
       /\btypeof\b.{0,80}["']function["']|\btoBe(?:Defined\(|TypeOf\(["']function)|[iI]nstance[oO]f[ (]Function\b/,
     actsOnOthers: /^(?!(?:module\.)?exports\b)[\w$]+(?:\.[\w$]+|\[[^\]\n]+\])+ ?=(?!=)/,
     runsScripts: /\b(?:npm|pnpm|yarn|bun run|turbo|nx|lerna|wireit|concurrently|npm-run-all|run-[sp]|gulp|grunt)\b/,
-    otherFailure: /[cC]overage (?:for|threshold for) .*(?:does not meet|not met)/,
-    truncated: /^(?:Diagnostics not shown|Oops! Something went wrong)/,
+    missedFigure: /[cC]overage (?:for|threshold for) .*(?:does not meet|not met)/,
   },
 
   protects: {

@@ -30,7 +30,9 @@ export const splitInstall: Toolchain["splitInstall"] = (call, read) => {
     fetch: `${call} --ignore-scripts --no-audit --no-fund`,
     parts: readsAll ? {} : { "package.json": Object.entries(manifest).filter(([key]) => !NOT_FOR_THE_FETCH.has(key)) },
     scripts() {
-      if (flags.includes("--ignore-scripts")) return [];
+      // With every package in place, this only runs the project's scripts and makes a workspace's programs executable.
+      const again = `npm install${flags} --no-save --no-audit --no-fund --prefer-offline`;
+      if (flags.includes("--ignore-scripts")) return "workspaces" in manifest ? [again] : [];
       const installed = parseJson(read("node_modules/.package-lock.json") ?? "") as
         { packages?: Record<string, { name?: string; hasInstallScript?: boolean }> } | undefined;
       const names = Object.entries(installed?.packages ?? {})
@@ -42,8 +44,7 @@ export const splitInstall: Toolchain["splitInstall"] = (call, read) => {
         read("binding.gyp") !== undefined;
       return [
         ...(names.length > 0 ? [`npm rebuild ${[...new Set(names)].join(" ")}`] : []),
-        // With every package in place, this only runs the project's scripts.
-        ...(hasOwn ? [`npm install${flags} --no-save --no-audit --no-fund --prefer-offline`] : []),
+        ...(hasOwn ? [again] : []),
       ];
     },
   };

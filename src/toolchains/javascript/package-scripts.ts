@@ -36,13 +36,6 @@ export function expand(call: string, read: Read): string[] | undefined {
   return [scripts[`pre${name}`], own, scripts[`post${name}`]].flatMap((each) => each ?? []);
 }
 
-export function keepGoing(call: string): string | undefined {
-  if (/\bbiome (?:check|lint|ci)\b/.test(call) && !call.includes("--max-diagnostics"))
-    return `${call} --max-diagnostics=none`;
-  if (!/\b(?:mocha|jest|vitest|ava|tap)\b/.test(call)) return undefined;
-  return call.replace(/ (?:--bail(?:[= ]\d+)?|-b|--fail-fast)(?= |$)/, "");
-}
-
 const TEST_CALL = /\b(?:tape?|mocha|ava|jasmine|uvu|node(?: --test)?|tsx|borp|tstyche) ([^&|;]*)/g;
 const NAMED_FOR_TESTS = /(?:^|[/._-])(?:tests?|specs?|tst)(?:[/._-]|$)/;
 

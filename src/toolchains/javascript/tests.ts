@@ -1,4 +1,4 @@
-import { ancestorsOf, argumentsOf, childrenOf, field, findAll, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, argumentsOf, childrenOf, field, findAll, insertion, type Node } from "../syntax/nodes.ts";
 import {
   comparesWithItself,
   type Declared,
@@ -153,6 +153,16 @@ export const tests: TestSyntax = {
       };
     });
   },
+  skip({ node }) {
+    const [title] = argumentsOf(node);
+    let callee = field(node, "function");
+    if (!callee || !title) return undefined;
+    // On a parent's context, `skip` would skip the parent.
+    if (!TEST.test(chainOf(node)[0] ?? "")) return insertion(title.endIndex, ", { skip: true }");
+    if (callee.type === "call_expression") callee = field(field(callee, "function"), "object");
+    return callee && insertion(callee.endIndex, ".skip");
+  },
+  sequence: (declared) => `void [${declared.join(", ")}]`,
   calls: ["call_expression"],
   swallows: tryBlocks(() => true),
   assertions: (scope) => findAll(scope, ["call_expression", "member_expression"]).flatMap((node) => check(node) ?? []),

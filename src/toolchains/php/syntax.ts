@@ -6,6 +6,7 @@ import {
   childrenOf,
   field,
   findAll,
+  insertion,
   isComment,
   nameOf,
   namesAround,
@@ -85,6 +86,8 @@ export const tests: TestSyntax = {
     ...findAll(root, ["method_declaration"]).flatMap(method),
     ...findAll(root, ["function_call_expression"]).flatMap(closure),
   ],
+  skip: ({ body }) =>
+    body?.text.startsWith("{") ? insertion(body.startIndex + 1, " $this->markTestSkipped();") : undefined,
   assertions: (scope) =>
     findAll(scope, CALLS)
       .filter((call) =>

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { gains } from "../manifests/manifest.ts";
 import { droppedAs } from "../syntax/faults.ts";
+import { insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -44,18 +45,19 @@ export const python: Toolchain = {
     tests,
     signs,
     importsOf,
+    silence: ({ end }) => insertion(end, "  # type: ignore  # noqa  # pylint: disable=all"),
   },
   runners: [pytest, unittest],
   stacks: [stack],
-  keepGoing: (call) => (pytest.starts?.test(call) ? `${call} --maxfail=0 --continue-on-collection-errors` : undefined),
+
   collected: { from: SETTINGS, globs: collectedGlobs },
   patterns: {
     missingModule: /\b(?:ModuleNotFound|Import)Error: /,
     cannotLoad: /^(?:Indentation|Tab)Error: |: No module named |: can't open file /,
     missingCommand:
       /^error: Failed to spawn|: No module named '?(?:pytest|nose2?|tox|nox|coverage|behave|ward|green|twisted)\b/,
-    otherFailure: /Required test coverage of .* not reached|^Coverage failure: /,
-    truncated: /\(errors prevented further checking\)|Interrupted: \d+ errors? during collection/,
+    missedFigure: /Required test coverage of .* not reached|^Coverage failure: /,
+
     runsScripts: /\b(?:tox|nox|poe|hatch run|invoke)\b/,
     missingName: /\b(?:Attribute|Name)Error\b/,
     readsFile: /\bread_text|\bopen\(/,

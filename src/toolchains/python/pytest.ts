@@ -1,6 +1,6 @@
 import { EXCEPTION } from "../results/excerpt.ts";
 import { inFolder, type TestRunner } from "../results/runner.ts";
-import { countOf, type Outcome } from "../results/tally.ts";
+import { countOf, type Outcome, type TestResult } from "../results/tally.ts";
 
 const WORDS: Record<string, Outcome> = {
   PASSED: "passed",
@@ -18,13 +18,15 @@ const VERBOSE = new RegExp(`^(\\S+\\.py::.*?) (${WORD})\\b`);
 // The short summary, and the workers of pytest-xdist, put the word first.
 const WORD_FIRST = new RegExp(`^(?:\\[gw\\d+\\] \\[ *\\d+%\\] )?(${WORD}) (\\S+\\.py::\\S+)`);
 
+const SUBTEST = /^SUBFAILED(.*?) (\S+\.py::\S+)/;
 const TOTALS = /^(?:=+ )?(?:no tests ran|\d+ [a-z]+(?: passed)?(?:, \d+ [a-z]+(?: passed)?)*) in \d+\.\d\ds\b/;
 
 const COUNTED = /\b(?:ran|passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?) in /;
 
 const read: TestRunner["read"] = (tally) => {
   let collecting = false;
-  const test = (id: string, word: string): void => tally.test(id.split("::").at(-1) ?? "", WORDS[word] ?? "failed", id);
+  const test = (id: string, word: string): TestResult =>
+    tally.test(id.split("::").at(-1) ?? "", WORDS[word] ?? "failed", id);
 
   return (line) => {
     const [, id, word = ""] = VERBOSE.exec(line) ?? [];
@@ -33,8 +35,10 @@ const read: TestRunner["read"] = (tally) => {
     else if (laterId !== undefined && WORDS[firstWord] === "failed")
       tally.recap(laterId.split("::").at(-1) ?? "", laterId);
     else if (laterId !== undefined) test(laterId, firstWord);
-    else if (/^!+ stopping after /.test(line)) tally.stoppedEarly = true;
-    else if (TOTALS.test(line) && COUNTED.test(line)) {
+    else if (SUBTEST.test(line)) {
+      const [, parameters, owner = ""] = SUBTEST.exec(line) ?? [];
+      tally.recap(owner.split("::").at(-1) ?? "", `${owner} ${parameters ?? ""}`);
+    } else if (TOTALS.test(line) && COUNTED.test(line)) {
       tally.total({
         passed: countOf(line, "passed"),
         failed: countOf(line, "failed") + (tally.cannotLoad ? 0 : countOf(line, "error", "errors")),
@@ -43,6 +47,8 @@ const read: TestRunner["read"] = (tally) => {
     } else if (/^_+ ERROR collecting |^ImportError while loading conftest/.test(line)) {
       collecting = true;
       tally.unloaded += 1;
+      const file = /collecting (\S+\.py) /.exec(line)?.[1];
+      if (file !== undefined) tally.nameUnloaded(file);
     } else if (/^=+ FAILURES =/.test(line)) collecting = false;
     else if (line.startsWith("E  ")) {
       const text = line.slice(1).trim();

@@ -1,4 +1,4 @@
-import { ancestorsOf, calleeOf, childrenOf, field, findAll, nameOf, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, calleeOf, childrenOf, field, findAll, insertion, nameOf, type Node } from "../syntax/nodes.ts";
 import {
   comparesWithItself,
   type Declared,
@@ -91,6 +91,12 @@ export const tests: TestSyntax = {
       });
     }
     return [...byName.values()];
+  },
+  skip({ node }) {
+    // unittest's mark would let pytest set up the test's fixtures, which may be what fails.
+    const isTestCase = ancestorsOf(node).some((each) => field(each, "superclasses"));
+    const mark = isTestCase ? '__import__("unittest").skip("")' : '__import__("pytest").mark.skip';
+    return insertion(node.startIndex, `@${mark}\n${" ".repeat(node.startPosition.column)}`);
   },
   calls: ["call"],
   swallows: (outer, assertion) =>

@@ -23,11 +23,13 @@ const read: TestRunner["read"] = (tally) => {
       running = undefined;
       return;
     }
-    const [, failed, failedId = ""] = /^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)/.exec(line) ?? [];
+    const [, failed, failedId = "", subtest = ""] = /^(?:FAIL|ERROR): ([\w.]+) \(([\w.]+)\)(.*)/.exec(line) ?? [];
     if (failed !== undefined) {
       section = failedId.includes("_FailedTest") ? "load" : "test";
-      if (section === "load") tally.unloaded += 1;
-      else tally.recap(failed, failedId);
+      if (section === "load") {
+        tally.unloaded += 1;
+        tally.nameUnloaded(`${failed.replaceAll(".", "/")}.py`);
+      } else tally.recap(failed, (failedId.endsWith(`.${failed}`) ? failedId : `${failedId}.${failed}`) + subtest);
     } else if (/^Ran \d+ tests? in [\d.]+s$/.test(line)) ran = countOf(line, "test", "tests");
     else if (ran !== undefined && /^(?:OK|FAILED|NO TESTS RAN)\b/.test(line)) {
       const count = (label: string): number => Number(new RegExp(`(?:\\(|, )${label}=(\\d+)`).exec(line)?.[1] ?? 0);

@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Env } from "../../system/env.ts";
 import { RUNNERS } from "../all.ts";
+import { callsIn, stepsOf } from "../syntax/shell.ts";
 import type { TestRunner } from "./runner.ts";
 
 // Asks test runners for reports, without changing what they run.
@@ -18,7 +19,7 @@ export function runnerOf(call: string): TestRunner | undefined {
 
 /** The runners that a command, or the scripts on its further lines, call by name. */
 export const runnersIn = (commands: string): TestRunner[] =>
-  commands.split(/&&|[;\n]/).flatMap((call) => runnerOf(call) ?? []);
+  callsIn(commands).flatMap(({ text }) => runnerOf(text) ?? []);
 
 /** Variables that make runners write reports into `folder`. A script may write its own to GANTRY_REPORTS. */
 export function reportEnv(folder: string, env: Env = {}): Record<string, string> {
@@ -28,16 +29,11 @@ export function reportEnv(folder: string, env: Env = {}): Record<string, string>
 
 /** The command with the flags that ask for a report, if it ends in a plain call of a runner that needs them. */
 export function withReportFlags(command: string, folder: string): string {
-  const call = command.trimEnd().split(/&&|\n/).at(-1) ?? "";
-  const isPlain = !/[|&;<>#`$(){}\\'"]| --(?: |$)/.test(call.replace(/'[^']*'|"[^"$`\\]*"/g, "word"));
-  // An odd quote before the call means that it stands inside a string.
-  const isOutside = !/['"]|<</.test(
-    command
-      .trimEnd()
-      .slice(0, -call.length)
-      .replace(/'[^']*'|"[^"]*"/g, ""),
-  );
-  const flags = isPlain && isOutside ? runnerOf(call)?.reportFlags?.(folder, call) : undefined;
+  const last = stepsOf(command).at(-1);
+  // After `--`, or in a comment, the flags would not reach the runner.
+  const isPlain =
+    last?.isSimple && !last.expands && !last.words.includes("--") && command.trimEnd().endsWith(last.text);
+  const flags = isPlain ? runnerOf(last.text)?.reportFlags?.(folder, last.text) : undefined;
   return flags === undefined ? command : `${command.trimEnd()} ${flags}`;
 }
 

@@ -26,6 +26,32 @@ export class Excerpt {
   }
 }
 
+const MOST_MESSAGES = 2000;
+
+/** Every message of one kind in a log, each with the number of the line on which it begins. */
+export class Messages {
+  readonly all: { at: number; excerpt: Excerpt }[] = [];
+
+  constructor(private readonly position: { line: number }) {}
+
+  /** The first one. */
+  get text(): string {
+    return this.all[0]?.excerpt.text ?? "";
+  }
+
+  start(text: string, more?: number): void {
+    if (this.all.length >= MOST_MESSAGES) return;
+    const excerpt = new Excerpt();
+    excerpt.start(text, more);
+    this.all.push({ at: this.position.line, excerpt });
+  }
+
+  follow(line: string): void {
+    // A line that continues one message may look like the start of another.
+    for (const { excerpt } of this.all.slice(-3)) excerpt.follow(line);
+  }
+}
+
 /** A line that opens an exception, in most languages. */
 export const EXCEPTION =
   /^\s*(?:Uncaught |Exception in thread "[^"]*" |PHP Fatal error: +Uncaught )?[\w.$\\]*(?:Error|Exception)(?: \[\w+\])?(?::|$)| \([\w:]*Error\)$/;

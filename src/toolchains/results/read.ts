@@ -1,6 +1,8 @@
 import { oneLine, plural } from "../../system/text.ts";
 import { anyPattern } from "../all.ts";
+import { loadShell } from "../syntax/shell.ts";
 import { runnersIn } from "./asking.ts";
+import { attributeFailures } from "./attribute.ts";
 import type { TestRun } from "./runner.ts";
 import { scan, type Scan } from "./scan.ts";
 import { type Counts, expectedOutcome, type Outcome, sum, type Tally, type TestResult } from "./tally.ts";
@@ -14,8 +16,10 @@ export interface Reading {
   list: TestResult[];
   /** The files that could not be loaded. */
   unloaded: number;
-  /** A runner left tests out after a failure, or never came to its end. */
-  incomplete: boolean;
+  /** Those of them that the runner named. */
+  unloadedFiles: { file: string; cause: string }[];
+  /** It printed nothing of its own. */
+  isSilent: boolean;
   /** The run failed, but the runner lists the expected test as passed: something else went wrong. */
   expectedPassed?: true;
 }
@@ -42,6 +46,7 @@ export async function readOutput(given: TestRun): Promise<Reading> {
   // The log is read line by line, so text of several lines is looked for by its longest.
   const lines = (given.expect ?? "").split("\n").map((line) => line.trim());
   const run = { ...given, expect: firstOf(...lines.sort((a, b) => b.length - a.length)) };
+  await loadShell();
   const scanned = await scan(run);
   const { runners, reports } = scanned;
   const tallies = reports.totals ? [...runners, reports] : runners;
@@ -51,16 +56,24 @@ export async function readOutput(given: TestRun): Promise<Reading> {
   const facts: Facts = { ...scanned, run, tallies, totals, expected: expectedOutcome(tallies) };
 
   const [kind, why] = notStarted(facts) ?? broken(facts) ?? notRun(facts) ?? shown(facts);
+  const list =
+    reports.totals && size(reports.totals) >= size(totals) ? reports.tests : runners.flatMap(({ tests }) => tests);
+  attributeFailures(list, runners, run);
   return {
     kind,
     why: oneLine(why, 200),
-    list:
-      reports.totals && size(reports.totals) >= size(totals) ? reports.tests : runners.flatMap(({ tests }) => tests),
+    list,
     unloaded: Math.max(
       reports.unloaded,
       runners.reduce((count, each) => count + each.unloaded, 0),
     ),
-    incomplete: tallies.some((each) => each.stoppedEarly || each.unfinished > 0),
+    unloadedFiles: runners.flatMap(({ unloadedFiles, loadError }) =>
+      unloadedFiles.map(({ file, at }) => ({
+        file,
+        cause: loadError.all.find((each) => each.at >= at)?.excerpt.text ?? "",
+      })),
+    ),
+    isSilent: scanned.plain.others === 0 && !scanned.plain.shown,
     ...(totals && tallies.every(({ countsTests }) => countsTests) && { tests: totals }),
     ...(kind !== "passed" && facts.expected === "passed" && (totals?.passed ?? 0) > 0 && { expectedPassed: true }),
   };

@@ -23,6 +23,7 @@ interface TrxResult {
 interface Element {
   $name?: string;
   $classname?: string;
+  $time?: string;
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
@@ -52,9 +53,19 @@ function cases(element: Element, suites: string[] = []): [Element, string[]][] {
 
 const firstLines = (text = ""): string[] => text.trim().split(/\n|&#10;/);
 
+const messageOf = ({ $message, "#text": text }: Failure): string =>
+  firstLines($message ?? text)
+    .slice(0, 3)
+    .join(" ");
+
 function readJunit(root: Element, tally: Tally): void {
   const counts = noCounts();
-  for (const [{ $name: name = "", $classname: owner = "", failure, error, skipped }, suites] of cases(root)) {
+  const all = cases(root);
+  for (const [index, [element, suites]] of all.entries()) {
+    const { $name: name = "", $classname: owner = "", $time: time, failure, error, skipped } = element;
+    // pytest-rerunfailures 16 lists each attempt that it repeats as a case that passed.
+    const next = all[index + 1]?.[0];
+    if (suites[0] === "pytest" && !failure && !error && next?.$name === name && next.$classname === owner) continue;
     const problem = failure?.[0] ?? error?.[0];
     if (problem?.$message === "collection failure") {
       tally.failedToLoad(problem["#text"]?.split("\n").at(-1)?.replace(/^E +/, "") ?? "", 0);
@@ -77,7 +88,9 @@ function readJunit(root: Element, tally: Tally): void {
     if (outcome === "failed") tally.failure.start(message ?? "", 0);
     const title = name.split(/ [>›] /).at(-1) ?? name;
     const spellings = [".", "#", "::", " "].map((mark) => owner + mark + name);
-    tally.test(title, outcome, ...spellings, name.replace(/ [>›] /g, " "), pytestId(owner, name));
+    const result = tally.test(title, outcome, ...spellings, name.replace(/ [>›] /g, " "), pytestId(owner, name));
+    if (time !== undefined) result.ms = Number(time) * 1000;
+    if (outcome === "failed") result.failure = [...(failure ?? []), ...(error ?? [])].map(messageOf).join("; ");
   }
   tally.total(counts);
 }

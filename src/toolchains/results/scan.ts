@@ -34,6 +34,8 @@ export async function scan(run: TestRun): Promise<Scan> {
     const line = shortened(whole).trimEnd();
     plain.read(line, whole);
     for (const { tally, read } of readers) {
+      tally.position.line += 1;
+      tally.position.text = line;
       tally.failure.follow(line);
       tally.loadError.follow(line);
       read(line);

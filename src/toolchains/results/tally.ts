@@ -1,4 +1,4 @@
-import { Excerpt } from "./excerpt.ts";
+import { Messages } from "./excerpt.ts";
 
 export interface Counts {
   passed: number;
@@ -10,10 +10,20 @@ export interface Counts {
 export type Outcome = keyof Counts | "filtered";
 
 export interface TestResult {
-  /** With its groups, and its file where the runner names that. */
+  /** Its id: its title with its groups, and with its file or class where the runner names that. */
   name: string;
+  title: string;
   outcome: Outcome;
+  file?: string;
+  line?: number;
+  /** How long it took. */
+  ms?: number;
+  /** Why it failed. */
+  failure?: string;
+  values?: { expected: string; got: string };
 }
+
+const DURATION = /[ ([](\d+(?:\.\d+)?) ?(ms|s|sec)\b[)\]]?(?: = .)?$/;
 
 /** Tests beyond this many are counted, and not listed. */
 const MAX_LISTED = 200_000;
@@ -32,20 +42,22 @@ export class Tally {
   filtered = 0;
   /** The files or packages that could not be loaded. */
   unloaded = 0;
-  /** It stopped at a failure, and left other tests out. */
-  stoppedEarly = false;
+  /** Those of them that the runner named, each with the line of the log that did. */
+  readonly unloadedFiles: { file: string; at: number }[] = [];
+  /** The line of the log that is being read. */
+  readonly position = { line: 0, text: "" };
   /** A file that has tests and reported none. */
   silentFile: string | undefined;
   /** The files that have no tests of their own, and ran to their end. */
   readonly scripts: string[] = [];
   /** The runner's own words for having found nothing to run. */
   foundNothing: string | undefined;
-  readonly failure = new Excerpt();
-  readonly loadError = new Excerpt();
+  readonly failure = new Messages(this.position);
+  readonly loadError = new Messages(this.position);
   readonly fits: Record<Fit, Set<Outcome>> = { whole: new Set(), part: new Set(), group: new Set() };
 
   readonly #listed: TestResult[] = [];
-  readonly #recapped = new Set<string>();
+  readonly #recapped = new Map<string, TestResult>();
 
   constructor(private readonly expect: string | undefined) {}
 
@@ -57,26 +69,37 @@ export class Tally {
   get tests(): TestResult[] {
     const others = this.#listed.filter(({ outcome }) => outcome !== "failed");
     if (this.#recapped.size < this.#listed.length - others.length) return this.#listed;
-    return [...others, ...[...this.#recapped].map((name): TestResult => ({ name, outcome: "failed" }))];
+    return [...others, ...this.#recapped.values()];
   }
 
   /** `fullNames` are the ways to write the test's name with its file, class or groups. The first is listed. */
-  test(name: string, outcome: Outcome, ...fullNames: string[]): void {
-    if (this.#listed.length < MAX_LISTED) this.#listed.push({ name: fullNames[0] ?? name, outcome });
+  test(name: string, outcome: Outcome, ...fullNames: string[]): TestResult {
+    const [, time, unit] = DURATION.exec(this.position.text) ?? [];
+    const result: TestResult = { name: fullNames[0] ?? name, title: name, outcome };
+    if (time !== undefined) result.ms = Number(time) * (unit === "ms" ? 1 : 1000);
+    if (this.#listed.length < MAX_LISTED) this.#listed.push(result);
     if (outcome === "filtered") this.filtered += 1;
     this.#fit(name, outcome, fullNames);
+    return result;
   }
 
   /** A failed test in the runner's summary, which may have been listed before. */
   recap(name: string, ...fullNames: string[]): void {
-    if (this.#recapped.size < MAX_LISTED) this.#recapped.add(fullNames[0] ?? name);
+    const full = fullNames[0] ?? name;
+    if (this.#recapped.size < MAX_LISTED) this.#recapped.set(full, { name: full, title: name, outcome: "failed" });
     this.#fit(name, "failed", fullNames);
   }
 
   /** A file could not be loaded. `more` further lines belong to the message. */
-  failedToLoad(message: string, more?: number): void {
+  failedToLoad(message: string, more?: number, file?: string): void {
     this.unloaded += 1;
+    if (file) this.nameUnloaded(file);
     this.loadError.start(message, more);
+  }
+
+  /** Its cause is the next message in `loadError`. */
+  nameUnloaded(file: string): void {
+    this.unloadedFiles.push({ file, at: this.position.line });
   }
 
   #fit(name: string, outcome: Outcome, fullNames: string[]): void {

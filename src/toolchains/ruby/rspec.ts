@@ -45,6 +45,7 @@ export const rspec: TestRunner = {
       } else if (line.startsWith("An error occurred while loading ")) {
         section = "load";
         tally.unloaded += 1;
+        tally.nameUnloaded(line.replace(/^.* loading |\.$/g, ""));
       } else if (line === "Failures:") section = "failures";
       else if (section === "load" && /^[\w:]+:$/.test(line)) tally.loadError.start(line);
       else if (section === "failures" && line.includes("Failure/Error:")) tally.failure.start("", 2);

@@ -1,8 +1,9 @@
 import path from "node:path";
 import { BEHIND_FALSE } from "../syntax/faults.ts";
+import { ancestorsOf, insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
-import type { Toolchain } from "../toolchain.ts";
-import { cargoTest } from "./cargo-test.ts";
+import type { Language, Toolchain } from "../toolchain.ts";
+import { cargoTest, nextest } from "./cargo-test.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { inlineTests } from "./inline-tests.ts";
@@ -20,6 +21,18 @@ const importsOf = (file: string, text: string): string[] =>
     ([, name = ""]) => `./${path.posix.join(file.replace(/(?:(?:^|\/)(?:lib|main|mod))?\.rs$/, ""), name)}`,
   );
 
+const silence: Language["silence"] = ({ node }) => {
+  const item = ancestorsOf(node).find(({ type }) => /_item$|^(?:use|let)_declaration$/.test(type));
+  return item && insertion(item.startIndex, "#[allow(warnings, clippy::all, clippy::pedantic)] ");
+};
+
+/** A doctest is known by the line of its opening fence. */
+const skipTest: Toolchain["skipTest"] = ({ path: file, text }, { line }) => {
+  const above = text.split("\n", line ?? 0).join("\n");
+  const fence = file.endsWith(".rs") ? /```[^`\n]*$/.exec(above) : null;
+  return fence ? { start: fence.index, end: above.length, text: "```ignore" } : undefined;
+};
+
 export const rust: Toolchain = {
   testPaths: ["**/{tests,*_test,*_tests}.rs"],
   language: {
@@ -29,17 +42,16 @@ export const rust: Toolchain = {
     tests,
     signs,
     inlineTests,
+    silence,
     importsOf,
   },
-  runners: [cargoTest],
+  runners: [cargoTest, nextest],
   stacks: [stack],
-  // A denied warning ends the build, and so hides those of every later crate.
-  keepGoing: (call) =>
-    /^cargo (?:\+\S+ )?clippy\b/.test(call) ? call.replace(/ (?:-D ?|--deny[= ])/g, " -W ") : undefined,
+  skipTest,
   patterns: {
     cannotLoad: /^error\[E\d+\]: /,
     missingCommand: /^error: no such (?:sub)?command/,
-    truncated: /^error: could not compile/,
+
     readsFile: /\bread_to_string|\binclude_str!/,
   },
   protects: { runner: [".cargo/config{,.toml}", "nextest.toml"], tools: ["{,.}{clippy,rustfmt}.toml"] },

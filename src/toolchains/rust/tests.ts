@@ -1,4 +1,4 @@
-import { ancestorsOf, childrenOf, field, findAll, nameOf, namesAround, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, childrenOf, field, findAll, insertion, nameOf, namesAround, type Node } from "../syntax/nodes.ts";
 import { type Skip, strongest, type TestSyntax } from "../syntax/tests.ts";
 import { attributesOf, compact, marksTest } from "./inline-tests.ts";
 
@@ -32,6 +32,7 @@ export const tests: TestSyntax = {
           skip,
         };
       }),
+  skip: ({ node }) => insertion(node.startIndex, `#[ignore]\n${" ".repeat(node.startPosition.column)}`),
   calls: ["call_expression"],
   assertions: (scope) =>
     findAll(scope, ["macro_invocation"]).flatMap((node) => {

@@ -24,10 +24,8 @@ export const bats: TestRunner = {
           tally.test(name, outcome);
           if (outcome === "failed") tally.failure.start(name, 2);
         }
-      } else if (line.startsWith("# bats warning: Executed ")) {
-        tally.stoppedEarly = true;
-        plan = points;
-      } else return;
+      } else if (line.startsWith("# bats warning: Executed ")) plan = points;
+      else return;
       if (points !== plan) return;
       tally.total(counts);
       [counts, points, plan] = [noCounts(), 0, undefined];

@@ -1,3 +1,5 @@
+import { asPattern } from "../../system/text.ts";
+import { insertion } from "../syntax/nodes.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { bats } from "./bats.ts";
 import { stack } from "./detect.ts";
@@ -7,10 +9,13 @@ export const shell: Toolchain = {
   testPaths: ["**/*.bats"],
   runners: [bats],
   stacks: [stack],
-  keepGoing: (call) => (/^make(?: |$)/.test(call) ? call.replace("make", "make --ignore-errors") : undefined),
+  skipTest({ path, text }, { title }) {
+    const opening = new RegExp(`^\\s*@test\\s+(["']?)${asPattern(title)}\\1\\s*\\{`, "m").exec(text);
+    return opening && path.endsWith(".bats") ? insertion(opening.index + opening[0].length, " skip;") : undefined;
+  },
   patterns: {
     missingCommand: /^make: \*\*\* No rule to make target/,
-    otherFailure: /^make(?:\[\d+\])?: \[.*\] Error \d+ \(ignored\)$/,
+
     runsScripts: /\b(?:make|just|task)\b/,
   },
   protects: { tools: [".shellcheckrc"] },

@@ -21,23 +21,32 @@ async function loadParser(grammar: string): Promise<Parser> {
   return new Parser().setLanguage(await Language.load(file));
 }
 
-/** The nodes live outside the heap, and are freed when `use` returns. */
-export async function parse<const Texts extends readonly string[], T>(
-  grammar: string,
-  texts: Texts,
-  use: (roots: { [Index in keyof Texts]: Node }) => T,
-): Promise<T> {
+export function parserFor(grammar: string): Promise<Parser> {
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
-  const ready = await parser;
-  const trees = texts.map((text) => ready.parse(text));
+  return parser;
+}
+
+/** The nodes live outside the heap, and are freed when `use` returns. */
+export function withParsed<const Texts extends readonly string[], T>(
+  parser: Parser,
+  texts: Texts,
+  use: (roots: { [Index in keyof Texts]: Node }) => T,
+): T {
+  const trees = texts.map((text) => parser.parse(text));
   try {
-    if (trees.includes(null)) throw new Error(`the ${grammar} parser gave up`);
+    if (trees.includes(null)) throw new Error("the parser gave up");
     return use(trees.map((tree) => tree?.rootNode) as { [Index in keyof Texts]: Node });
   } finally {
     for (const tree of trees) tree?.delete();
   }
 }
+
+export const parse = async <const Texts extends readonly string[], T>(
+  grammar: string,
+  texts: Texts,
+  use: (roots: { [Index in keyof Texts]: Node }) => T,
+): Promise<T> => withParsed(await parserFor(grammar), texts, use);
 
 /** For a language with one grammar. */
 export const grammarFor =

@@ -1,4 +1,4 @@
-import { ancestorsOf, childrenOf, contains, field, type Node } from "./nodes.ts";
+import { ancestorsOf, childrenOf, contains, type Edit, field, type Node } from "./nodes.ts";
 
 /** `sometimes`: on a condition, such as the platform. */
 export type Skip = "always" | "sometimes" | undefined;
@@ -24,6 +24,10 @@ export interface TestSyntax {
   /** Whether runners pick a file of this name up without being told. */
   isCollected(path: string): boolean;
   tests(root: Node): Declared[];
+  /** Marks a test as skipped. Without this, a test that has to be taken out of a run is deleted. */
+  skip?(test: Declared): Edit | undefined;
+  /** Where a test is an expression: one that holds these, which may be none. */
+  sequence?(tests: string[]): string;
   /** A `weak` one would accept many wrong values, as a test for truth does. */
   assertions(scope: Node): { node: Node; weak: boolean }[];
   /** The node types of calls. */

@@ -3,10 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { checkoutFiles, type Repo } from "../../git/repo.ts";
+import { copyEntries } from "../../system/copy.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, resolved } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
+import { confineLinks } from "./links.ts";
 
 /** The untracked files of the user's checkout that `worktree.copy` names. A folder's path ends in `/`. */
 export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]): Promise<string[]> {
@@ -14,6 +16,17 @@ export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]
   if (globs.length === 0) return [];
   const pathspecs = globs.flatMap((glob) => [`:(glob)${glob}`, `:(glob)${glob}/**`]);
   return await checkoutFiles(repo.git, "--others", ...flags, "--", ...pathspecs);
+}
+
+/** Gives the copy every untracked file and folder of the user's checkout that it lacks, until it is next reset. */
+export async function copyUntracked(workspace: Workspace, copy: Copy): Promise<void> {
+  const lacks = (entry: string): boolean => {
+    const own = path.resolve(copy.folder, entry);
+    return !fs.lstatSync(own, { throwIfNoEntry: false }) && isInside(copy.folder, resolved(path.dirname(own)));
+  };
+  const entries = (await checkoutFiles(workspace.repo.git, "--others", "--directory")).filter(lacks);
+  await copyEntries(workspace.repo.root, entries, copy.folder);
+  confineLinks(workspace, copy, entries);
 }
 
 /** Copies those files, except where the tree has a file of its own. Returns those that it copied. */

@@ -26,6 +26,8 @@ interface Memo {
   setup: { key: string; tree: string | null; commit?: string; rewritten?: TreeEdit[]; sealed?: boolean } | null;
   /** What `worktree.copy` brought, less packages. */
   copied?: string[];
+  /** A command has changed an installed package, so from now on those are frozen with their content too. */
+  freezesPackages?: boolean;
   /** It holds code that gantry has made wrong on purpose. */
   isWrong?: boolean;
   /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */
@@ -44,6 +46,8 @@ interface Memo {
 export interface Target extends View {
   /** The files to hold. Default: the commit's. */
   tree?: string;
+  /** Setup is the commit's, and the files of `tree` go in afterwards. No verdict may rest on that. */
+  skipsSetup?: boolean;
   /** gantry has made those files wrong on purpose, so whatever runs them is sealed. */
   isWrong?: boolean;
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Env, pickEnv } from "../../system/env.ts";
 import { resolved } from "../../system/files.ts";
+import { asPattern } from "../../system/text.ts";
 import { fromAll } from "../../toolchains/all.ts";
 import type { Workspace } from "../workspace.ts";
 import { noReplays, ownCaches } from "./caches.ts";
@@ -112,6 +113,23 @@ export const servicesEnv = (workspace: Workspace, copy: Copy): Record<string, st
   PATH: userPath(workspace).join(path.delimiter),
   ...identityOf(workspace, copy),
 });
+
+/** The user's variables that reach a copy's commands. */
+export const inheritedEnv = ({ env, settings }: Workspace): Record<string, string> => ({
+  ...pickEnv(env, [...ALLOWED, ...settings.config.worktree.env]),
+  ...registryEnv(env),
+});
+
+/** All the user's variables, as a command in their checkout has them, with the copy in the checkout's place. */
+export function checkoutEnvIn(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
+  const checkout = new RegExp(`${asPattern(workspace.repo.root)}(?![\\w.-])`, "g");
+  const moved = Object.entries(pickEnv(workspace.env, ["*"])).map(([name, value]): [string, string] => [
+    name,
+    value.replace(checkout, () => copy.folder),
+  ]);
+  const env = { CI: "true", ...Object.fromEntries(moved), GANTRY_BASE: workspace.settings.base };
+  return { ...env, ...ownCaches(copy, cwd, env), ...noReplays(env), PATH: searchPath(workspace, copy, cwd) };
+}
 
 function commonEnv(workspace: Workspace, copy: Copy, cwd: string): Record<string, string> {
   const inherited = {

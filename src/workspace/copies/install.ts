@@ -61,7 +61,11 @@ export async function runSetup(
       printable(errorIn(output)).trim(),
     ];
     const wantsLogin = NEEDS_LOGIN.test(output);
-    const details = { why, fix: ran.refused?.fix ?? fixFor(workspace, source, wantsLogin) };
+    const details = {
+      why,
+      fix: ran.refused?.fix ?? fixFor(workspace, source, wantsLogin),
+      remedies: ran.refused?.remedies,
+    };
     const message = ran.refused ? `${what}, and ${ran.refused.reason}` : what;
     throw new SetupFailed(message, details);
   });

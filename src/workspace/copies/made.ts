@@ -24,7 +24,7 @@ function filesIn(root: string, folder: string, budget = { left: FEW_FILES }): st
     if (!found || (budget.left -= 1) < 0) return undefined;
     files.push(...found);
   }
-  return files;
+  return files.length > 0 ? files : [folder];
 }
 
 /** All that is untracked in a copy. A small folder is listed by its files, so that an agent can still add to it. */

@@ -1,37 +1,40 @@
 // A setup that starts services was written for a gantry that ran it outside the sandbox.
 import type { Config } from "../../config/schema.ts";
 import { UserError } from "../../system/errors.ts";
+import { callsIn, leavesBackground, loadShell, stepsOf } from "../../toolchains/syntax/shell.ts";
 
-const NEEDS_DAEMON = /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:sudo\s+)?(?:docker|podman|nerdctl)(?:-compose)?\s/;
+const NEEDS_DAEMON = /^(?:sudo )?(?:docker|podman|nerdctl)(?:-compose)? /;
 const STARTS_SERVICE = /\b(?:systemctl|brew services|supabase|pm2) start\b|\bpg_ctl\b.*\bstart\b|--daemonize\b/;
-/** A command is sent to the background, and none waits for it. */
-const IN_BACKGROUND = /(?<![&>|<])&(?![&>])(?![^]*\bwait\b)/;
-
-const unquoted = (line: string): string => line.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/g, "''");
-
 /** Throws if `worktree.setup` does what no confined command can. The fix holds the new configuration. */
-export function refuseMisplacedServices({ worktree, sandboxPaths }: Config, run = "<run>"): void {
+export async function refuseMisplacedServices({ worktree, sandboxPaths }: Config, run = "<run>"): Promise<void> {
   const { setup, services } = worktree;
   if (setup === undefined) return;
+  await loadShell();
   const hasSocket = [...(sandboxPaths?.read ?? []), ...(sandboxPaths?.write ?? [])].some((each) =>
     /docker|podman/.test(each),
   );
-  const isService = (part: string): boolean =>
-    [STARTS_SERVICE, IN_BACKGROUND, ...(hasSocket ? [] : [NEEDS_DAEMON])].some((sign) => sign.test(unquoted(part)));
+  const signs = [STARTS_SERVICE, ...(hasSocket ? [] : [NEEDS_DAEMON])];
+  const isService = (script: string): boolean =>
+    leavesBackground(script) ||
+    callsIn(script).some(({ words }) => {
+      // A quoted sentence is no command.
+      const call = words.filter((word) => !word.includes(" ")).join(" ");
+      return signs.some((sign) => sign.test(call));
+    });
   if (!isService(setup)) return;
 
   // Only a plain chain can be taken apart.
-  const parts =
-    setup.match(/(?:'[^']*'|"(?:[^"\\]|\\.)*"|(?!&&)[^\n])+/g)?.map((part) => part.replace(/^&/, "").trim()) ?? [];
-  const isChain = !/\|\||\b(?:if|for|while|until|case|cd|export)\b|[(){}]|\\$/m.test(unquoted(setup));
-  const [moved, kept] = isChain
-    ? [parts.filter(isService), parts.filter((part) => part && !isService(part))]
-    : [[setup], []];
+  const steps = stepsOf(setup);
+  const isChain = steps.every(({ words }) => words.length > 0 && words[0] !== "cd");
+  const parts = isChain ? steps.map(({ text, inBackground }) => (inBackground ? `${text} &` : text)) : [setup];
+  const moved = parts.filter(isService);
+  const kept = parts.filter((part) => !isService(part));
   const lines = [
     `services: ${JSON.stringify([...(services === undefined ? [] : [services]), ...moved].join(" && "))}`,
     kept.length > 0 ? `setup: ${JSON.stringify(kept.join(" && "))}` : "keep in `setup` only what installs and builds",
   ];
   throw new UserError("worktree.setup starts a service, and setup runs in the sandbox", {
+    remedies: [{ type: "reload" }],
     why: "nothing that it starts there outlives it, and Docker's socket is closed",
     fix: `in .gantry/config.yaml, under worktree, set ${lines.join(" and ")}. Services run first, from the base's files, so a server of the code under test belongs in the check that needs it. For a run that has begun, then: gantry resume ${run} --reload-config`,
   });

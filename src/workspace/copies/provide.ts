@@ -51,24 +51,22 @@ export async function provide(
   await outwaitLastBuild(copy);
   if (copy.memo.port === undefined) copy.remember({ port: await portFor(workspace, copy) });
   if (!needs.setup) return copy.checkOut(view, needs.wipe);
-  await setUp(workspace, copy, view, needs, signal);
+  const forSetup = target.skipsSetup ? { commit: view.commit, refs: view.refs } : view;
+  // From one wrong version to the next, what git ignores stays, so that builds are incremental.
+  const wipe = needs.wipe && !(target.skipsSetup && copy.memo.isWrong);
+  const before = copy.memo.at;
+  await setUp(workspace, copy, forSetup, { ...needs, wipe }, signal);
   await checkPython(workspace, copy, signal);
+  if (target.skipsSetup) await changeFiles(copy, view, before);
 }
 
 let lastChange = 0;
 
-/** Makes a copy that was set up for another tree hold `target`. No verdict may rest on that setup afterwards. */
-export async function changeFiles(workspace: Workspace, copy: Copy, target: Target): Promise<void> {
-  const { setup, at } = copy.memo;
-  if (setup?.commit !== undefined) copy.remember({ setup: { ...setup, commit: undefined } });
-  await copy.checkOut(await viewOf(workspace, target), false, setup?.rewritten);
+async function changeFiles(copy: Copy, view: Target, before: string | null): Promise<void> {
+  await copy.checkOut(view, false, copy.memo.setup?.rewritten);
   // Python tells one version of a file from the next by its size and its time in whole seconds.
   lastChange = Math.max(Date.now() / 1000, lastChange) + 1;
-  for (const { path: file, after } of await compare(
-    workspace.repo.git,
-    at ?? target.commit,
-    copy.memo.at ?? target.commit,
-  ))
+  for (const { path: file, after } of await compare(copy.repo.git, before ?? view.commit, copy.memo.at ?? view.commit))
     if (after) fs.lutimesSync(path.join(copy.folder, file), lastChange, lastChange);
 }
 
@@ -110,7 +108,7 @@ export async function freeCopies(workspace: Workspace): Promise<void> {
   for (const copy of copiesOf(workspace)) {
     await tearDown(workspace, copy);
     const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
-    const caches = ["home", "caches", "installed.json"].map((name) => path.join(copy.meta, name));
+    const caches = ["home", "caches", "frozen", "installed.json"].map((name) => path.join(copy.meta, name));
     const isWork = path.basename(copy.folder) === WORK;
     folders.push(
       ...(isWork ? [...packages.filter((each) => resolved(each) === each), ...caches] : [copy.folder, copy.meta]),

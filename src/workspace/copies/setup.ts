@@ -3,8 +3,11 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { resolved } from "../../system/files.ts";
+import { matcher } from "../../system/globs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
+import { loadShell, pathsIn } from "../../toolchains/syntax/shell.ts";
 import { runCommand, succeeded } from "../commands.ts";
+import { reuseKey } from "../reuse.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { release } from "../sandbox/confine.ts";
 import { hasLogins } from "../sandbox/registries.ts";
@@ -13,10 +16,11 @@ import { remembered, trustedCommit, type Workspace } from "../workspace.ts";
 import { copyFiles } from "./copied.ts";
 import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
+import { forgetFrozen, freeze, thaw } from "./frozen.ts";
 import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { confineLinks, linksOut } from "./links.ts";
 import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
-import { refuseMisplacedServices } from "./misplaced.ts";
+import { hasLoneTeardown, refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { startServices, stopServices } from "./services.ts";
 import { installShared, isInstallInput, setInstallAside, sharedInstallOf } from "./shared-install.ts";
@@ -29,7 +33,9 @@ export interface Needs {
   exact: boolean;
 }
 
-const keyOf = ({ settings }: Workspace): string => JSON.stringify([settings.config.worktree, settings.generation]);
+/** The tree is compared apart, since `worktree.inputs` may say that only a part of it counts. */
+const keyOf = (workspace: Workspace): Promise<string> =>
+  reuseKey(workspace, { tree: null, command: ["setup", workspace.settings.generation] });
 
 /** What `worktree.copy` and `setup` made, also in submodules. */
 const madeIn = (copy: Copy): string[] =>
@@ -49,10 +55,11 @@ async function reusableSetup(
   exact: boolean,
 ): Promise<TreeEdit[] | undefined> {
   const { setup } = copy.memo;
-  if (setup?.key !== keyOf(workspace) || setup.tree === null || !copy.memo.links || !copy.exists) return undefined;
+  if (setup?.key !== (await keyOf(workspace)) || setup.tree === null || !copy.memo.links || !copy.exists)
+    return undefined;
   if (setup.sealed && !target.isWrong) return undefined;
   const isThere = (file: string): unknown => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false });
-  if (!madeIn(copy).every(isThere)) return undefined;
+  if (!exact && !madeIn(copy).every(isThere)) return undefined;
   const { setup: command, inputs } = workspace.settings.config.worktree;
   const { rewritten = [] } = setup;
   const tree = target.tree ?? target.commit;
@@ -62,12 +69,10 @@ async function reusableSetup(
   // A tree that git has pruned since cannot be compared.
   const changes = await compare(workspace.repo.git, setup.tree, tree).catch(() => undefined);
   const isInput = inputs ? picomatch(inputs, { dot: true }) : isInstallInput;
-  const named = [
-    ...command.split(/[\s;&|]+/).map((word) => path.normalize(word)),
-    ...rewritten.map((each) => each.path),
-  ];
+  const named = [...pathsIn(command), ...rewritten.map((each) => each.path)];
+  const isMade = matcher(madeIn(copy));
   const matters = ({ path: file, after }: Difference): boolean =>
-    isInput(file) || named.includes(file) || after?.mode === SUBMODULE_MODE;
+    isInput(file) || named.includes(file) || isMade(file) || after?.mode === SUBMODULE_MODE;
   return changes && !changes.some(matters) ? rewritten : undefined;
 }
 
@@ -101,7 +106,10 @@ function renewCaches(workspace: Workspace, copy: Copy, target: Target): void {
       ? (target.tree ?? base)
       : target.commit;
   if (user === copy.memo.cachesUsedBy) return;
-  if (copy.memo.cachesUsedBy !== undefined) emptyStandIns(copy);
+  if (copy.memo.cachesUsedBy !== undefined) {
+    emptyStandIns(copy);
+    removeTree(path.join(copy.meta, "caches"));
+  }
   copy.remember({ cachesUsedBy: user });
 }
 
@@ -146,11 +154,12 @@ async function install(
   const line = workspace.settings.config.worktree.setup;
   await tearDown(workspace, copy);
   setInstallAside(copy);
+  await forgetFrozen(copy);
   const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
   await Promise.all(packages.filter((each) => resolved(each) === each).map(removeLargeTree));
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
-  const setup = { key: keyOf(workspace), tree: null, sealed: target.isWrong };
+  const setup = { key: await keyOf(workspace), tree: null, sealed: target.isWrong };
   copy.remember({ setup, pythonChecked: undefined, links: [] });
   await copy.checkOut(target, true);
   if (source === "logins") {
@@ -180,8 +189,12 @@ async function install(
   const isMeant = (link: string): boolean =>
     isTrusted(workspace, target) ||
     link === path.join(workspace.repo.root, "node_modules") ||
-    (line ?? "").split(/[\s;&|"']+/).includes(link);
+    pathsIn(line ?? "").includes(link);
   const links = new Set([...(copy.memo.links ?? []), ...linksOut(copy, madeIn(copy)).filter(isMeant)]);
+  // Packages are many, and commands seldom change one. A server that setup has left running owns its files.
+  const isKept = (entry: string): boolean =>
+    !hasLoneTeardown(workspace.settings.config) && (copy.memo.freezesPackages === true || !isDependencies(entry));
+  if (exact) await freeze(copy, madeIn(copy), isKept);
   copy.remember({ setup: { ...setup, tree, commit: target.commit, rewritten }, links: [...links] });
 }
 
@@ -225,7 +238,12 @@ export async function setUp(
   const { config } = workspace.settings;
   const { copy: globs, setup: line, services, teardown } = config.worktree;
   const isPlain = globs.length === 0 && (line ?? services ?? teardown) === undefined;
-  const reused = isPlain ? [] : await reusableSetup(workspace, copy, target, needs.exact);
+  await loadShell();
+  let reused = isPlain ? [] : await reusableSetup(workspace, copy, target, needs.exact);
+  if (reused && !isPlain && needs.exact && !(await thaw(copy))) {
+    copy.remember({ freezesPackages: true });
+    reused = undefined;
+  }
   await copy.checkOut(target, needs.wipe, reused);
   if (reused) {
     // What setup has put in the caches is a part of what is reused.
@@ -234,7 +252,7 @@ export async function setUp(
   }
 
   const isConfined = line !== undefined && (await chooseSandbox(workspace, config)) !== undefined;
-  if (isConfined) refuseMisplacedServices(config, workspace.name);
+  if (isConfined) await refuseMisplacedServices(config, workspace.name);
   if (!isConfined || !(await hasLogins(workspace)))
     return install(workspace, copy, target, needs.exact, "public", signal);
   if (isTrusted(workspace, target)) return install(workspace, copy, target, needs.exact, "logins", signal);

@@ -1,21 +1,20 @@
-import { execFile } from "node:child_process";
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import picomatch from "picomatch";
 import { fields } from "../../git/git.ts";
 import { SUBMODULE_MODE } from "../../git/trees.ts";
-import { inBatches } from "../../system/batches.ts";
-import { pickEnv } from "../../system/env.ts";
+import { copyEntries } from "../../system/copy.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { isInside, listFolder, readIfThere, resolved, writeWhole } from "../../system/files.ts";
-import { anywhere } from "../../system/globs.ts";
+import { anywhere, matcher } from "../../system/globs.ts";
 import { holdsLock, tryLock, unlock } from "../../system/lock.ts";
+import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
+import { leavesBackground, pathsIn, stepsOf } from "../../toolchains/syntax/shell.ts";
+import { reuseKey } from "../reuse.ts";
 import type { Workspace } from "../workspace.ts";
 import { Copy } from "./copy.ts";
 import { isDependencies, untrackedPaths } from "./made.ts";
@@ -47,7 +46,9 @@ export const isInstallInput = anywhere([
 /** The part of `worktree.setup` that can be shared: a package manager's fetch, or the whole if it has `inputs`. */
 export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInstall | undefined {
   const { setup = "", inputs, services, teardown } = settings.config.worktree;
-  const [, first = "", others] = /^([^&|;\n]*?)\s*(?:&&\s*([^]+))?$/.exec(setup) ?? [];
+  const [head, ...tail] = stepsOf(setup);
+  const isChain = head?.isSimple && tail.every(({ isConditional }) => isConditional) && !leavesBackground(setup);
+  const first = isChain ? head.text : "";
   const read = (name: string): string | undefined => {
     const file = path.join(copy.folder, name);
     return isInside(copy.folder, resolved(file)) ? readIfThere(file) : undefined;
@@ -55,14 +56,14 @@ export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInst
   const split = TOOLCHAINS.map((each) => each.splitInstall?.(first, read)).find(Boolean);
   if (split) {
     const rest = (): string | undefined =>
-      [...split.scripts(), ...(others === undefined ? [] : [others])].join(" && ") || undefined;
+      [...split.scripts(), ...tail.map(({ text }) => text)].join(" && ") || undefined;
     return { command: split.fetch, isInput: isInstallInput, parts: split.parts, rest, runsCode: false };
   }
   const startsSomething =
-    (services ?? teardown) !== undefined || /(?<![&>])&(?![&>])|\$\{?(?:GANTRY_|PORT)/.test(setup);
+    (services ?? teardown) !== undefined || leavesBackground(setup) || /\$\{?(?:GANTRY_|PORT)/.test(setup);
   if (!inputs || startsSomething) return undefined;
   const matches = picomatch(inputs, { dot: true });
-  const named = setup.split(/[\s;&|]+/).map((word) => path.normalize(word));
+  const named = pathsIn(setup);
   return {
     command: setup,
     isInput: (file) => matches(file) || named.includes(file),
@@ -71,38 +72,19 @@ export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInst
   };
 }
 
-async function keyOf(
-  { repo, settings, env }: Workspace,
-  { command, isInput, parts = {} }: SharedInstall,
-  tree: string,
-): Promise<string> {
-  const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
-  const inputs = rows.filter((row) => {
-    const file = row.slice(row.indexOf("\t") + 1);
-    return row.startsWith(SUBMODULE_MODE) || (isInput(file) && !Object.hasOwn(parts, file));
-  });
-  const { worktree, sandbox } = settings.config;
-  const variables = pickEnv(env, ["PATH", "NODE_ENV", "npm_config_*", "NPM_CONFIG_*", ...worktree.env]);
-  // A stranger's code must not get the private packages of another install.
-  const all = [command, inputs, parts, worktree, sandbox, variables, settings.withheld ?? false, os.arch()];
-  return createHash("sha256").update(JSON.stringify(all)).digest("hex").slice(0, 32);
-}
+const pathOf = (row: string): string => row.slice(row.indexOf("\t") + 1);
 
-const run = promisify(execFile);
-
-/** Where the file system can share blocks, this takes no space. */
-async function copyTree(sources: readonly string[], folder: string): Promise<void> {
-  fs.mkdirSync(folder, { recursive: true });
-  const flags = os.platform() === "linux" ? ["-a", "--reflink=auto"] : ["-pR"];
-  for (const batch of inBatches(sources, 500)) await run("cp", [...flags, "--", ...batch, folder]);
+/** `rows` are those of `git ls-tree`. */
+function keyOf(workspace: Workspace, { command, isInput, parts = {} }: SharedInstall, rows: string[]): Promise<string> {
+  const inputs = rows.filter(
+    (row) => row.startsWith(SUBMODULE_MODE) || (isInput(pathOf(row)) && !Object.hasOwn(parts, pathOf(row))),
+  );
+  return reuseKey(workspace, { tree: [inputs, parts], command });
 }
 
 /** Files that name their copy, such as those of a Python environment, would lead every other copy there. */
-const namesCopy = (copy: Copy, files: readonly string[]): Promise<boolean> =>
-  run("grep", ["-rqF", "--", copy.folder, ...files], { cwd: copy.folder }).then(
-    () => true,
-    (error: unknown) => (error as { code?: number }).code !== 1,
-  );
+const namesCopy = async (copy: Copy, files: readonly string[]): Promise<boolean> =>
+  (await runProgram(["grep", "-rqF", "--", copy.folder, ...files], { cwd: copy.folder, timeout: 0 })).code !== 1;
 
 /** Whether setup has put anything but npm's downloads where only this copy sees it, such as a browser. */
 const leftOutside = (copy: Copy): boolean =>
@@ -134,12 +116,10 @@ export function setInstallAside(copy: Copy): void {
 }
 
 /** The entries of `folder` in which anything has changed since `stamp` was written. No program can set that time back. */
-async function changedIn(folder: string, stamp: string): Promise<Set<string>> {
-  const { stdout } = await run("find", [".", "-mindepth", "1", "-cnewer", stamp, "-print0"], {
-    cwd: folder,
-    maxBuffer: Infinity,
-  });
-  return new Set(fields(stdout).map((file) => file.split("/")[1] ?? ""));
+async function changedIn(folder: string, stamp: string): Promise<Set<string> | undefined> {
+  const argv = ["find", ".", "-mindepth", "1", "-cnewer", stamp, "-print0"];
+  const { ok, stdout } = await runProgram(argv, { cwd: folder, timeout: 0 });
+  return ok ? new Set(fields(stdout).map((file) => file.split("/")[1] ?? "")) : undefined;
 }
 
 async function restore(copy: Copy, store: string, stored: Stored): Promise<void> {
@@ -149,17 +129,17 @@ async function restore(copy: Copy, store: string, stored: Stored): Promise<void>
     const spare = path.join(spareOf(copy), String(index));
     if (resolved(path.dirname(target)) !== path.dirname(target)) continue;
     removeTree(target);
-    const changed =
-      isSame && fs.existsSync(spare) ? await changedIn(spare, stampOf(copy)).catch(() => undefined) : undefined;
+    const changed = isSame && fs.existsSync(spare) ? await changedIn(spare, stampOf(copy)) : undefined;
     if (!changed) {
-      await copyTree([source], path.dirname(target));
+      await copyEntries(path.join(store, "files"), [file], copy.folder);
       continue;
     }
     fs.renameSync(spare, target);
     await Promise.all([...changed].map((name) => removeLargeTree(path.join(target, name))));
     const present = new Set(listFolder(target));
-    await copyTree(
-      listFolder(source).flatMap((name) => (present.has(name) ? [] : path.join(source, name))),
+    await copyEntries(
+      source,
+      listFolder(source).filter((name) => !present.has(name)),
       target,
     );
   }
@@ -187,6 +167,12 @@ export async function dropInstalls(home: string): Promise<void> {
   for (const name of listFolder(folder)) if (/^[\da-f]+$/.test(name)) await dropInstall(folder, name);
 }
 
+/** npm makes a workspace's `bin` files executable, and does so again in the part of setup that every copy runs. */
+async function rewritesTracked(copy: Copy, { runsCode }: SharedInstall): Promise<boolean> {
+  if (runsCode) return (await modifiedFiles(copy)).length > 0;
+  return (await copy.git(["-c", "core.fileMode=false", "ls-files", "--modified"])) !== "";
+}
+
 /** Gives the copy what `shared.command` makes for `tree`: from the store, or else by `install`. */
 export async function installShared(
   workspace: Workspace,
@@ -196,27 +182,31 @@ export async function installShared(
   signal: AbortSignal,
 ): Promise<void> {
   const folder = path.join(path.dirname(workspace.home), ".installs");
-  const name = await keyOf(workspace, shared, tree);
+  const rows = fields(await workspace.repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
+  const name = await keyOf(workspace, shared, rows);
   const [store, lock] = [path.join(folder, name), path.join(folder, `${name}.lock`)];
   while (holdsLock(lock) || !tryLock(lock)) await sleep(50, undefined, { signal });
   try {
     const list = path.join(store, "list.json");
     let stored = readStored(list);
-    if (stored && Date.now() - fs.statSync(list).mtimeMs < MAX_AGE) await restore(copy, store, stored);
+    const isUsable =
+      stored && Date.now() - fs.statSync(list).mtimeMs < MAX_AGE && !rows.map(pathOf).some(matcher(stored.paths));
+    if (stored && isUsable) await restore(copy, store, stored);
     else {
       fs.rmSync(stampOf(copy), { force: true });
       const before = await untrackedPaths(copy);
       await install();
       const made = (await untrackedPaths(copy)).filter((file) => !before.includes(file));
-      const paths = [...made, ...(await modifiedFiles(copy))].map((file) => file.replace(/\/$/, ""));
+      const paths = made.map((file) => file.replace(/\/$/, ""));
+      // A tracked file is each tree's own. Where the install rewrites one, every copy has to run it.
+      if (await rewritesTracked(copy, shared)) return;
       const isWhole = paths.every((file) => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false }));
       const isPortable = async (): Promise<boolean> =>
         made.some(isDependencies) && !leftOutside(copy) && !(await namesCopy(copy, paths));
       if (!mayStore || !isWhole || (shared.runsCode && !(await isPortable()))) return;
       fs.rmSync(list, { force: true });
       await removeLargeTree(store);
-      for (const file of paths)
-        await copyTree([path.join(copy.folder, file)], path.dirname(path.join(store, "files", file)));
+      await copyEntries(copy.folder, paths, path.join(store, "files"));
       stored = { key: randomUUID(), paths };
       writeWhole(list, JSON.stringify(stored));
       await prune(folder);

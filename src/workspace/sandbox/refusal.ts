@@ -1,19 +1,15 @@
 // Whether the sandbox is why a job failed, and what a person can do about it.
 import fs from "node:fs";
 import path from "node:path";
+import type { Refusal } from "../../engine/verdict.ts";
 import { inHome } from "../../system/env.ts";
 import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
 import { listeningPorts } from "../../system/listening.ts";
+import { commandFor, type Remedy } from "../../system/remedy.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 import { type Confinement, confinementOf, refusalsFile } from "./confine.ts";
 import { isHidden, lookUp } from "./rule-set.ts";
-
-export interface Refusal {
-  /** Reads after "it exited with 1, and". */
-  reason: string;
-  fix: string;
-}
 
 /** What tools and browsers call unasked, and do well without. */
 const BACKGROUND =
@@ -34,8 +30,10 @@ const MOST_NAMED = 5;
 
 function hostRefusal({ name, isTemporary }: Workspace, entries: readonly string[]): Refusal {
   const named = [...new Set(entries)].slice(0, MOST_NAMED);
-  const commands = named.map((entry) => `gantry allow-host ${isTemporary ? "<run>" : name} ${entry}`).join(" && ");
+  const remedies = named.map((host): Remedy => ({ type: "allow-host", host }));
+  const commands = remedies.map((each) => commandFor(isTemporary ? "<run>" : name, each)).join(" && ");
   return {
+    remedies,
     reason: `the sandbox refused it ${named.join(", ")}`,
     fix: `if it should reach that, add it to network.allow in .gantry/config.yaml for later runs, or for one that has begun: ${commands}`,
   };
@@ -73,10 +71,10 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
   if (host === undefined) return undefined;
   const isAllowed = allow.some((entry) => isListed([entry], { host, port: endpointOf(entry).port }));
   const direct = `A program that ignores HTTPS_PROXY needs ${host}:<port> with a port from 1024 on, or else \`network: open\``;
-  const { reason, fix } = hostRefusal(workspace, [host]);
+  const refusal = hostRefusal(workspace, [host]);
   return isAllowed
     ? { reason: `it tried to reach ${host} past the sandbox's proxy`, fix: direct }
-    : { reason, fix: `${fix}. ${direct}` };
+    : { ...refusal, fix: `${refusal.fix}. ${direct}` };
 }
 
 function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readonly string[]): Refusal | undefined {
@@ -85,6 +83,7 @@ function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readon
   if (lines.some((line) => NO_DOCKER.test(line)) && isHidden(at(resolved("/var/run/docker.sock")))) {
     return {
       reason: "the sandbox closes Docker's socket",
+      remedies: [{ type: "reload" }],
       fix: `start containers in worktree.services; or, as whoever has the socket can leave the sandbox, add /var/run/docker.sock to sandboxPaths.write only for code that you trust${reload}`,
     };
   }
@@ -111,6 +110,7 @@ function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readon
       const [verb, key] = isUnseen && !/EROFS|read-only/i.test(line) ? ["read", "read"] : ["write to", "write"];
       return {
         reason: `the sandbox does not let it ${verb} ${shown}`,
+        remedies: [{ type: "reload" }],
         fix: `if it should, add that path or its folder to sandboxPaths.${key} in .gantry/config.yaml${reload}`,
       };
     }

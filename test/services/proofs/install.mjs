@@ -1,5 +1,5 @@
 // The real test runners and tools of this area. What the machine has is used; the rest comes from conda-forge.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,6 +20,7 @@ export const TOOLS_ENV = {
 const TOOLS = [
   // The machine's own would load whatever plugins are installed beside it.
   { conda: "pytest", programs: ["python3", "pytest"] },
+  { conda: "cargo-nextest", programs: ["cargo-nextest"] },
   { conda: "go-nocgo", programs: ["go"], locate: 'echo "$(go env GOROOT)/bin"' },
   { conda: "rust", programs: ["cargo", "rustc", "rustdoc"], locate: 'echo "$(rustc --print sysroot)/bin"' },
   { conda: "git-lfs", programs: ["git-lfs"], locate: 'dirname "$(command -v git-lfs)"' },
@@ -42,9 +43,37 @@ const DEBIAN = [
   ...["libmaven-compiler-plugin-java", "libmaven-resources-plugin-java"],
 ];
 
+export const JS_RUNNERS = path.join(TOOLS_FOLDER, "runners/node_modules");
+
+function installJsRunners() {
+  const folder = path.dirname(JS_RUNNERS);
+  if (fs.existsSync(folder)) return;
+  console.error("Installing Jest, Mocha, AVA, tape and Bun into .services/");
+  const draft = fs.mkdtempSync(`${folder}.partial-`);
+  const packages = [
+    "jest@30",
+    "mocha@11",
+    "ava@6",
+    "tape@5",
+    `@oven/bun-linux-${process.arch === "x64" ? "x64-baseline" : "aarch64"}@1`,
+  ];
+  fs.writeFileSync(path.join(draft, "package.json"), "{}");
+  execFileSync("npm", ["install", "--no-audit", "--no-fund", `--prefix=${draft}`, ...packages], {
+    cwd: draft,
+    stdio: ["ignore", 2, 2],
+  });
+  const [bun] = fs.readdirSync(path.join(draft, "node_modules/@oven"));
+  fs.symlinkSync(`../@oven/${bun}/bin/bun`, path.join(draft, "node_modules/.bin/bun"));
+  fs.renameSync(draft, folder);
+}
+
+export const gradleFolder = () => path.join(TOOLS_FOLDER, "gradle/bin");
+
 export function install() {
   aptInstall(...DEBIAN);
   fs.mkdirSync(bin, { recursive: true });
+  installJsRunners();
+  if (!process.env.QUICK) condaInstall(path.dirname(gradleFolder()), "gradle");
   for (const tool of TOOLS) {
     const source = onMachine(tool) ?? condaInstall(path.join(TOOLS_FOLDER, tool.conda), tool.conda);
     // Only these programs go on the PATH: pnpm's environment holds a node of its own. A link would lose Python's venv.

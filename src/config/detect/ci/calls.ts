@@ -1,5 +1,6 @@
 import path from "node:path";
 import { shellWord } from "../../../system/text.ts";
+import { type ShellStep, stepsOf } from "../../../toolchains/syntax/shell.ts";
 import type { Job } from "./job.ts";
 
 // A job's scripts as single commands, each with the folder and the variables that it has in CI.
@@ -13,8 +14,6 @@ export interface CiCall {
   obstacle?: string;
 }
 
-const TOKENS = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|\$\{\{.*?\}\}|(?<!\S)#.*|&&|[^]/g;
-const ASSIGNMENT = /^(\w+)=('[^']*'|"[^"]*"|[^\s'"]*)(?: +|$)/;
 const SECRET = /\bsecrets\.|\bgithub\.token\b/;
 const NAMES_A_SECRET = /TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$/i;
 /** These set up CI's machine or its log. */
@@ -22,21 +21,13 @@ const OF_CI_ITSELF =
   /^(?:CI|TERM|HOME|PATH|GOPATH|GOPROXY|(?:GIT|DOCKER|PIP|UV|CIBW)_\w+)$|COLOR|VERSION$|CACHE|_HOME$|REGISTRY|INDEX_URL/i;
 const SAYS_SOMETHING = /^(?:echo|printf|set|ls|pwd|true)(?: |$)|^\S+ (?:--version|-v|-V|version|env)$/;
 
-function commandsOf(script: string): string[] {
-  const commands = [""];
-  for (const [token] of script.replace(/\s*\\\r?\n\s*/g, " ").matchAll(TOKENS)) {
-    if (["&&", ";", "\n"].includes(token)) commands.push("");
-    else if (!token.startsWith("#")) commands.push(`${commands.pop() ?? ""}${token}`);
-  }
-  return commands.map((each) => each.trim()).filter((each) => each !== "" && !SAYS_SOMETHING.test(each));
-}
-
-function obstacleTo(line: string, cwd: string, env: Record<string, string>): string | undefined {
+function obstacleTo(step: ShellStep, cwd: string, env: Record<string, string>): string | undefined {
   const isSecret = ([name, value]: [string, string]): boolean =>
     SECRET.test(value) || (NAMES_A_SECRET.test(name) && value.includes("$"));
-  if (SECRET.test(line) || Object.entries(env).some(isSecret)) return "it is given a secret";
-  if (/[$`]/.test(line.replace(/'[^'{]*'/g, "") + cwd)) return "it needs a value that only CI has";
-  return /[|&<>()]/.test(line.replace(/'[^']*'|"[^"]*"/g, "")) ? "it is part of a longer script" : undefined;
+  if (SECRET.test(step.call) || Object.entries(env).some(isSecret)) return "it is given a secret";
+  if (stepsOf(step.call)[0]?.expands || (step.call + cwd).includes("${{") || /[$`]/.test(cwd))
+    return "it needs a value that only CI has";
+  return step.isSimple && !step.inBackground ? undefined : "it is part of a longer script";
 }
 
 /** The calls of each step. */
@@ -45,16 +36,15 @@ export function callsOf({ steps, sharesShell }: Job): CiCall[][] {
   return steps.map((step) => {
     const own = sharesShell && shell ? shell : { cwd: path.posix.join(step.cwd ?? ".", "."), env: { ...step.env } };
     shell = own;
-    return commandsOf(step.script).flatMap((command): CiCall[] => {
-      const target = /^cd +["']?([^"']+)["']?$/.exec(command)?.[1];
+    return stepsOf(step.script).flatMap((command): CiCall[] => {
+      if (SAYS_SOMETHING.test(command.text)) return [];
+      const target = command.words[0] === "cd" ? command.words[1] : undefined;
       if (target !== undefined) {
         own.cwd = /^[/~]/.test(target) ? target : path.posix.join(own.cwd, target, ".");
         return [];
       }
-      const env = { ...own.env };
-      let line = command.replace(/^export +/, "");
-      for (let found; (found = ASSIGNMENT.exec(line)); line = line.slice(found[0].length))
-        env[found[1] ?? ""] = (found[2] ?? "").replace(/^["']|["']$/g, "");
+      const env = { ...own.env, ...Object.fromEntries(command.variables) };
+      const line = command.call;
       if (line === "") {
         own.env = env;
         return [];
@@ -64,7 +54,7 @@ export function callsOf({ steps, sharesShell }: Job): CiCall[][] {
           /^\w+$/.test(name) && !OF_CI_ITSELF.test(name) && !NAMES_A_SECRET.test(name) && !/[$\n]/.test(value),
       );
       const assignments = kept.map(([name, value]) => `${name}=${shellWord(value)}`);
-      return [{ line, cwd: own.cwd, env: assignments, obstacle: obstacleTo(line, own.cwd, env) }];
+      return [{ line, cwd: own.cwd, env: assignments, obstacle: obstacleTo(command, own.cwd, env) }];
     });
   });
 }

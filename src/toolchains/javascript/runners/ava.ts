@@ -22,9 +22,9 @@ export const ava: TestRunner = {
         if (/passed$/.test(line)) tally.total({ passed: count });
         else if (/(?:skipped|todo)$|known/.test(line)) tally.total({ skipped: count });
         else tally.total({ failed: tally.cannotLoad && line.includes("uncaught") ? 0 : count });
-      } else if (/^ {2}✘ .* exited (?:with a non-zero exit code|due to )/.test(line)) tally.unloaded += 1;
+      } else if (/^ {2}✘ .* exited (?:with a non-zero exit code|due to )/.test(line))
+        tally.failedToLoad(line.slice(4), 0, line.slice(4, line.indexOf(" exited ")));
       else if (/^ {2}✘ (?:Couldn.t find any|No tests found)/.test(line)) tally.foundNothing = line.slice(4);
-      else if (line.startsWith("  `--fail-fast` is on")) tally.stoppedEarly = true;
     };
   },
 };

@@ -8,6 +8,7 @@ export const bun: TestRunner = {
   starts: /^bun test(?: |$)/,
   read(tally) {
     let counts: Counts | undefined;
+    let messagesRead = 0;
     let [file, unhandled] = ["", false];
     return (line) => {
       if (line.startsWith("bun test v")) {
@@ -22,7 +23,16 @@ export const bun: TestRunner = {
         // Its summary lists the failed and skipped tests once more.
         if (file === "") return;
         counts[outcome] += 1;
-        tally.test(name.split(" > ").at(-1) ?? "", outcome, `${file} > ${name}`, name.replaceAll(" > ", " "));
+        const result = tally.test(
+          name.split(" > ").at(-1) ?? "",
+          outcome,
+          `${file} > ${name}`,
+          name.replaceAll(" > ", " "),
+        );
+        // It prints a test's error above its name.
+        const said = tally.failure.all.slice(messagesRead).map(({ excerpt }) => excerpt.text);
+        if (outcome === "failed") result.failure = said.join("; ");
+        messagesRead = tally.failure.all.length;
       } else if (/^\d+ tests? (?:failed|skipped|todo):$/.test(line)) file = "";
       else if (/^\S+\.\w+:$/.test(line)) file = line.slice(0, -1);
       else if (count !== undefined && counted === "pass") counts.passed = Number(count);
@@ -31,11 +41,11 @@ export const bun: TestRunner = {
         tally.foundNothing = line;
         tally.total({});
       } else if (line.startsWith("error: ") || EXCEPTION.test(line)) {
-        if (unhandled) tally.failedToLoad(line, 0);
+        if (unhandled) tally.failedToLoad(line, 0, file);
         else tally.failure.start(line, line.includes("expect(") ? 2 : 0);
         unhandled = false;
       } else if (/^Ran \d+ tests? across /.test(line)) tally.total(counts);
-      else if (line.startsWith("Bailed out after")) tally.stoppedEarly = true;
+      else if (line.startsWith("Bailed out after") && tally.unfinished > 0) tally.total(counts);
     };
   },
 };

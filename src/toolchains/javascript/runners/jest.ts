@@ -15,10 +15,9 @@ const read: TestRunner["read"] = (tally) => {
       const title = outcome === "skipped" ? name.replace(/^(?:skipped|todo) /, "") : untimed(name);
       tally.test(title, outcome, [file, ...groups, title].join(" › "), [...groups, title].join(" "));
     } else if (/^Tests: +\d.* total$/.test(line)) tally.total(totalsIn(line));
-    else if (/^Test Suites: .* \d+ of \d+ total$/.test(line)) tally.stoppedEarly = !line.includes("skipped");
     else if (line.startsWith("No tests found")) tally.foundNothing = line;
     else if (line === "  ● Test suite failed to run") {
-      tally.failedToLoad("", 1);
+      tally.failedToLoad("", 1, file);
     } else if (/^ {2}● +process\.exit called with/.test(line)) tally.unfinished += 1;
     else if (line.startsWith("  ● ") && line !== "  ● Console") {
       tally.failure.start("", 3);

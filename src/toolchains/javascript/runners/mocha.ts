@@ -31,7 +31,7 @@ const read: TestRunner["read"] = (tally) => {
     } else if (summed && EXCEPTION.test(line)) tally.failure.start(line);
     else if (line.startsWith("Error: No test files found")) tally.foundNothing = line;
     else if (line.startsWith(" Exception during run: ")) {
-      tally.failedToLoad(line.replace("Exception during run: ", ""));
+      tally.failedToLoad(line.replace("Exception during run: ", ""), undefined, /imported from (\S+)$/.exec(line)?.[1]);
     }
   };
 };

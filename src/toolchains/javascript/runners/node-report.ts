@@ -49,7 +49,7 @@ export class NodeReport {
         this.tally.failure.start(why);
       } else {
         this.#files.failed += 1;
-        this.tally.failedToLoad(why);
+        this.tally.failedToLoad(why, undefined, name);
         return;
       }
     } else if (file !== undefined && outcome === "passed") {

@@ -33,8 +33,10 @@ function read(tally: Tally): (line: string) => void {
   function closeGroup(failed: boolean): void {
     const group = groups.pop();
     if (!group || !failed || failures > group.failedBefore) return;
-    if (group.isEmpty) tally.unloaded += 1;
-    else add(group.name, "failed");
+    if (group.isEmpty) {
+      tally.unloaded += 1;
+      tally.nameUnloaded(group.name);
+    } else add(group.name, "failed");
   }
 
   function claim(): void {
@@ -83,7 +85,6 @@ function read(tally: Tally): (line: string) => void {
       closeGroup(inner.failed);
       if (groups.length === 0) points += 1;
     } else if (/^ *Bail out!/.test(line) && isOwn) {
-      tally.stoppedEarly = true;
       if (failures === 0) add(line.trim(), "failed");
       finish();
       return;

@@ -35,8 +35,7 @@ export const playwright: TestRunner = {
       } else if (section === "failed" && /^ {4}\S.* › /.test(line)) {
         const name = withoutPlace(line.trim());
         tally.recap(name.split(" › ").at(-1) ?? "", name);
-      } else if (line.startsWith("Testing stopped early")) tally.stoppedEarly = true;
-      else if (EXCEPTION.test(line)) tally.failure.start(line, line.includes("expect(") ? 2 : 0);
+      } else if (EXCEPTION.test(line)) tally.failure.start(line, line.includes("expect(") ? 2 : 0);
     };
   },
 };

@@ -117,7 +117,7 @@ function read(tally: Tally, run: TestRun): (line: string) => void {
     } else if (line.startsWith("# ")) comment(line.slice(2));
     else if (line.startsWith("Bail out!") && tally.unfinished > 0) {
       tally.failure.start(line);
-      tally.stoppedEarly = true;
+
       tally.total({ ...counts, failed: counts.failed + 1 });
     }
   };

@@ -18,6 +18,8 @@ const read: TestRunner["read"] = (tally) => {
       section = "suites";
       tally.unloaded += Number(/\d+/.exec(line)?.[0] ?? 1);
     } else if (line.includes("⎯ Failed Tests ")) section = "tests";
+    else if (section === "suites" && /^ FAIL .* \[ \S+ \]$/.test(line))
+      tally.nameUnloaded(line.split(" ").at(-2) ?? "");
     else if (section === "tests" && line.startsWith(" FAIL "))
       tally.recap(line.split(" > ").at(-1) ?? "", line.slice(6).trim());
     else if (section && EXCEPTION.test(line)) (section === "suites" ? tally.loadError : tally.failure).start(line);

@@ -1,0 +1,124 @@
+// What the configured commands do before there is a change to judge.
+import { Diff } from "../../git/diff.ts";
+import { allSettled } from "../../system/batches.ts";
+import { plural } from "../../system/text.ts";
+import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
+import type { Problem, Result, Subject } from "../check.ts";
+import type { Observation } from "../experiments/observation.ts";
+import { observe } from "../experiments/observe.ts";
+import { leniency } from "../judge.ts";
+import { headOf, untouchedBase } from "../variants.ts";
+import { baselineOf, listed, whyBroken } from "./old-failures.ts";
+import { callOf, titleOf, type Tool, toolsFor } from "./tool.ts";
+
+export const BROKEN_BASE = "broken-base";
+
+export function brokenBase({ name }: Tool, seen: Observation, why: string, baseBranch = "the base"): Problem {
+  return {
+    area: "person",
+    kind: BROKEN_BASE,
+    message: `the check ${name} also fails on the untouched base: it ${seen.ending}. A change cannot be compared with that, since ${why}`,
+    detail: seen.output,
+    remedies: seen.refused?.remedies,
+    fix:
+      seen.refused?.fix ??
+      `mend it on ${baseBranch} (resume merges that in), or correct the check or worktree.setup and add --reload-config`,
+  };
+}
+
+/** The commands that will run on any change, each with a result on the base that may be a stored one. */
+async function surveyBase(
+  subject: Subject,
+  base: string,
+  trees: Trees,
+): Promise<{ tool: Tool; call: Call; seen: Observation }[]> {
+  const found = toolsFor(subject)
+    .filter(({ id, paths, files }) => id !== "K10" && !paths && !files)
+    .map(async (tool) => {
+      const call = await callOf(tool, subject);
+      if ("skipped" in call) return [];
+      return [{ tool, call, seen: await observe(trees, { variant: untouchedBase(base), call }, { reuses: "any" }) }];
+    });
+  await allSettled(found);
+  return (await Promise.all(found)).flat();
+}
+
+/** The files that the checks write on the base, less what git ignores. A folder's path ends in `/`. */
+export async function writtenOnBase(subject: Subject, base: string, trees: Trees): Promise<string[]> {
+  return (await surveyBase(subject, base, trees)).flatMap(({ seen }) => seen.wrote);
+}
+
+/** Those of `files` that setup and the checks write by themselves, on a tree that lacks them. */
+export async function writtenByChecks(
+  subject: Subject & { diff: Diff },
+  trees: Trees,
+  commit: string,
+  files: string[],
+): Promise<Set<string>> {
+  const variant: Variant = { place: "head", label: "what the checks write", commit, tree: subject.diff.head };
+  const calls = await Promise.all(
+    toolsFor(subject).flatMap((tool) => (tool.id === "K10" ? [] : callOf(tool, subject))),
+  );
+  const written = new Set<string>();
+  for (const call of [{ line: ":" }, ...calls]) {
+    if ("skipped" in call || written.size === files.length) continue;
+    for (const file of (await observe(trees, { variant, call, looksFor: files })).found) written.add(file);
+  }
+  return written;
+}
+
+/** Why no change of the project's files could make this pass. */
+export const hopelessIn = ({ machineError, kind, why }: Observation): string | undefined =>
+  // A script of the project's may be what the change adds.
+  machineError ?? (kind === "missing-command" && !/[\w.]\/\S+: /.test(why.replace(/^\S*sh: /, "")) ? why : undefined);
+
+/** The checks that no developer could pass. The tester's commit is tried too, since it may add what the base lacks. */
+export async function hopelessChecks(subject: Subject & { diff: Diff }, trees: Trees): Promise<Result[]> {
+  const { diff, skippedChecks, pr } = subject;
+  // With no new test, the ticket is about a check that is red on the base.
+  if ((await diff.paths()).length === 0) return [];
+  const results: Result[] = [];
+  for (const { tool, call, seen } of await surveyBase(subject, diff.base, trees)) {
+    const isExempt = skippedChecks?.includes(tool.name) === true || leniency(tool, subject) !== undefined;
+    if (isExempt || !seen.failed || hopelessIn(seen) === undefined) continue;
+    const onBase = await observe(trees, { variant: untouchedBase(diff.base), call }, { reuses: "none" });
+    const why = hopelessIn(onBase);
+    if (why === undefined || hopelessIn(await observe(trees, { variant: headOf(diff), call })) === undefined) continue;
+    const problems = [brokenBase(tool, onBase, why, pr.baseBranch)];
+    results.push({
+      id: tool.id,
+      name: tool.name,
+      title: titleOf(tool),
+      summary: onBase.ending,
+      result: "failed",
+      problems,
+      notices: [],
+    });
+  }
+  return results;
+}
+
+export interface BaseDiagnosis {
+  /** `old`: it fails, and a change can be compared with that. */
+  state: "passes" | "old" | "incomparable";
+  summary: string;
+  output?: string;
+  fix?: string;
+}
+
+/** For `gantry doctor`. */
+export async function diagnoseBase(trees: Trees, call: Call): Promise<BaseDiagnosis> {
+  const baseline = await baselineOf({ trees, variant: untouchedBase(trees.workspace.settings.base), call });
+  const { first, last, old, obstacle } = baseline;
+  if (!first.failed || (first.succeeded && obstacle !== undefined)) return { state: "passes", summary: "" };
+  const why = baseline.isBroken ? whyBroken(baseline) : obstacle;
+  if (why !== undefined)
+    return {
+      state: "incomparable",
+      summary: `${first.ending}, and ${why}`,
+      output: first.output,
+      fix: first.refused?.fix,
+    };
+  const failures = [...old, ...last.failures, ...baseline.flaky];
+  return { state: "old", summary: `${plural(failures.length, "failure")}: ${listed(failures, 10)}` };
+}

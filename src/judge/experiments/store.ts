@@ -1,0 +1,76 @@
+// The results of experiments. Those of the untouched base are kept on disk, for all runs on that commit.
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gantryFolder } from "../../git/repo.ts";
+import { parseJson } from "../../system/fenced.ts";
+import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { holderOf, tryLock, unlock } from "../../system/lock.ts";
+import { removeTree } from "../../system/remove.ts";
+import { Trees } from "../../workspace/trees.ts";
+import { remembered } from "../../workspace/workspace.ts";
+import type { Observation } from "./observation.ts";
+
+/** Services and unpinned dependencies change under a commit that does not. */
+const MAX_AGE = 24 * 60 * 60_000;
+const MOST_IN_MEMORY = 500;
+
+interface Wanted {
+  key: string;
+  /** Whether a result of an earlier judging will do. One of this judging always does. */
+  accepts: (stored: Observation) => boolean;
+  isShared: boolean;
+}
+
+const isRecent = (file: string): boolean =>
+  Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_AGE;
+
+/** Runs that start together wait for the one that measures. */
+async function fromDisk(
+  { workspace, signal }: Trees,
+  { key, accepts }: Wanted,
+  measure: () => Promise<Observation>,
+): Promise<Observation> {
+  const folder = gantryFolder(workspace.repo, "baselines");
+  const file = path.join(folder, `${key}.json`);
+  const lock = path.join(folder, key);
+  while (!tryLock(lock)) await sleep(100, undefined, { signal });
+  try {
+    const stored = isRecent(file) ? (parseJson(readIfThere(file) ?? "") as Observation | undefined) : undefined;
+    if (stored && accepts(stored)) return stored;
+    const measured = await measure();
+    // Masking may change a test's name. Only a result that was measured in the same judging is ever compared.
+    if (measured.kind !== "timeout")
+      writeWhole(file, JSON.stringify(workspace.secrets.maskProse({ ...measured, list: [], failures: [] })));
+    for (const old of listFolder(folder).map((name) => path.join(folder, name)))
+      if (!isRecent(old) && !holderOf(old.replace(/\.json$/, ""))) removeTree(old);
+    return measured;
+  } finally {
+    unlock(lock);
+  }
+}
+
+export async function storedOr(
+  trees: Trees,
+  wanted: Wanted,
+  measure: () => Promise<Observation>,
+): Promise<Observation> {
+  const { workspace } = trees;
+  const memory = remembered(
+    workspace,
+    "observations",
+    () => new Map<string, { observation: Observation; by: Trees }>(),
+  );
+  // After `resume`, a person may have mended what no key can see.
+  const key = `${wanted.key} ${workspace.settings.generation}`;
+  const known = memory.get(key);
+  if (known && (known.by === trees || wanted.accepts(known.observation))) return known.observation;
+
+  const measureAndKeep = async (): Promise<Observation> => {
+    const observation = await measure();
+    if (observation.kind !== "timeout") memory.set(key, { observation, by: trees });
+    for (const oldest of memory.keys()) if (memory.size > MOST_IN_MEMORY) memory.delete(oldest);
+    return observation;
+  };
+  return wanted.isShared ? fromDisk(trees, wanted, measureAndKeep) : measureAndKeep();
+}

@@ -1,0 +1,237 @@
+// From what a person asks for to new runs.
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { loadConfig, withUserAgents } from "../config/load.ts";
+import { loadPipeline } from "../config/pipelines.ts";
+import type { Config } from "../config/schema.ts";
+import { outsideTracker } from "../config/sections/forge.ts";
+import { remoteOfConfig } from "../config/sections/runner.ts";
+import { reach, stepsAmong } from "../engine/graph.ts";
+import { agentStepOf, isAgentStep, type Pipeline, writesCode } from "../engine/pipeline.ts";
+import { agentFor, hasForge } from "../engine/state.ts";
+import { openRepo } from "../git/repo.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
+import type { Issue } from "../ports/tracker.ts";
+import { movesToWorker } from "../remote/placement.ts";
+import { readAway } from "../run/away.ts";
+import { type Observer, openServices, type Services } from "../run/context.ts";
+import { checkCostLimit } from "../run/cost-limit.ts";
+import { createRuns, type RunRequest } from "../run/create.ts";
+import { handOver } from "../run/detach.ts";
+import { detectForge, withForge } from "../run/hosting.ts";
+import type { RunFiles } from "../run/layout.ts";
+import { pinTicket } from "../run/pinned-ticket.ts";
+import { readRecord } from "../run/record.ts";
+import { checkForge, checkTracker, type Missing } from "../run/rights.ts";
+import type { Status } from "../run/status.ts";
+import { findProgram } from "../steps/turn/launch.ts";
+import { inFull, UserError } from "../system/errors.ts";
+import { holderOf } from "../system/lock.ts";
+import { safeName } from "../system/text.ts";
+import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
+import { checkOwnSandbox } from "../workspace/sandbox/choose.ts";
+import type { Caller } from "./caller.ts";
+import { repoPath } from "./paths.ts";
+import { readPull, readTickets } from "./read-tickets.ts";
+import { checkTickets } from "./ready.ts";
+import { statusesOf, type Unreadable } from "./status.ts";
+import { trustIn } from "./strangers.ts";
+
+export interface OrderOptions {
+  text?: string;
+  profile?: string;
+  mode?: Config["mode"];
+  base?: string;
+  name?: string;
+  allowPath?: string[];
+  fresh?: boolean;
+  json?: boolean;
+  branch?: string;
+  pr?: string;
+  yes?: boolean;
+  /** An issue that `watch` has read and checked. */
+  watched?: Issue;
+}
+
+interface ReadOrder extends RunRequest {
+  tickets: (TicketReading & { name: string })[];
+}
+
+function advise({ user }: Caller, missing: Missing[]): void {
+  for (const { what, fix } of missing) user.advise(`${what}; to change that, ${fix}`);
+}
+
+/** A forge that was only found from the remote gives way to `local` where it cannot be used, and no issue needs it. */
+export async function usableForge(
+  caller: Caller,
+  services: Services,
+  given: Config,
+  needed: boolean,
+  proposes = true,
+): Promise<Config> {
+  const config = await detectForge(services, given);
+  if (!hasForge(config)) return config;
+  try {
+    advise(caller, (await checkForge(services, config, proposes)).missing);
+    return config;
+  } catch (error) {
+    if (!(error instanceof UserError) || needed) throw error;
+    if (given.forge.type !== undefined)
+      throw new UserError(error.message, {
+        why: error.why,
+        fix: `${error.fix}; or do without a PR, by forge.type: local`,
+        cause: error,
+      });
+    caller.user.advise(`no pull request will be opened, since ${inFull(error)}. For one, ${error.fix}`);
+    return withForge(config, "local");
+  }
+}
+
+export async function checkAgents(
+  services: Pick<Services, "repo" | "env" | "ports">,
+  config: Config,
+  pipeline: Pipeline,
+  starts: string[],
+): Promise<void> {
+  const roles = stepsAmong(pipeline, reach(pipeline, starts), isAgentStep).map(
+    (name) => agentStepOf(pipeline, name).role,
+  );
+  for (const role of new Set(roles)) {
+    const agent = agentFor({ agents: {}, config }, role);
+    await checkCostLimit(services.ports, config, role, agent);
+    if (remoteOfConfig(config) && pipeline.delivers !== "feature") continue;
+    const harness = await services.ports.harness(agent.harness);
+    findProgram(services, harness, agent, role);
+    if (!agent.fallback) await checkOwnSandbox(services, config, harness);
+  }
+}
+
+async function checkRunner({ user }: Caller, services: Services, config: Config): Promise<void> {
+  const runner = remoteOfConfig(config);
+  const { warning } = runner ? await (await import("../remote/probe.ts")).probeRunner(services, runner) : {};
+  if (warning) user.advise(`${warning.what}; ${warning.fix}`);
+}
+
+function checkFit(pipeline: Pipeline, branch: string | undefined): void {
+  if (pipeline.delivers === "feature")
+    throw new UserError(`the profile ${pipeline.name} is for features`, {
+      fix: `run: gantry build "<an idea>" --profile ${pipeline.name}`,
+    });
+  if (branch !== undefined && pipeline.delivers === "report")
+    throw new UserError(`the profile ${pipeline.name} writes a report, and proves nothing`, {
+      fix: "leave --profile out",
+    });
+  const hasDeveloper = Object.values(pipeline.steps).some(writesCode);
+  if (branch !== undefined && hasDeveloper) {
+    throw new UserError(`the profile ${pipeline.name} has a step that writes code, and verify changes none`, {
+      fix: "leave --profile out",
+    });
+  }
+  if (branch === undefined && pipeline.name === "verify") {
+    throw new UserError("the profile verify needs a branch", { fix: "run: gantry verify <ticket> --branch <branch>" });
+  }
+}
+
+export async function readOrder(
+  caller: Caller,
+  services: Services,
+  references: string[],
+  options: OrderOptions,
+): Promise<ReadOrder> {
+  const { root } = services.repo;
+  const loaded = withUserAgents(loadConfig(root), caller.env);
+  const isIssue = (reference: string): boolean =>
+    !outsideTracker(loaded) && !/\.md$/i.test(reference) && !fs.existsSync(path.resolve(caller.cwd, reference));
+  const hosted = await usableForge(
+    caller,
+    services,
+    loaded,
+    references.some(isIssue) || (options.pr ?? options.watched) !== undefined,
+    options.pr === undefined,
+  );
+  const pull = options.pr === undefined ? undefined : await readPull(services, hosted, options.pr);
+  const branch = pull?.branch ?? options.branch;
+  const config = {
+    ...hosted,
+    mode: options.mode ?? loaded.mode,
+    baseBranch: options.base ?? pull?.baseBranch ?? loaded.baseBranch,
+  };
+  const pipeline = await loadPipeline(
+    { root, assets: caller.assets },
+    options.profile ?? (branch === undefined ? config.profile : "verify"),
+    config,
+  );
+  checkFit(pipeline, branch);
+
+  const readings = await readTickets(caller, services, config, {
+    references,
+    pull,
+    text: options.text,
+    watched: options.watched,
+  });
+  await learnCopiedSecrets(services.secrets, services.repo, { config, base: "HEAD" });
+  const tickets = await Promise.all(
+    readings.map(async ({ ticket, unread }) => ({
+      name: safeName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
+      ticket: await pinTicket(ticket, services.secrets),
+      unread,
+    })),
+  );
+  const twice = tickets.find(({ name }, index) => tickets.findIndex((other) => other.name === name) !== index);
+  if (twice)
+    throw new UserError(`two of these tickets would both be run ${twice.name}`, {
+      fix: "start them one by one, each with its own --name",
+    });
+
+  const unshaped = pipeline.delivers ? undefined : tickets.find(({ ticket }) => ticket.criteria.length === 0);
+  if (unshaped && pipeline.shape === null) {
+    throw new UserError(`the ticket ${unshaped.name} has no acceptance criteria`, {
+      why: `the profile ${pipeline.name} has no step that proposes some`,
+      fix: "list them under an `Acceptance criteria` heading, one bullet each",
+    });
+  }
+  await checkTickets(caller.user, { config, pipeline, tickets });
+  await checkAgents(
+    services,
+    config,
+    pipeline,
+    unshaped && pipeline.shape !== null ? [pipeline.shape] : [pipeline.start],
+  );
+  await checkRunner(caller, services, config);
+  for (const { ticket } of tickets)
+    if (ticket.issue) advise(caller, await checkTracker(services, config, ticket.issue.id));
+  const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, caller.cwd, given));
+  const work = { config, pull, tickets: tickets.map(({ ticket }) => ticket), yes: options.yes };
+  const trust = await trustIn(caller, services, work);
+  return { config, pipeline, tickets, allowedPaths, trust, fresh: options.fresh ?? false, branch, pull };
+}
+
+export interface Created {
+  services: Services;
+  /** This process owns them. */
+  runs: RunFiles[];
+}
+
+export async function createTicketRuns(
+  caller: Caller,
+  observer: Observer,
+  references: string[],
+  options: OrderOptions,
+): Promise<Created & { order: ReadOrder }> {
+  const services = await openServices(caller, await openRepo(caller.cwd, caller.env), observer);
+  const order = await readOrder(caller, services, references, options);
+  return { services, order, runs: await createRuns(services, order, (text) => caller.user.advise(text)) };
+}
+
+/** Hands new runs to a detached supervisor. Where a worker is to supervise, the machine may then be switched off. */
+export async function startInBackground(
+  caller: Caller,
+  { services: { repo }, runs }: Created,
+): Promise<(Status | Unreadable)[]> {
+  handOver(caller, repo, runs);
+  // One command's runs have one configuration.
+  if (runs[0] && movesToWorker(readRecord(runs[0].record).state))
+    for (const files of runs) while (holderOf(files.owner) && !readAway(repo, files)?.isHandedOver) await sleep(50);
+  return statusesOf(caller, repo, runs, runs.length !== 1);
+}
