@@ -24,7 +24,7 @@ const LAYERS = {
     ...["run", "steps", "features", "remote"],
   ],
   adapters: ["system", "engine", "ports", "tickets"],
-  programs: ["system"],
+  programs: ["system", "workspace", "adapters"],
 };
 
 // A type may be named across layers. A cycle is forbidden even among types.

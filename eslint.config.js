@@ -3,10 +3,18 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
+const SQUEEZED = [
+  { selector: "ObjectExpression > SpreadElement > ObjectExpression", message: "Write the properties out." },
+  {
+    selector: "VariableDeclarator[id.type=ArrayPattern] > ArrayExpression.init:not(:has(> SpreadElement))",
+    message: "Declare one name at a time.",
+  },
+];
+
 export default defineConfig(
   { ignores: ["dist", ".services"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { languageOptions: { globals: globals.node }, rules: { "no-restricted-syntax": ["error", ...SQUEEZED] } },
   {
     files: ["src/**/*.ts", "viewer/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
@@ -36,6 +44,7 @@ export default defineConfig(
     rules: {
       "no-restricted-syntax": [
         "error",
+        ...SQUEEZED,
         {
           selector: "[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]",
           message: "Text must never become markup.",

@@ -66,7 +66,8 @@ function branchOf(commits) {
 }
 
 export function checks() {
-  const [small, large] = [branchOf(sized(1000, 20)), branchOf(sized(10_000, 200))];
+  const small = branchOf(sized(1000, 20));
+  const large = branchOf(sized(10_000, 200));
   try {
     const growth = compare(1, large.check(BUILT_IN), small.check(BUILT_IN));
     return [{ name: "built-in checks, ten times the branch", target: 10, ...growth }];

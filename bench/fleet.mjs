@@ -28,7 +28,8 @@ async function secondsWith(workers) {
 
 export async function fleet() {
   installTemporal();
-  const [one, four] = [await secondsWith(1), await secondsWith(4)];
+  const one = await secondsWith(1);
+  const four = await secondsWith(4);
   const detail = `${Math.round(four)} s against ${Math.round(one)} s, ${(one / four).toFixed(2)} times as fast`;
   // In hundredths, so that rounding cannot turn a miss into a hit: 29.41 is 3.4 times as fast.
   return [{ name: "time of four workers, in percent of one's", target: 29.41, value: (100 * four) / one, detail }];

@@ -31,7 +31,8 @@ function runTickets(count, script = {}) {
 
 export async function many() {
   const count = sized(200, 2);
-  const [few, all] = [await runTickets(Math.ceil(count / 10)), await runTickets(count)];
+  const few = await runTickets(Math.ceil(count / 10));
+  const all = await runTickets(count);
   const detail = `${Math.round(all.each)} ms against ${Math.round(few.each)} ms a ticket`;
   return [
     { name: "tickets of 200 that do not end ready", target: 0, value: count - all.ready },

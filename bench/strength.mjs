@@ -55,7 +55,8 @@ test("adds up", () => assert.equal(total([[1, 3], [5, 6]]), 3));
 async function race([program, ...args], place, hasSurvivor) {
   const began = performance.now();
   const child = spawn(program, args, { ...place, stdio: ["ignore", "ignore", "pipe"] });
-  let [printed, first] = ["", undefined];
+  let printed = "";
+  let first = undefined;
   child.stderr.on("data", (chunk) => (printed += chunk));
   const look = () => (first ??= hasSurvivor(printed) ? performance.now() - began : undefined);
   const timer = setInterval(look, 25);
@@ -104,7 +105,8 @@ export async function strength() {
   for (let count = 0; count < TIMES; count += 1) rounds.push(await round());
   const median = (side, key) => rounds.map((each) => each[side][key]).sort((a, b) => a - b)[Math.floor(TIMES / 2)];
   return Object.entries({ first: "the first survivor", all: "all faults" }).map(([key, name]) => ({
-    ...{ name: `${name} / Stryker`, target: 0.5 },
+    name: `${name} / Stryker`,
+    target: 0.5,
     ...ratio(TIMES, median("ours", key), median("theirs", key)),
   }));
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { TICKET } from "../test/kit/calc.js";
 import { Scratch } from "../test/kit/scratch.js";
+import { asks } from "../test/kit/script.js";
 import { launch, serve } from "../test/services/viewer/browser.js";
 import { sized } from "./measure.mjs";
 
@@ -59,7 +60,7 @@ const shows = (page, selector, text) =>
 export async function viewer() {
   const line = "a line of an agent's chatter, as long as such lines are";
   // A finished run keeps only the end of a log, so this one stops at a question.
-  const answer = { outcome: "question", handoff: { question: "Round down?" } };
+  const answer = asks("Round down?");
   const talkative = new Scratch({
     script: { implement: [{ sh: `yes "${line}" | head -c 50000000; echo; echo its last words`, answer }] },
   });

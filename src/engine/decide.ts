@@ -201,7 +201,7 @@ function checkBefore(state: State, visit: CurrentStep, next: string): string | u
   if (!writesCode(step) || writesTests(step) || after === undefined || !isCheck(stepOf(pipeline, after)))
     return undefined;
   // What the check itself has found, it will look at again.
-  return unsettled.some(({ status, area, judge }) => status === "open" && area === "code" && judge !== after)
+  return unsettled.some(({ status, area, reviewer }) => status === "open" && area === "code" && reviewer !== after)
     ? undefined
     : after;
 }

@@ -1,6 +1,7 @@
+import { oneLine } from "../system/text.ts";
 import type { NewFinding, Response } from "./events.ts";
 import { stepsAfter } from "./graph.ts";
-import { agentStepOf, hasHandoff, isJudge, isWriter, seatOf, type Step, writesCode, writesTests } from "./pipeline.ts";
+import { agentStepOf, hasHandoff, isReview, isWriter, seatOf, type Step, writesCode, writesTests } from "./pipeline.ts";
 import type { Finding, State } from "./state.ts";
 
 const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: "T", developer: "D", person: "P" };
@@ -15,7 +16,7 @@ export function raise(
   state: State,
   found: readonly NewFinding[],
   by: Finding["by"],
-  judge: string | null,
+  reviewer: string | null,
   remark?: Finding["remark"],
 ): void {
   const prefix = PREFIXES[by] ?? "R";
@@ -35,7 +36,7 @@ export function raise(
       saidOnce,
       advisory,
       by,
-      judge,
+      reviewer,
       round: state.round,
       status,
       remark,
@@ -46,26 +47,26 @@ export function raise(
   }
 }
 
-function close(state: State, fate: (finding: Finding) => Finding["status"] | undefined): void {
+function close(state: State, statusOf: (finding: Finding) => Finding["status"] | undefined): void {
   if (state.unsettled.length === 0) return;
   state.unsettled = state.unsettled.filter((finding) => {
-    const status = fate(finding);
+    const status = statusOf(finding);
     if (status) finding.status = status;
     return !status;
   });
 }
 
 /** Whether it tells a role that its last turn wrote out of scope. */
-export const isRejection = ({ by, judge }: Finding): boolean => by === "gantry" && judge === null;
+export const isRejection = ({ by, reviewer }: Finding): boolean => by === "gantry" && reviewer === null;
 
 export function forgetRejections(state: State): void {
   close(state, (finding) => (isRejection(finding) ? "superseded" : undefined));
 }
 
-/** A judge has looked again. Its new findings take the place of its old ones. */
-export function rejudge(state: State, judge: string, satisfied: boolean): void {
+/** A reviewer has looked again. Its new findings take the place of its old ones. */
+export function reviewAgain(state: State, reviewer: string, satisfied: boolean): void {
   close(state, (finding) => {
-    if (finding.judge !== judge) return undefined;
+    if (finding.reviewer !== reviewer) return undefined;
     if (finding.response?.contested) return satisfied ? "withdrawn" : "upheld";
     return satisfied && sendsBack(finding) ? "settled" : "superseded";
   });
@@ -78,11 +79,11 @@ export function respond(state: State, given: readonly string[], responses: reado
     const response = responses.find((each) => each.finding === finding.id);
     if (response) finding.response = response;
     finding.status = "answered";
-    return finding.judge === null ? "settled" : undefined;
+    return finding.reviewer === null ? "settled" : undefined;
   });
 }
 
-/** A judge gets its own findings back. Any other turn gets the open ones, less those that a later writer owns. */
+/** A reviewer gets its own findings back. Any other turn gets the open ones, less those that a later writer owns. */
 export function findingsFor(
   state: State,
   name: string,
@@ -91,7 +92,7 @@ export function findingsFor(
 ): Finding[] {
   const step = agentStepOf(state.pipeline, name);
   const seats = [focus, ...covers].map((each) => seatOf(name, each));
-  if (isJudge(step)) return state.unsettled.filter(({ judge }) => judge !== null && seats.includes(judge));
+  if (isReview(step)) return state.unsettled.filter(({ reviewer }) => reviewer !== null && seats.includes(reviewer));
 
   const open = state.unsettled.filter((finding) => finding.status === "open");
   if (open.length === 0 || hasHandoff(step, "criteria")) return open;
@@ -105,4 +106,33 @@ export function findingsFor(
 /** The tests that showed these defects have been changed, so the check says whether they still fail. */
 export function withdrawFindings(state: State, tests: readonly string[]): void {
   close(state, ({ by, file = "" }) => (by === "tester" && tests.includes(file) ? "superseded" : undefined));
+}
+
+// When another round cannot end differently, a person is asked instead.
+
+/** Times, counts and ids differ between two runs that fail alike. */
+const signatureOf = (findings: readonly NewFinding[]): string =>
+  findings
+    .map(({ summary, detail = "" }) =>
+      `${summary}\n${detail}`.replace(
+        /\b[\da-f]{40,}\b|[\d.]+ ?(?:m?s|sec\w*)\b|duration_ms:? [\d.]+|\d\d:\d\d[:.\d]*|seed \d+|\/tmp\/\S+/g,
+        "",
+      ),
+    )
+    .sort()
+    .join("\n");
+
+/** Call it with what gantry itself holds against the work in a step, before its earlier findings are closed. */
+export function noteObjections(state: State, step: string, findings: readonly NewFinding[]): void {
+  const signature = signatureOf(findings);
+  const contested = state.unsettled.find(
+    ({ by, response, summary }) =>
+      by === "gantry" && response?.contested && findings.some((each) => each.summary === summary),
+  );
+  state.impasse = contested
+    ? `an agent contests ${contested.id}, which gantry finds again: ${oneLine(contested.response?.response ?? "", 500)}`
+    : findings.length > 0 && state.lastObjections.get(step) === signature
+      ? `${step} has failed twice in the same way`
+      : null;
+  state.lastObjections.set(step, signature);
 }

@@ -6,7 +6,7 @@ import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
-import { openQuestions, type State } from "./state.ts";
+import { openQuestions, type Question, type State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 
 /** What the message decides, if a person sent it. It is read before the message lifts the stop. */
@@ -84,7 +84,7 @@ export function applyMessage(state: State, message: Message): void {
     case "config-reloaded":
       state.earlierConfigs.push(state.config);
       state.acceptedText = state.stop?.held ?? state.acceptedText;
-      if (judging(message) !== judging(state)) {
+      if (verdictSettings(message) !== verdictSettings(state)) {
         state.verdict = null;
         state.trial = null;
 
@@ -139,7 +139,7 @@ function direct(state: State, role: Role, text: string): void {
 }
 
 /** The settings on which a verdict rests. */
-function judging({ config, pipeline }: Pick<State, "config" | "pipeline">): string {
+function verdictSettings({ config, pipeline }: Pick<State, "config" | "pipeline">): string {
   const { checks, paths, worktree, rules, specialists, limits } = config;
   const profile = [pipeline.checks, pipeline.baseline, pipeline.size ?? limits.size, pipeline.waivers];
   return JSON.stringify([checks, paths, worktree, rules, specialists, profile, config.strength]);
@@ -254,4 +254,18 @@ function revise(state: State, text: string, feedback: readonly Feedback[]): void
     });
   state.interruptions.add("revision");
   goOn(state);
+}
+
+/** Opens a question for each that the ticket leaves open. One that has been answered is not asked again. */
+export function askTicketQuestions(state: State): void {
+  // A report is often written to answer them, and work that exists is judged as it is.
+  const asks = state.pipeline.delivers !== "report" && state.follows === null;
+  state.ticketQuestions = (asks ? (state.ticket.questions ?? []) : []).map((text) => {
+    const question = `The ticket leaves this open: ${text}`;
+    const known = state.questions.find((each) => each.question === question);
+    if (known) return known;
+    const asked: Question = { id: `Q${state.questions.length + 1}`, role: "shaper", question };
+    state.questions.push(asked);
+    return asked;
+  });
 }

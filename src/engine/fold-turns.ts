@@ -1,12 +1,9 @@
 import { askFor } from "./consent.ts";
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
-import { fallBack } from "./fallback.ts";
-import { forgetRejections, raise, rejudge, respond } from "./findings.ts";
-import { noteObjections } from "./impasse.ts";
-import { hasHandoff, isJudge, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { forgetRejections, noteObjections, raise, respond, reviewAgain, withdrawFindings } from "./findings.ts";
+import { hasHandoff, isReview, movesOn, type Role, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { asHeard, specialistAt } from "./specialists.ts";
-import type { State } from "./state.ts";
-import { noteTests } from "./strength.ts";
+import { agentsFor, type Seat, type State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
@@ -108,7 +105,7 @@ function takeCommit(
   state.head = commit;
   state.imported.push(...imported);
   for (const path of restored) state.leftOut.delete(path);
-  if (!isJudge(stepOf(state.pipeline, turn.step))) state.lastWriter = turn.step;
+  if (!isReview(stepOf(state.pipeline, turn.step))) state.lastWriter = turn.step;
   state.hasCode ||= writesCode(stepOf(state.pipeline, turn.step));
   state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
 }
@@ -124,10 +121,10 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   }));
   const reviewers = [seat, ...covered.filter(({ isSpecialist }) => !isSpecialist).map((each) => each.seat)];
 
-  if (isJudge(step)) for (const each of reviewers) rejudge(state, each, passes);
+  if (isReview(step)) for (const each of reviewers) reviewAgain(state, each, passes);
   else if (passes) respond(state, turn.findings, account.responses ?? []);
   else forgetRejections(state);
-  raise(state, account.findings ?? [], turn.role, isJudge(step) ? seat : null);
+  raise(state, account.findings ?? [], turn.role, isReview(step) ? seat : null);
 
   if (account.proofs && JSON.stringify(account.proofs) !== JSON.stringify(state.proofs)) {
     voidWork(state);
@@ -146,7 +143,7 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
     state.coveredBy.set(each.seat, seat);
   }
   state.coveredBy.delete(seat);
-  if (isJudge(step) && !passes) state.objections.set(seat, account.outcome);
+  if (isReview(step) && !passes) state.objections.set(seat, account.outcome);
   else state.objections.delete(seat);
   if (hasHandoff(step, "review") && !state.verdict?.correction?.isSmall)
     for (const each of reviewers) state.readWhole.set(each, turn.head);
@@ -166,4 +163,39 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
     state.explanations.set(explanation.file, explanation);
     state.reasons.set(`${turn.role} ${explanation.ac} ${explanation.file}`, { ...explanation, role: turn.role });
   }
+}
+
+/** Takes from a turn's account what it says of the tests. */
+function noteTests(state: State, { tests = [], reworks = [], wrongPatches = [] }: TurnReport): void {
+  state.addedTests = [
+    ...state.addedTests.map((test) => ({
+      ...test,
+      reworked: reworks.find(({ file }) => test.files.includes(file)) ?? test.reworked,
+    })),
+    ...tests,
+  ];
+  if (reworks.length > 0)
+    withdrawFindings(
+      state,
+      reworks.map(({ file }) => file),
+    );
+  state.wrongPatches = [...state.wrongPatches, ...wrongPatches];
+}
+
+/**
+ * Passes the seat to the role's next agent when this one is rate-limited, unusable or out of attempts.
+ * When none is left and one was only rate-limited, the seat waits for it. False if the result stands as it is.
+ */
+function fallBack(state: State, seat: Seat, role: Role, result: TurnResult): boolean {
+  const count = agentsFor(state, role).length;
+  const crashedOut = result.kind === "crashed" && seat.crashes >= state.config.limits.crashes;
+  if (count === 1 || !(crashedOut || result.kind === "rate-limited" || result.kind === "unusable")) return false;
+
+  if (result.kind === "rate-limited") seat.limitedUntil = Math.min(seat.limitedUntil ?? Infinity, result.until);
+  if (seat.fallbacks + 1 < count) seat.fallbacks += 1;
+  else if (seat.limitedUntil === null) return false;
+  else Object.assign(seat, { waitUntil: seat.limitedUntil, waits: seat.waits + 1, fallbacks: 0, limitedUntil: null });
+  seat.crashes = 0;
+  seat.setback = result.kept === undefined ? null : { reason: "another agent could not finish it", kept: result.kept };
+  return true;
 }

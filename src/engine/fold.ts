@@ -2,15 +2,13 @@ import { criteriaAmendments } from "./amendments.ts";
 import { rememberProven } from "./consent.ts";
 import type { Event, Merged, ProgramEnded, Seating, Started } from "./events.ts";
 import { applyToFeature } from "./feature/fold.ts";
-import { raise, rejudge, sendsBack } from "./findings.ts";
-import { applyMessage, decisionIn } from "./fold-messages.ts";
+import { noteObjections, raise, reviewAgain, sendsBack } from "./findings.ts";
+import { applyMessage, askTicketQuestions, decisionIn } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
-import { noteObjections } from "./impasse.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
 import { movesOn, seatOf, stepOf } from "./pipeline.ts";
 import { seatsFor } from "./rereading.ts";
 import { initialState, type Seat, type State } from "./state.ts";
-import { askTicketQuestions } from "./ticket-questions.ts";
 import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
 
 function begun(event: Started): State {
@@ -120,7 +118,7 @@ function applyToRun(state: State, event: Event): void {
 function enter(state: State, name: string, round: number, seatings: readonly Seating[]): void {
   const standing = seatings.flatMap(({ focus, outcome }) => (outcome === null ? [] : seatOf(name, focus)));
   for (const finding of state.unsettled)
-    if (standing.includes(finding.judge ?? "") && sendsBack(finding))
+    if (standing.includes(finding.reviewer ?? "") && sendsBack(finding))
       Object.assign(finding, { status: "open", ignored: true });
   const seats = seatings.map((seating): Seat => ({
     ...seating,
@@ -149,7 +147,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   else visit.outcome = event.outcome;
 
   noteObjections(state, event.step, event.findings ?? []);
-  rejudge(state, event.step, movesOn(stepOf(state.pipeline, event.step), event.outcome));
+  reviewAgain(state, event.step, movesOn(stepOf(state.pipeline, event.step), event.outcome));
   raise(state, event.findings ?? [], "gantry", event.step);
   if (event.trial ?? event.verdict) state.sandboxed.add(event.sandboxed ?? false);
   if (event.trial) {

@@ -164,7 +164,7 @@ export const isWriter = (step: Step): boolean =>
   isAgentStep(step) && (step.writes.length + step.paths.length > 0 || step.document !== undefined);
 export const isCheck = (step: Step): boolean => step.kind === "program" && step.program === "check";
 export const isDelivery = (step: Step): boolean => step.kind === "program" && step.program === "deliver";
-export const isJudge = (step: Step): boolean => hasHandoff(step, "validation", "review");
+export const isReview = (step: Step): boolean => hasHandoff(step, "validation", "review");
 export const givesProofs = (step: Step): boolean => hasHandoff(step, "proofs", "change-and-proofs");
 export const writesCode = (step: Step): boolean => isAgentStep(step) && step.writes.includes("code");
 export const writesTests = (step: Step): boolean => isAgentStep(step) && step.writes.some((scope) => scope !== "code");

@@ -1,7 +1,7 @@
 import { CONSENT_KINDS, lacking } from "./consent.ts";
 import { featureGaps, type FeatureState } from "./feature/feature.ts";
 import { finalStretch } from "./graph.ts";
-import { isAgentStep, isDelivery, isJudge, seatOf, stepOf } from "./pipeline.ts";
+import { isAgentStep, isDelivery, isReview, seatOf, stepOf } from "./pipeline.ts";
 import { reportGaps } from "./report.ts";
 import { approvingSeat, focusesFor } from "./specialists.ts";
 import type { State } from "./state.ts";
@@ -33,7 +33,7 @@ export function readinessGaps(state: State): string[] {
   const proven = ticket.criteria.some(({ id }) => resultOf(id) === "proven");
   const judges = finalStretch(pipeline).flatMap((name) => {
     const step = stepOf(pipeline, name);
-    const judged = isAgentStep(step) && isJudge(step) && state.visited.has(name);
+    const judged = isAgentStep(step) && isReview(step) && state.visited.has(name);
     return judged ? focusesFor(state, step).map((focus) => seatOf(name, focus)) : [];
   });
   const awaitsCi =

@@ -31,14 +31,15 @@ export function seatsFor(state: State, name: string): Seating[] {
   const { verdict, approvals, accounts, unsettled, objections } = state;
   const all = focusesFor(state, step);
   const isCovered = (focus: string | null): focus is string => {
-    const [seat, specialist] = [seatOf(name, focus), specialistAt(step, focus)];
+    const seat = seatOf(name, focus);
+    const specialist = specialistAt(step, focus);
     if (focus === null || approvals.has(seat) || objections.has(seat)) return false;
     return specialist ? !specialist.blocks && verdict?.correction?.isSmall === true && accounts.has(seat) : true;
   };
   const covered = verdict?.correction?.isSmall || verdict?.isInert ? all.filter(isCovered) : [];
   const reviewers = covered.filter((focus) => !specialistAt(step, focus));
   const hasObjected = (focus: string): boolean =>
-    unsettled.some((each) => each.judge === seatOf(name, focus) && sendsBack(each));
+    unsettled.some((each) => each.reviewer === seatOf(name, focus) && sendsBack(each));
   const lead = reviewers.find(hasObjected) ?? reviewers[0];
   const others = lead === undefined ? [] : covered.filter((focus) => focus !== lead);
   return all
@@ -52,7 +53,7 @@ export function seatsFor(state: State, name: string): Seating[] {
 
 /** The work is as this seat left it. Unless somebody contests a finding, they all stand and it is not asked again. */
 function standingObjection(state: State, seat: string): string | null {
-  const own = state.unsettled.filter((each) => each.judge === seat && sendsBack(each));
+  const own = state.unsettled.filter((each) => each.reviewer === seat && sendsBack(each));
   const stands = own.some(({ saidOnce }) => !saidOnce) && !own.some(({ response }) => response?.contested);
   return stands ? (state.objections.get(seat) ?? null) : null;
 }

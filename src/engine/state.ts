@@ -25,9 +25,9 @@ export interface Finding extends NewFinding {
   id: string;
   by: Role | "gantry" | "person";
   /** The seat that raised it and will judge the response. Null where a response settles it. */
-  judge: string | null;
+  reviewer: string | null;
   round: number;
-  /** `noted` is a minor finding. `withdrawn` and `upheld` are the judge's word on a contested one. */
+  /** `noted` is a minor finding. `withdrawn` and `upheld` are the reviewer's word on a contested one. */
   status: "open" | "answered" | "noted" | "settled" | "superseded" | "withdrawn" | "upheld";
   response?: Response;
   /** A turn has answered it, and neither changed anything nor contested it. */
@@ -232,7 +232,15 @@ export interface State {
 export function initialState(started: Started): State {
   const { run, id, pipeline, config, ticket, branch, baseBranch, base, head } = started;
   return {
-    ...{ run, id, pipeline, config, ticket, branch, baseBranch, base, head },
+    run,
+    id,
+    pipeline,
+    config,
+    ticket,
+    branch,
+    baseBranch,
+    base,
+    head,
     follows: started.follows === undefined ? null : { ref: started.follows, commit: head },
     startedAt: started.at ?? "",
     feature: started.feature ? startFeature(started.feature) : null,
@@ -392,3 +400,6 @@ export function accountsOf(state: State): { name: string; step: Step; seat: stri
     }),
   );
 }
+
+export const standingTests = ({ addedTests }: State): AddedTest[] =>
+  addedTests.filter(({ reworked }) => !reworked?.withdrawn);

@@ -1,7 +1,4 @@
 import { plural } from "../system/text.ts";
-import type { TurnReport } from "./events.ts";
-import { withdrawFindings } from "./findings.ts";
-import type { State } from "./state.ts";
 
 // How good the tests are: faults that gantry puts in, wrong patches from reviewers, and tests from the validator.
 
@@ -58,12 +55,13 @@ export interface Rework {
   reason: string;
 }
 
-const countOf = ({ fates }: Strength, fate: string): number =>
-  Object.values(fates).filter((each) => each === fate).length;
+const countOf = ({ fates }: Strength, status: string): number =>
+  Object.values(fates).filter((each) => each === status).length;
 
 /** `tried` leaves out the faults that decide nothing. */
 export function strengthCounts(strength: Strength): { tried: number; caught: number; survivors: Survivor[] } {
-  const [caught, { survivors }] = [countOf(strength, "caught"), strength];
+  const caught = countOf(strength, "caught");
+  const { survivors } = strength;
   return { tried: caught + survivors.length, caught, survivors };
 }
 
@@ -80,24 +78,4 @@ export function strengthInWords(strength: Strength): string {
   if (tried === 0)
     return ["the tests met no fault in the changed lines", ...others].join("; ").replace(/(\d) more /, "$1 ");
   return [`the tests caught ${caught} of ${plural(tried, "fault")} in the changed lines`, ...others].join("; ");
-}
-
-export const standingTests = ({ addedTests }: State): AddedTest[] =>
-  addedTests.filter(({ reworked }) => !reworked?.withdrawn);
-
-/** Takes from a turn's account what it says of the tests. */
-export function noteTests(state: State, { tests = [], reworks = [], wrongPatches = [] }: TurnReport): void {
-  state.addedTests = [
-    ...state.addedTests.map((test) => ({
-      ...test,
-      reworked: reworks.find(({ file }) => test.files.includes(file)) ?? test.reworked,
-    })),
-    ...tests,
-  ];
-  if (reworks.length > 0)
-    withdrawFindings(
-      state,
-      reworks.map(({ file }) => file),
-    );
-  state.wrongPatches = [...state.wrongPatches, ...wrongPatches];
 }

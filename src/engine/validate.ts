@@ -8,7 +8,7 @@ import {
   hasHandoff,
   isAgentStep,
   isCheck,
-  isJudge,
+  isReview,
   isWriter,
   movesOn,
   type Pipeline,
@@ -51,7 +51,7 @@ function startProblems(pipeline: Pipeline): string[] {
 
 function knownOutcomes(step: Step): readonly string[] | undefined {
   if (step.kind === "program") return PROGRAMS[step.program].outcomes;
-  return isJudge(step) ? ["approved", "changes_requested", TESTS_AT_FAULT] : undefined;
+  return isReview(step) ? ["approved", "changes_requested", TESTS_AT_FAULT] : undefined;
 }
 
 function stepProblems(pipeline: Pipeline, name: string, step: Step): string[] {
@@ -82,7 +82,7 @@ function stepProblems(pipeline: Pipeline, name: string, step: Step): string[] {
     problems.push('a gate needs a choice besides "rejected", such as "approved"');
   }
   if (step.kind === "parallel" && !hasHandoff(step, "review")) problems.push("a parallel step takes handoff: review");
-  if (isAgentStep(step) && isJudge(step) && isWriter(step)) problems.push("a step that judges cannot also write");
+  if (isAgentStep(step) && isReview(step) && isWriter(step)) problems.push("a step that judges cannot also write");
   return problems.map((problem) => `steps.${name}: ${problem}`);
 }
 

@@ -87,7 +87,8 @@ async function gather(
     for (const [file, text] of await commitStore(git, commit).under(FOLDERS))
       if (FEATURE_PREFIX + featureName(file) === branch && !onTrunk.has(file)) texts.set(file, text);
   }
-  const [runs, elsewhere] = [new Map<string, Observation>(), new Map<string, string>()];
+  const runs = new Map<string, Observation>();
+  const elsewhere = new Map<string, string>();
   for (const name of among) {
     const seen = await observe(repo, world.ports.tracker, runFiles(repo, name)).catch(ignoringBad);
     if (seen?.state.feature ?? seen?.state.parent) runs.set(name, seen);

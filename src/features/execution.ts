@@ -70,7 +70,8 @@ export function beginExecution(
   const { git, root, cwd } = services.repo;
   return async ({ commit: trunk }, ticket) => {
     const tip = await branchHead(services, config, FEATURE_PREFIX + name);
-    const [mine, onTrunk] = [checkoutStore(root), commitStore(git, trunk)];
+    const mine = checkoutStore(root);
+    const onTrunk = commitStore(git, trunk);
     const plan = await findPlan(cwd, root, reference, [
       mine,
       ...(tip === undefined ? [] : [commitStore(git, tip)]),
@@ -78,11 +79,14 @@ export function beginExecution(
     ]);
     // A branch whose plan has been merged is left over.
     const start = tip === undefined || (await textIn(onTrunk, plan)) !== undefined ? trunk : tip;
-    const [there, committed] = [commitStore(git, start), commitStore(git, "HEAD")];
+    const there = commitStore(git, start);
+    const committed = commitStore(git, "HEAD");
 
     /** What the user has written and the branch lacks. A checkout that is only behind has written nothing. */
     const written = async (file: string): Promise<[string, string][]> => {
-      const [text, theirs, last] = [await textIn(mine, file), await textIn(there, file), await textIn(committed, file)];
+      const text = await textIn(mine, file);
+      const theirs = await textIn(there, file);
+      const last = await textIn(committed, file);
       const isNew =
         text !== undefined &&
         (theirs === undefined ||

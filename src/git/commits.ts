@@ -1,6 +1,6 @@
 import { UserError } from "../system/errors.ts";
+import { inert } from "./forge-keywords.ts";
 import { type Git, gitFailure } from "./git.ts";
-import { inert } from "./inert.ts";
 
 interface NewCommit {
   tree: string;

@@ -1,8 +1,9 @@
+import { isUtf8 } from "node:buffer";
 import { addedSpans, type ChangedFile, changedFiles, type Span } from "./changes.ts";
 import { fields, type Git } from "./git.ts";
 import { type Commit, readHistory } from "./history.ts";
 import type { Repo } from "./repo.ts";
-import { compare, type Difference, type FileChange, readChanges, readTexts } from "./trees.ts";
+import { compare, type Difference, type FileChange, readBlobs, readChanges, textOf } from "./trees.ts";
 
 /** The change from a base to a head. Each part costs one call of git, however often it is asked for. */
 export class Diff {
@@ -11,6 +12,7 @@ export class Diff {
   #commits: Promise<Commit[]> | undefined;
   #onBase: Promise<Set<string>> | undefined;
   readonly #texts = new Map<string, string | null>();
+  readonly #notUtf8 = new Set<string>();
   readonly #readings = new Map<string, Promise<void>>();
 
   constructor(
@@ -77,15 +79,23 @@ export class Diff {
       if (after) ids.add(after.id);
     }
     await this.#load([...ids]);
-    const textOf = (id = ""): string | null => this.#texts.get(id) ?? null;
-    return changes.map(({ path, before, after }) => ({ path, before: textOf(before?.id), after: textOf(after?.id) }));
+    return changes.map(({ path, before, after }) => ({
+      path,
+      before: this.#texts.get(before?.id ?? "") ?? null,
+      after: this.#texts.get(after?.id ?? "") ?? null,
+      isLossy: [before, after].some((side) => side && this.#notUtf8.has(side.id)),
+    }));
   }
 
   async #load(ids: readonly string[]): Promise<void> {
     const unread = ids.filter((id) => !this.#readings.has(id));
-    const reading = readTexts(this.git, unread).then((texts) =>
-      unread.forEach((id, index) => this.#texts.set(id, texts[index] ?? null)),
-    );
+    const reading = readBlobs(this.git, unread).then((blobs) => {
+      for (const [index, id] of unread.entries()) {
+        const bytes = blobs[index] ?? null;
+        this.#texts.set(id, textOf(bytes));
+        if (bytes && !isUtf8(bytes)) this.#notUtf8.add(id);
+      }
+    });
     for (const id of unread) this.#readings.set(id, reading);
     await Promise.all(new Set(ids.map((id) => this.#readings.get(id) ?? reading)));
   }

@@ -1,3 +1,4 @@
+import { withoutBom } from "../system/text.ts";
 import { fields, type Git } from "./git.ts";
 import { readTexts } from "./trees.ts";
 
@@ -23,8 +24,7 @@ export async function readTemplate(git: Git, commit: string): Promise<string | u
   const file = files.find((each) => PLACES.test(each));
   const [text] = file === undefined ? [] : await readTexts(git, [`${commit}:${file}`]);
   if (!text || text.length > LONGEST || (/^Profile:/m.test(text) && /^## Decision log/m.test(text))) return undefined;
-  const bare = text
-    .replace(/^\uFEFF/, "")
+  const bare = withoutBom(text)
     .replace(/\r\n?/g, "\n")
     .replace(/^---\n[^]*?\n---\n|<!--[^]*?(?:-->|$)/g, "");
   return (

@@ -46,11 +46,13 @@ export async function filesNaming(git: Git, from: string, to: string, text: stri
 
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0);
 
-/** The texts of objects named as `<id>` or `<tree>:<path>`: null if there is no such file, "" if it is binary or huge. */
+/** Null if there is no such file, and "" if it is binary or huge. */
+export const textOf = (bytes: Buffer | null): string | null =>
+  bytes && (bytes.length > MAX_TEXT || isBinary(bytes) ? "" : bytes.toString());
+
+/** The texts of objects named as `<id>` or `<tree>:<path>`. */
 export async function readTexts(git: Git, names: readonly string[]): Promise<(string | null)[]> {
-  return (await readBlobs(git, names)).map(
-    (bytes) => bytes && (bytes.length > MAX_TEXT || isBinary(bytes) ? "" : bytes.toString()),
-  );
+  return (await readBlobs(git, names)).map(textOf);
 }
 
 export async function readBlobs(git: Git, names: readonly string[]): Promise<(Buffer | null)[]> {
@@ -73,6 +75,8 @@ export interface FileChange {
   path: string;
   before: string | null;
   after: string | null;
+  /** Some bytes of a side are not UTF-8, so the texts do not show every difference and cannot be written back. */
+  isLossy?: boolean;
 }
 
 export async function readChanges(git: Git, from: string, to: string, paths: readonly string[]): Promise<FileChange[]> {

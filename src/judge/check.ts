@@ -1,4 +1,5 @@
 // What a check is given, and what it answers.
+import { ALWAYS_BLOCKING } from "../config/check-ids.ts";
 import type { Profile } from "../config/profile.ts";
 import type { Config } from "../config/schema.ts";
 import type { AddedTest, Strength } from "../engine/strength.ts";
@@ -166,3 +167,15 @@ export function storeOf({ diff, sources }: Subject): Store | undefined {
 }
 
 export const today = (): string => new Date().toISOString().slice(0, 10);
+
+/** Why this check's failure is only a warning today, if it is. */
+export function leniency(
+  { id, name, advisory }: Pick<Check, "id" | "name" | "advisory">,
+  { config, today }: Pick<Subject, "config" | "today">,
+): string | undefined {
+  if (ALWAYS_BLOCKING.includes(id)) return undefined;
+  const periods = new Map(Object.entries(config.rules.warnUntil));
+  const until = periods.get(name ?? id) ?? periods.get(id);
+  if (advisory && !config.rules.block.some((each) => each === id)) return "it blocks only if rules.block lists it";
+  return until !== undefined && today < until ? `it blocks from ${until}` : undefined;
+}

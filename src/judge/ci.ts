@@ -40,10 +40,14 @@ function actions(env: Env): CiPullRequest | undefined {
     });
   }
   const { pull_request: pr, repository } = parsed.data;
-  const [baseBranch, headBranch] = [pr?.base?.ref ?? env.GITHUB_BASE_REF, pr?.head?.ref ?? env.GITHUB_HEAD_REF];
+  const baseBranch = pr?.base?.ref ?? env.GITHUB_BASE_REF;
+  const headBranch = pr?.head?.ref ?? env.GITHUB_HEAD_REF;
   if (!pr) return baseBranch ? { baseBranch, headBranch, labels: [] } : undefined;
   return {
-    ...{ baseBranch, base: pr.base?.sha, headBranch, head: pr.head?.sha },
+    baseBranch,
+    base: pr.base?.sha,
+    headBranch,
+    head: pr.head?.sha,
     defaultBranch: repository?.default_branch,
     text: pr.body ?? "",
     draft: pr.draft ?? false,

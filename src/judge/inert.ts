@@ -54,9 +54,9 @@ function tokensOf(root: Node, source: string): Token[] {
   return tokens;
 }
 
-async function changesOnlyComments({ path, before, after }: FileChange): Promise<boolean> {
-  // In a file that uses cgo, a comment is C. Bytes that are not UTF-8 all read alike.
-  if (!languageOf(path) || !before || !after || /import "C"|\uFFFD/.test(after)) return false;
+async function changesOnlyComments({ path, before, after, isLossy }: FileChange): Promise<boolean> {
+  // In a file that uses cgo, a comment is C.
+  if (!languageOf(path) || !before || !after || isLossy || after.includes('import "C"')) return false;
   return withTrees(
     path,
     [before, after],

@@ -1,6 +1,5 @@
 import os from "node:os";
 import pMap from "p-map";
-import { ALWAYS_BLOCKING } from "../config/check-ids.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { matcher } from "../system/globs.ts";
 import { Trees } from "../workspace/trees.ts";
@@ -8,6 +7,7 @@ import {
   type Check,
   type Context,
   type Judgement,
+  leniency,
   PHASES,
   type Problem,
   profilesOf,
@@ -56,22 +56,12 @@ export async function judge(subject: Subject, trees: Trees | undefined, selectio
 
   const { diff, profile } = subject;
   const report = {
-    ...{ base: diff?.base ?? null, head: diff?.head ?? null, profile: profile?.name ?? null },
+    base: diff?.base ?? null,
+    head: diff?.head ?? null,
+    profile: profile?.name ?? null,
     results: checks.flatMap((check) => results.get(check) ?? []),
   };
   return trees?.workspace.secrets.maskProse(report) ?? report;
-}
-
-/** Why this check's failure is only a warning today, if it is. */
-export function leniency(
-  { id, name, advisory }: Pick<Check, "id" | "name" | "advisory">,
-  { config, today }: Pick<Subject, "config" | "today">,
-): string | undefined {
-  if (ALWAYS_BLOCKING.includes(id)) return undefined;
-  const periods = new Map(Object.entries(config.rules.warnUntil));
-  const until = periods.get(name ?? id) ?? periods.get(id);
-  if (advisory && !config.rules.block.some((each) => each === id)) return "it blocks only if rules.block lists it";
-  return until !== undefined && today < until ? `it blocks from ${until}` : undefined;
 }
 
 function excuse({ id, stage }: Check, subject: Subject): string | undefined {

@@ -8,7 +8,7 @@ import { findRun, type RunFiles, runFiles, runNames } from "../run/layout.ts";
 import { type Observation, observe } from "../run/observe.ts";
 import { readRecord } from "../run/record.ts";
 import type { Status } from "../run/status.ts";
-import { doubtOf } from "../steps/pr-text.ts";
+import { doubtOf } from "../steps/pr/text.ts";
 import { asUserError, inFull } from "../system/errors.ts";
 import { sizeOf } from "../system/files.ts";
 import { holderOf } from "../system/lock.ts";
@@ -92,6 +92,6 @@ export async function statusOfRuns(
 export async function prOf(caller: Caller, name: string): Promise<string> {
   const repo = await openRepo(caller.cwd, caller.env);
   const { state, status } = await observeNow(caller, repo, findRun(repo, name));
-  const { prText } = await import("../steps/pr-text.ts");
+  const { prText } = await import("../steps/pr/text.ts");
   return prText(caller.assets, state, doubtOf(status)).trimEnd();
 }

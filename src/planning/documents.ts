@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { DocumentKind } from "../engine/feature/feature.ts";
 import { essence } from "../engine/ticket.ts";
+import { withoutBom } from "../system/text.ts";
 import { yamlValue } from "../tickets/yaml.ts";
 
 /** woostack's files are read where they are. */
@@ -56,7 +57,7 @@ export function withStatus(spec: string, status: string): string {
   const end = spec.includes("\r\n") ? "\r\n" : "\n";
   const { body } = frontMatter(spec);
   const head = spec.slice(0, spec.length - body.length);
-  if (head === "") return `---${end}status: ${status}${end}---${end}${end}${spec.replace(/^\ufeff/, "")}`;
+  if (head === "") return `---${end}status: ${status}${end}---${end}${end}${withoutBom(spec)}`;
   return (
     (STATUS_LINE.test(head)
       ? head.replace(STATUS_LINE, `status: ${status}`)

@@ -31,7 +31,9 @@ function pathThrough(stops: Point[], isAcross: boolean): string {
       if (!from) return "";
       const sign = Math.sign(to[along] - from[along]);
       const half = (sign * (isAcross ? BOX.width : BOX.height)) / 2;
-      const [start, end, middle] = [from[along] + half, to[along] - half, (from[along] + to[along]) / 2];
+      const start = from[along] + half;
+      const end = to[along] - half;
+      const middle = (from[along] + to[along]) / 2;
       const curve = `${index === 1 ? "M" : "L"}${at(start, from[side])}C${at(middle, from[side])} ${at(middle, to[side])} ${at(end, to[side])}`;
       const head = `M${at(end - 5 * sign, to[side] - 4)}L${at(end, to[side])}L${at(end - 5 * sign, to[side] + 4)}`;
       return index === stops.length - 1 ? curve + head : curve;

@@ -146,7 +146,8 @@ function readIncrement(page: Page, span: Span, allBoxes: Box[], previous: string
     .trim();
   // With no such heading, its boxes are tasks and not criteria.
   const criteria = criteriaLine === undefined ? [] : parseTicket(text, { id, source: null }).ticket.criteria;
-  const [needs, size] = [field("needs"), field("size")];
+  const needs = field("needs");
+  const size = field("size");
   return {
     id,
     title: title || `Increment ${id}`,

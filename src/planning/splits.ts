@@ -58,7 +58,8 @@ export const ownSplit = (page: Page): Span[] => headed(page, INCREMENT);
 /** A plan that is not split is one increment. */
 function whole(page: Page): Span[] {
   const heading = page.tree.children.find((node) => node.type === "heading");
-  const [line, lastLine] = [heading ? placeOf(heading).first : 0, page.source.trimEnd().split("\n").length];
+  const line = heading ? placeOf(heading).first : 0;
+  const lastLine = page.source.trimEnd().split("\n").length;
   return boxesIn(page).length > 0
     ? [{ id: "1", title: heading ? bare(page.inline(heading)) : "", line, lastLine }]
     : [];

@@ -12,7 +12,8 @@ export function addUsage(
   const usage: Usage = {};
   for (const figure of FIGURES) {
     if ((earlier[figure] ?? later[figure]) === undefined) continue;
-    const [before, after] = [earlier[figure] ?? 0, later[figure] ?? 0];
+    const before = earlier[figure] ?? 0;
+    const after = later[figure] ?? 0;
     usage[figure] = totals.includes(figure) ? Math.max(before, after) : before + after;
   }
   return usage;

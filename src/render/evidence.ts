@@ -47,7 +47,8 @@ function sideOf(trials: readonly Trial[]): Side {
 
 /** Newcombe's interval for the difference. It is bold below four runs a side, where no outcome is rarer than 1 in 20. */
 export function compare(withIt: readonly Trial[], withoutIt: readonly Trial[]): Comparison {
-  const [one, other] = [sideOf(withIt), sideOf(withoutIt)];
+  const one = sideOf(withIt);
+  const other = sideOf(withoutIt);
   const rate = one.rate - other.rate;
   const low = rate - Math.hypot(one.rate - one.interval[0], other.interval[1] - other.rate);
   const high = rate + Math.hypot(one.interval[1] - one.rate, other.rate - other.interval[0]);

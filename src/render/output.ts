@@ -1,5 +1,6 @@
 // What the generator makes, before any of it meets the disk.
 import { createHash } from "node:crypto";
+import { withoutBom } from "../system/text.ts";
 
 interface Placed {
   /** The id of the component that it belongs to. */
@@ -21,7 +22,7 @@ export const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
 /** A checkout may change line ends, and an editor may add a byte order mark. Neither is an edit. */
 export const hashOf = (text: string): string =>
   createHash("sha256")
-    .update(withLf(text).replace(/^\uFEFF/, ""))
+    .update(withoutBom(withLf(text)))
     .digest("hex");
 
 export const lineEndOf = (text: string | undefined): string => (text && /^[^\n]*\r\n/.test(text) ? "\r\n" : "\n");

@@ -19,7 +19,8 @@ export interface AtWork {
 const LONG = 60_000;
 
 export function showAtWork({ atWork }: RunFiles, command: string, notice: (text: string) => void): () => void {
-  const [file, began] = [path.join(atWork, `${thisProcess().pid}-${randomUUID()}`), Date.now()];
+  const file = path.join(atWork, `${thisProcess().pid}-${randomUUID()}`);
+  const began = Date.now();
   writeWhole(
     file,
     JSON.stringify({ command: oneLine(command, 300), since: new Date().toISOString() } satisfies AtWork),

@@ -55,7 +55,14 @@ export async function openServices(
 ): Promise<Services> {
   const [gitSettings, runner] = await Promise.all([readSettings(repo.git), ports.runner()]);
   return {
-    ...{ repo, env, ports, assets, self, runner, gitSettings, observer },
+    repo,
+    env,
+    ports,
+    assets,
+    self,
+    runner,
+    gitSettings,
+    observer,
     secrets: new Secrets(env),
     runSlots: new Slots(gantryFolder(repo, "slots")),
     judgeSlots: judgeSlotsOf(repo),
@@ -81,7 +88,12 @@ export function openRun(services: Services, files: RunFiles, state: State): Run 
   const repo = repoOfRun(services.repo, files);
   const workspace: Workspace = {
     ...services,
-    ...{ repo, home, name: state.run, commands: files.commands, known: { results: new Map() }, pool: new CopyPool() },
+    repo,
+    home,
+    name: state.run,
+    commands: files.commands,
+    known: { results: new Map() },
+    pool: new CopyPool(),
     evidence: files.evidence,
     working: (command) =>
       showAtWork(files, services.secrets.mask(command), (text) => services.observer.notice(state.run, text)),

@@ -58,7 +58,11 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
   "turn-ended": { turn: z.int(), result },
   waited: { focus: text.nullable() },
   "program-ended": {
-    ...{ step: text, outcome: text, findings, merged: merged.optional(), commit: commit.optional() },
+    step: text,
+    outcome: text,
+    findings,
+    merged: merged.optional(),
+    commit: commit.optional(),
     trial: some({ base: commit, tree: commit, proofs }).optional(),
     verdict: some({
       head: commit,
@@ -87,7 +91,13 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
   revised: { text },
   rebased: { baseBranch: text, onto: commit.nullable() },
   "config-reloaded": { config: configSchema, pipeline },
-  ...{ retrieved: {}, resumed: {}, paused: {}, cancelled: {}, retried: {}, "round-allowed": {}, "child-ended": {} },
+  retrieved: {},
+  resumed: {},
+  paused: {},
+  cancelled: {},
+  retried: {},
+  "round-allowed": {},
+  "child-ended": {},
 };
 const SCHEMAS = new Map(Object.entries(FIELDS).map(([type, fields]) => [type, some({ at: text, ...fields })]));
 

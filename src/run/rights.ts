@@ -54,7 +54,8 @@ export interface ForgeTrial {
 
 /** `proposes` is false for a run that only judges somebody's PR. */
 export async function checkForge(host: Host, config: Config, proposes = true): Promise<ForgeTrial> {
-  const [push, remote] = [pushRemoteName(host, config), pushRemoteOf(host, config)];
+  const push = pushRemoteName(host, config);
+  const remote = pushRemoteOf(host, config);
   if (config.remote.branch === false || !remote) {
     throw new UserError(`a PR on ${config.forge.type ?? "a forge"} needs its branch pushed`, {
       why: config.remote.branch === false ? "remote.branch is false" : `there is no remote ${push}`,

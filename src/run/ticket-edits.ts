@@ -6,6 +6,7 @@ import type { Git } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { resolved } from "../system/files.ts";
+import { decode } from "../system/text.ts";
 import { isTextOf } from "./pinned-ticket.ts";
 
 type Checkout = NonNullable<Ticket["checkout"]>;
@@ -37,7 +38,7 @@ export async function editOf(
   const checkout = await checkoutOf(git, file);
   const read = async (...args: string[]): Promise<string | undefined> => {
     const { code, stdout } = await git.attempt(["-C", nearestFolder(file), ...args]);
-    return code === 0 ? new TextDecoder().decode(stdout).replace(/\r\n?/g, "\n") : undefined;
+    return code === 0 ? decode(stdout).replace(/\r\n?/g, "\n") : undefined;
   };
   const own = path.relative(nearestFolder(file), path.dirname(file)) || ".";
   const textAt = (commit: string): Promise<string | undefined> =>

@@ -129,7 +129,8 @@ async function imported(
  * the code that its product imports. Only the base is read, so that no change can make a test its own.
  */
 export async function testLayout(git: Git, base: string, tests: readonly string[]): Promise<string[]> {
-  const [isTest, files] = [matcher(tests), await listTree(git, base)];
+  const isTest = matcher(tests);
+  const files = await listTree(git, base);
   const settings = fromAll(({ collected }) => collected?.from).filter((file) => files.includes(file));
   const texts = await readTexts(
     git,

@@ -1,4 +1,5 @@
 import type { FileChange } from "../git/trees.ts";
+import { withoutBom } from "../system/text.ts";
 import { changedKeys, type Data, type Keys, valueAt } from "../toolchains/manifests/data.ts";
 import { type Manifest, type Part, partOf } from "../toolchains/manifests/manifest.ts";
 
@@ -25,12 +26,13 @@ export const isDependency = ({ keys, part }: KeyChange): boolean =>
 /** The keys that differ. Throws if the file does not parse afterwards; one that did not parse before counts as new. */
 export async function diffManifest(file: Manifest, change: FileChange): Promise<ManifestDiff> {
   const parse = (text: string | null): Promise<Data> =>
-    text === null ? Promise.resolve({}) : file.format.parse(text.replace(/^\uFEFF/, ""), change.path);
+    text === null ? Promise.resolve({}) : file.format.parse(withoutBom(text), change.path);
   const before = await parse(change.before).catch(() => ({}));
   const after = await parse(change.after);
 
   const changes = changedKeys(before, after).map((keys): KeyChange => {
-    const [old, value] = [valueAt(before, keys), valueAt(after, keys)];
+    const old = valueAt(before, keys);
+    const value = valueAt(after, keys);
     const found = partOf(file, keys);
     return {
       keys,

@@ -32,20 +32,22 @@ export interface Violation {
   /** A path, or `path#key`. */
   path: string;
   why: string;
-  /** A person can lift it with `allow-path`. */
-  protected: boolean;
-  /** A protected file or key, which a ticket may call for. The ticket itself is not one. */
-  mayBeAskedFor?: boolean;
-  /** It is about the tests inside a source file. */
-  inInlineTests?: boolean;
+  /**
+   * `inline-tests`: the tests inside a source file. `protected`: a file or key that a ticket may call for.
+   * `forbidden`: what no ticket calls for, such as a secret or a change to the ticket itself.
+   */
+  kind: "out-of-scope" | "inline-tests" | "protected" | "forbidden";
 }
+
+/** A person can lift it with `allow-path`. */
+export const isProtected = ({ kind }: Violation): boolean => kind === "protected" || kind === "forbidden";
 
 const NO_CODE = "it is not a test, and this step may not change anything else";
 const NO_TESTS = "this step may not change tests";
 
-const outside = (path: string, why: string): Violation[] => [{ path, why, protected: false }];
-const guarded = (path: string, what: string, mayBeAskedFor = true): Violation[] => [
-  { path, why: `it is protected: ${what}`, protected: true, mayBeAskedFor },
+const outside = (path: string, why: string): Violation[] => [{ path, why, kind: "out-of-scope" }];
+const guarded = (path: string, what: string, kind: Violation["kind"] = "protected"): Violation[] => [
+  { path, why: `it is protected: ${what}`, kind },
 ];
 
 const inlineTestsOf = (path: string): InlineTests | undefined => languageOf(path)?.inlineTests;
@@ -58,7 +60,7 @@ export const hasParts = (rules: PathRules, path: string): boolean =>
 export async function outOfScope(turn: Turn): Promise<Violation[]> {
   const found = await violations(turn, new Set());
   const { read, foldersOnBase } = turn;
-  if (!foldersOnBase || !found.some((each) => each.protected)) return found;
+  if (!foldersOnBase || !found.some(isProtected)) return found;
   const refused = turn.paths.filter((path) => found.some((each) => `${each.path}#`.startsWith(`${path}#`)));
   const fresh = await inNewPackages(refused, { read, foldersOnBase });
   return fresh.size === 0 ? found : violations(turn, fresh);
@@ -111,7 +113,8 @@ class ScopeCheck {
 
   async file(path: string, change: FileChange | undefined, onBase: boolean): Promise<Violation[]> {
     const protection = this.rules.protection(path, this.inNewPackage.has(path));
-    if (protection) return guarded(path, protection.what, path.toLowerCase() !== this.turn.rules.ticket?.toLowerCase());
+    const isTicket = path.toLowerCase() === this.turn.rules.ticket?.toLowerCase();
+    if (protection) return guarded(path, protection.what, isTicket ? "forbidden" : "protected");
     const shared = this.#shared(path);
     const runner = change && (shared || isTestRequirements(path)) && dependencyOwner(path)?.redirectedRunner?.(change);
     if (runner && !this.rules.allowedKeys(path).includes(runner))
@@ -159,7 +162,8 @@ class ScopeCheck {
     } catch (error) {
       return outside(path, `it no longer parses: ${oneLine(errorText(error), 120)}`);
     }
-    const [allowed, listed] = [this.rules.allowedKeys(path), this.rules.protectedKeys(path)];
+    const allowed = this.rules.allowedKeys(path);
+    const listed = this.rules.protectedKeys(path);
     const free = this.#code || this.#isGranted(path) || this.rules.isTest(path);
     if (!free && !this.#newTests && allowed.length === 0) return outside(path, NO_CODE);
 
@@ -180,16 +184,15 @@ class ScopeCheck {
 
   async #inlineTests(inline: InlineTests, change: FileChange, onBase: boolean): Promise<Violation[]> {
     const { path } = change;
-    const [before, after] = [await inline.split(change.before ?? ""), await inline.split(change.after ?? "")];
+    const before = await inline.split(change.before ?? "");
+    const after = await inline.split(change.after ?? "");
     if (before.code !== after.code && !this.#code) {
       return outside(path, `this step may change only ${inline.name} in this file`);
     }
     if (this.#tests || before.tests.join("\n") === after.tests.join("\n")) return [];
     if (!this.#newTests) {
       if (after.broken && !before.broken) return outside(path, "it no longer parses");
-      return [
-        { path, why: `this step may not change ${inline.name} in this file`, protected: false, inInlineTests: true },
-      ];
+      return [{ path, why: `this step may not change ${inline.name} in this file`, kind: "inline-tests" }];
     }
     let lost = onBase ? before.tests.filter((test) => !after.tests.includes(test)) : [];
     if (lost.length > 0 && this.turn.sinceBase) {

@@ -14,6 +14,7 @@ export function changeType({ title, ticket, pipeline, verdict, feature }: State)
 
 /** The developer's title for the whole change, or else the ticket's. */
 export function changeTitle(state: State): string {
-  const [title, { commit }] = [state.title ?? state.ticket.title, state.config];
+  const title = state.title ?? state.ticket.title;
+  const { commit } = state.config;
   return commit.style === "plain" ? title : styled(title, changeType(state), commit);
 }

@@ -1,7 +1,6 @@
 import type { NewFinding } from "../engine/events.ts";
 import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
-import type { State } from "../engine/state.ts";
-import { standingTests } from "../engine/strength.ts";
+import { standingTests, type State } from "../engine/state.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import { changedFiles } from "../git/changes.ts";
 import { Diff } from "../git/diff.ts";
@@ -102,7 +101,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const subject = { ...subjectOf(run), proofs };
   const report = await judge(subject, trees, { stage: "check" });
   const judged = resultOf(report, "proof")?.proofs ?? [];
-  const [files, specialists] = [await subject.diff.files(), await matchingSpecialists(subject)];
+  const files = await subject.diff.files();
+  const specialists = await matchingSpecialists(subject);
   const isUnproven =
     state.pipeline.requireProven && subject.proofs.optional && !judged.some(({ result }) => result === "proven");
   const inert = await isInert(subject.diff, subject.paths);
@@ -110,7 +110,9 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     unproven: !isUnproven ? undefined : inert ? "inert" : "code",
     isInert: inert || undefined,
     correction: await correctionIn(run, subject.diff),
-    ...{ head, base, ...checksIn(report) },
+    head,
+    base,
+    ...checksIn(report),
     proofs: ticket.criteria.map(
       ({ id }) => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },
     ),

@@ -14,7 +14,7 @@ import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { Page } from "../tickets/page.ts";
 import { mergeBase } from "./base.ts";
-import { prText } from "./pr-text.ts";
+import { prText } from "./pr/text.ts";
 import { type Ending, objection } from "./program.ts";
 import { rulesOf, subjectOf } from "./subject.ts";
 

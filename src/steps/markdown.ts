@@ -1,4 +1,4 @@
-import { inert, WORD_JOINER } from "../git/inert.ts";
+import { inert, WORD_JOINER } from "../git/forge-keywords.ts";
 import { fence, longestTicks } from "../system/fenced.ts";
 import { clip, oneLine, printable } from "../system/text.ts";
 

@@ -33,14 +33,12 @@ export function subjectOf(
   const { config, pipeline, ticket, branch, baseBranch, follows, explanations } = run.state;
   const headBranch = follows?.ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "") ?? branch;
   return {
-    ...{
-      config,
-      selected: [profileOf(pipeline)],
-      paths: rulesOf(run),
-      tickets: [ticket],
-      guarded: true,
-      today: today(),
-    },
+    config,
+    selected: [profileOf(pipeline)],
+    paths: rulesOf(run),
+    tickets: [ticket],
+    guarded: true,
+    today: today(),
     pr: { headBranch, baseBranch, defaultBranch: baseBranch, labels: ticket.labels ?? [] },
     skippedChecks: [...run.state.skippedChecks],
     diff: new Diff(run.repo, base, head),

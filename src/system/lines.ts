@@ -24,7 +24,8 @@ export class LineReader {
       for (let size; (size = fs.readSync(fd, buffer, 0, CHUNK, this.#offset)) > 0;) {
         const chunk = buffer.subarray(0, size);
         this.#offset += size;
-        const [first, last] = [chunk.indexOf(NEWLINE), chunk.lastIndexOf(NEWLINE)];
+        const first = chunk.indexOf(NEWLINE);
+        const last = chunk.lastIndexOf(NEWLINE);
         if (first !== -1) yield this.#hold(chunk.subarray(0, first)).#take();
         // Decoding the lines between in one call is several times faster than one by one.
         if (last > first) {

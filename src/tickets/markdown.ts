@@ -4,7 +4,7 @@ import { frontmatterFromMarkdown } from "mdast-util-frontmatter";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { frontmatter } from "micromark-extension-frontmatter";
 import { gfm } from "micromark-extension-gfm";
-import { printable } from "../system/text.ts";
+import { printable, withoutBom } from "../system/text.ts";
 
 // Criteria keep their inline source, so these are not needed, and micromark takes quadratic time over them.
 const UNUSED = [
@@ -62,6 +62,6 @@ export function parseMarkdown(text: string): { source: string; tree: Root } {
 
 /** Pasted text brings colour codes and no-break spaces. Inside backticks, such a space may be the point. */
 export function withoutPasteMarks(text: string): string {
-  const plain = printable(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
+  const plain = printable(withoutBom(text).replace(/\r\n?/g, "\n"));
   return plain.replace(/(`[^`\n]*`)|\u00a0/g, (_match, code?: string) => code ?? " ");
 }

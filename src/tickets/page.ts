@@ -45,7 +45,8 @@ export class Page {
   /** The Markdown inside a heading, a paragraph or a cell. */
   inline(node: Nodes): string {
     const children = "children" in node ? node.children : [];
-    const [first, last] = [children[0], children.at(-1)];
+    const first = children[0];
+    const last = children.at(-1);
     return first && last ? this.source.slice(placeOf(first).from, placeOf(last).to) : "";
   }
 

@@ -66,8 +66,10 @@ export function manifestOf(path: string): Manifest | undefined {
   return MANIFESTS.find(({ name }) => name.test(own));
 }
 
-export const lockOwner = (path: string): Toolchain | undefined =>
-  TOOLCHAINS.find(({ locks }) => locks?.some((name) => name.toLowerCase() === nameOf(path)));
+export function lockOwner(path: string): Toolchain | undefined {
+  const name = nameOf(path);
+  return TOOLCHAINS.find(({ locks }) => locks?.some((lock) => lock.toLowerCase() === name));
+}
 
 const requirementLists = TOOLCHAINS.map(({ testRequirements = [] }) => anywhere(testRequirements));
 export const isTestRequirements = (path: string): boolean => requirementLists.some((matches) => matches(path));
@@ -82,7 +84,8 @@ export function dependencyOwner(path: string): Toolchain | undefined {
 
 /** Whether `lock` can be the lock file of `manifest`: in its folder, or in that of a workspace above it. */
 export function locks(lock: string, manifest: string): boolean {
-  const [folder, owner] = [posix.dirname(lock), lockOwner(lock)];
+  const folder = posix.dirname(lock);
+  const owner = lockOwner(lock);
   const isAbove = folder === "." || manifest.startsWith(`${folder}/`);
   return owner !== undefined && isAbove && manifestOf(manifest) !== undefined && owner === dependencyOwner(manifest);
 }

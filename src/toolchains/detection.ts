@@ -1,6 +1,7 @@
 import path from "node:path";
 import { errorText, unlessMissing, UserError } from "../system/errors.ts";
 import { readStart, readUserText } from "../system/files.ts";
+import { withoutBom } from "../system/text.ts";
 
 const LARGEST_FILE = 32 * 1024 * 1024;
 
@@ -43,9 +44,7 @@ export class Folder {
   /** To look for words in, so bytes that are not UTF-8 do no harm. Empty for a file that is not there. */
   text(name: string): string {
     if (!this.has(name)) return "";
-    return (unlessMissing(() => readStart(this.absolute(name), LARGEST_FILE)) ?? "")
-      .replace(/^\uFEFF/, "")
-      .replace(/\r\n?/g, "\n");
+    return withoutBom(unlessMissing(() => readStart(this.absolute(name), LARGEST_FILE)) ?? "").replace(/\r\n?/g, "\n");
   }
 
   /** An empty object for a file that is not there. */

@@ -1,4 +1,5 @@
 // What a sandboxed process sees of a user's settings file: only the keys that are known to be harmless.
+import { withoutBom } from "../system/text.ts";
 import { type Data, isData } from "./manifests/data.ts";
 import type { Format } from "./manifests/formats.ts";
 
@@ -63,7 +64,7 @@ export function keeping(format: Format, keys: string, empty = ""): SettingsFilte
       return kept;
     };
     // Of a file that cannot be read, nothing is known to be harmless.
-    const data = await format.parse(text.replace(/^\uFEFF/, ""), "settings").catch(() => undefined);
+    const data = await format.parse(withoutBom(text), "settings").catch(() => undefined);
     const kept = data && (pruned(data, []) as Data | undefined);
     return { text: (kept && (await format.print?.(kept))) ?? empty, isWhole: data !== undefined && isWhole };
   };

@@ -71,6 +71,7 @@ interface Place {
 
 /** The copies of one judging. */
 export class Trees {
+  readonly #began = Date.now();
   constructor(
     readonly workspace: Workspace,
     readonly signal: AbortSignal,
@@ -129,7 +130,7 @@ export class Trees {
       this.onActivity(`${variant.label}: preparing a copy`);
       const copy = copyOf(workspace, name);
       await provide(workspace, copy, variant, { wipe: true, setup: true, exact: true }, signal);
-      if (variant.likeCheckout === "files") await copyUntracked(workspace, copy);
+      if (variant.likeCheckout === "files") await copyUntracked(workspace, copy, this.#began);
     };
     const width = await this.width(variant);
     return workspace.pool.use(

@@ -96,7 +96,7 @@ onLinux("doctor finds each problem, and gives its fix", async () => {
     sandbox: expect.stringMatching(/^warning: bubblewrap cannot start here/),
     base: expect.stringMatching(/^ok: main at/),
     "check unit": expect.stringMatching(/^ok/),
-    "check lint": expect.stringMatching(/^problem: .*exited with 2 on main, and .*\nuntidy \/ make it pass/),
+    "check lint": expect.stringMatching(/^problem: on main, .* exited with 2, and .*\nuntidy \/ make it pass/),
   });
   expect(fs.readdirSync(p.env.GANTRY_HOME, { recursive: true })).toHaveLength(1);
 

@@ -81,12 +81,10 @@ specialists:
 test("a Cornerstone project keeps its protections, branch, limits and specialists", async () => {
   const { p, stderr, config } = await imported({ ".cornerstone/config.yaml": CORNERSTONE, "tools/lint.sh": "" });
   expect(config).toMatchObject({
-    ...{
-      baseBranch: "dev",
-      limits: { size: 150 },
-      worktree: { setup: "true" },
-      profiles: { triage: {}, "bug-fix": {} },
-    },
+    baseBranch: "dev",
+    limits: { size: 150 },
+    worktree: { setup: "true" },
+    profiles: { triage: {}, "bug-fix": {} },
     paths: { tests: ["qa/", "**/probes/**"], protected: ["tools/", "docs/specs/"] },
     rules: { adoption: "all", complexity: { cyclomatic: 9 } },
     specialists: { database: { paths: ["db/**"], blocks: true }, wording: { paths: ["**"] } },

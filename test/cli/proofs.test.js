@@ -84,10 +84,10 @@ test("a change that works only through an ignored file fails in the judge copy",
 test("a check that also fails on the untouched base blocks the run, and a reloaded configuration repeats no turn", async () => {
   const p = project({ config: { checks: { lint: "echo old mess; exit 4" } } });
   const run = ends(await p.run(), "blocked");
-  expect(run.reason).toMatch(/lint also fails on the untouched base[^]*old mess/);
+  expect(run.reason).toMatch(/lint .* fails on the base too, but has to pass[^]*old mess/);
   p.configure({ checks: { lint: "true" } });
   await p.ok("resume", "divide", "--reload-config");
-  expect(ends(await p.wait(), "ready").cost.turns).toBe(6);
+  expect(ends(await p.wait(), "ready").cost.turns).toBe(7);
 });
 
 test("the configuration is pinned when the run starts", async () => {

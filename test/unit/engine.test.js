@@ -7,7 +7,7 @@ import { configSchema } from "../../src/config/schema.ts";
 import { decide } from "../../src/engine/decide.ts";
 import { apply, fold } from "../../src/engine/fold.ts";
 import { refusal } from "../../src/engine/messages.ts";
-import { edgesOf, givesProofs, hasHandoff, isJudge, isWriter } from "../../src/engine/pipeline.ts";
+import { edgesOf, givesProofs, hasHandoff, isReview, isWriter } from "../../src/engine/pipeline.ts";
 import { maxRounds, openQuestions } from "../../src/engine/state.ts";
 
 const sources = {
@@ -58,7 +58,7 @@ class World {
   account(step, { step: name, focus }) {
     const outcome = this.pick(...edgesOf(step).map((edge) => edge.outcome));
     const account = { outcome, summary: "", findings: step.next[outcome] ? [] : [FINDING] };
-    if (isJudge(step)) this.approvals.set(`${name} ${focus}`, outcome === "approved" ? this.work : -1);
+    if (isReview(step)) this.approvals.set(`${name} ${focus}`, outcome === "approved" ? this.work : -1);
     if (hasHandoff(step, "criteria")) account.criteria = CRITERIA;
     if (givesProofs(step) && step.next[outcome]) {
       const second = this.pick({ command: "b" }, { command: "c" }, { command: null, deferred: true });
@@ -189,7 +189,7 @@ class World {
     expect(results).not.toContain("failed");
     if (state.pipeline.requireProven) expect(results).toContain("proven");
     if (results.includes("deferred")) expect(this.events.some(({ type }) => type === "approved")).toBe(true);
-    const judges = Object.entries(state.pipeline.steps).filter(([, step]) => isJudge(step));
+    const judges = Object.entries(state.pipeline.steps).filter(([, step]) => isReview(step));
     const seats = judges.flatMap(([name, step]) =>
       Object.keys(step.focuses ?? { null: "" }).map((focus) => `${name} ${focus}`),
     );

@@ -93,7 +93,8 @@ test.each([
 });
 
 describe("a PR's body", () => {
-  const [old, fresh] = ["**Not ready**\n\n## Proof\n\n| a | b |\n", "**Ready**\n\n## Proof\n\n| a | c |\n"];
+  const old = "**Not ready**\n\n## Proof\n\n| a | b |\n";
+  const fresh = "**Ready**\n\n## Proof\n\n| a | c |\n";
   const put = (body, text, limit = 9999) => bodyWith(body, text, limit).text;
 
   test("keeps every line that a person adds anywhere, and none of gantry's old ones", () => {

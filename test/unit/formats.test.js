@@ -19,7 +19,9 @@ describe.each(Object.entries(SAVED))("saved %s", (_, save) => {
 
   test("a Spec Kit spec has its scenarios and requirements, and reports what is put off", () => {
     expect(read(SPEC_KIT, "specs/004-cards/spec.md")).toMatchObject({
-      ...{ id: "004-cards", title: "Gift cards", ids: ["AC-1.1", "AC-2.1", "FR-001", "FR-002"] },
+      id: "004-cards",
+      title: "Gift cards",
+      ids: ["AC-1.1", "AC-2.1", "FR-001", "FR-002"],
       questions: [expect.stringContaining("how long?")],
       unread: expect.stringMatching(/^.*SC-001.*\n.*FR-003.*$/),
     });
@@ -40,7 +42,9 @@ describe.each(Object.entries(SAVED))("saved %s", (_, save) => {
   test("what OpenSpec removes is reported, and is no criterion", () => {
     const [source, text] = Object.entries(OPEN_SPEC)[1];
     expect(read(text, source)).toMatchObject({
-      ...{ id: "add-cards-pay", title: "Add cards: pay", unread: expect.stringContaining("Vouchers") },
+      id: "add-cards-pay",
+      title: "Add cards: pay",
+      unread: expect.stringContaining("Vouchers"),
       criteria: [{ id: "AC-1", text: expect.stringMatching(/^Cards: Enough\n[^]*30 is left$/) }],
     });
   });
@@ -88,7 +92,8 @@ describe.each(Object.entries(SAVED))("saved %s", (_, save) => {
     const text =
       "**Source:** [[specs/cards]]\n\n# Cards\n\nIn cents.\n\n## Increment A: Pay\n\n## Task 1: Sum\n\n- [x] Step\n\n## Increment A: close-out\n\n- [ ] Open\n";
     expect(parsePlan(save(text), name)).toMatchObject({
-      ...{ source: ".woostack/specs/cards.md", preamble: "In cents." },
+      source: ".woostack/specs/cards.md",
+      preamble: "In cents.",
       increments: [{ id: "a", done: false, text: expect.stringMatching(/Sum[^]*Open/) }],
     });
   });

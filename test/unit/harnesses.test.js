@@ -141,10 +141,8 @@ test("a limit's own reset time is used", () => {
 });
 
 test("a session's totals are not counted twice", () => {
-  const [first, second] = [
-    { usd: 1, inputTokens: 10 },
-    { usd: 1.5, inputTokens: 5 },
-  ];
+  const first = { usd: 1, inputTokens: 10 };
+  const second = { usd: 1.5, inputTokens: 5 };
   expect(addUsage(first, second, ["usd"])).toEqual({ usd: 1.5, inputTokens: 15 });
   expect(addUsage(first, {}, ["usd"])).toEqual(first);
 });

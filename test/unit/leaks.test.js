@@ -50,7 +50,7 @@ test("a commit is scanned in its binary files, its files in Git LFS and its name
     "seed.db": binary(TOKEN).toString(),
   };
   p.commit("Add data", files);
-  const state = { config: { rules: { madeUpSecrets: [] } }, allowedPaths: [] };
+  const state = { config: { rules: { madeUpSecrets: [] } }, consents: { protected: new Set() } };
   const run = { repo: await openRepo(p.root, p.env), secrets, state };
   const leaks = await secretsAdded(run, "HEAD~1", "HEAD", Object.keys(files));
   expect(leaks.map((leak) => leak.path)).toEqual(Object.keys(files).slice(1));

@@ -4,7 +4,7 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { expect, test } from "vitest";
 import { cell, code, plain } from "../../src/steps/markdown.ts";
-import { shorten } from "../../src/steps/shorten.ts";
+import { shorten } from "../../src/steps/pr/shorten.ts";
 import { fence } from "../../src/system/fenced.ts";
 
 const parse = (text) => fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children;

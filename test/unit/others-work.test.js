@@ -3,11 +3,11 @@ import { describe, expect, test } from "vitest";
 import { proofTable } from "../../src/judge/text/proof-table.ts";
 import { allowedPathsIn } from "../../src/judge/text/sections.ts";
 import { evidence } from "../../src/judge/rules/evidence.ts";
-import { inert, WORD_JOINER } from "../../src/git/inert.ts";
+import { inert, WORD_JOINER } from "../../src/git/forge-keywords.ts";
 import { bodyWith } from "../../src/steps/forge/body.ts";
 import { cell, plain } from "../../src/steps/markdown.ts";
-import { commandCell, longCommands } from "../../src/steps/pr-checks.ts";
-import { isOfUsableSize, shorten } from "../../src/steps/shorten.ts";
+import { commandCell, longCommands } from "../../src/steps/pr/checks.ts";
+import { isOfUsableSize, shorten } from "../../src/steps/pr/shorten.ts";
 import { fillTemplate } from "../../src/steps/template.ts";
 import { Page } from "../../src/tickets/page.ts";
 
@@ -33,9 +33,14 @@ describe("a PR's text that is too long", () => {
   const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
   const textOf = ({ proofs, prose, entries }) =>
     fillTemplate(`${import.meta.dirname}/../../assets`, "pr.md", {
-      ...{ title: "Division", headline: "**Ready** at `1`.", ticket: "`divide`", profile: "`quick`" },
+      title: "Division",
+      headline: "**Ready** at `1`.",
+      ticket: "`divide`",
+      profile: "`quick`",
       criteria: proofs.map((proof) => ({
-        ...{ id: proof.ac, result: proof.result, text: cell(plain(prose, 600)) },
+        id: proof.ac,
+        result: proof.result,
+        text: cell(plain(prose, 600)),
         command: commandCell(proof),
       })),
       longCommands: longCommands(proofs),

@@ -47,8 +47,11 @@ describe("a feature's gates", () => {
         feature: { paths: PATHS },
       },
     ]);
-    const [texts, approved, reached] = [{}, {}, new Set()];
-    let [count, pushed] = [0, undefined];
+    const texts = {};
+    const approved = {};
+    const reached = new Set();
+    let count = 0;
+    let pushed = undefined;
     const roll = (sides) => (rolls.pop() ?? 0) % sides;
     const write = (kind) => ((texts[kind] = `t${(count += 1)}`), `c${count}`);
     const tell = (message) => refusal(state, message) === undefined && (apply(state, message), true);
@@ -217,7 +220,8 @@ test("whatever the graph and the order in which they end, each increment starts 
       id: String(index),
       needs: index === 0 ? [] : needs.map((each) => String(each % index)),
     }));
-    const [floor, views] = [{ branch: "feat", commit: "" }, new Map()];
+    const floor = { branch: "feat", commit: "" };
+    const views = new Map();
     let children = [];
     for (let moves = 0; moves < 500; moves += 1) {
       for (const { kind, id, onto, top } of nextMoves({ increments, children, views, floor, isStack: true })) {
@@ -259,10 +263,8 @@ describe("the memory", () => {
   });
 
   test("gives a turn the notes on its paths, the closest first, within the budget", () => {
-    const [wide, other] = [
-      note("Every module exports one function and no class.", "src/**"),
-      note("Pages are rendered on the server alone.", "web/**"),
-    ];
+    const wide = note("Every module exports one function and no class.", "src/**");
+    const other = note("Pages are rendered on the server alone.", "web/**");
     expect(recall([wide, other, cents], ["src/billing/tax.ts"], 200)).toEqual([cents, wide]);
     expect(recall([wide, other, cents], ["src/billing/tax.ts"], 80)).toEqual([cents]);
     expect(parseNote("---\r\ntype: gotcha\r\nscope: src/*.{a,b}, web/**\r\n---\r\nText.\r\n")).toEqual(

@@ -5,7 +5,8 @@ import { CopyPool } from "../../src/workspace/pool.ts";
 const ready = async () => undefined;
 
 test("a copy has one user at a time, and is free again after an error", async () => {
-  const [pool, inUse] = [new CopyPool(), new Set()];
+  const pool = new CopyPool();
+  const inUse = new Set();
   const use = (index) =>
     pool.use(
       "judge",

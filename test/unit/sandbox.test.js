@@ -30,7 +30,7 @@ test.for([
   ["cp docker/env .env && curl 'x?a&b'", false],
   ["node db.js &", true],
   ["npm ci; docker-compose up -d", true],
-])("a setup of %s needs worktree.services: %s", ([setup, needs]) => {
-  const check = expect(() => refuseMisplacedServices(configSchema.parse({ version: 1, worktree: { setup } })));
-  (needs ? check : check.not).toThrow();
+])("a setup of %s needs worktree.services: %s", async ([setup, needs]) => {
+  const checked = refuseMisplacedServices(configSchema.parse({ version: 1, worktree: { setup } }));
+  await (needs ? expect(checked).rejects.toThrow() : expect(checked).resolves.toBeUndefined());
 });

@@ -20,7 +20,8 @@ function transcript(text, ended = true) {
 const linesOf = ({ activities }) => activities.map(({ text }) => text);
 
 function bothWays(read) {
-  const [forward, backward] = [[read({ from: 0 })], [read({})]];
+  const forward = [read({ from: 0 })];
+  const backward = [read({})];
   while (forward.at(-1).to < forward.at(-1).size) forward.push(read({ from: forward.at(-1).to }));
   while (backward[0].from > 0) backward.unshift(read({ before: backward[0].from }));
   return [forward, backward].map((pages) => pages.flatMap(linesOf));

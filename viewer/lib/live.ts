@@ -15,7 +15,8 @@ export const refreshAll = (): void => void dispatchEvent(new Event(REFRESH));
 export function useLive<T>(path: string, pause?: number | ((data: T) => number)): Live<T> {
   const [state, setState] = useState<Live<T> & { path: string }>({ path });
   useEffect(() => {
-    let [timer, asked] = [0, 0];
+    let timer = 0;
+    let asked = 0;
     let [data, etag]: [T | undefined, string | undefined] = [undefined, undefined];
     async function look(): Promise<void> {
       clearTimeout(timer);

@@ -9,7 +9,8 @@ const OPEN_FILES = 8;
 const OPEN_LINES = 500;
 
 function Lines({ text }: { text: string }): VNode {
-  let [old, fresh] = [0, 0];
+  let old = 0;
+  let fresh = 0;
   const rows = text.split("\n").map((line, index) => {
     const hunk = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(line);
     if (hunk) [old, fresh] = [Number(hunk[1]), Number(hunk[2])];

@@ -16,13 +16,14 @@ export function Findings({ run: { findings } }: { run: RunDetail }): VNode {
           <ul class="card rows">
             {findings
               .filter((finding) => finding.round === round)
-              .map(({ id, severity, status, by, judge, summary, file, line, detail, response }) => (
+              .map(({ id, severity, status, by, reviewer, summary, file, line, detail, response }) => (
                 <li key={id} class="stack padded">
                   <div class="cluster">
                     <span class="id">{id}</span>
                     <Badge of={severity} />
                     <span class="muted grow">
-                      {judge ?? by} {file !== undefined && <code>{line === undefined ? file : `${file}:${line}`}</code>}
+                      {reviewer ?? by}{" "}
+                      {file !== undefined && <code>{line === undefined ? file : `${file}:${line}`}</code>}
                     </span>
                     <Badge of={status} />
                   </div>

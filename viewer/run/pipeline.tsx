@@ -2,7 +2,10 @@ import type { VNode } from "preact";
 import type { Graph, RunDetail } from "../../src/cli/view/api.ts";
 import { toneOf } from "../parts/badge.tsx";
 
-const [WIDTH, HEIGHT, PITCH, LANE] = [168, 38, 56, 11];
+const WIDTH = 168;
+const HEIGHT = 38;
+const PITCH = 56;
+const LANE = 11;
 
 type Edge = Graph["edges"][number];
 
@@ -14,16 +17,20 @@ export function Pipeline({ graph: { steps, edges }, status }: Pick<RunDetail, "g
     (a, b) => b - a,
   );
   function route(edge: Edge): string {
-    const [from, to] = [rowOf(edge.from) * PITCH, rowOf(edge.to) * PITCH];
+    const from = rowOf(edge.from) * PITCH;
+    const to = rowOf(edge.to) * PITCH;
     if (isStraight(edge)) return `M${WIDTH / 2} ${from + HEIGHT}V${to - 1}m-3.5 -4.5l3.5 4.5l3.5 -4.5`;
-    const [x, start, end] = [WIDTH + 20 + LANE * lanes.indexOf(rowOf(edge.to)), from + HEIGHT - 11, to + 11];
+    const x = WIDTH + 20 + LANE * lanes.indexOf(rowOf(edge.to));
+    const start = from + HEIGHT - 11;
+    const end = to + 11;
     const turn = end < start ? -6 : 6;
     return `M${WIDTH} ${start}H${x - 6}q6 0 6 ${turn}V${end - turn}q0 ${turn} -6 ${turn}H${WIDTH + 1}m4.5 -3.5l-4.5 3.5l4.5 3.5`;
   }
   const isDone = ["ready", "merged"].includes(status.status);
   const passed = steps.filter(({ visits, name }) => visits > 0 && name !== "ready");
   const label = `The pipeline. Passed: ${passed.map(({ name, visits }) => (visits > 1 ? `${name} ${visits} times` : name)).join(", ")}`;
-  const [width, height] = [WIDTH + 16 + LANE * lanes.length, steps.length * PITCH - PITCH + HEIGHT + 4];
+  const width = WIDTH + 16 + LANE * lanes.length;
+  const height = steps.length * PITCH - PITCH + HEIGHT + 4;
   return (
     <svg class="graph" role="img" aria-label={label} width={width} viewBox={`-2 -2 ${width} ${height}`}>
       {edges

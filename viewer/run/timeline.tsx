@@ -49,9 +49,11 @@ export function Timeline({ run }: { run: RunDetail }): VNode {
   const items = itemsOf(run);
   if (items.length === 0) return <Empty title="No step has begun" />;
   // Time in which nothing worked is cut out, or a night's wait for an answer would flatten every bar.
-  let [reached, idle] = [0, 0];
+  let reached = 0;
+  let idle = 0;
   const bars = items.map((item) => {
-    const [from, to] = [Date.parse(item.start.at), item.end ? Date.parse(item.end.at) : now];
+    const from = Date.parse(item.start.at);
+    const to = item.end ? Date.parse(item.end.at) : now;
     idle += Math.max(0, from - reached);
     reached = Math.max(reached, to);
     return { ...item, offset: from - idle, took: to - from };

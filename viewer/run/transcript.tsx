@@ -32,7 +32,8 @@ export function Transcript({ api, live }: { api: string; live: boolean }): VNode
   const box = useRef<HTMLDivElement>(null);
   const scroll = useRef<"top" | "end" | undefined>("end");
   const asked = useRef(0);
-  const [first, last] = [pages[0], pages.at(-1)];
+  const first = pages[0];
+  const last = pages.at(-1);
 
   async function load(place: string, merge: (page: Excerpt) => Excerpt[], to?: "top" | "end"): Promise<void> {
     const mine = (asked.current += 1);

@@ -71,7 +71,8 @@ export function cloudHosts(env: Env, choice: string): string[] {
       : [],
   );
   const google = ["*aiplatform", "oauth2", "sts", "iamcredentials"].map((name) => `${name}.googleapis.com`);
-  const [foundry, openai] = [env.ANTHROPIC_FOUNDRY_RESOURCE, env.AZURE_OPENAI_RESOURCE_NAME];
+  const foundry = env.ANTHROPIC_FOUNDRY_RESOURCE;
+  const openai = env.AZURE_OPENAI_RESOURCE_NAME;
   const azure = [
     ...(foundry ? [`${foundry}.services.ai.azure.com`] : []),
     ...(openai ? [`${openai}.openai.azure.com`] : []),
@@ -90,15 +91,22 @@ export const HOSTS = {
   openai: ["api.openai.com", "chatgpt.com", "auth.openai.com"],
   google: [GEMINI_API, "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
   "github-copilot": ["*.githubcopilot.com", "api.github.com"],
-  ...{ gemini: [GEMINI_API], deepseek: ["api.deepseek.com"], groq: ["api.groq.com"], cerebras: ["api.cerebras.ai"] },
-  ...{ xai: ["api.x.ai"], fireworks: ["api.fireworks.ai"], openrouter: ["openrouter.ai"], zai: ["api.z.ai"] },
-  ...{
-    mistral: ["api.mistral.ai"],
-    minimax: ["api.minimax.io"],
-    moonshot: ["api.moonshot.ai"],
-    kimi: ["api.kimi.com"],
-  },
-  ...{ "ai-gateway": ["ai-gateway.vercel.sh"], vercel: ["ai-gateway.vercel.sh"], opencode: ["opencode.ai"] },
+  gemini: [GEMINI_API],
+  deepseek: ["api.deepseek.com"],
+  groq: ["api.groq.com"],
+  cerebras: ["api.cerebras.ai"],
+  xai: ["api.x.ai"],
+  fireworks: ["api.fireworks.ai"],
+  openrouter: ["openrouter.ai"],
+  zai: ["api.z.ai"],
+
+  mistral: ["api.mistral.ai"],
+  minimax: ["api.minimax.io"],
+  moonshot: ["api.moonshot.ai"],
+  kimi: ["api.kimi.com"],
+  "ai-gateway": ["ai-gateway.vercel.sh"],
+  vercel: ["ai-gateway.vercel.sh"],
+  opencode: ["opencode.ai"],
 };
 
 /** The hosts of this provider. With none named, of those that have a key or one of the `stored` logins. */

@@ -83,7 +83,8 @@ class StreamFollower<Event> implements Follower {
     if (this.#failure) return endingAfter(dialect, { ...this.#failure, status });
 
     // A program that refuses to start says why first, and one that dies says so last.
-    const [first, last] = [readStart(files.stderr, 1000), readEnd(files.stderr, 600)];
+    const first = readStart(files.stderr, 1000);
+    const last = readEnd(files.stderr, 600);
     const known = [last, first].map((message) => endingAfter(dialect, { message, status }));
     const how = code === null ? "stopped" : `exited with ${code}`;
     const reason = `${dialect.title} ${how} before it answered${last.trim() && `: ${oneLine(last)}`}`;

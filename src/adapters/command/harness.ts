@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Harness, Report, TurnFiles } from "../../ports/harness.ts";
 import { findLastJsonBlock, lastJsonBlock, parseJson } from "../../system/fenced.ts";
 import { readEnd, sizeOf } from "../../system/files.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, withoutBom } from "../../system/text.ts";
 import { amount } from "../agents/fields.ts";
 import { UNKNOWN_HOME } from "../agents/homes.ts";
 import { commandOf, INSTALL } from "./command-line.ts";
@@ -19,8 +19,7 @@ const extras = z.object({
   retryAfter: amount,
 });
 
-const writtenAnswer = (files: TurnFiles): unknown =>
-  parseJson(readEnd(files.answer, MAX_ANSWER).replace(/^\uFEFF/, ""));
+const writtenAnswer = (files: TurnFiles): unknown => parseJson(withoutBom(readEnd(files.answer, MAX_ANSWER)));
 const looksLikeAnswer = (value: unknown): boolean => typeof value === "object" && value !== null && "outcome" in value;
 
 function finish(files: TurnFiles, code: number | null): Report {
@@ -57,7 +56,9 @@ export const commandHarness: Harness = {
     env: { GANTRY_REQUEST: files.request, GANTRY_ANSWER: files.answer },
   }),
   follow(files) {
-    let [seen, printed, latest] = [0, false, ""];
+    let seen = 0;
+    let printed = false;
+    let latest = "";
     return {
       poll() {
         const size = sizeOf(files.stdout);

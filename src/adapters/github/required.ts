@@ -17,7 +17,8 @@ const rule = z.object({
 });
 
 export async function requiredOn({ api, place }: GitHub, branch: string): Promise<string[]> {
-  const [repo, name] = [`/repos/${place.repo}`, inPath(branch)];
+  const repo = `/repos/${place.repo}`;
+  const name = inPath(branch);
   // Older servers have no rulesets, and a private repository on the free plan is refused them.
   const rules = await api.list(`${repo}/rules/branches/${name}`, listOf(rule)).catch(unless(403, 404));
   const found = await api.get(`${repo}/branches/${name}`, protection).catch(unless(403, 404));

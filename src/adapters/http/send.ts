@@ -5,6 +5,7 @@ import { type Dispatcher, EnvHttpProxyAgent, fetch, type Headers, type Response 
 import type { Patience } from "../../ports/hosting.ts";
 import type { Env } from "../../system/env.ts";
 import { errorText } from "../../system/errors.ts";
+import { decode } from "../../system/text.ts";
 
 interface Request {
   method: string;
@@ -107,7 +108,7 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
       signal: signal ? AbortSignal.any([signal, limit]) : limit,
     });
     const bytes = await bytesOf(response, isLog, request.limit);
-    reply = { status: response.status, headers: response.headers, text: new TextDecoder().decode(bytes) };
+    reply = { status: response.status, headers: response.headers, text: decode(bytes) };
     if (request.limit !== undefined) reply.bytes = bytes;
   } catch (error) {
     signal?.throwIfAborted();

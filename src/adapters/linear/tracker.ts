@@ -99,7 +99,14 @@ export function linearTracker(site: Site, patience: Patience): Tracker {
       const found = await read(id);
       const { identifier: key, url, title, description, creator: author, labels, attachments } = found;
       return {
-        ...{ id: key, name: key, titlePrefix: key, url, title, author, text: description, open: isUnfinished(found) },
+        id: key,
+        name: key,
+        titlePrefix: key,
+        url,
+        title,
+        author,
+        text: description,
+        open: isUnfinished(found),
         mention: `Ticket: [${key}](${url})`,
         labels: labels.map(({ name }) => name),
         attachments: attachments.map((each) => ({ name: each.title, url: each.url })),

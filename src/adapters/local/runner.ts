@@ -86,7 +86,10 @@ function start(job: Job): void {
 async function watchUntilEnd(folder: string, leader: ProcessRef, watch: Watch): Promise<JobEnd> {
   const wakeup = bells.get(folder) ?? new Wakeup();
   const clock = new AwakeClock();
-  let [size, lastHeard, answeredAt, nextLook] = [0, 0, Infinity, 0];
+  let size = 0;
+  let lastHeard = 0;
+  let answeredAt = Infinity;
+  let nextLook = 0;
   let askedAt = -1;
   for (;;) {
     // In this order: a process that is seen dead has had its chance to leave an exit code.

@@ -13,6 +13,7 @@ import { branchLayout } from "../../scope/layout.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
+import { decode } from "../../system/text.ts";
 import { Page } from "../../tickets/page.ts";
 import type { World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
@@ -29,7 +30,7 @@ interface Opened {
 }
 
 function readGiven(cwd: string, name: string): string {
-  if (name === "-") return new TextDecoder().decode(fs.readFileSync(0));
+  if (name === "-") return decode(fs.readFileSync(0));
   const file = path.resolve(cwd, name);
   if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
     throw new UserError(`there is no file ${name}`, { fix: "give the path of a text file" });

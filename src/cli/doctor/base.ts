@@ -1,8 +1,7 @@
 import pMap from "p-map";
-import { type Subject, today } from "../../judge/check.ts";
+import { leniency, type Subject, today } from "../../judge/check.ts";
 import { diagnoseBase } from "../../judge/commands/base.ts";
 import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
-import { leniency } from "../../judge/judge.ts";
 import { findBase } from "../../run/base.ts";
 import { openServices, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";

@@ -27,10 +27,8 @@ function resultOf(plan: FilePlan, force: boolean): Result {
 
 async function diffOf({ path, before, after }: FilePlan): Promise<string> {
   const { createTwoFilesPatch } = await import("diff");
-  const [from, to] = [
-    before === undefined ? "/dev/null" : `a/${path}`,
-    after === undefined ? "/dev/null" : `b/${path}`,
-  ];
+  const from = before === undefined ? "/dev/null" : `a/${path}`;
+  const to = after === undefined ? "/dev/null" : `b/${path}`;
   return createTwoFilesPatch(from, to, withLf(before ?? ""), withLf(after ?? "")).replace(/^=+\n/, "");
 }
 
@@ -81,7 +79,8 @@ export async function render(world: World, options: Options): Promise<number> {
   }
 
   const count = (result: Result): number => files.filter((each) => each.result === result).length;
-  const [changed, drift] = [count("wrote") + count("removed"), count("drift")];
+  const changed = count("wrote") + count("removed");
+  const drift = count("drift");
   for (const note of notes) terminal.advise(note);
   if (drift > 0) {
     terminal.note(

@@ -44,7 +44,8 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
   const history = new History();
   const catches: Catch[] = [];
   const stops: string[] = [];
-  let [rounds, round] = [0, 0];
+  let rounds = 0;
+  let round = 0;
   const { state, last } = readRecord(record, (event) => {
     // `revise` counts from 0 again, and takes back none of the rounds before it.
     if (event.type === "entered") [rounds, round] = [rounds + Math.max(0, event.round - round), event.round];

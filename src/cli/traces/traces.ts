@@ -24,7 +24,8 @@ type Send = (spans: Span[]) => Promise<void>;
 
 /** Sends the spans that have ended since the last event that was sent, and counts them. */
 async function sendNew(files: RunFiles, send: Send): Promise<number> {
-  const [lock, ledger] = [path.join(files.folder, "traces-owner"), path.join(files.folder, "traces-sent")];
+  const lock = path.join(files.folder, "traces-owner");
+  const ledger = path.join(files.folder, "traces-sent");
   while (!tryLock(lock)) await sleep(LOOK_EVERY);
   try {
     const history = new History();

@@ -9,7 +9,7 @@ import type { Activity } from "../../ports/harness.ts";
 import type { StepSpan } from "../../run/history.ts";
 import type { StatusName } from "../../run/standing.ts";
 import type { Status } from "../../run/status.ts";
-import { evidenceOf } from "../../steps/pr-pictures.ts";
+import { evidenceOf } from "../../steps/pr/pictures.ts";
 
 export type { Card };
 

@@ -45,7 +45,8 @@ export async function featureOf(
     throw new UserError(`there is no feature "${name}" in this repository`, { fix: "pick one from the board" });
   const documents = card.run === null ? {} : await documentsOf(repo, card.run, secrets);
   for (const kind of ["spec", "plan"] as const) {
-    const [file, text] = [card[kind], texts.get(card[kind] ?? "")];
+    const file = card[kind];
+    const text = texts.get(card[kind] ?? "");
     if (file !== null && text !== undefined) documents[kind] = documentOf(file, text, secrets);
   }
   const feature = card.run === null ? null : readRecord(findRun(repo, card.run).record).state.feature;

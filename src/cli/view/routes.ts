@@ -97,10 +97,8 @@ export function apiOf(world: World, repo: Repo): Hono {
   );
   api.get("/stats", (c) => {
     const all = summaries.read().summaries;
-    const [counted, damaged] = [
-      all.flatMap(({ facts }) => facts ?? []),
-      all.flatMap(({ facts, row }) => (facts ? [] : row.run)),
-    ];
+    const counted = all.flatMap(({ facts }) => facts ?? []);
+    const damaged = all.flatMap(({ facts, row }) => (facts ? [] : row.run));
     return reply(c, tally([...counted, ...replacedFacts(repo)], damaged));
   });
   api.get("/features", async (c) =>

@@ -11,7 +11,7 @@ import { observe } from "../../run/observe.ts";
 import { readRecord } from "../../run/record.ts";
 import type { Status } from "../../run/status.ts";
 import { editOf } from "../../run/ticket-edits.ts";
-import { evidenceOf } from "../../steps/pr-pictures.ts";
+import { evidenceOf } from "../../steps/pr/pictures.ts";
 import { Narrator } from "../narrate.ts";
 import type { World } from "../world.ts";
 import type { Help, RunDetail } from "./api.ts";
@@ -50,8 +50,8 @@ async function reportOf(assets: string, state: State): Promise<RunDetail["report
   if (state.feature || state.pipeline.delivers || state.accounts.size === 0) return null;
   const [{ treeOf }, { attentionText }, { strengthText }, { prose }] = await Promise.all([
     import("../../tickets/tree.ts"),
-    import("../../steps/pr-attention.ts"),
-    import("../../steps/pr-strength.ts"),
+    import("../../steps/pr/attention.ts"),
+    import("../../steps/pr/details.ts"),
     import("../../steps/markdown.ts"),
   ]);
   return {
@@ -76,7 +76,8 @@ async function staleIn(
 
 export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo, files: RunFiles): Promise<RunDetail> {
   const { state, status } = await observe(repo, tracker, files);
-  const [history, narrator] = [new History(), new Narrator()];
+  const history = new History();
+  const narrator = new Narrator();
   const notes: RunDetail["notes"] = [];
   const path: string[] = [];
   readRecord(files.record, (event) => {

@@ -15,7 +15,8 @@ const LOOKS = 12;
 const LOOK_AGAIN = 30_000;
 /** A long list is shown first and confirmed afterwards. */
 const LONG = 100;
-const [FIRST_PATIENCE, PATIENCE] = [60, 400];
+const FIRST_PATIENCE = 60;
+const PATIENCE = 400;
 
 /** What `observe` said of a run, and how the things that it rests on stood then. */
 interface Look {
@@ -69,7 +70,8 @@ export class RunRows {
     type Due = Omit<Look, "row"> & { summary: Summary };
     const [always, unknown, outdated]: [Due[], Due[], Due[]] = [[], [], []];
     for (const summary of summaries) {
-      const [{ basis }, look] = [summary, this.#looks.get(summary)];
+      const { basis } = summary;
+      const look = this.#looks.get(summary);
       if (!basis || (!look && unknown.length >= LOOKS)) continue;
       const paths = look?.paths ?? this.#pathsOf(summary.row.run, basis.ticket);
       const seen = [...basis.refs.map((ref) => refs[ref]), ...paths.map(stampOf)].join();

@@ -48,7 +48,14 @@ export function rowOf(name: string, { state, status }: Observation, updated: str
   const { title, profile, step, round, criteria, questions, reason, cost } = status;
   const proven = criteria.filter(({ result }) => result === "proven").length;
   return {
-    ...{ run: name, title, profile, step, round, updated, status: status.status, usd: cost.usd },
+    run: name,
+    title,
+    profile,
+    step,
+    round,
+    updated,
+    status: status.status,
+    usd: cost.usd,
     reason: (status.status === "awaiting_human" ? questions[0]?.question : undefined) ?? reason,
     names: `${state.branch} ${state.ticket.source ?? ""}`,
     proven: [proven, criteria.length],
@@ -124,7 +131,8 @@ export class Summaries {
     const known = (this.#known = new Map<string, Summary>());
     this.#changed = [];
     for (const name of listFolder(this.#folder)) {
-      const [old, stamp] = [before.get(name), stampOf(`${this.#folder}/${name}/record.jsonl`)];
+      const old = before.get(name);
+      const stamp = stampOf(`${this.#folder}/${name}/record.jsonl`);
       if (old?.stamp === stamp) known.set(name, old);
       else if (stamp !== "") this.#changed.push({ name, stamp, at: parseFloat(stamp) });
     }

@@ -20,7 +20,8 @@ const NO_TOKEN: Problem = {
 const newSecret = (): string => randomBytes(24).toString("hex");
 
 function matches(given: string | undefined, secret: string): boolean {
-  const [one, other] = [Buffer.from(given ?? ""), Buffer.from(secret)];
+  const one = Buffer.from(given ?? "");
+  const other = Buffer.from(secret);
   return one.length === other.length && timingSafeEqual(one, other);
 }
 
@@ -28,7 +29,8 @@ export async function view(world: World, run: string | undefined, options: Serve
   const repo = await openRepo(world.cwd, world.env);
   const place = run === undefined ? "" : `#/runs/${encodeURIComponent(findRun(repo, run).name)}`;
   // A browser sends a cookie to every port of a host. So the cookie opens only the empty page, and never the API.
-  const [token, pass] = [newSecret(), newSecret()];
+  const token = newSecret();
+  const pass = newSecret();
 
   const followFleet = (): Promise<void> => reconnect(world, repo, runsAway(repo));
   await followFleet();

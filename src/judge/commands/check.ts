@@ -188,10 +188,11 @@ async function judgeCommand(trial: CommandTrial, first: Observation): Promise<Ju
   const flaky: Judgement = { testCall, result: "flaky", summary: `${first.ending}, then passed` };
   const verdict = await againstBase(trial, first);
   switch (verdict?.kind) {
-    case undefined:
-      return (await repeat(trees, { variant: head, call }, proofsPass ? 2 : 1)).last.failed
-        ? failure(trial, first)
-        : flaky;
+    case undefined: {
+      // With no copy to confirm it, a second run in a checkout shows nothing.
+      const tries = proofsPass && head.place !== "checkout" ? 2 : 1;
+      return (await repeat(trees, { variant: head, call }, tries)).last.failed ? failure(trial, first) : flaky;
+    }
     case "excused":
       return verdict.old.length === 0 ? flaky : { testCall, ...inherited(verdict) };
     case "incomparable":

@@ -155,12 +155,12 @@ async function excuseWhole(comparison: Comparison, first: Observation): Promise<
       !seen.failed ||
       (newIn(seen).length === 0 && whyIncomparable(seen) === undefined) ||
       attempt >= tries + Number(seen.failures.length > 0 && newIn(seen).every((each) => flaky.has(idOf(each))));
-    const { last: seen } = await repeat(
-      trees,
-      { variant: taken.length === 0 ? head : variant, call },
-      tries + 1,
-      isEnough,
-    );
+    const place = taken.length === 0 ? head : variant;
+    const { all, last } = await repeat(trees, { variant: place, call }, tries + 1, isEnough);
+    // Nothing resets a checkout, so a second run there may pass on what the first has left.
+    const isInDoubt =
+      place.place === "checkout" && all.length > 1 && (!last.failed || newIn(last).length < newIn(first).length);
+    const seen = isInDoubt ? await observe(trees, { variant: await headInCopy(comparison), call }) : last;
     const { same } = compareWithOld(seen, taken);
     unexcused = [...newIn(seen), ...(await neverOld(comparison, same))];
     const goesOn = unexcused.length === 0 && whyIncomparable(seen) === undefined;

@@ -12,8 +12,14 @@ import type { Tool } from "./tool.ts";
 
 /** True: detected. Null: it tells nothing of the tests. One that was never tried is not detected. */
 const DETECTED: Record<MutantStatus, boolean | null> = {
-  ...{ Killed: true, Timeout: true, Survived: false, NoCoverage: false, Pending: false },
-  ...{ CompileError: null, RuntimeError: null, Ignored: null },
+  Killed: true,
+  Timeout: true,
+  Survived: false,
+  NoCoverage: false,
+  Pending: false,
+  CompileError: null,
+  RuntimeError: null,
+  Ignored: null,
 };
 
 const place = z.object({ line: z.int() });
@@ -64,7 +70,8 @@ export async function judgeMutants(tool: Tool, subject: Subject, report: Observa
   if (mutants.length === 0) return { summary: "the changed lines have no mutants" };
 
   const survivors = mutants.filter(({ status }) => !DETECTED[status]);
-  const [detected, least] = [mutants.length - survivors.length, config.rules.mutationScore ?? 80];
+  const detected = mutants.length - survivors.length;
+  const least = config.rules.mutationScore ?? 80;
   const summary = `${detected} of ${mutants.length} mutants in the changed lines were detected (${Math.floor((100 * detected) / mutants.length)}%), and ${least}% must be`;
   if (100 * detected >= least * mutants.length) return { summary };
   const problems = survivors.map(({ file: each, location, mutatorName, replacement }): Problem => ({

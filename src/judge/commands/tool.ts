@@ -22,7 +22,8 @@ export function toolsOf({ checks }: Pick<Config, "checks">): Tool[] {
 export const titleOf = ({ id }: Tool): string => catalogEntry(id)?.title ?? "Command";
 
 async function filesFor({ files = [], cwd = "." }: Tool, { diff, paths, config }: Subject): Promise<string[]> {
-  const [matches, isGenerated] = [picomatch(files, GLOB), generatedBy(config)];
+  const matches = picomatch(files, GLOB);
+  const isGenerated = generatedBy(config);
   return ((await diff?.files()) ?? [])
     .filter(
       ({ path, after }) => after?.mode.startsWith("100") && !PathRules.of(paths).isTest(path) && !isGenerated(path),

@@ -5,11 +5,11 @@ import { reuseKey } from "../../workspace/reuse.ts";
 import { Trees } from "../../workspace/trees.ts";
 import type { Problem } from "../check.ts";
 import { type Experiment, isUntouchedBase, type Observation, observationOf } from "./observation.ts";
-import { storedOr } from "./store.ts";
+import { type Reuse, storedOr } from "./store.ts";
 
 export interface Terms {
-  /** Which results of earlier judgings may stand in. Default: those that passed, since a failure blames or excuses. */
-  reuses?: "none" | "passed" | "any";
+  /** Default: `passed`, since a failure blames or excuses. */
+  reuses?: Reuse;
   /** In milliseconds, where that is less than `limits.stepTime`. */
   timeLimit?: number;
 }
@@ -35,11 +35,9 @@ export async function observe(trees: Trees, experiment: Experiment, terms: Terms
 
   const key = await reuseKey(trees.workspace, {
     tree: [{ ...variant, label: undefined }, trees.workspace.settings.base],
-    command: [call, expected, looksFor, report, attempt],
+    command: [call, expected, looksFor, report],
   });
-  const accepts = ({ failed, proofs }: Observation): boolean =>
-    reuses === "any" || (reuses === "passed" && !failed && proofs.every(({ kind }) => kind === "passed"));
-  return storedOr(trees, { key, accepts, isShared: isUntouchedBase(variant) }, measure);
+  return storedOr(trees, { key, attempt, reuses, isShared: isUntouchedBase(variant) }, measure);
 }
 
 /** Runs an experiment up to `times` times, and stops once the newest observation `isEnough`. This is how flakiness shows. */

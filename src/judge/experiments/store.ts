@@ -15,12 +15,18 @@ import type { Observation } from "./observation.ts";
 const MAX_AGE = 24 * 60 * 60_000;
 const MOST_IN_MEMORY = 500;
 
+/** Which results of earlier judgings may stand in. One of this judging always does. */
+export type Reuse = "none" | "passed" | "any";
+
 interface Wanted {
   key: string;
-  /** Whether a result of an earlier judging will do. One of this judging always does. */
-  accepts: (stored: Observation) => boolean;
+  attempt: number;
+  reuses: Reuse;
   isShared: boolean;
 }
+
+const hasPassed = ({ failed, proofs }: Observation): boolean =>
+  !failed && proofs.every(({ kind }) => kind === "passed");
 
 const isRecent = (file: string): boolean =>
   Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_AGE;
@@ -28,7 +34,8 @@ const isRecent = (file: string): boolean =>
 /** Runs that start together wait for the one that measures. */
 async function fromDisk(
   { workspace, signal }: Trees,
-  { key, accepts }: Wanted,
+  key: string,
+  accepts: (stored: Observation) => boolean,
   measure: () => Promise<Observation>,
 ): Promise<Observation> {
   const folder = gantryFolder(workspace.repo, "baselines");
@@ -61,16 +68,21 @@ export async function storedOr(
     "observations",
     () => new Map<string, { observation: Observation; by: Trees }>(),
   );
+  // To keep the runs that passed and repeat the others would make any flaky command green in the end.
+  const everFailed = remembered(workspace, "failed experiments", () => new Set<string>());
+  const accepts = (stored: Observation): boolean =>
+    wanted.reuses === "any" || (wanted.reuses === "passed" && hasPassed(stored) && !everFailed.has(wanted.key));
+  const name = `${wanted.key}-${wanted.attempt}`;
   // After `resume`, a person may have mended what no key can see.
-  const key = `${wanted.key} ${workspace.settings.generation}`;
+  const key = `${name} ${workspace.settings.generation}`;
   const known = memory.get(key);
-  if (known && (known.by === trees || wanted.accepts(known.observation))) return known.observation;
-
+  if (known && (known.by === trees || accepts(known.observation))) return known.observation;
   const measureAndKeep = async (): Promise<Observation> => {
     const observation = await measure();
+    if (!hasPassed(observation)) everFailed.add(wanted.key);
     if (observation.kind !== "timeout") memory.set(key, { observation, by: trees });
     for (const oldest of memory.keys()) if (memory.size > MOST_IN_MEMORY) memory.delete(oldest);
     return observation;
   };
-  return wanted.isShared ? fromDisk(trees, wanted, measureAndKeep) : measureAndKeep();
+  return wanted.isShared ? fromDisk(trees, name, accepts, measureAndKeep) : measureAndKeep();
 }

@@ -70,7 +70,8 @@ async function graftedTests(changes: FileChange[]): Promise<Overlay["grafted"]> 
     const inline = languageOf(path)?.inlineTests;
     // A new file is in no module of the base, so its tests cannot run there.
     if (before === null || after === null || !inline?.mayHold(before + after)) continue;
-    const [base, head] = [await inline.split(before), await inline.split(after)];
+    const base = await inline.split(before);
+    const head = await inline.split(after);
     if (base.tests.join("\n") !== head.tests.join("\n"))
       grafted.push({ path, text: await inline.graft(before, after) });
   }

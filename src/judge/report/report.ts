@@ -17,7 +17,9 @@ export function findingsOf({ result, problems, notices }: Result): Leveled[] {
   return [
     ...problems.map((problem): Leveled => ({ ...problem, level: result === "failed" ? "error" : "warning" })),
     ...notices.map(({ file, line, message, explained }): Leveled => ({
-      ...{ file, line, message: [message, explained].filter(Boolean).join(" ") },
+      file,
+      line,
+      message: [message, explained].filter(Boolean).join(" "),
       level: "notice",
     })),
   ];
@@ -64,15 +66,18 @@ export function refusalOf(results: readonly Result[]): Refusal | undefined {
 export function toJson(report: Report): object {
   const { base, head, profile, results } = report;
   const checks = results.map((each) => ({
-    ...{
-      id: each.id,
-      name: each.name ?? null,
-      title: each.title,
-      result: each.result === "flaky" ? "warned" : each.result,
-      summary: summaryOf(each),
-    },
+    id: each.id,
+    name: each.name ?? null,
+    title: each.title,
+    result: each.result === "flaky" ? "warned" : each.result,
+    summary: summaryOf(each),
     findings: findingsOf(each).map(({ level, message, fix = null, file = null, line = null, detail = null }) => ({
-      ...{ level, message, fix, file, line, detail },
+      level,
+      message,
+      fix,
+      file,
+      line,
+      detail,
     })),
   }));
   return { ok: isOk(report), base, head, profile, checks };

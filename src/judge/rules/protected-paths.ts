@@ -5,7 +5,7 @@ import type { Diff } from "../../git/diff.ts";
 import type { Commit } from "../../git/history.ts";
 import { type FileChange, readChanges } from "../../git/trees.ts";
 import { PathRules, type Rules } from "../../scope/rules.ts";
-import { hasParts, outOfScope, type Violation } from "../../scope/violations.ts";
+import { hasParts, isProtected, outOfScope, type Violation } from "../../scope/violations.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { type Check, onDiff, type Problem, type Subject } from "../check.ts";
 import { allowedPathsIn, waiverIn } from "../text/sections.ts";
@@ -31,7 +31,10 @@ async function violationsOf({ diff, commit, texts, profile }: Trial, rules: Rule
   const { git, base } = diff;
   const against = (from: string, paths: string[], known: readonly FileChange[]): Promise<Violation[]> =>
     outOfScope({
-      ...{ paths, rules, scopes: profile.scopes, globs: profile.globs },
+      paths,
+      rules,
+      scopes: profile.scopes,
+      globs: profile.globs,
       async read(wanted) {
         const byPath = new Map(known.map((text) => [text.path, text]));
         const unread = wanted.filter((path) => !byPath.has(path));
@@ -54,7 +57,8 @@ async function violationsOf({ diff, commit, texts, profile }: Trial, rules: Rule
   return [...found, ...ours.filter((one) => theirs.some((other) => other.path === one.path))];
 }
 
-function describe(commit: Commit, { path, why, protected: isProtected }: Violation): Problem {
+function describe(commit: Commit, violation: Violation): Problem {
+  const { path, why } = violation;
   const who = commit.roles.length === 0 ? "has no Role trailer" : `has Role: ${oneLine(commit.roles.join(", "), 40)}`;
   const changed = commit.changes.map((change) => change.path);
   const file = changed.includes(path) ? path : (changed.find((each) => path.startsWith(`${each}#`)) ?? path);
@@ -62,7 +66,7 @@ function describe(commit: Commit, { path, why, protected: isProtected }: Violati
   return {
     file,
     message: `Commit ${commit.id.slice(0, 10)} ${who}, and changes ${file === path ? "this file" : path}: ${what}.`,
-    fix: isProtected
+    fix: isProtected(violation)
       ? "Take the change out of that commit. A person makes it in a commit of its own, with a trailer such as `Role: reviewer`."
       : "Move the change into a commit of its own, whose message ends with the trailer `Role: tester`.",
   };

@@ -45,7 +45,8 @@ export const size: Check = {
   judge: onDiff(async (subject, diff) => {
     const { config, pr } = subject;
     const limit = Math.min(...profilesOf(subject).map((profile) => profile.size ?? config.limits.size));
-    const [isGenerated, { isTest }] = [generatedBy(config), PathRules.of(subject.paths)];
+    const isGenerated = generatedBy(config);
+    const { isTest } = PathRules.of(subject.paths);
     // A run's PR is counted as the run counted it.
     const withoutTests = await isGantrys(subject);
     const counts = (path: string): boolean => !isGenerated(path) && !(withoutTests && isTest(path));

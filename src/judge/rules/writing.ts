@@ -22,7 +22,8 @@ interface Document {
 }
 
 async function changedDocuments({ config, paths }: Subject, diff: Diff): Promise<Document[]> {
-  const [isProse, isGenerated] = [matcher(config.rules.writing.paths, true), generatedBy(config)];
+  const isProse = matcher(config.rules.writing.paths, true);
+  const isGenerated = generatedBy(config);
   const files = (await diff.files()).filter(
     ({ path, after }) =>
       after?.mode.startsWith("100") && isProse(path) && !isGenerated(path) && !PathRules.of(paths).isTest(path),

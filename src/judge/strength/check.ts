@@ -34,9 +34,9 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   const tell = ({ file, line, change }: Survivor): void =>
     trees.workspace.notice(`${file}:${line}: no test fails when ${change}`);
   let cutOff = 0;
-  for (const [{ id }, fate] of await versions.statusesOf(chosen, tell)) {
-    if (fate === "cut-off") cutOff += 1;
-    else fates[id] = fate;
+  for (const [{ id }, status] of await versions.statusesOf(chosen, tell)) {
+    if (status === "cut-off") cutOff += 1;
+    else fates[id] = status;
   }
   if (!versions.hasTests && Date.now() < deadline) return { skipped: "no test passes in a clean copy of the branch" };
 

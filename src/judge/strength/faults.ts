@@ -69,7 +69,8 @@ const MOST_UNDONE = 40;
 const shown = (code: string): string => `\`${oneLine(code.replaceAll("`", "'"), 100)}\``;
 
 function hunksOf({ before, after }: FileChange): Hunk[] {
-  const [old, now] = [before ?? "", after ?? ""];
+  const old = before ?? "";
+  const now = after ?? "";
   const patch = structuredPatch("", "", old, now, "", "", { context: 0, maxEditLength: MOST_EDITS });
   if (!patch) return [{ first: 1, added: now.split("\n"), removed: [] }];
   const marked = (lines: string[], mark: string): string[] =>
@@ -91,7 +92,8 @@ function swapsIn(operation: Node): (Candidate & { rank: number })[] {
       rank === 3 && /["'`[]/.test(operands.map((each) => each.text[0]).join("") + operation.text.slice(-1));
     const isMembership = token.type === "in" && operation.type !== "comparison_operator";
     if (joinsText || isMembership) return [];
-    const [start, end] = [token.startIndex - operation.startIndex, token.endIndex - operation.startIndex];
+    const start = token.startIndex - operation.startIndex;
+    const end = token.endIndex - operation.startIndex;
     const change =
       operation.text.length <= 70
         ? `${shown(operation.text)} becomes ${shown(edited(operation.text, [{ start, end, text }]))}`
@@ -140,7 +142,8 @@ function syntaxFaults(root: Node, language: Language, hunks: readonly Hunk[]): M
 function undoing(text: string, { first, added, removed }: Hunk): Omit<Candidate, "line"> {
   const start = text.split("\n", first - 1).reduce((sum, line) => sum + line.length + 1, 0);
   const end = added.reduce((sum, line) => sum + line.length + 1, start);
-  const [now, old] = [shown(added.join(" ")), shown(removed.join(" "))];
+  const now = shown(added.join(" "));
+  const old = shown(removed.join(" "));
   const change =
     removed.length === 0 ? `${now} is left out` : added.length === 0 ? `${old} is put back` : `${now} is ${old} again`;
   return { change, edit: { start, end, text: removed.map((line) => `${line}\n`).join("") } };
@@ -199,7 +202,9 @@ const byId = (one: Fault, other: Fault): number => one.id.localeCompare(other.id
 
 export async function faultsInFile(change: FileChange, { mayUndo = true } = {}): Promise<Fault[]> {
   const { path: file, before, after } = change;
-  const [text, language, all] = [after ?? "", languageOf(file), hunksOf(change)];
+  const text = after ?? "";
+  const language = languageOf(file);
+  const all = hunksOf(change);
   const sampled = before === null ? [] : all.filter((_, index) => index % Math.ceil(all.length / MOST_UNDONE) === 0);
   const cosmetic = new Set<Hunk>();
   for (const hunk of sampled) if (language && (await isCosmetic(file, text, hunk))) cosmetic.add(hunk);
@@ -249,7 +254,8 @@ export async function faultsIn(
   diff: Diff,
   options: { mayUndo: boolean },
 ): Promise<Fault[]> {
-  const [kindOf, isGenerated] = [pathKind(paths), generatedBy(config)];
+  const kindOf = pathKind(paths);
+  const isGenerated = generatedBy(config);
   const isProduct = ({ path, after }: ChangedFile): boolean =>
     after?.mode.startsWith("100") === true &&
     kindOf(path) === "code" &&
@@ -259,7 +265,7 @@ export async function faultsIn(
   const files = (await diff.files()).filter((file) => file.lines && isProduct(file));
   const lists: Fault[][] = [];
   for (const change of await diff.texts(files))
-    if (change.after !== null && change.after.length <= LARGEST_FILE && !change.after.includes("\uFFFD"))
+    if (change.after !== null && change.after.length <= LARGEST_FILE && !change.isLossy)
       lists.push(await faultsInFile(change, options));
   return inTurns(lists);
 }

@@ -37,11 +37,11 @@ export async function tryPatches(
   const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
   const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
   const wrong = new WrongVersions(trees, subject.diff, await testCommands(subject, proofs), deadline);
-  const fates = await wrong.statusesOf(versions.flatMap((each) => each ?? []));
+  const statuses = await wrong.statusesOf(versions.flatMap((each) => each ?? []));
   return patches.map((patch, index) => {
     const version = versions[index];
-    const fate = version && fates.get(version);
-    if (fate === "cut-off") return { ...patch, result: "undecided", notTried: cutsOff };
-    return { ...patch, result: fate === "caught" ? "refused" : fate === "survived" ? "passes" : "undecided" };
+    const status = version && statuses.get(version);
+    if (status === "cut-off") return { ...patch, result: "undecided", notTried: cutsOff };
+    return { ...patch, result: status === "caught" ? "refused" : status === "survived" ? "passes" : "undecided" };
   });
 }

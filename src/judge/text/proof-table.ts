@@ -3,7 +3,7 @@ import { descendants, placeOf } from "../../tickets/markdown.ts";
 import { bare, type Page, wordsOf } from "../../tickets/page.ts";
 
 export interface Claim extends Proof {
-  /** The result that the table gives. It is only ever held against the PR. */
+  /** The result that the table gives. A wrong claim fails the check, and a right one proves nothing. */
   claimed: string;
   line: number;
   /** Its cell has text that is no command in backticks. */

@@ -46,7 +46,8 @@ export function proseRules({ rules }: Config): ProseRules {
   const slipsInText = (text: string, firstLine: number): WritingFault[] => {
     const slips: WritingFault[] = [];
     const lineAt = (offset: number): number => firstLine + text.slice(0, offset).split("\n").length - 1;
-    let [start, sentences] = [0, 0];
+    let start = 0;
+    let sentences = 0;
     for (const end of [...Array.from(text.matchAll(SENTENCE_END), ({ index }) => index + 1), text.length]) {
       const sentence = text.slice(start, end);
       const words = sentence.match(WORD)?.length ?? 0;

@@ -23,7 +23,8 @@ function explainer({
   paths,
   explain,
 }: Subject): (weakening: Problem) => string | undefined {
-  const [isAllowed, isSaidAllowed] = [matcher(paths.allowed), matcher(body ? allowedPathsIn(body) : [])];
+  const isAllowed = matcher(paths.allowed);
+  const isSaidAllowed = matcher(body ? allowedPathsIn(body) : []);
   const lines = body?.sections(isCalled("changes to tests and checks")).flatMap((each) => textUnder(body, each)) ?? [];
   const texts = tickets.flatMap((ticket) => [ticket.body, ...ticket.criteria.map(({ text }) => text)]);
   return (weakening) => {

@@ -76,7 +76,8 @@ function differing(before: Outline, after: Outline): [Declared[], Declared[]] {
 export function inventory(source: Source, before: string, after: string): Promise<[Test[], Test[]]> {
   const syntax = source.language.tests;
   return withTrees(source.path, [before, after], ([oldRoot, newRoot]) => {
-    const [old, now] = [outlineOf(syntax, oldRoot), outlineOf(syntax, newRoot)];
+    const old = outlineOf(syntax, oldRoot);
+    const now = outlineOf(syntax, newRoot);
     const [lost, gained] = differing(old, now);
     return [testsOf(source, old, lost), testsOf(source, now, gained)];
   });

@@ -24,7 +24,8 @@ export async function newMarks(sources: readonly Source[]): Promise<Problem[]> {
   const gained: Mark[] = [];
   const lost: Mark[] = [];
   for (const source of sources) {
-    const [before, after] = [await marksOf(source, source.before), await marksOf(source, source.after)];
+    const before = await marksOf(source, source.before);
+    const after = await marksOf(source, source.after);
     gained.push(...surplus(after, before, ({ key }) => key));
     lost.push(...surplus(before, after, ({ key }) => key));
   }

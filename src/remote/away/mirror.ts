@@ -65,7 +65,8 @@ export class Mirror {
   async #takeRefs(refs: Refs): Promise<void> {
     const { git } = this.services.repo;
     const { run, branch, tip } = this.state;
-    const [published, wanted] = [refs[recordRef(run)], refs[`refs/heads/${branch}`]];
+    const published = refs[recordRef(run)];
+    const wanted = refs[`refs/heads/${branch}`];
     await takeKept(git, run, refs);
     if (published !== undefined) await writeRefs(git, [[recordRef(run), published]]);
 

@@ -61,7 +61,8 @@ export class Reporter {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.outdated.throwIfAborted();
-    const [record, refused] = [recordBytes(files), readRefusals(files)];
+    const record = recordBytes(files);
+    const refused = readRefusals(files);
     const saying = JSON.stringify([record.length, refused, isAtRest]);
     if (this.#isOver || saying === this.#said) return;
 

@@ -43,7 +43,8 @@ export async function attendJob(
 ): Promise<Ending> {
   const files = jobFiles(repo, id);
   let starts = Number(start(machine, repo, id, files, terms));
-  let [said, touched] = ["", 0];
+  let said = "";
+  let touched = 0;
   for (;;) {
     // In this order: a process that is seen dead has had its chance to say how it ended.
     const isAlive = holderOf(files.lock) !== undefined;

@@ -69,7 +69,8 @@ export class FleetHost implements JobHost {
 
   async #sweep(name: string): Promise<void> {
     const repo = await openProject(this.machine.env, name);
-    const [exchange, keys] = [readIfThere(exchangeFile(repo)), keysIn(repo)];
+    const exchange = readIfThere(exchangeFile(repo));
+    const keys = keysIn(repo);
     if (exchange === undefined || keys.length === 0) return;
     const refs = (await this.#post(repo, exchange).list()).filter((ref) => !isSupervisor(ref));
     const open = new Set(refs.map((ref) => keyIn(ref.slice(JOB_REFS.length + 1))));

@@ -17,7 +17,8 @@ import { doWork } from "./work.ts";
 function watchForEnd(files: JobFiles, { patience = Infinity }: Terms): AbortSignal {
   const end = new AbortController();
   const clock = new AwakeClock();
-  let [touch, touchedAt] = ["", 0];
+  let touch = "";
+  let touchedAt = 0;
   const look = (): void => {
     const now = clock.read();
     if (touch !== (touch = readIfThere(files.attended) ?? "")) touchedAt = now;

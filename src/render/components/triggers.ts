@@ -74,7 +74,8 @@ function workflow(inputs: Inputs, pipeline: Pipeline, type: string, local: Local
   const first = steps[0]?.[1];
   if (!first)
     throw new UserError(`the profile ${pipeline.name} has a trigger, and no agent`, { fix: "remove the trigger" });
-  const [id, name] = [`trigger.${type}.${pipeline.name}`, `${type}-${pipeline.name}`];
+  const id = `trigger.${type}.${pipeline.name}`;
+  const name = `${type}-${pipeline.name}`;
   const { minutes, turns } = config.render.triggers;
   const common = { [type]: true, profile: pipeline.name, role: first.role, name };
   const prompt = fill(inputs, "trigger.md.txt", {

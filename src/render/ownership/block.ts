@@ -25,7 +25,8 @@ export function block(text: string, id: string): Part | Damaged {
   const end = markers[markers.indexOf(begin) + 1];
   if (!end || end[1] !== undefined) return { damage: `the block ${id} has lost its end marker` };
 
-  const [before, after] = [text.slice(0, begin.index), text.slice(end.index + end[0].length)];
+  const before = text.slice(0, begin.index);
+  const after = text.slice(end.index + end[0].length);
   const hash = hashOf(text.slice(begin.index + begin[0].length, end.index));
   const ownEnd = new RegExp(`${eol}$`);
   return {

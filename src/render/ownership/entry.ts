@@ -1,7 +1,14 @@
 // One item of a list in a JSON file that may have comments. jsonc-parser's own edits lay out the lines around them
 // anew, so it only reads here, and the item is spliced in.
-import { createScanner, findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from "jsonc-parser";
-import type { Node, ParseError } from "jsonc-parser";
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import { errorText, UserError } from "../../system/errors.ts";
 import { HOOK_SCRIPT } from "../agents/layout.ts";
 import { hashOf, lineEndOf } from "../output.ts";
@@ -70,7 +77,8 @@ function cut(text: string, node: Node, padded: boolean): string {
   const head = text.slice(0, node.offset);
   // The line end that closes a comment has to stay.
   const closesComment = /\/\/[^\n]*\n\s*$/.test(head.slice(previous ? endOf(previous) : node.parent?.offset));
-  const [before, after] = [closesComment ? head : head.trimEnd(), text.slice(endOf(node))];
+  const before = closesComment ? head : head.trimEnd();
+  const after = text.slice(endOf(node));
   const without = (part: string, index: number): string => part.slice(0, index) + part.slice(index + 1);
   const next = tokenAfter(text, node);
   if (text[next] === ",") return before + without(after, next - endOf(node));
@@ -80,7 +88,8 @@ function cut(text: string, node: Node, padded: boolean): string {
 
 export function entry(text: string, file: string, at: readonly string[]): Part | Damaged {
   const tree = treeOf(text, file);
-  let [holder, depth] = [tree, 0];
+  let holder = tree;
+  let depth = 0;
   for (const key of at) {
     if ((holder.children ?? []).filter(({ children }) => children?.[0]?.value === key).length > 1)
       throw unusable(file, `it has the key ${key} twice`);

@@ -20,7 +20,8 @@ function asFailure(error: unknown): PushResult {
 async function checkBase(run: Run, remote: Remote): Promise<boolean | PushResult> {
   const upstream = remoteOf(run, run.state.config) ?? remote;
   const root = rootOf(run);
-  const [own, trunk] = [`refs/heads/${run.state.baseBranch}`, `refs/heads/${(root ?? run.state).baseBranch}`];
+  const own = `refs/heads/${run.state.baseBranch}`;
+  const trunk = `refs/heads/${(root ?? run.state).baseBranch}`;
   const there = await upstream.list([own, trunk]).catch(asFailure);
   if ("kind" in there) return there;
   const latest = there.commits.get(trunk);

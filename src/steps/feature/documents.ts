@@ -36,14 +36,14 @@ export async function changedDocuments(run: Run): Promise<Event | undefined> {
   return isDeepStrictEqual(documents, known) ? undefined : { type: "documents-read", documents };
 }
 
-interface Judging extends Pick<Services, "repo" | "assets"> {
+interface DocumentContext extends Pick<Services, "repo" | "assets"> {
   config: Config;
   pipeline: Pipeline;
   paths: FeatureState["paths"];
   store: Store;
 }
 
-async function sizeLimits({ repo, assets, config }: Judging, plan: Plan): Promise<Map<string, number>> {
+async function sizeLimits({ repo, assets, config }: DocumentContext, plan: Plan): Promise<Map<string, number>> {
   const sources = { root: repo.root, assets };
   const sizes = new Map<string, number>();
   for (const name of new Set(plan.increments.map(({ profile }) => profile ?? ""))) {
@@ -54,14 +54,14 @@ async function sizeLimits({ repo, assets, config }: Judging, plan: Plan): Promis
   return sizes;
 }
 
-async function planFaults(judging: Judging, text: string): Promise<(Fault | FileFault)[]> {
-  const { paths, store, pipeline } = judging;
+async function planFaults(context: DocumentContext, text: string): Promise<(Fault | FileFault)[]> {
+  const { paths, store, pipeline } = context;
   const plan = parsePlan(text, paths.plan);
   const spec = await specIn(store, paths.spec);
   const isOwn = Object.values(pipeline.steps).some(isAgentStep);
   const standard = {
     criteria: spec === undefined || plan.isForeign ? undefined : specTicket(spec, paths.spec).criteria,
-    sizes: await sizeLimits(judging, plan),
+    sizes: await sizeLimits(context, plan),
     wantsSizes: isOwn,
   };
   const faults: (Fault | FileFault)[] = [...checkPlan(plan, standard), ...editsIn(plan.page).faults];
@@ -88,13 +88,13 @@ async function planFaults(judging: Judging, text: string): Promise<(Fault | File
   ];
 }
 
-export async function faultsIn(judging: Judging, kind: DocumentKind): Promise<FileFault[]> {
-  const file = judging.paths[kind];
-  const text = await textIn(judging.store, file);
+export async function faultsIn(context: DocumentContext, kind: DocumentKind): Promise<FileFault[]> {
+  const file = context.paths[kind];
+  const text = await textIn(context.store, file);
   const find = async (): Promise<Fault[]> => {
     if (text === undefined || frontMatter(text).body.trim() === "")
       return [{ message: `The ${kind} is missing or empty.` }];
-    if (kind === "plan") return planFaults(judging, text);
+    if (kind === "plan") return planFaults(context, text);
     return kind === "spec" && specTicket(text, file).criteria.length === 0
       ? [{ message: "It has no list under an `Acceptance criteria` heading." }]
       : [];

@@ -184,7 +184,12 @@ async function make(
   return as("placed").sort((one, other) => rank(one) - rank(other));
 }
 
-export async function execute(run: Run, step: string, signal: AbortSignal, judge: TopJudge = judgeTop): Promise<Event> {
+export async function execute(
+  run: Run,
+  step: string,
+  signal: AbortSignal,
+  checkTop: TopJudge = judgeTop,
+): Promise<Event> {
   const { state } = run;
   const feature = featureOf(state);
   const ended = (ending: Ending): Event => ({ type: "program-ended", step, ...ending });
@@ -222,7 +227,7 @@ export async function execute(run: Run, step: string, signal: AbortSignal, judge
     if (!isDeepStrictEqual(children, feature.children))
       return { type: "children-changed", children, commit, delivery: isStack ? "stack" : "branch" };
     if (!first) return ended(heldUp(run, ground, children, seen));
-    if (first.kind === "finish") return finish(run, step, first.top.commit ?? ground.commit, signal, judge);
+    if (first.kind === "finish") return finish(run, step, first.top.commit ?? ground.commit, signal, checkTop);
     if (first.kind === "wait") await untilChange(run, children, seen, signal);
   }
 }

@@ -27,7 +27,7 @@ export async function finish(
   step: string,
   head: string,
   signal: AbortSignal,
-  judge: TopJudge,
+  checkTop: TopJudge,
 ): Promise<Event> {
   const { state } = run;
   const { children, delivery, top: known } = featureOf(state);
@@ -45,7 +45,7 @@ export async function finish(
   const blocked = (reason: string, more: Partial<Ending> = {}): Event =>
     ended({ ...more, outcome: "blocked", problem: { reason, fix: mend, remedies, cause: "children" } });
   if (known?.head !== head) {
-    const { top, failures } = await judge(run, step, head, signal);
+    const { top, failures } = await checkTop(run, step, head, signal);
     return failures.length > 0 ? blocked(failures.join("\n")) : { type: "children-changed", children, top };
   }
   if (isStack) await registerStack(run);

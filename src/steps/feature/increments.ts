@@ -24,7 +24,11 @@ export function builtIncrements({ files, state }: Run): Built[] {
 export function proofsOf(built: readonly Built[]): Top["proofs"] {
   return built.flatMap(({ increment, state: { verdict, ticket } }) =>
     (verdict?.proofs ?? []).map(({ ac, command, expect, result }) => ({
-      ...{ increment, ac, command, expect, result },
+      increment,
+      ac,
+      command,
+      expect,
+      result,
       text: ticket.criteria.find(({ id }) => id === ac)?.text ?? "",
     })),
   );

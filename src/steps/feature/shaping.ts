@@ -29,7 +29,8 @@ export function awaitingCriteria(increments: readonly Increment[], states: reado
 export async function agreedCriteria(run: Run, { id }: Increment): Promise<Criterion[] | undefined> {
   const text = readIfThere(ticketFile(run, id)) ?? "";
   for (const { state } of builtIncrements(run)) {
-    const [ticket, agreed] = [state.parent?.siblings?.[seatFor(id)], state.siblingCriteria.agreed[seatFor(id)]];
+    const ticket = state.parent?.siblings?.[seatFor(id)];
+    const agreed = state.siblingCriteria.agreed[seatFor(id)];
     if (ticket && agreed && (await isTextOf(ticket, text))) return agreed;
   }
   return undefined;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { loadPipeline } from "../../config/pipelines.ts";
 import type { Child } from "../../engine/feature/feature.ts";
 import type { Ticket } from "../../engine/ticket.ts";
-import { inert } from "../../git/inert.ts";
+import { inert } from "../../git/forge-keywords.ts";
 import { type Increment, type Plan, ticked } from "../../planning/plan.ts";
 import type { StackBase } from "../../planning/schedule.ts";
 import { commitStore, textIn } from "../../planning/store.ts";
@@ -100,12 +100,21 @@ export async function startChild(
       : { pipeline: usual };
   const ticket = { ...(await ticketOf(run, increment)), ...(agreed && { criteria: agreed }) };
   const parent = {
-    ...{ run: state.run, id: state.id, increment: id, pull: isStack, onto: onto.commit, paths },
-    ...{ documents: [planFile, featureOf(state).paths.spec], siblings, isShaped: agreed && true },
+    run: state.run,
+    id: state.id,
+    increment: id,
+    pull: isStack,
+    onto: onto.commit,
+    paths,
+    documents: [planFile, featureOf(state).paths.spec],
+    siblings,
+    isShaped: agreed && true,
     directives: state.directives.filter(({ role }) => role !== "planner").map(({ role, text }) => ({ role, text })),
   };
   const order = {
-    ...{ config, fresh: isOurs, allowedPaths: [...state.consents.protected] },
+    config,
+    fresh: isOurs,
+    allowedPaths: [...state.consents.protected],
     trust: { ...state.trust, base: state.trust?.base ?? state.base },
     pipeline,
     tickets: [{ name, ticket: await pinTicket(ticket, run.secrets) }],

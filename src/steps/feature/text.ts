@@ -4,10 +4,9 @@ import { readinessGaps } from "../../engine/readiness.ts";
 import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";
 import { cell, code, plain } from "../markdown.ts";
-import { amendmentLines } from "../pr-amendments.ts";
-import { resolutionViews } from "../pr-attention.ts";
-import { commandCell, concernLine, longCommands } from "../pr-checks.ts";
-import { decisions } from "../pr-decisions.ts";
+import { resolutionViews } from "../pr/attention.ts";
+import { commandCell, concernLine, longCommands } from "../pr/checks.ts";
+import { amendmentLines, decisions } from "../pr/decisions.ts";
 import { fillTemplate } from "../template.ts";
 
 const OUTCOMES = { started: "at work", restacking: "being moved to the top", placed: "ready", merged: "merged" };

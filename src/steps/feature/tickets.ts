@@ -38,7 +38,13 @@ export async function writeTickets(run: Run, { increments, preamble, isForeign }
   const stories = (await personasIn(headStore(run)))?.stories ?? [];
   for (const { id, title, text, covers, stories: named } of increments) {
     const ticket = fillTemplate(run.assets, "increment.md", {
-      ...{ id, title, text, preamble, isForeign, plan: paths.plan, spec: spec !== undefined && paths.spec },
+      id,
+      title,
+      text,
+      preamble,
+      isForeign,
+      plan: paths.plan,
+      spec: spec !== undefined && paths.spec,
       covers: criteria.filter((each) => covers.includes(idKey(each.id))).map((each) => oneLine(each.text)),
       stories: stories.filter((story) => named.map(storyId).includes(story.id)),
       answers: run.state.ticketQuestions.map(({ question, answer = "" }) => ({

@@ -20,7 +20,8 @@ export interface JudgedTop {
 
 export async function judgeTop(run: Run, step: string, head: string, signal: AbortSignal): Promise<JudgedTop> {
   const built = builtIncrements(run);
-  const [all, decided] = [proofsOf(built), decidedIn(built)];
+  const all = proofsOf(built);
+  const decided = decidedIn(built);
   const own = subjectOf(run, head);
   const subject: Subject = {
     ...own,

@@ -1,6 +1,6 @@
 // gantry's text in a PR's body, among what people have added.
 import { createHash } from "node:crypto";
-import { shorten } from "../shorten.ts";
+import { shorten } from "../pr/shorten.ts";
 
 const BEGIN = "<!-- gantry:begin -->";
 const END = /^<!-- gantry:end ([\w]*) -->$/;

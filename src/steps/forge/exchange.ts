@@ -21,7 +21,10 @@ async function editedIssue(session: ForgeSession): Promise<Event | undefined> {
   if (!watched || ticket.digest === state.acceptedText) return { type: "ticket-changed", ticket };
   // Whoever opened an issue can edit it, and the label vouched for the old text.
   return {
-    ...{ type: "stopped", status: "awaiting_human", cause: "problem", held: ticket.digest },
+    type: "stopped",
+    status: "awaiting_human",
+    cause: "problem",
+    held: ticket.digest,
     reason: "the ticket's text has changed since a maintainer asked for this run",
     fix: `read ${found.url}, and if the agents should work on it as it is now`,
   };

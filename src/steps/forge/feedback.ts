@@ -36,7 +36,11 @@ export async function openFeedback(session: PullSession, number: number): Promis
 
   const kindOf = pathKind(rulesOf(session));
   const feedback = fresh.map(({ id, author, text, file, line, discussion }): Feedback => ({
-    ...{ id, file, line, discussion, author: author.name },
+    id,
+    file,
+    line,
+    discussion,
+    author: author.name,
     area: file !== undefined && kindOf(file) === "test" ? "tests" : "code",
     text: clip(text, 8000) || "Requests changes; see their other comments. If there are none, ask.",
   }));

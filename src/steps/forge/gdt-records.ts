@@ -49,7 +49,7 @@ function handoff(state: State, status: string, account?: TurnReport): string {
 
 function findingsOf(state: State, seats: string[], prefix: string): object[] {
   return state.unsettled
-    .filter(({ judge, id }) => seats.includes(judge ?? "") && id.startsWith(prefix))
+    .filter(({ reviewer, id }) => seats.includes(reviewer ?? "") && id.startsWith(prefix))
     .map((finding) => ({ id: finding.id, blocking: sendsBack(finding), summary: some(finding.summary) }));
 }
 

@@ -11,7 +11,7 @@ import { pushForPull } from "../../run/publishing/branch.ts";
 import { oneLine } from "../../system/text.ts";
 import { milliseconds } from "../../system/time.ts";
 import { mergeBase } from "../base.ts";
-import { prText } from "../pr-text.ts";
+import { prText } from "../pr/text.ts";
 import type { Ending } from "../program.ts";
 import { awaitChecks, type Awaited } from "./await-checks.ts";
 import { ciFindings } from "./ci-findings.ts";

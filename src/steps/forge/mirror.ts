@@ -7,7 +7,7 @@ import { isStacked } from "../../run/observe-stack.ts";
 import { readRecord } from "../../run/record.ts";
 import type { Status } from "../../run/status.ts";
 import { code, plain } from "../markdown.ts";
-import { doubtOf, prText } from "../pr-text.ts";
+import { doubtOf, prText } from "../pr/text.ts";
 import { fillTemplate } from "../template.ts";
 import { digest, keepComment, keyIn, postOnce } from "./comments.ts";
 import { replyToFeedback } from "./feedback.ts";
@@ -22,12 +22,10 @@ const MAX_CRITERIA = 50;
 function summaryText({ assets, state }: ForgeSession, status: Status): string {
   const isOver = status.status === "ready" || status.status === "merged";
   return fillTemplate(assets, "summary.md", {
-    ...{
-      run: code(status.run),
-      status: status.status.replace("_", " "),
-      round: status.round,
-      rounds: status.max_rounds,
-    },
+    run: code(status.run),
+    status: status.status.replace("_", " "),
+    round: status.round,
+    rounds: status.max_rounds,
     head: state.verdict && code(status.head.slice(0, 10)),
     pr: status.pr_url,
     criteria: status.criteria
@@ -41,7 +39,10 @@ function summaryText({ assets, state }: ForgeSession, status: Status): string {
 function questionText({ assets, state }: ForgeSession, asked: Question): string {
   const { id, role, question } = asked;
   const text = fillTemplate(assets, "question.md", {
-    ...{ id, role, question: plain(question, 6000), several: (state.visit?.seats.length ?? 0) > 1 },
+    id,
+    role,
+    question: plain(question, 6000),
+    several: (state.visit?.seats.length ?? 0) > 1,
     command: code(`gantry answer ${state.run} ${id} "…"`),
   }).trim();
   return gdtSubject(state) ? `${questionRecord(state, asked)}\n\n${text}` : text;

@@ -4,15 +4,15 @@ import { outsideTracker } from "../../config/sections/forge.ts";
 import type { PullRequest } from "../../engine/events.ts";
 import type { State } from "../../engine/state.ts";
 import { pictureType } from "../../engine/verdict.ts";
-import { inert } from "../../git/inert.ts";
+import { inert } from "../../git/forge-keywords.ts";
 import type { Forge, ProofStatus, Pull } from "../../ports/forge.ts";
 import { readEvidence } from "../../run/layout.ts";
 import { maskAllSecrets } from "../../run/publishing/scan.ts";
 import { UserError } from "../../system/errors.ts";
 import { plural, safeName } from "../../system/text.ts";
 import { changeTitle } from "../change-title.ts";
-import { picturesOf } from "../pr-pictures.ts";
-import { isOfUsableSize, shorten } from "../shorten.ts";
+import { picturesOf } from "../pr/pictures.ts";
+import { isOfUsableSize, shorten } from "../pr/shorten.ts";
 import { bodyWith } from "./body.ts";
 import { digest, keepComment } from "./comments.ts";
 import { createOnce } from "./once.ts";
@@ -45,7 +45,8 @@ async function ownPart(session: ForgeSession, text: string): Promise<string> {
 
 /** A merge puts the title into a commit message. It is masked first, since a joiner would hide a secret from that. */
 async function titleOf(session: ForgeSession): Promise<string> {
-  const [title, key] = [changeTitle(session.state), session.state.ticket.issue?.titlePrefix];
+  const title = changeTitle(session.state);
+  const key = session.state.ticket.issue?.titlePrefix;
   const isConventional = session.state.config.commit.style === "conventional";
   const whole =
     key === undefined || title.split(/[ ()]/).includes(key)
@@ -149,10 +150,8 @@ export function proofStatus({ verdict, head, ticket, pipeline }: State): ProofSt
 
 export async function showProof(session: PullSession, pull: Pull, commit: string, status: ProofStatus): Promise<void> {
   const { notes, forge } = session;
-  const [newest, these] = [
-    `status ${commit}`,
-    `status ${commit} ${digest(JSON.stringify({ state: status.state, summary: status.summary }))}`,
-  ];
+  const newest = `status ${commit}`;
+  const these = `status ${commit} ${digest(JSON.stringify({ state: status.state, summary: status.summary }))}`;
   if ((notes.when(these) ?? -1) >= (notes.when(newest) ?? 0)) return;
   notes.note(newest);
   // From a fork, the token may not write to the repository's commits.

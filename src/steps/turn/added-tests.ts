@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { NewFinding, TurnReport, TurnResult } from "../../engine/events.ts";
-import { type AddedTest, standingTests } from "../../engine/strength.ts";
+import { standingTests } from "../../engine/state.ts";
+import type { AddedTest } from "../../engine/strength.ts";
 import type { CommandResult } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
@@ -10,7 +11,7 @@ import { setupChanges } from "../../judge/weakened/test-setup.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
 import { judging, rulesOf } from "../subject.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { commitTurn } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";

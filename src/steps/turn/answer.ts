@@ -7,7 +7,7 @@ import {
   edgesOf,
   givesProofs,
   type HandoffKind,
-  isJudge,
+  isReview,
   type JsonSchema,
   movesOn,
 } from "../../engine/pipeline.ts";
@@ -33,7 +33,7 @@ export type Answer =
 export class Malformed extends Error {}
 
 export function outcomesOf(step: AgentStep): string[] {
-  return edgesOf(step).flatMap(({ outcome }) => (isJudge(step) && outcome === TESTS_AT_FAULT ? [] : [outcome]));
+  return edgesOf(step).flatMap(({ outcome }) => (isReview(step) && outcome === TESTS_AT_FAULT ? [] : [outcome]));
 }
 
 const schemaCache = new Map<z.ZodType, JsonSchema>();

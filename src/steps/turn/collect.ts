@@ -1,17 +1,17 @@
 // From what an agent left behind to the turn's result.
-import type { TurnReport, TurnResult, TurnStarted } from "../../engine/events.ts";
+import type { TurnReport, TurnResult } from "../../engine/events.ts";
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { addedCode } from "../../scope/layout.ts";
 import { PathRules } from "../../scope/rules.ts";
-import type { Violation } from "../../scope/violations.ts";
+import { isProtected, type Violation } from "../../scope/violations.ts";
 import { isInside } from "../../system/files.ts";
-import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
-import { modifiedFiles, type Snapshot, takeSnapshot } from "../../workspace/copies/snapshot.ts";
+import { modifiedFiles, type Snapshot } from "../../workspace/copies/snapshot.ts";
 import { rulesOf } from "../subject.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { commitTurn, conflictsLeft } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";
@@ -21,23 +21,6 @@ import { codeParts, isCalledFor, listed, proposalOf, proposedTests, reworksIn } 
 
 /** A turn that ended with an answer, before its files have been looked at. */
 export type Concluded = Extract<TurnResult, { kind: "answered" | "asked" | "blocked" }>;
-
-export interface TurnAtWork {
-  run: Run;
-  step: AgentStep;
-  turn: TurnStarted;
-  copy: Copy;
-  /** What the project's checks do on the base. They run while the agent works. */
-  writtenOnBase: () => Promise<string[]>;
-}
-
-/** Keeps under a ref what a writing turn did that will not reach the branch. */
-export async function keepWork({ run, turn, copy }: TurnAtWork, label: string): Promise<string | undefined> {
-  if (!copy.exists) return undefined;
-  const { tree } = await takeSnapshot(copy);
-  const changed = (await compare(run.repo.git, turn.head, tree)).length > 0;
-  return changed ? setAside(run.workspace, run.state.head, `turn-${turn.turn}-${label}`, `${tree}^{tree}`) : undefined;
-}
 
 export async function collectReading(at: TurnAtWork, concluded: Concluded, signal: AbortSignal): Promise<TurnResult> {
   const changed = await modifiedFiles(at.copy);
@@ -54,13 +37,13 @@ export async function collectReading(at: TurnAtWork, concluded: Concluded, signa
 
 function rejection(step: AgentStep, violations: Violation[], kept: string, held?: TurnReport): TurnResult {
   const paths = [...new Set(violations.map(({ path }) => path))];
-  const guarded = violations.find((each) => each.protected);
+  const guarded = violations.find(isProtected);
   return {
     kind: "rejected",
     kept,
     held,
     paths,
-    protectedPaths: violations.flatMap((each) => (each.protected ? [each.path] : [])),
+    protectedPaths: violations.filter(isProtected).map(({ path }) => path),
     finding: {
       severity: "blocking",
       remedy: guarded && { type: "allow-path", path: guarded.path },
@@ -108,7 +91,8 @@ export async function collectWriting(
   const isDone = concluded.kind === "answered";
 
   const outside = all.filter(({ path }) => !snapshot.editedSubmodules.some((each) => isInside(each, path)));
-  const refused = (paths: string[], why: string): Violation[] => paths.map((path) => ({ path, why, protected: false }));
+  const refused = (paths: string[], why: string): Violation[] =>
+    paths.map((path) => ({ path, why, kind: "out-of-scope" }));
   const found = [
     ...(await violationsOf(run, step, snapshot.tree, outside)),
     ...refused(snapshot.editedSubmodules, "it is a submodule, whose files belong to another repository"),

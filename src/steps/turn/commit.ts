@@ -1,5 +1,5 @@
 import type { TurnReport, TurnStarted, Written } from "../../engine/events.ts";
-import { type AgentStep, isJudge, isWriter, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import { type AgentStep, isReview, isWriter, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
 import { commitMessage, CONVENTIONAL, styled } from "../../git/message.ts";
@@ -57,7 +57,7 @@ async function messageFor(run: Run, turn: TurnStarted, said: Said): Promise<stri
   const mask = async (text: string): Promise<string> =>
     pushesAnything(run) ? maskAllSecrets(run, text) : run.secrets.mask(text);
   const safe = { summary: await mask(said.summary), title: said.title && (await mask(said.title)) };
-  const own = await mask(said.subject ?? usualSubject(state, turn, safe, isJudge(stepOf(pipeline, turn.step))));
+  const own = await mask(said.subject ?? usualSubject(state, turn, safe, isReview(stepOf(pipeline, turn.step))));
   const type = turn.role === "tester" ? "test" : state.feature ? "docs" : hasCode ? "fix" : changeType(state);
   const subject = conflict ? `Merge ${baseBranch} into ${branch}` : styled(own, type, config.commit);
   const body = safe.summary.replace(/\.$/, "") === own.replace(/\.$/, "") ? "" : safe.summary;

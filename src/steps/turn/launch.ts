@@ -15,8 +15,8 @@ import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.t
 import { release } from "../../workspace/sandbox/confine.ts";
 import { remembered } from "../../workspace/workspace.ts";
 import { answerSchema } from "./answer.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { attachmentsOf } from "./attachments.ts";
-import type { TurnAtWork } from "./collect.ts";
 import { evidenceIn, markSandboxed, newTurnFiles } from "./files.ts";
 import { promptFor } from "./prompt.ts";
 import { requestFor } from "./request.ts";
@@ -91,7 +91,13 @@ export async function startAgent(
   const schema = answerSchema(step);
   const inherited = agentEnv(run.workspace, copy, [...harness.env, ...(agent.env ?? [])]);
   const invocation = harness.launch({
-    ...{ agent, files, session, answerSchema: schema, env: inherited, checkout: run.repo.root, assets: run.assets },
+    agent,
+    files,
+    session,
+    answerSchema: schema,
+    env: inherited,
+    checkout: run.repo.root,
+    assets: run.assets,
     access: isWriter(step) ? "write" : step.runs ? "run" : "read",
     cwd: copy.folder,
     sandboxed: sandbox !== undefined,

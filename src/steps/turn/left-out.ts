@@ -5,10 +5,10 @@ import type { LeftOut } from "../../engine/events.ts";
 import { Diff } from "../../git/diff.ts";
 import { editTree, type TreeEdit, writeBlob } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
-import { filesBeside, type Beside } from "../../workspace/copies/beside.ts";
+import { type Beside, filesBeside } from "../../workspace/copies/beside.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { storeFile } from "../../workspace/copies/submodules.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 
 export type Omission = Pick<LeftOut, "path" | "why">;
 

@@ -11,7 +11,7 @@ import { UserError } from "../../system/errors.ts";
 import { anywhere } from "../../system/globs.ts";
 import { fromAll } from "../../toolchains/all.ts";
 import { judging, rulesOf, subjectOf } from "../subject.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 
 const looksLikeOutput = anywhere(fromAll(({ leftovers }) => leftovers).map((pattern) => pattern.replace(/\/$/, "")));
 

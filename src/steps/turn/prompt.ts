@@ -7,7 +7,7 @@ import {
   type AgentStep,
   givesProofs,
   hasHandoff,
-  isJudge,
+  isReview,
   isWriter,
   type JsonSchema,
   type Scope,
@@ -15,8 +15,7 @@ import {
   writesCode,
   writesTests,
 } from "../../engine/pipeline.ts";
-import { accountsOf, type Finding, type State, ticketAt } from "../../engine/state.ts";
-import { standingTests } from "../../engine/strength.ts";
+import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { listTree, mergeTrees, patch } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
@@ -27,7 +26,7 @@ import { clip } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
 import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
-import { headingsOf } from "../pr-template.ts";
+import { headingsOf } from "../pr/template.ts";
 import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
@@ -70,7 +69,7 @@ function proofLines({ proofs, verdict, trial }: State): string[] {
 /** Judges do not see each other's words, so that each verdict is its own. */
 function accountLines(state: State, turn: TurnStarted): string[] {
   return accountsOf(state).flatMap(({ name, step, seat, account }) => {
-    if (name === turn.step || isJudge(step)) return [];
+    if (name === turn.step || isReview(step)) return [];
     const parts = [
       `${seat}: ${account.summary}`,
       ...(account.assumptions ?? []).map((text) => `Assumed: ${text}`),
@@ -196,21 +195,22 @@ export async function promptFor(
   const { state } = run;
   const { config } = state;
   const { ticket, proposed } = ticketAt(state, turn.focus);
-  const [writes, validates] = [isWriter(step), hasHandoff(step, "validation")];
+  const writes = isWriter(step);
+  const validates = hasHandoff(step, "validation");
   const focuses = turn.focus === null ? [] : [turn.focus, ...(turn.covers ?? [])];
   const focusTexts = step.kind === "parallel" ? focuses.map((focus) => step.focuses[focus]) : [];
   const setback = state.visit?.seats.find(({ focus }) => focus === turn.focus)?.setback;
   const remembers = MEMORY_HOMES.some((home) => fs.existsSync(path.join(folder, home, "memory")));
   return fillTemplate(run.assets, step.document ? "planning-turn.md" : "turn.md", {
-    ...{
-      paths: state.feature?.paths,
-      document: step.document,
-      isPlan: step.document === "plan",
-      size: config.limits.size,
-    },
+    paths: state.feature?.paths,
+    document: step.document,
+    isPlan: step.document === "plan",
+    size: config.limits.size,
     memory: remembers ? (await (await import("../feature/remember.ts")).recalled(run)).map(indent) : [],
     leavesNotes: state.parent !== null && step.writes.includes("code"),
-    ...{ step: turn.step, role: turn.role, focus: focuses.join(", ") },
+    step: turn.step,
+    role: turn.role,
+    focus: focuses.join(", "),
     instructions: [step.prompt, ...focusTexts].filter(Boolean).join("\n\n"),
     ticket: fence(ticket.body, "markdown"),
     criteria: ticket.criteria.map(({ id, text }) => ({ id, text: indent(text) })),
@@ -221,18 +221,18 @@ export async function promptFor(
     validates,
     pull: pullView(state, step),
     attachments: await attachmentsOf(run),
-    survivors: isJudge(step) ? (state.verdict?.strength?.survivors ?? []) : [],
-    checked: isJudge(step) &&
+    survivors: isReview(step) ? (state.verdict?.strength?.survivors ?? []) : [],
+    checked: isReview(step) &&
       !state.pipeline.delivers && {
         results: (state.verdict?.checks ?? []).map(({ name, result }) => `${code(name)}: ${result}`),
         isConfigured: Object.keys(config.checks).length > 0,
       },
-    resolutions: (isJudge(step) ? (state.verdict?.resolutions ?? []) : []).map(({ commit, files, diff }) => ({
+    resolutions: (isReview(step) ? (state.verdict?.resolutions ?? []) : []).map(({ commit, files, diff }) => ({
       commit: commit.slice(0, 10),
       files: named(files),
       diff: diff && fence(diff, "diff"),
     })),
-    inherited: isJudge(step)
+    inherited: isReview(step)
       ? (state.verdict?.checks ?? []).flatMap(({ name, result, why }) =>
           result === "inherited" ? [`${name} ${why ?? ""}`] : [],
         )
@@ -245,7 +245,7 @@ export async function promptFor(
     diff: writes ? "" : await diffOf(run, state.base),
     correction: await correctionFor(run, turn),
     requests: requestLines(state, turn),
-    judges: isJudge(step),
+    judges: isReview(step),
     responds: writes && typeof step.handoff === "string",
     findings: givenFindings(state, turn).map(findingView),
     setback: setback && { reason: setback.reason, kept: setback.kept ?? "" },

@@ -3,7 +3,7 @@ import type { TurnResult } from "../../engine/events.ts";
 import type { JobEnd } from "../../ports/runner.ts";
 import { readEnd } from "../../system/files.ts";
 import { anyRefusal, noteRefusals, refusalBehind } from "../../workspace/sandbox/refusal.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { turnFiles } from "./files.ts";
 
 const LAST_WORDS = 4096;

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { NewFinding, TurnReport } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
-import { type AgentStep, edgeFor, isJudge, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import { type AgentStep, edgeFor, isReview, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { TESTS_AT_FAULT } from "../../engine/validate.ts";
 import { readTexts } from "../../git/trees.ts";
@@ -12,7 +12,7 @@ import { clip } from "../../system/text.ts";
 import { keepEvidence } from "../../workspace/evidence.ts";
 import { rulesOf } from "../subject.ts";
 import { type Claim, Malformed } from "./answer.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
 
@@ -100,7 +100,7 @@ export async function toTurnReport(at: TurnAtWork, claim: Claim): Promise<TurnRe
   if ([...(claim.proofs ?? []), ...(claim.tests ?? [])].some(({ command }) => run.secrets.occurIn(command ?? ""))) {
     throw new Malformed("a proof's command holds the value of a secret; use its variable");
   }
-  if (isJudge(step)) return judgement(at, claim);
+  if (isReview(step)) return judgement(at, claim);
   if (movesOn(step, claim.outcome)) return { ...claim, findings: undefined, wrongPatches: undefined };
 
   // Whoever gets the work back must learn why.

@@ -18,9 +18,18 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
   const { id, title, body, criteria } = ticketAt(state, turn.focus).ticket;
   const { step, role, focus, attempt, head } = turn;
   return {
-    ...{ run: state.run, step, role, focus, round: state.round, attempt },
+    run: state.run,
+    step,
+    role,
+    focus,
+    round: state.round,
+    attempt,
     ticket: { id, title, body, criteria },
-    ...{ branch: state.branch, baseBranch: state.baseBranch, base: state.base, head, model: turn.agent.model ?? null },
+    branch: state.branch,
+    baseBranch: state.baseBranch,
+    base: state.base,
+    head,
+    model: turn.agent.model ?? null,
     covers: turn.covers,
     effort: turn.agent.effort ?? null,
     proofs: state.proofs,
@@ -29,7 +38,13 @@ export function requestFor({ state }: Run, turn: TurnStarted, answerSchema: Json
       : undefined,
     documents: state.feature?.paths,
     findings: givenFindings(state, turn).map(({ id, severity, summary, file, line, detail, by, response }) => ({
-      ...{ id, severity, summary, file, line, detail, by },
+      id,
+      severity,
+      summary,
+      file,
+      line,
+      detail,
+      by,
       ...(response && {
         response: response.response,
         contested: response.contested ?? false,

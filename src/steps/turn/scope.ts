@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { AgentStep } from "../../engine/pipeline.ts";
-import { standingTests } from "../../engine/strength.ts";
+import { standingTests } from "../../engine/state.ts";
 import { Diff } from "../../git/diff.ts";
 import { type Difference, filesNaming, LINK_MODE, readChanges, readTexts, SUBMODULE_MODE } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
@@ -12,13 +12,13 @@ import { rulesOf } from "../subject.ts";
 
 export const hasConflictMarkers = (text: string | null | undefined): boolean => /^(<{7}|>{7}) /m.test(text ?? "");
 
-function judge(run: Run, step: AgentStep, from: string, tree: string, paths: string[]): Promise<Violation[]> {
+function violationsIn(run: Run, step: AgentStep, from: string, tree: string, paths: string[]): Promise<Violation[]> {
   const { git } = run.repo;
   const document = step.document && run.state.feature?.paths[step.document];
   if (document !== undefined) {
     const others = paths.filter((path) => path !== document && !picomatch.isMatch(path, step.paths, { dot: true }));
     return Promise.resolve(
-      others.map((path) => ({ path, why: `this step writes only ${document}`, protected: false })),
+      others.map((path) => ({ path, why: `this step writes only ${document}`, kind: "out-of-scope" as const })),
     );
   }
   const sinceBase = new Diff(run.repo, run.state.base, tree);
@@ -39,7 +39,7 @@ async function judgeResolved(run: Run, step: AgentStep, tree: string, paths: str
   const { conflict } = run.state;
   if (!conflict || paths.length === 0) return [];
   const [ours = [], theirs = []] = await Promise.all(
-    conflict.parents.map((side) => judge(run, step, side, tree, paths)),
+    conflict.parents.map((side) => violationsIn(run, step, side, tree, paths)),
   );
   return ours.filter((one) => theirs.some((other) => other.path === one.path));
 }
@@ -54,7 +54,7 @@ async function escapingLinks(run: Run, tree: string, changes: Difference[]): Pro
   return links.flatMap(({ path }, index) => {
     const target = targets[index] ?? "";
     const escapes = posix.isAbsolute(target) || posix.join(posix.dirname(path), target).split("/")[0] === "..";
-    return escapes ? [{ path, why: "it is a link that leads out of the repository", protected: true }] : [];
+    return escapes ? [{ path, why: "it is a link that leads out of the repository", kind: "forbidden" as const }] : [];
   });
 }
 
@@ -73,7 +73,7 @@ export async function violationsOf(
   const [secrets, namingHome, outside] = await Promise.all([
     secretsAdded(run, head, tree, paths),
     filesNaming(run.repo.git, head, tree, run.workspace.home),
-    judge(run, step, head, tree, unconflicted),
+    violationsIn(run, step, head, tree, unconflicted),
   ]);
   return [
     ...outside,
@@ -84,19 +84,23 @@ export async function violationsOf(
       .map(({ path }) => ({
         path,
         why: "it is the validator's test, which only a tester may change",
-        protected: true,
+        kind: "forbidden" as const,
       })),
     ...(await judgeResolved(run, step, tree, resolved)),
     ...(await escapingLinks(run, tree, unallowed)),
     ...namingHome.map((path) => ({
       path,
       why: "it names the work tree by its absolute path, which exists on no other machine",
-      protected: false,
+      kind: "out-of-scope" as const,
     })),
     ...unallowed
       .filter(({ before, after }) => [before?.mode, after?.mode].includes(SUBMODULE_MODE))
-      .map(({ path }) => ({ path, why: "it is a submodule", protected: true })),
+      .map(({ path }) => ({ path, why: "it is a submodule", kind: "forbidden" as const })),
     // Refused here, it never enters a commit, so no history has to be rewritten.
-    ...secrets.map(({ path, line, rule }) => ({ path, why: `line ${line} holds a secret (${rule})`, protected: true })),
+    ...secrets.map(({ path, line, rule }) => ({
+      path,
+      why: `line ${line} holds a secret (${rule})`,
+      kind: "forbidden" as const,
+    })),
   ];
 }

@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import type { NewFinding, TurnReport, TurnStarted } from "../../engine/events.ts";
 import { firstStep } from "../../engine/graph.ts";
 import { type AgentStep, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
-import type { State } from "../../engine/state.ts";
-import { type Rework, standingTests } from "../../engine/strength.ts";
+import { standingTests, type State } from "../../engine/state.ts";
+import type { Rework } from "../../engine/strength.ts";
 import { type Difference, patch, readChanges, type TreeEdit, writeBlob } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { pathKind } from "../../scope/rules.ts";
-import type { Violation } from "../../scope/violations.ts";
+import { isProtected, type Violation } from "../../scope/violations.ts";
 import { clip } from "../../system/text.ts";
 import { languageOf } from "../../toolchains/all.ts";
 import { rulesOf } from "../subject.ts";
@@ -18,7 +18,7 @@ import { rulesOf } from "../subject.ts";
 export function isCalledFor(
   { ticket, parent }: State,
   { explanations = [] }: TurnReport,
-  { path, mayBeAskedFor = false }: Violation,
+  { path, kind }: Violation,
 ): boolean {
   const [file = path, key = ""] = path.split("#");
   // An increment's ticket always names its plan.
@@ -34,7 +34,7 @@ export function isCalledFor(
         .split(/[^\w@/-]+/)
         .includes(dependency.toLowerCase())) ||
     explanations.some((each) => each.file === file || each.file === path);
-  return mayBeAskedFor && isNamed;
+  return kind === "protected" && isNamed;
 }
 
 /** A developer's changes to tests, where a tester can take them over. */
@@ -52,7 +52,10 @@ export function proposedTests(run: Run, step: AgentStep, changes: Difference[], 
   const kindOf = pathKind(rulesOf(run));
   return changes.filter(({ path, after }) =>
     violations.some(
-      (each) => each.path === path && !each.protected && (kindOf(path) === "test" || (after && each.inInlineTests)),
+      (each) =>
+        each.path === path &&
+        !isProtected(each) &&
+        (kindOf(path) === "test" || (after && each.kind === "inline-tests")),
     ),
   );
 }

@@ -5,7 +5,7 @@ import type { WrongPatch } from "../../engine/strength.ts";
 import { TESTS_AT_FAULT } from "../../engine/validate.ts";
 import { tryPatches } from "../../judge/strength/patches.ts";
 import { judging, subjectOf } from "../subject.ts";
-import type { TurnAtWork } from "./collect.ts";
+import type { TurnAtWork } from "./at-work.ts";
 import { outcomeOf } from "./report.ts";
 
 // A reviewer's doubt about the tests, as an experiment.

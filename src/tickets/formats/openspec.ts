@@ -33,7 +33,8 @@ function namesOf(path: string[], lines: Line[]): FormatReading {
       id: change,
       title: mainHeading(lines)?.replace(/^(?:change )?(?:proposal|change)\s*(?::\s*|$)/i, "") || titleFrom(change),
     };
-  const [capability, owner] = [folderOf(path, /^spec\.md$/i), path[path.lastIndexOf("specs") - 1]];
+  const capability = folderOf(path, /^spec\.md$/i);
+  const owner = path[path.lastIndexOf("specs") - 1];
   if (capability === undefined || owner === undefined || !lines.some(isDelta)) return { id: capability };
   return { id: `${owner}-${capability}`, title: `${titleFrom(owner) ?? ""}: ${capability}` };
 }

@@ -10,7 +10,10 @@ const ABOUT_TARGET = /^(?:add_executable|add_subdirectory|include|find_package|t
 /** The file's commands, without comments: each as its name in lower case, its arguments and its text. */
 function commandsIn(source: string): { name: string; words: string[]; text: string }[] {
   const commands = [];
-  let [name, words, start, depth] = ["", [] as string[], 0, 0];
+  let name = "";
+  let words = [] as string[];
+  let start = 0;
+  let depth = 0;
   for (const { 0: token, index } of source.matchAll(TOKEN)) {
     if (token.startsWith("#")) continue;
     if (token === "(") depth += 1;

@@ -9,7 +9,8 @@ export const gradleTest: TestRunner = {
     const [, owner, name = ""] = /^(\S.*?) > (.+) FAILED$/.exec(line) ?? [];
     if (owner !== undefined) tally.recap(name.replace(/\(\)$/, ""), `${owner}.${name}`);
     else if (/^\d+ tests? completed, \d+ failed/.test(line)) {
-      const [failed, skipped] = [countOf(line, "failed"), countOf(line, "skipped")];
+      const failed = countOf(line, "failed");
+      const skipped = countOf(line, "skipped");
       tally.total({ passed: countOf(line, "test", "tests") - failed - skipped, failed, skipped });
     } else if (/\.java:\d+: error: |^e: /.test(line)) tally.loadError.start(line.replace(/^.*\/(?=\w+\.\w+:)/, ""), 0);
     else if (/^Execution failed for task '.*:compile\w+'/.test(line)) tally.unloaded += 1;

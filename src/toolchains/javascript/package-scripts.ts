@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseJson } from "../../system/fenced.ts";
+import { withoutBom } from "../../system/text.ts";
 
 // What the scripts of a package.json run.
 
@@ -15,7 +16,7 @@ const packageSchema = z.object({
 
 type Read = (file: string) => string | undefined;
 const packageIn = (read: Read): z.output<typeof packageSchema> | undefined =>
-  packageSchema.safeParse(parseJson(read("package.json")?.replace(/^\uFEFF/, "") ?? "")).data;
+  packageSchema.safeParse(parseJson(withoutBom(read("package.json") ?? ""))).data;
 
 const ONE_SCRIPT =
   /^(npm|pnpm|yarn)(?: (?:-s|--silent))*(?: run(?:-script)?)?(?: (?:-s|--silent))* ([\w:.-]+)(?: (?:-s|--silent))*(?: -- (.*))?$/;

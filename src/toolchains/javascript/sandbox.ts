@@ -99,7 +99,8 @@ export const sandbox: SandboxNeeds = {
     /^(?:NPM_(?:AUTH_)?TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_\w+|COREPACK_NPM_(?:TOKEN|PASSWORD)|npm_config_.*_auth\w*)$/i,
   viaProxy: ({ url, programs }, env) => ({
     ...appended(env, "NODE_OPTIONS", `--require ${JSON.stringify(path.join(programs, "sandbox-fetch.js"))}`),
-    ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url },
+    YARN_HTTP_PROXY: url,
+    YARN_HTTPS_PROXY: url,
   }),
   fromCache: { npm_config_prefer_offline: "true" },
   prefetch: {

@@ -29,7 +29,8 @@ const plain = (value: unknown): unknown => (value instanceof Date ? value.toJSON
 /** `target`, with what `source` has at `keys`. Neither is changed. */
 export function copied(target: Data, source: unknown, [key, ...rest]: Keys): Data {
   if (key === undefined) return target;
-  const [mine, theirs] = [valueAt(target, [key]), valueAt(source, [key])];
+  const mine = valueAt(target, [key]);
+  const theirs = valueAt(source, [key]);
   const value = rest.length === 0 ? theirs : copied(isData(mine) ? mine : {}, theirs, rest);
   const gone = theirs === undefined && (!isData(value) || Object.keys(value).length === 0);
   return Object.fromEntries(Object.entries({ ...target, [key]: value }).filter(([name]) => !gone || name !== key));

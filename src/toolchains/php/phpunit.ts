@@ -18,7 +18,8 @@ export const phpunit: TestRunner = {
       else if (/^OK \(\d+ tests?, \d+ assertions?\)$/.test(line))
         tally.total({ passed: countOf(line, "test", "tests") });
       else if (/^Tests: \d+, Assertions: \d+/.test(line)) {
-        const [failed, skipped] = [count("Failures") + count("Errors"), count("Skipped") + count("Incomplete")];
+        const failed = count("Failures") + count("Errors");
+        const skipped = count("Skipped") + count("Incomplete");
         tally.total({ passed: count("Tests") - failed - skipped, failed, skipped });
       } else if (line === "No tests executed!") {
         tally.foundNothing = line;

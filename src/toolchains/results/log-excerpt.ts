@@ -10,7 +10,8 @@ const FAILURE = /^\s*(not ok\b|✖|×|●|(--- )?FAIL|E {3}|error\b|\w*Error\b|\
 /** The part of a log that its reader needs: all of a short one, else the first failure and the end. */
 export function failureExcerpt(log: string): string {
   if (sizeOf(log) <= BUDGET) return printable(readEnd(log, BUDGET)).trim();
-  let [first, seen] = ["", 0];
+  let first = "";
+  let seen = 0;
   for (const raw of new LineReader(log, 1000).read(true)) {
     const line = printable(raw);
     if (first !== "" || FAILURE.test(line)) first += `${line}\n`;

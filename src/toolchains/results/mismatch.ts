@@ -42,14 +42,12 @@ function fromDiff(text: string): Found {
   }
   const side = (signs: string): string =>
     oneLine(lines.flatMap((line) => (signs.includes(line.charAt(0)) ? line.slice(1) : [])).join(" "));
-  const [whole, differing] = [
-    [side(`${sign} `), side(sign === "+" ? "- " : "+ ")],
-    [side(sign), side(sign === "+" ? "-" : "+")].map((value) => `… ${value.replace(/,$/, "")} …`.replace("…  …", "…")),
-  ];
-  const [named, other] = whole.every((value) => value.length <= LONGEST) ? whole : differing;
-  if (named === other) return {};
-  const [expected, got] = name.toLowerCase() === "expected" ? [named, other] : [other, named];
-  return { expected, got, at: legend.index };
+  const opposite = sign === "+" ? "-" : "+";
+  const signs = name.toLowerCase() === "expected" ? [sign, opposite] : [opposite, sign];
+  const whole = signs.map((own) => side(`${own} `));
+  const differing = signs.map((own) => `… ${side(own).replace(/,$/, "")} …`.replace("…  …", "…"));
+  const [expected, got] = whole.every((value) => value.length <= LONGEST) ? whole : differing;
+  return expected === got ? {} : { expected, got, at: legend.index };
 }
 
 /** The first in `output`. */

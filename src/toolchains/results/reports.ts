@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { XMLParser } from "fast-xml-parser";
 import { parseJson } from "../../system/fenced.ts";
 import { sizeOf } from "../../system/files.ts";
+import { decode } from "../../system/text.ts";
 import { RUNNERS } from "../all.ts";
 import { noCounts, type Tally } from "./tally.ts";
 
@@ -121,7 +122,7 @@ function parsedXml(text: string): Element {
 export function readReport(file: string, tally: Tally): void {
   // The command under test made this file, so it may be a pipe that never ends.
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() || sizeOf(file) > MAX_REPORT) return;
-  const text = new TextDecoder().decode(fs.readFileSync(file));
+  const text = decode(fs.readFileSync(file));
   if (file.endsWith(".json")) {
     const report = parseJson(text);
     for (const { readJson } of RUNNERS) readJson?.(report, tally);

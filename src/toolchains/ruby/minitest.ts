@@ -29,10 +29,8 @@ export const minitest: TestRunner = {
         tally.failure.start("", line.includes("[") ? 2 : 1);
       } else if (/^Run options: .*--seed \d+/.test(line)) tally.unfinished += 1;
       else if (/^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors/.test(line)) {
-        const [broken, skipped] = [
-          countOf(line, "failures", "errors"),
-          countOf(line, "skips", "pendings", "omissions"),
-        ];
+        const broken = countOf(line, "failures", "errors");
+        const skipped = countOf(line, "skips", "pendings", "omissions");
         tally.total({ passed: countOf(line, "runs", "tests") - broken - skipped, failed: broken, skipped });
       }
     };

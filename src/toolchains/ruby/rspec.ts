@@ -35,7 +35,8 @@ export const rspec: TestRunner = {
       const [, file, name = ""] = /^rspec '?(\S+?)(?::\d+|\[[\d:]+\])'? # (.*)$/.exec(line) ?? [];
       if (file !== undefined) tally.recap(name, `${file} ${name}`);
       else if (/^\d+ examples?, \d+ failures?/.test(line)) {
-        const [failed, skipped] = [countOf(line, "failure", "failures"), countOf(line, "pending")];
+        const failed = countOf(line, "failure", "failures");
+        const skipped = countOf(line, "pending");
         const outside = tally.cannotLoad ? 0 : countOf(line, "error", "errors");
         tally.total({
           passed: countOf(line, "example", "examples") - failed - skipped,

@@ -104,7 +104,8 @@ export const tests: TestSyntax = {
   tests: (root) => findAll(root, ["call", "method"]).flatMap(declared),
   assertions: (scope) =>
     findAll(scope, ["call"]).flatMap((node) => {
-      const [method, given] = [methodOf(node), argumentsOf(node)];
+      const method = methodOf(node);
+      const given = argumentsOf(node);
       if (/^(?:to|not_to|to_not|should|should_not)$/.test(method)) {
         const isWeak = method.includes("not") || WEAK_MATCHER.test(given[0]?.text ?? "");
         const sides = [field(node, "receiver"), given[0]].map((each) => each && argumentsOf(each)[0]);

@@ -6,12 +6,15 @@ import { planIn, pointIn } from "../results/tap.ts";
 export const bats: TestRunner = {
   starts: /^bats(?: |$)/,
   read(tally) {
-    let [counts, points, isOthers] = [noCounts(), 0, false];
+    let counts = noCounts();
+    let points = 0;
+    let isOthers = false;
     let plan: number | undefined;
     return (line) => {
       isOthers ||= /^TAP version \d+$/.test(line);
       if (isOthers) return;
-      const [point, planned] = [pointIn(line), planIn(line)];
+      const point = pointIn(line);
+      const planned = planIn(line);
       if (planned !== undefined) plan = planned;
       else if (point?.depth === 0) {
         const name = point.name.replace(/ in \d+ms$/, "");

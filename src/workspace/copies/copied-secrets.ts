@@ -50,7 +50,8 @@ export async function learnCopiedSecrets(secrets: Secrets, repo: Repo, { config,
     }),
     repo.git.attempt(["ls-tree", "-r", "-z", base]),
   ]);
-  const [blobs, tree] = [hashed.split("\n"), listed.stdout.toString()];
+  const blobs = hashed.split("\n");
+  const tree = listed.stdout.toString();
   const committedBlobs = new Set(tree.match(/(?<= )\w+(?=\t)/g));
   const found: [string, Secrecy, boolean][] = [];
   let furtherBytes = 0;

@@ -6,6 +6,7 @@ import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { copyEntries } from "../../system/copy.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, resolved } from "../../system/files.ts";
+import { removeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 import { confineLinks } from "./links.ts";
@@ -18,14 +19,22 @@ export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]
   return await checkoutFiles(repo.git, "--others", ...flags, "--", ...pathspecs);
 }
 
-/** Gives the copy every untracked file and folder of the user's checkout that it lacks, until it is next reset. */
-export async function copyUntracked(workspace: Workspace, copy: Copy): Promise<void> {
+/**
+ * Gives the copy every untracked file and folder of the user's checkout that it lacks, until it is next reset.
+ * A file that was made after `since` is the work of a check, and is left out.
+ */
+export async function copyUntracked(workspace: Workspace, copy: Copy, since: number): Promise<void> {
   const lacks = (entry: string): boolean => {
     const own = path.resolve(copy.folder, entry);
     return !fs.lstatSync(own, { throwIfNoEntry: false }) && isInside(copy.folder, resolved(path.dirname(own)));
   };
   const entries = (await checkoutFiles(workspace.repo.git, "--others", "--directory")).filter(lacks);
   await copyEntries(workspace.repo.root, entries, copy.folder);
+  for (const file of await checkoutFiles(workspace.repo.git, "--others")) {
+    const made = fs.lstatSync(path.join(workspace.repo.root, file), { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+    const isCopied = (entry: string): boolean => file === entry || (entry.endsWith("/") && file.startsWith(entry));
+    if (made > since && entries.some(isCopied)) removeTree(path.join(copy.folder, file));
+  }
   confineLinks(workspace, copy, entries);
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,6 +9,7 @@ import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
+import { decode } from "../../system/text.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS, filterFlags } from "./content.ts";
 import { type View, writeGitDir } from "./git-dir.ts";
 import { findSubmodules, type Submodule } from "./submodules.ts";
@@ -103,6 +105,10 @@ export class Copy {
 
   /** Runs git on this copy with gantry's index. */
   async git(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    return (await this.#gitBytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  async #gitBytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
     // A supervisor that was killed may have left a git at work here, or just its lock.
     const lock = `${this.#index}.lock`;
     for (let waited = 0; fs.existsSync(lock); waited += 50) {
@@ -121,7 +127,7 @@ export class Copy {
       result = await attempt();
     }
     if (result.code !== 0) throw checkoutFailure(args, result);
-    return result.stdout.toString().replace(/\n$/, "");
+    return result.stdout;
   }
 
   /**
@@ -158,11 +164,14 @@ export class Copy {
    * the sandbox, and that runs whatever filter a confined process has put in its settings.
    */
   async stageTracked(): Promise<void> {
-    const rows = fields(await this.git(["ls-files", "-z", "--stage"]));
-    const links = rows.filter((row) => row.startsWith(SUBMODULE_MODE)).map((row) => row.slice(row.indexOf("\t") + 1));
-    const unreadable = links.find((file) => file.includes("\uFFFD"));
-    if (unreadable !== undefined)
-      throw new UserError(`the name of the submodule ${unreadable} is not UTF-8`, { fix: "rename it" });
+    const listing = await this.#gitBytes(["ls-files", "-z", "--stage"]);
+    // Latin-1 keeps each byte of a name as it is.
+    const rows = fields(listing.toString("latin1")).filter((row) => row.startsWith(SUBMODULE_MODE));
+    const names = rows.map((row) => Buffer.from(row.slice(row.indexOf("\t") + 1), "latin1"));
+    const unreadable = names.find((name) => !isUtf8(name));
+    if (unreadable)
+      throw new UserError(`the name of the submodule ${decode(unreadable)} is not UTF-8`, { fix: "rename it" });
+    const links = names.map((name) => name.toString());
     const inner = links.filter((file) => isRealFolder(path.join(resolved(this.folder), file)));
     await this.git(["add", "--update", "--", ...inner.map((file) => `:(exclude,literal)${file}`)]);
     if (inner.length > 0) await this.git(["update-index", "--", ...inner]);

@@ -36,7 +36,8 @@ function fixFor({ settings: { withheld } }: Workspace, source: Source, wantsLogi
 function errorIn(output: string): string {
   const first = output.search(/^.*\berror\b/im);
   if (first === -1 || output.length - first <= 2000) return output.slice(-2000);
-  const [start, end] = [output.slice(first, first + 1000), output.slice(-600)];
+  const start = output.slice(first, first + 1000);
+  const end = output.slice(-600);
   return `${start.replace(/\n.*$/, "")}\n[…]\n${end.replace(/^.*\n/, "")}`;
 }
 
@@ -56,10 +57,8 @@ export async function runSetup(
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
     const output = readEnd(ran.log, 64 * 1024);
-    const [what, why] = [
-      `worktree.setup (${workspace.settings.config.worktree.setup ?? line}) ${ran.ending}`,
-      printable(errorIn(output)).trim(),
-    ];
+    const what = `worktree.setup (${workspace.settings.config.worktree.setup ?? line}) ${ran.ending}`;
+    const why = printable(errorIn(output)).trim();
     const wantsLogin = NEEDS_LOGIN.test(output);
     const details = {
       why,
@@ -73,7 +72,8 @@ export async function runSetup(
 
 /** Caches the packages that `tree` adds to a lock file. The copy must hold the base, as this has the logins. */
 export async function prefetch(workspace: Workspace, copy: Copy, tree: string, signal: AbortSignal): Promise<void> {
-  const [{ git }, base] = [workspace.repo, trustedCommit(workspace)];
+  const { git } = workspace.repo;
+  const base = trustedCommit(workspace);
   for (const { path: file } of await compare(git, base, tree)) {
     const fetcher = NEEDS.find((each) => each.prefetch?.lock === path.basename(file))?.prefetch;
     if (!fetcher) continue;

@@ -24,7 +24,8 @@ export async function startServices(workspace: Workspace, copy: Copy, signal: Ab
   const files = filesOf(workspace, copy);
   await files.checkOut({ commit: trustedCommit(workspace) }, true);
   await copyFiles(workspace, files);
-  const [folder, before] = [jobOf(copy), listeningPorts()];
+  const folder = jobOf(copy);
+  const before = listeningPorts();
   removeTree(folder);
   const env = servicesEnv(workspace, copy);
   await runCommand(
@@ -47,7 +48,8 @@ export async function startServices(workspace: Workspace, copy: Copy, signal: Ab
 /** Runs `worktree.teardown` where the services were started, and ends what is left of them. False if none were. */
 export async function stopServices(workspace: Workspace, copy: Copy): Promise<boolean> {
   if (!workspace.runner.hasStarted(jobOf(copy))) return false;
-  const [line, { folder }] = [workspace.settings.config.worktree.teardown, filesOf(workspace, copy)];
+  const line = workspace.settings.config.worktree.teardown;
+  const { folder } = filesOf(workspace, copy);
   if (line !== undefined && fs.existsSync(folder)) {
     const command = { line, cwd: folder, env: servicesEnv(workspace, copy), policy: UNCONFINED };
     await runCommand(workspace, command, new AbortController().signal, (ran) => {

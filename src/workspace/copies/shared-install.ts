@@ -125,7 +125,8 @@ async function changedIn(folder: string, stamp: string): Promise<Set<string> | u
 async function restore(copy: Copy, store: string, stored: Stored): Promise<void> {
   const isSame = readStored(stampOf(copy))?.key === stored.key;
   for (const [index, file] of stored.paths.entries()) {
-    const [source, target] = [path.join(store, "files", file), path.join(copy.folder, file)];
+    const source = path.join(store, "files", file);
+    const target = path.join(copy.folder, file);
     const spare = path.join(spareOf(copy), String(index));
     if (resolved(path.dirname(target)) !== path.dirname(target)) continue;
     removeTree(target);
@@ -184,7 +185,8 @@ export async function installShared(
   const folder = path.join(path.dirname(workspace.home), ".installs");
   const rows = fields(await workspace.repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
   const name = await keyOf(workspace, shared, rows);
-  const [store, lock] = [path.join(folder, name), path.join(folder, `${name}.lock`)];
+  const store = path.join(folder, name);
+  const lock = path.join(folder, `${name}.lock`);
   while (holdsLock(lock) || !tryLock(lock)) await sleep(50, undefined, { signal });
   try {
     const list = path.join(store, "list.json");

@@ -9,7 +9,7 @@ import { removeLargeTree } from "../../system/remove.ts";
 // Removing the copies of a large repository can take as long as the run's checks did, and nobody needs to wait for it.
 
 const LONGEST_WAIT = 2000;
-/** A folder may be read-only, as in a Go module cache. */
+/** A folder may be read-only, as in a Go module cache. This outlives gantry, so it cannot call `unlockFolders`. */
 const REMOVE = 'rm -rf "$1" || { find "$1" -type d -exec chmod u+rwx {} \\; ; rm -rf "$1"; }';
 const TRASH = ".trash-";
 

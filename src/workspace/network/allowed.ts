@@ -17,8 +17,16 @@ const WITHOUT_PORT = new RegExp(String.raw`\b([a-z]+)[\w+]*://(?:[^\s/]*@)?${HER
 /** `DB_PORT=5432`, `PGPORT=5432` or `port: 5432`. A bare `PORT` is where the project's own server listens. */
 const PORT_SETTING = /(?:\b(?:\w+_|PG)PORT|\b(?:\w+_)?port|[a-z]Port)["']?\s*[=:]\s*["']?(\d+)/g;
 const USUAL_PORTS: Record<string, number> = {
-  ...{ postgres: 5432, postgresql: 5432, mysql: 3306, mariadb: 3306, redis: 6379, rediss: 6379 },
-  ...{ mongodb: 27017, amqp: 5672, memcached: 11211, nats: 4222 },
+  postgres: 5432,
+  postgresql: 5432,
+  mysql: 3306,
+  mariadb: 3306,
+  redis: 6379,
+  rediss: 6379,
+  mongodb: 27017,
+  amqp: 5672,
+  memcached: 11211,
+  nats: 4222,
 };
 
 /** The loopback ports that settings name. */

@@ -71,13 +71,16 @@ function upstreamOf(env: Env, fallback: string | undefined): Upstream {
 }
 
 function proxyEnv(workspace: Workspace, env: Env, port: number): Record<string, string> {
-  const [url, direct] = [
-    `http://127.0.0.1:${port}`,
-    [LOCALHOST, ".localhost", "127.0.0.1", "0.0.0.0", "::1"].join(","),
-  ];
+  const url = `http://127.0.0.1:${port}`;
+  const direct = [LOCALHOST, ".localhost", "127.0.0.1", "0.0.0.0", "::1"].join(",");
   const proxy = { url, port, programs: workspace.ports.programs.folder };
   return {
-    ...{ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct, http_proxy: url, https_proxy: url, no_proxy: direct },
+    HTTP_PROXY: url,
+    HTTPS_PROXY: url,
+    NO_PROXY: direct,
+    http_proxy: url,
+    https_proxy: url,
+    no_proxy: direct,
     ...Object.fromEntries(TOOLCHAINS.flatMap((each) => Object.entries(each.sandbox?.viaProxy?.(proxy, env) ?? {}))),
   };
 }

@@ -62,7 +62,8 @@ export async function confine(
   const { copy, agent } = policy;
   const { config } = workspace.settings;
   const own = makePrivateFolder(workspace, job.folder, "private");
-  const [given, temporary] = [path.join(own, "given"), path.join(own, "tmp")];
+  const given = path.join(own, "given");
+  const temporary = path.join(own, "tmp");
   for (const folder of [given, temporary]) fs.mkdirSync(folder);
 
   const { places = [], hosts = [] } = agent ? await agentNeeds(workspace, agent) : {};
@@ -86,7 +87,11 @@ export async function confine(
     config.network === "open"
       ? undefined
       : await closeNetwork(workspace, sandbox, {
-          ...{ copy, env, given, refusals: refusalsFile(job.folder), proxy: configuredProxy(workspace.env) },
+          copy,
+          env,
+          given,
+          refusals: refusalsFile(job.folder),
+          proxy: configuredProxy(workspace.env),
           hosts: [...hosts, ...(await registryHosts(workspace, used))],
         });
   files.rules.add(...(closed?.rules ?? []));

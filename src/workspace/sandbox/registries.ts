@@ -75,7 +75,8 @@ const registriesIn = ({ registries }: SandboxNeeds, text: string): string[] =>
 
 /** Only the base's files count, since a branch could name any host as its registry. */
 function ofProject(workspace: Workspace): Promise<{ used: SandboxNeeds[]; hosts: string[] }> {
-  const [{ git }, commit] = [workspace.repo, trustedCommit(workspace)];
+  const { git } = workspace.repo;
+  const commit = trustedCommit(workspace);
   return remembered(workspace, `registries ${commit}`, async () => {
     const files = fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit]));
     const listed = files.join("\n");

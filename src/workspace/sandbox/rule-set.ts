@@ -57,7 +57,8 @@ export class RuleSet {
   /** Lets a path be read that is hidden so far. What may be written stays so, and so does a stand-in for it. */
   reveal(file: string): void {
     if (!fs.existsSync(file)) return;
-    const [at, real] = [lookUp(this.#entries), resolved(file)];
+    const at = lookUp(this.#entries);
+    const real = resolved(file);
     const rule = at(real);
     if (rule.path === real && rule.standIn !== undefined) return;
     if ([real, ...linksOnTheWay(file, real)].map(at).some(isHidden))

@@ -423,7 +423,8 @@ scene(
       own(comments).flatMap((text) =>
         [...text.matchAll(/\[gdt-(\w+):v1\]([^]*?)\[\/gdt-\1:v1\]/g)].map(([, kind, json]) => [kind, JSON.parse(json)]),
       );
-    const [onIssue, onPull] = [parse(hub.issues.get(1).comments), parse(pull().comments)];
+    const onIssue = parse(hub.issues.get(1).comments);
+    const onPull = parse(pull().comments);
     expect(onIssue.map(([kind]) => kind)).toEqual(["handoff", "question", "handoff", "handoff"]);
     expect(onPull.map(([kind]) => kind)).toEqual([
       "test",

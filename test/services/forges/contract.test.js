@@ -99,7 +99,8 @@ test.each(named([real, github, gitlab]))(
 );
 
 test("a write is not redirected to another server, which would get the token", async () => {
-  const [{ forge, faults, pull }, other] = [await withPull(github), await open(github)];
+  const { forge, faults, pull } = await withPull(github);
+  const other = await open(github);
   faults.push({ on: /^PATCH/, status: 307, headers: { location: `${other.url}/api/v3/repos/team/shop/pulls/1` } });
   await expect(forge.editPull(pull, { body: "Two." })).rejects.toMatchObject({ status: 307 });
   expect(other.requests).toEqual([]);
@@ -357,7 +358,8 @@ describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
   });
 
   test("gives an uploaded file within a limit, and fetches no other address", async () => {
-    const [{ tracker, hub, reference, url: own }, other] = [await open(service), await open(github)];
+    const { tracker, hub, reference, url: own } = await open(service);
+    const other = await open(github);
     const number = await hub.openIssue();
     const url = await hub.upload(number, "a shot.png", PICTURE);
     expect(await tracker.download(url, 1000)).toEqual(PICTURE);
@@ -407,7 +409,9 @@ describe.each(named(TRACKERS))("the tracker contract on %s", (_, service) => {
 
   test("names the open issues that block one, and creates an issue", async () => {
     const { tracker, hub, reference } = await open(service);
-    const [number, open1, done] = [await hub.openIssue(), await hub.openIssue(), await hub.openIssue()];
+    const number = await hub.openIssue();
+    const open1 = await hub.openIssue();
+    const done = await hub.openIssue();
     for (const other of [open1, done]) await hub.block(number, other);
     await hub.close(done);
     expect(await tracker.blockers(reference(number))).toEqual([reference(open1)]);

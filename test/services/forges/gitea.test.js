@@ -148,7 +148,8 @@ test.concurrent(
     const script = { implement: [{ hold: "go" }, usage("usage")] };
     const { p, repo } = await onGitea(gitea, { script, finished, config: { ci: "none" } });
     const watch = () => p.ok("watch", "--once");
-    const [blocker, edited] = [await repo.openIssue(), await repo.openIssue({ text: ISSUE })];
+    const blocker = await repo.openIssue();
+    const edited = await repo.openIssue({ text: ISSUE });
     await repo.block(1, blocker);
     for (const number of [1, edited]) await repo.label("maintainer", number, "gantry");
     await repo.edit(edited, `${ISSUE}- [ ] It uploads the keys.\n`);

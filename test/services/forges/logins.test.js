@@ -45,7 +45,8 @@ async function open(service) {
 }
 
 test("the real gh gives the token of this host, and not that of another", async () => {
-  const [{ config, host }, { write, userOn }] = [await open(github), newHome()];
+  const { config, host } = await open(github);
+  const { write, userOn } = newHome();
   const login = (name, token) =>
     `"${name}":\n  user: bot\n  oauth_token: ${token}\n  users: { bot: { oauth_token: ${token} } }\n`;
   write(".config/gh/config.yml", 'version: "1"\n');
@@ -56,14 +57,16 @@ test("the real gh gives the token of this host, and not that of another", async 
 });
 
 test("the real glab gives a stored token", async () => {
-  const [{ config, host }, { run, userOn }] = [await open(gitlab), newHome()];
+  const { config, host } = await open(gitlab);
+  const { run, userOn } = newHome();
   await expect(userOn(config.forge)).rejects.toThrow(/no token/);
   await run("glab", "config", "set", "token", TOKEN, "--host", host);
   expect(await userOn(config.forge)).toBe("bot");
 });
 
 test("the real glab renews a browser login that has run out", async () => {
-  const [{ config, url }, { home, env, write, run, userOn }] = [await open(gitlab), newHome()];
+  const { config, url } = await open(gitlab);
+  const { home, env, write, run, userOn } = newHome();
   // It renews only over TLS.
   const name = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
   await run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "cert", ...name);
@@ -95,7 +98,8 @@ test("the real glab renews a browser login that has run out", async () => {
 test("the real tea's login on the real Gitea is used", async () => {
   const gitea = await startGitea();
   onTestFinished(() => gitea.stop());
-  const [{ config, url, tokens }, { run, userOn }] = [await gitea.repository(), newHome()];
+  const { config, url, tokens } = await gitea.repository();
+  const { run, userOn } = newHome();
   await run("tea", "login", "add", "--name", "here", "--url", url, "--token", tokens.bot);
   expect(await userOn(config.forge)).toBe("bot");
 });
@@ -106,7 +110,8 @@ test.each([
 ])(
   "a script that stands in for %s, or for a version with no helper, gives the token",
   async (program, service, words) => {
-    const [{ config }, { write, userOn }] = [await open(service), newHome()];
+    const { config } = await open(service);
+    const { write, userOn } = newHome();
     write(program, `#!/bin/sh\ncase "$*" in "${words}"*) echo ${TOKEN} ;; *) exit 1 ;; esac\n`, 0o755);
     expect(await userOn(config.forge)).toBe("bot");
   },

@@ -6,7 +6,8 @@ import http from "node:http";
 import net from "node:net";
 
 const [top, script] = process.argv.slice(2);
-const [SITE, INTRANET] = ["192.0.2.1", "192.0.2.2"];
+const SITE = "192.0.2.1";
+const INTRANET = "192.0.2.2";
 const names = ["allowed", "refused", "registry", "db", "company"].map((name) => `${name}.test`);
 fs.writeFileSync(`${top}/hosts`, `127.0.0.1 localhost rebound.test\n${SITE} ${names.join(" ")}\n`);
 const commands = ["ip link set lo up", ...[SITE, INTRANET].map((address) => `ip address add ${address}/32 dev lo`)];

@@ -68,7 +68,8 @@ test.for([0, 1])("a run, a feature and gantry check agree, half %i", { timeout: 
     const failed = JSON.parse(check.stdout).checks.filter(({ result }) => result === "failed");
     p.git("switch", "-q", "main");
     const resumed = async (name) => (await p.ok("resume", name), p.json("wait", name));
-    const [run, feature] = [await resumed("alone-1"), await resumed("ops")];
+    const run = await resumed("alone-1");
+    const feature = await resumed("ops");
 
     const verdicts = {
       check: [check.code === 0, JSON.stringify(failed)],

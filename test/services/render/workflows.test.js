@@ -124,17 +124,20 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
   const comments = [{ author: { id: 1 }, content: `${body}\n<!-- gantry:whole-text.0a -->` }];
   const devOps = await standIn({ description: "Cut short.", createdBy: { id: 1 }, value: [{ name: "a b", comments }] });
   const gitlab = await job(workflows.gitlab["gantry check"].script, {
-    ...{ CI_API_V4_URL: url, CI_JOB_TOKEN: "dummy", CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED: "true" },
-    ...{ CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: p.branch },
+    CI_API_V4_URL: url,
+    CI_JOB_TOKEN: "dummy",
+    CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED: "true",
+    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+    CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: p.branch,
   });
   const azure = await job(
     workflows.azure.jobs[0].steps.map((step) => step.bash),
     {
-      ...{ SYSTEM_COLLECTIONURI: `${devOps.url}/`, AGENT_TEMPDIRECTORY: p.top },
-      ...{
-        SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/main",
-        SYSTEM_PULLREQUEST_SOURCEBRANCH: `refs/heads/${p.branch}`,
-      },
+      SYSTEM_COLLECTIONURI: `${devOps.url}/`,
+      AGENT_TEMPDIRECTORY: p.top,
+
+      SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/main",
+      SYSTEM_PULLREQUEST_SOURCEBRANCH: `refs/heads/${p.branch}`,
     },
   );
   for (const result of [gitlab, azure])

@@ -154,7 +154,8 @@ test("a record from format version 1 opens", async () => {
 });
 
 test("secrets that gantry knows stay out of the record and the logs", async () => {
-  const [fromEnv, fromFile] = ["s3cr3t-from-the-environment", "s3cr3t-from-a-copied-file"];
+  const fromEnv = "s3cr3t-from-the-environment";
+  const fromFile = "s3cr3t-from-a-copied-file";
   const leak = 'echo "$DEPLOY_TOKEN"; grep DB_URL app.env';
   const p = project({
     env: { DEPLOY_TOKEN: fromEnv },

@@ -74,7 +74,8 @@ test("a run whose supervisor is killed and resumed is one tree, and each span ar
 });
 
 test("a silent collector holds up no run and loses no span, and a record does not say where spans go", async () => {
-  const [pinned, own] = [await receiver(), await receiver()];
+  const pinned = await receiver();
+  const own = await receiver();
   pinned.silent = true;
   // Longer than the test may take, so a run that waited for the collector would never end.
   const env = { OTEL_EXPORTER_OTLP_TIMEOUT: "3600000" };

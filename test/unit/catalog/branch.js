@@ -21,7 +21,9 @@ export async function call({ cwd, env }, args, more = {}) {
     runner: async () => localRunner,
     sandbox: async () => ({ why: "this is a test", fix: "" }),
   };
-  const code = await main(args, "0", { cwd, env: { ...env, ...more }, terminal, ports, assets, onInterrupt() {} });
+  const self = [process.execPath, path.join(assets, "../dist/gantry.js")];
+  const world = { cwd, env: { ...env, ...more }, terminal, ports, assets, self, onInterrupt() {} };
+  const code = await main(args, "0", world);
   return { code, ...output, text: output.stdout + output.stderr };
 }
 

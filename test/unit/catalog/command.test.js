@@ -29,29 +29,32 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
   const all = await p.call("check", "--json");
   expect(all.code).toBe(1);
   expect(resultsOf(all)).toEqual({
-    ...{
-      K1: "passed",
-      K2: "passed",
-      K3: "failed",
-      K4: "warned",
-      strength: "skipped",
-      K5: "failed",
-      K6: "skipped",
-      K7: "passed",
-      K8: "failed",
-    },
-    ...{ K9: "passed", K11: "failed", K12: "failed", K13: "passed", K14: "skipped", K15: "skipped", K16: "passed" },
-    ...{
-      K17: "skipped",
-      K18: "skipped",
-      K19: "skipped",
-      K20: "skipped",
-      K21: "skipped",
-      licences: "warned",
-      proof: "skipped",
-      weakened: "passed",
-      config: "skipped",
-    },
+    K1: "passed",
+    K2: "passed",
+    K3: "failed",
+    K4: "warned",
+    strength: "skipped",
+    K5: "failed",
+    K6: "skipped",
+    K7: "passed",
+    K8: "failed",
+    K9: "passed",
+    K11: "failed",
+    K12: "failed",
+    K13: "passed",
+    K14: "skipped",
+    K15: "skipped",
+    K16: "passed",
+
+    K17: "skipped",
+    K18: "skipped",
+    K19: "skipped",
+    K20: "skipped",
+    K21: "skipped",
+    licences: "warned",
+    proof: "skipped",
+    weakened: "passed",
+    config: "skipped",
   });
   expect(await p.check("integration")).toMatchObject({ code: 0, places: ["warning calc.sh:2", "warning"] });
   expect([await p.result("K10"), await p.result("K14")]).toEqual(["failed", "failed"]);
@@ -165,12 +168,12 @@ describe("in CI", () => {
       GITHUB_EVENT_PATH: p.file("event.json", JSON.stringify({ pull_request })),
     };
     const gitlab = {
-      ...{ CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: "spike/x" },
-      ...{
-        CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: head,
-        CI_MERGE_REQUEST_DESCRIPTION: BODY,
-        CI_MERGE_REQUEST_LABELS: "a,db",
-      },
+      CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+      CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: "spike/x",
+
+      CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: head,
+      CI_MERGE_REQUEST_DESCRIPTION: BODY,
+      CI_MERGE_REQUEST_LABELS: "a,db",
     };
     const azure = {
       SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/main",

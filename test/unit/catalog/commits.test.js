@@ -100,7 +100,8 @@ describe("K6", () => {
     p.write({ ".github/workflows/ci.yml": "" });
     p.git("add", "-A");
     p.git("commit", "-qm", "Bump", "--author", "renovate[bot] <bot@example.com>");
-    const [waiver, bot] = ["### waiver (k6)\n\nA version bump.", ["--author", "renovate[bot]"]];
+    const waiver = "### waiver (k6)\n\nA version bump.";
+    const bot = ["--author", "renovate[bot]"];
     expect(await p.check("K6", waiver, ...bot)).toMatchObject({ code: 0, places: ["notice .github/workflows/ci.yml"] });
     expect(await p.result("K6", "## Waiver (K6)\n", ...bot)).toBe("failed");
     expect(await p.result("K6", waiver, "--author", "sample")).toBe("failed");

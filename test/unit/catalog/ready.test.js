@@ -20,7 +20,8 @@ test("whatever path a run took, a failed check, a missing waiver or a silent spe
         allowedPaths: [],
       }),
       verdict: { head: "h", proofs: [{ ac: "AC-1", result: "proven" }], checks: [], concerns: [], ...verdict },
-      ...{ tip: "h", ...more },
+      tip: "h",
+      ...more,
     });
   expect(gaps({ rules: [{ id: "K17", result: "warned" }] })).toEqual([]);
   expect(gaps({ rules: [{ id: "K13", title: "Secrets", result: "failed" }] })).toEqual([
@@ -28,7 +29,9 @@ test("whatever path a run took, a failed check, a missing waiver or a silent spe
   ]);
 
   const oversize = { lines: 30, limit: 10 };
-  expect([null, 19, 20].map((waivedLines) => gaps({ oversize }, { waivedLines }).length)).toEqual([1, 1, 0]);
+  const { consents } = initialState({ pipeline, config, ticket: { criteria: [] }, allowedPaths: [] });
+  const waived = (...lines) => gaps({ oversize }, { consents: { ...consents, waiver: new Set(lines) } }).length;
+  expect([waived(), waived("19"), waived("20")]).toEqual([1, 1, 0]);
 
   const specialists = [{ name: "db", blocks: true }];
   expect(gaps({ specialists })).toEqual(["the specialist db has no report that approves"]);

@@ -10,7 +10,7 @@ import { Page } from "../../../src/tickets/page.ts";
 import { proofTable } from "../../../src/judge/text/proof-table.ts";
 import { proseRules } from "../../../src/judge/text/prose.ts";
 import { waiverIn } from "../../../src/judge/text/sections.ts";
-import { checkedParts, commandCell } from "../../../src/steps/pr-checks.ts";
+import { checkedParts, commandCell } from "../../../src/steps/pr/checks.ts";
 import { parseTicket } from "../../../src/tickets/parse.ts";
 
 const configOf = (given) => configSchema.parse({ version: 1, ...given, rules: { adoption: "all", ...given?.rules } });

@@ -5,6 +5,9 @@ import { emptyTests } from "../../../src/judge/hints/empty-tests.ts";
 import { specialCases } from "../../../src/judge/hints/special-cases.ts";
 import { judgeProof, needsHollow } from "../../../src/judge/proofs/verdict.ts";
 import { onlyGrew, setupChanges } from "../../../src/judge/weakened/test-setup.ts";
+import { loadShell } from "../../../src/toolchains/syntax/shell.ts";
+
+await loadShell();
 
 const file = (path, after, before = null) => ({ path, before, after });
 

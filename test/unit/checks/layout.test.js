@@ -83,7 +83,8 @@ test.each([
 
 test("an assertion that is no longer repeated is not lost", async () => {
   const suite = (...lines) => `test("a", () => {\n${lines.join("\n")}\n});\n`;
-  const [one, two] = ["assert.equal(f(1), 1);", "assert.equal(f(2), 2);"];
+  const one = "assert.equal(f(1), 1);";
+  const two = "assert.equal(f(2), 2);";
   const kinds = async (after) =>
     (await findWeakenings([{ path: "a.test.js", before: suite(one, two, one), after }], () => true)).map(
       ({ kind }) => kind,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { outOfScope } from "../../../src/scope/violations.ts";
+import { isProtected, outOfScope } from "../../../src/scope/violations.ts";
 import { overlay } from "../../../src/judge/proofs/overlay.ts";
 import { pathKind } from "../../../src/scope/rules.ts";
 
@@ -19,7 +19,7 @@ function change(files, rules) {
 async function refused(scopes, files, { globs = [], sinceBase, ...rules } = {}) {
   const onBase = async (paths) => new Set(paths.filter((path) => files[path][0] !== null));
   const found = await outOfScope({ ...change(files, rules), scopes: scopes.split(" "), globs, onBase, sinceBase });
-  return found.map((each) => `${each.protected ? "!" : ""}${each.path}`);
+  return found.map((each) => `${isProtected(each) ? "!" : ""}${each.path}`);
 }
 
 const MANIFEST = {

@@ -19,7 +19,8 @@ function renderer() {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "gantry-own-")));
   onTestFinished(() => fs.rmSync(root, { recursive: true }));
   return (original, series) => {
-    let [text, known] = [original, []];
+    let text = original;
+    let known = [];
     return series.map((outputs) => {
       fs.writeFileSync(path.join(root, "shared"), text);
       const [plan = { after: text, owned: [] }] = planFiles(root, outputs, known);

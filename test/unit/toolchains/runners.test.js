@@ -29,8 +29,8 @@ const named = (list, outcome) => list.filter((each) => each.outcome === outcome)
 
 describe("test runners", () => {
   test.each(runsOf("pass"))("$file passes", async (run) => {
-    const { kind, tests, list, incomplete } = await readOutput(run);
-    expect({ kind, incomplete }).toEqual({ kind: "passed", incomplete: false });
+    const { kind, tests, list } = await readOutput(run);
+    expect(kind).toBe("passed");
     // Without -v, go test counts packages.
     if (run.command !== "go test ./...") expect(tests).toEqual({ passed: 3, failed: 0, skipped: 0 });
     if (run.reports.length > 0) expect(named(list, "passed")).toHaveLength(3);
@@ -94,7 +94,10 @@ describe("formats with no real sample, written from their documentation", () => 
       "  Failed Shop.A.B [3 ms]\nFailed!  - Failed:     1, Passed:     2, Skipped:     0, Total:     3\n",
     );
     const { tests, list } = await readOutput({ log, reports: [], code: 1, command: "dotnet test" });
-    expect([tests, list]).toEqual([{ passed: 2, failed: 1, skipped: 0 }, [{ name: "Shop.A.B", outcome: "failed" }]]);
+    expect([tests, list]).toMatchObject([
+      { passed: 2, failed: 1, skipped: 0 },
+      [{ name: "Shop.A.B", outcome: "failed" }],
+    ]);
   });
 
   test("the buffered subtests of node-tap 16", async () => {

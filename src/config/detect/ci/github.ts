@@ -18,13 +18,23 @@ const defaults = shape({ run: shape({ "working-directory": text }) });
 const optional = { if: text, "continue-on-error": text };
 const stepSchema = shape({
   ...optional,
-  ...{ run: text, uses: text, shell: text, "working-directory": text },
-  ...{ with: variables, env: variables },
+  run: text,
+  uses: text,
+  shell: text,
+  "working-directory": text,
+  with: variables,
+  env: variables,
 });
 const jobSchema = shape({
   ...optional,
-  ...{ uses: text, steps: list, env: variables, defaults, services: table },
-  ...{ "runs-on": list, environment: list, strategy: table },
+  uses: text,
+  steps: list,
+  env: variables,
+  defaults,
+  services: table,
+  "runs-on": list,
+  environment: list,
+  strategy: table,
 });
 const workflowSchema = shape({ on: z.unknown().optional(), env: variables, defaults, jobs: table });
 

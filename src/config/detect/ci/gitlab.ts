@@ -2,8 +2,18 @@ import { type CiSystem, isOtherSystem, type Job, lines, list, shape, table, text
 
 const ruleSchema = shape({ if: text, when: text, allow_failure: text });
 const jobSchema = shape({
-  ...{ script: lines, before_script: lines, variables, services: list, tags: lines },
-  ...{ when: text, allow_failure: text, environment: list, secrets: list, only: list, except: list, rules: list },
+  script: lines,
+  before_script: lines,
+  variables,
+  services: list,
+  tags: lines,
+  when: text,
+  allow_failure: text,
+  environment: list,
+  secrets: list,
+  only: list,
+  except: list,
+  rules: list,
 });
 const FOR_MERGE_REQUESTS = /merge_request|CI_MERGE_REQUEST_|^\$CI_COMMIT_BRANCH$|BRANCH *!=/;
 const isAutomatic = ({ when, allow_failure }: { when: string; allow_failure: string }): boolean =>
@@ -11,7 +21,8 @@ const isAutomatic = ({ when, allow_failure }: { when: string; allow_failure: str
 
 function runsOnMergeRequests(job: ReturnType<typeof jobSchema.parse>): boolean {
   const refs = (filter: unknown[]): string[] => filter.flatMap((each) => lines.parse(table.parse(each).refs ?? each));
-  const [only, except] = [refs(job.only), refs(job.except)];
+  const only = refs(job.only);
+  const except = refs(job.except);
   const isListed = only.length === 0 || only.includes("merge_requests") || only.includes("branches");
   // The first rule that matches decides.
   const rule = job.rules

@@ -9,7 +9,8 @@ export const bun: TestRunner = {
   read(tally) {
     let counts: Counts | undefined;
     let messagesRead = 0;
-    let [file, unhandled] = ["", false];
+    let file = "";
+    let unhandled = false;
     return (line) => {
       if (line.startsWith("bun test v")) {
         counts = noCounts();

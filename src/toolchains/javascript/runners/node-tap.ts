@@ -18,7 +18,10 @@ interface Group {
 function read(tally: Tally): (line: string) => void {
   let results: [name: string, outcome: Outcome, full: string][] = [];
   let groups: Group[] = [];
-  let [isOpen, isOwn, points, failures] = [false, false, 0, 0];
+  let isOpen = false;
+  let isOwn = false;
+  let points = 0;
+  let failures = 0;
   let plan: number | undefined;
   let yamlEnd: string | undefined;
 
@@ -75,7 +78,9 @@ function read(tally: Tally): (line: string) => void {
     }
     if (!isOpen) return;
     if (NODE_TAP_TIME.test(line)) claim();
-    const [found, subtest, inner] = [pointIn(line), /^( *)# Subtest: (.*)$/.exec(line), groups.at(-1)];
+    const found = pointIn(line);
+    const subtest = /^( *)# Subtest: (.*)$/.exec(line);
+    const inner = groups.at(-1);
     plan = planIn(line) ?? plan;
     if (found) point(found);
     else if (subtest) groups.push({ name: unescaped(subtest[2] ?? ""), failedBefore: failures });

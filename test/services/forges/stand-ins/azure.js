@@ -30,16 +30,17 @@ function routes(hub, url) {
   const itemAt = (id) => found(hub.issues.get(Number(id)));
   const pullAt = (id) => found(hub.pulls.get(Number(id)));
   const pull = (each) => ({
-    ...{ pullRequestId: each.number, title: each.title, description: each.body, isDraft: each.draft },
-    ...{
-      status: { open: "active", merged: "completed", closed: "abandoned" }[each.state],
-      mergeStatus: each.needsBase ? "conflicts" : "succeeded",
-    },
-    ...{
-      sourceRefName: `refs/heads/${each.branch}`,
-      targetRefName: `refs/heads/${each.base}`,
-      lastMergeSourceCommit: { commitId: hub.headOf(each.branch) },
-    },
+    pullRequestId: each.number,
+    title: each.title,
+    description: each.body,
+    isDraft: each.draft,
+
+    status: { open: "active", merged: "completed", closed: "abandoned" }[each.state],
+    mergeStatus: each.needsBase ? "conflicts" : "succeeded",
+
+    sourceRefName: `refs/heads/${each.branch}`,
+    targetRefName: `refs/heads/${each.base}`,
+    lastMergeSourceCommit: { commitId: hub.headOf(each.branch) },
     reviewers: hub.verdicts(each).map(({ by, verdict }) => ({ ...user(by), vote: verdict === "approved" ? 10 : -5 })),
     forkSource: each.fork ? { repository: { id: "id-fork" } } : undefined,
   });
@@ -73,18 +74,15 @@ function routes(hub, url) {
   }) => ({
     id: number,
     fields: {
-      ...{
-        "System.Title": title,
-        "System.State": state,
-        "System.WorkItemType": "User Story",
-        "System.TeamProject": "team",
-        "System.CreatedBy": user(by),
-      },
-      ...{
-        "System.Tags": labels.join("; "),
-        "System.Description": isMarkdown ? text : (rich ?? html(text)),
-        "Microsoft.VSTS.Common.AcceptanceCriteria": criteria,
-      },
+      "System.Title": title,
+      "System.State": state,
+      "System.WorkItemType": "User Story",
+      "System.TeamProject": "team",
+      "System.CreatedBy": user(by),
+
+      "System.Tags": labels.join("; "),
+      "System.Description": isMarkdown ? text : (rich ?? html(text)),
+      "Microsoft.VSTS.Common.AcceptanceCriteria": criteria,
     },
     multilineFieldsFormat: isMarkdown ? { "System.Description": "markdown" } : {},
     relations: [
@@ -148,7 +146,8 @@ function routes(hub, url) {
         ),
     },
     [`POST ${R}/pullRequests`]: {
-      ...{ gives: "GitPullRequest", takes: "GitPullRequest" },
+      gives: "GitPullRequest",
+      takes: "GitPullRequest",
       handle({ body: { sourceRefName, targetRefName, title, description, isDraft, forkSource, workItemRefs } }) {
         const opened = hub.openPull({
           branch: sourceRefName.slice(11),
@@ -166,7 +165,8 @@ function routes(hub, url) {
     },
     [`GET ${PR}`]: { gives: "GitPullRequest", handle: ({ id }) => pull(pullAt(id)) },
     [`PATCH ${PR}`]: {
-      ...{ gives: "GitPullRequest", takes: "GitPullRequest" },
+      gives: "GitPullRequest",
+      takes: "GitPullRequest",
       handle({ id, body: { title, description, targetRefName, isDraft } }) {
         const each = pullAt(id);
         Object.assign(each, { body: limited(description) ?? each.body, base: targetRefName?.slice(11) ?? each.base });
@@ -197,7 +197,9 @@ function routes(hub, url) {
             properties: { CodeReviewThreadType: { $value: "VoteUpdate" } },
           })),
           ...pullAt(id).discussions.map(({ id, file, line, resolved, notes }) => ({
-            ...{ id, status: resolved ? "fixed" : "active", comments: notes.map(inThread("text")) },
+            id,
+            status: resolved ? "fixed" : "active",
+            comments: notes.map(inThread("text")),
             threadContext: { filePath: `/${file}`, rightFileStart: { line } },
           })),
         ]),
@@ -238,11 +240,9 @@ function routes(hub, url) {
       handle: ({ query }) =>
         skipped(
           hub.jobsOn(hub.headOf(pullAt(query.artifactId.split("/").at(-1)).branch)).map(({ id, name, state, sha }) => ({
-            ...{
-              evaluationId: String(id),
-              status: EVALUATIONS[state],
-              context: state === "unstarted" ? undefined : { buildId: id, lastMergeSourceCommitId: sha },
-            },
+            evaluationId: String(id),
+            status: EVALUATIONS[state],
+            context: state === "unstarted" ? undefined : { buildId: id, lastMergeSourceCommitId: sha },
             configuration: {
               isBlocking: true,
               type: { id: BUILD_POLICY, displayName: "Build" },
@@ -285,7 +285,8 @@ function routes(hub, url) {
         ]),
     },
     "POST /team/_apis/wit/wiql": {
-      ...{ gives: "WorkItemQueryResult", takes: "Wiql" },
+      gives: "WorkItemQueryResult",
+      takes: "Wiql",
       handle: ({ body }) => ({
         workItems: [...hub.issues.values()]
           .filter(({ labels }) => labels.includes(/CONTAINS '(.*?)'/.exec(body.query)[1]))
@@ -309,7 +310,8 @@ function routes(hub, url) {
     [`GET ${COMMENTS}`]: {
       gives: "CommentList",
       handle({ id, query, size }) {
-        const [from, { comments }] = [Number(query.continuationToken ?? 0), itemAt(id)];
+        const from = Number(query.continuationToken ?? 0);
+        const { comments } = itemAt(id);
         return {
           comments: comments.slice(from, from + size).map(itemComment),
           continuationToken: comments.length > from + size ? String(from + size) : undefined,

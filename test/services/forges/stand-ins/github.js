@@ -38,20 +38,25 @@ function routes(hub, url) {
   const pullAt = (number) => found(hub.pulls.get(Number(String(number).replace("PR_", ""))));
   const comment = ({ id, by, text, at }) => ({ id, user: { login: by }, body: text, created_at: at });
   const issue = ({ number, title, text, by = "bot", open, state, labels = [], branch }) => ({
-    ...{
-      number,
-      title,
-      body: text || null,
-      user: { login: by },
-      html_url: `${web}/issues/${number}`,
-      updated_at: hub.issues.get(number)?.at ?? hub.now(),
-    },
-    ...{ state: (open ?? state === "open") ? "open" : "closed", labels: labels.map((name) => ({ name })) },
+    number,
+    title,
+    body: text || null,
+    user: { login: by },
+    html_url: `${web}/issues/${number}`,
+    updated_at: hub.issues.get(number)?.at ?? hub.now(),
+    state: (open ?? state === "open") ? "open" : "closed",
+    labels: labels.map((name) => ({ name })),
     ...(branch && { pull_request: { url: `${web}/pull/${number}` } }),
   });
   const brief = ({ number, title, body, draft, state, branch, base, fork }) => ({
-    ...{ number, title, body, draft, node_id: `PR_${number}`, html_url: `${web}/pull/${number}` },
-    ...{ state: state === "open" ? "open" : "closed", merged_at: state === "merged" ? "2026-01-01T00:00:00Z" : null },
+    number,
+    title,
+    body,
+    draft,
+    node_id: `PR_${number}`,
+    html_url: `${web}/pull/${number}`,
+    state: state === "open" ? "open" : "closed",
+    merged_at: state === "merged" ? "2026-01-01T00:00:00Z" : null,
     head: { sha: hub.headOf(branch), ref: branch, repo: { full_name: `${fork ? "bot" : hub.owner}/shop` } },
     base: { ref: base, repo: { full_name: `${hub.owner}/shop` } },
   });
@@ -194,14 +199,13 @@ function routes(hub, url) {
           .jobsOn(ref)
           .filter(({ state }) => state !== "approval")
           .map((job) => ({
-            ...{
-              id: job.id,
-              name: job.name,
-              html_url: web,
-              check_suite: { id: runOf(job) },
-              app: { slug: "github-actions" },
-            },
-            ...{ output: { title: null, summary: null }, ...progress(job) },
+            id: job.id,
+            name: job.name,
+            html_url: web,
+            check_suite: { id: runOf(job) },
+            app: { slug: "github-actions" },
+            output: { title: null, summary: null },
+            ...progress(job),
           })),
       ),
     }),

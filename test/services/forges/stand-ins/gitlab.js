@@ -34,29 +34,26 @@ function routes(hub, url) {
     author: user(each.by),
   });
   const pull = ({ number, title, body, draft, state, branch, base, fork, needsBase }) => ({
-    ...{
-      iid: number,
-      web_url: `${web}/merge_requests/${number}`,
-      title: `${draft ? "Draft: " : ""}${title}`,
-      description: body,
-      draft,
-    },
-    ...{
-      state: state === "open" ? "opened" : state,
-      sha: hub.headOf(branch),
-      source_branch: branch,
-      target_branch: base,
-    },
-    ...{
-      source_project_id: fork ? 8 : 7,
-      target_project_id: 7,
-      detailed_merge_status: needsBase ? "need_rebase" : "mergeable",
-    },
+    iid: number,
+    web_url: `${web}/merge_requests/${number}`,
+    title: `${draft ? "Draft: " : ""}${title}`,
+    description: body,
+    draft,
+
+    state: state === "open" ? "opened" : state,
+    sha: hub.headOf(branch),
+    source_branch: branch,
+    target_branch: base,
+
+    source_project_id: fork ? 8 : 7,
+    target_project_id: 7,
+    detailed_merge_status: needsBase ? "need_rebase" : "mergeable",
   });
   const job = ({ id, name, state }) => ({ id, name, status: STATES[state], allow_failure: false });
   // As on GitLab, a status from outside that names no pipeline may make one of its own.
   function pipelines(sha, ref) {
-    const [jobs, statuses] = [hub.jobsOn(sha), hub.statusesOn(sha).filter(({ pipeline }) => pipeline === undefined)];
+    const jobs = hub.jobsOn(sha);
+    const statuses = hub.statusesOn(sha).filter(({ pipeline }) => pipeline === undefined);
     const status =
       ["pending", "failed", "approval"].find((state) => jobs.some((each) => each.state === state)) ?? "passed";
     return [
@@ -157,7 +154,8 @@ function routes(hub, url) {
     },
     [`GET ${MR}`]: { gives: "MergeRequestSchema", handle: ({ iid }) => pull(pullAt(iid)) },
     [`PUT ${MR}`]: {
-      ...{ gives: "MergeRequestSchema", takes: "EditMergeRequestOptions" },
+      gives: "MergeRequestSchema",
+      takes: "EditMergeRequestOptions",
       handle({ iid, body: { title, description, target_branch } }) {
         const each = pullAt(iid);
         Object.assign(each, {

@@ -63,7 +63,8 @@ const routesFor = (isCloud) => (hub) => {
     },
     [`GET ${rest}/myself`]: { gives: "User", handle: () => user("bot") },
     [`GET ${rest}/mypermissions`]: {
-      ...{ gives: "Permissions", asks: "GetMyPermissions" },
+      gives: "Permissions",
+      asks: "GetMyPermissions",
       handle: ({ query: { permissions: name } }) => ({
         permissions: { [name]: { havePermission: name !== hub.lacks } },
       }),
@@ -79,7 +80,8 @@ const routesFor = (isCloud) => (hub) => {
       ],
     },
     [`GET ${rest}/user/assignable/search`]: {
-      ...{ gives: "User", asks: "FindAssignableUsers" },
+      gives: "User",
+      asks: "FindAssignableUsers",
       handle: ({ query }) =>
         Object.keys(USERS)
           .filter((name) => USERS[name].writes && (query.accountId === `id-${name}` || query.username === name))
@@ -94,15 +96,15 @@ const routesFor = (isCloud) => (hub) => {
           inwardIssue: { key: `SHOP-${other}`, fields: { status: status(hub.issues.get(other).state) } },
         }));
         const all = {
-          ...{
-            summary: each.title,
-            status: status(each.state),
-            labels: each.labels,
-            reporter: user(each.by),
-            creator: user(each.by),
-            created: each.at,
-          },
-          ...{ issuelinks: links, description: rich(each.text), [FIELD]: each.criteria },
+          summary: each.title,
+          status: status(each.state),
+          labels: each.labels,
+          reporter: user(each.by),
+          creator: user(each.by),
+          created: each.at,
+          issuelinks: links,
+          description: rich(each.text),
+          [FIELD]: each.criteria,
           attachment: each.uploads?.map(({ name, url }) => ({ filename: name, content: url })),
         };
         return {
@@ -156,7 +158,8 @@ const routesFor = (isCloud) => (hub) => {
           [`GET ${rest}/search/jql`]: {
             gives: "SearchAndReconcileResults",
             handle({ query, size }) {
-              const [from, all] = [Number(query.nextPageToken ?? 0), labelled(query.jql)];
+              const from = Number(query.nextPageToken ?? 0);
+              const all = labelled(query.jql);
               return {
                 issues: all.slice(from, from + size),
                 nextPageToken: all.length > from + size ? String(from + size) : undefined,
@@ -178,7 +181,10 @@ function jiraService(name, version, authorization, env) {
   // Custom fields have no type, and the library takes a comment's text under another name.
   const undescribed = new RegExp(`^(${FIELD}${version === 2 ? "|body" : ""})$`);
   return {
-    ...{ name, prefix: "", authorization, routes: routesFor(version === 3) },
+    name,
+    prefix: "",
+    authorization,
+    routes: routesFor(version === 3),
     linkTo: (url, id, file) =>
       version === 3
         ? `${url}/rest/api/3/attachment/content/${digitsOf(id)}`

@@ -38,8 +38,12 @@ function routes(hub, url) {
       };
     };
   const issue = (each) => ({
-    ...{ identifier: `SHOP-${each.number}`, url: `${url}/team/issue/SHOP-${each.number}/a-title`, createdAt: each.at },
-    ...{ title: each.title, description: each.text || null, creator: user(each.by) },
+    identifier: `SHOP-${each.number}`,
+    url: `${url}/team/issue/SHOP-${each.number}/a-title`,
+    createdAt: each.at,
+    title: each.title,
+    description: each.text || null,
+    creator: user(each.by),
     state: STATES.find(({ name }) => name === each.state),
     team: { states: { nodes: STATES } },
     labels: { nodes: each.labels.map((name) => ({ name })) },
@@ -49,7 +53,9 @@ function routes(hub, url) {
     ),
     history: paged(() =>
       each.events.map(({ by, at, label }) => ({
-        ...{ createdAt: at, updatedAt: at, actor: user(by) },
+        createdAt: at,
+        updatedAt: at,
+        actor: user(by),
         ...(label ? { addedLabels: [{ name: label }] } : { updatedDescription: true }),
       })),
     ),

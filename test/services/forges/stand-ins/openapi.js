@@ -52,10 +52,8 @@ export function openApiMisfits({ method, template, query, body, reply }) {
     (operation.parameters ?? []).map(resolve).map(({ name, schema }) => [name, schema]),
   );
   const jsonOf = (part) => part && resolve(part).content?.["application/json"]?.schema;
-  const [sent, received] = [
-    jsonOf(operation.requestBody),
-    jsonOf(operation.responses[200] ?? operation.responses[201]),
-  ];
+  const sent = jsonOf(operation.requestBody);
+  const received = jsonOf(operation.responses[200] ?? operation.responses[201]);
   return [
     ...Object.entries(query).flatMap(([name, value]) => {
       const schema = parameters[name] && resolve(parameters[name]);

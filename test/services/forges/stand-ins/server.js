@@ -34,7 +34,8 @@ function match(routes, method, path) {
 
 /** JSON, a form, or a file's bytes. */
 async function bodyOf(request) {
-  const [bytes, type] = [Buffer.concat(await request.toArray()), request.headers["content-type"] ?? ""];
+  const bytes = Buffer.concat(await request.toArray());
+  const type = request.headers["content-type"] ?? "";
   if (bytes.length === 0) return undefined;
   if (type.startsWith("multipart/")) return new Response(bytes, { headers: { "content-type": type } }).formData();
   return type.includes("json") ? JSON.parse(bytes) : bytes;
@@ -99,7 +100,8 @@ export async function standIn(service) {
     const [fault = {}] = index === -1 ? [] : self.faults.splice(index, 1);
 
     const headers = { "content-type": "application/json" };
-    let [status, text] = [fault.status, fault.text ?? ""];
+    let status = fault.status;
+    let text = fault.text ?? "";
     if (fault.status === undefined || fault.takesEffect) {
       try {
         const reply = await answer(request, url, body, headers);

@@ -5,7 +5,8 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 
 const [folder, command, ...args] = process.argv.slice(2);
-const [flag, text] = [{ type: "boolean" }, { type: "string" }];
+const flag = { type: "boolean" };
+const text = { type: "string" };
 const FLAGS = {
   list: { search: text, output: text },
   create: {

@@ -22,7 +22,8 @@ function isIn(folder, pid) {
 
 /** A copy of the package, as `npm install -g` lays it out beside these packages, whose own are out of its sight. */
 export function installCopy(top, ...beside) {
-  const [source, modules] = [path.join(BIN, "../.."), path.join(top, "lib/node_modules")];
+  const source = path.join(BIN, "../..");
+  const modules = path.join(top, "lib/node_modules");
   for (const name of ["dist", "assets", "package.json"])
     fs.cpSync(path.join(source, name), path.join(modules, "gantry", name), { recursive: true });
   for (const name of ["@vscode/tree-sitter-wasm", ...beside]) {

@@ -1,27 +1,24 @@
-import type { TurnReport } from "../engine/events.ts";
-import { placeOf } from "../engine/findings.ts";
-import { isJudge } from "../engine/pipeline.ts";
-import { readinessGaps } from "../engine/readiness.ts";
-import { accountsOf, type Finding, type State } from "../engine/state.ts";
-import type { ProofVerdict } from "../engine/verdict.ts";
-import type { Status } from "../run/status.ts";
-import { spent } from "../system/figures.ts";
-import { plural, shellWord } from "../system/text.ts";
-import { changeTitle } from "./change-title.ts";
-import { featureText } from "./feature/text.ts";
-import { cell, code, plain } from "./markdown.ts";
-import { amendmentLines } from "./pr-amendments.ts";
-import { attentionText, unprovenLines, warnings } from "./pr-attention.ts";
-import { checkedParts, commandCell } from "./pr-checks.ts";
-import { decisions } from "./pr-decisions.ts";
-import { leftOutLines } from "./pr-left-out.ts";
-import { pictureBlocks } from "./pr-pictures.ts";
-import { sandboxSentences } from "./pr-sandbox.ts";
-import { strengthText } from "./pr-strength.ts";
-import { describedIn } from "./pr-template.ts";
-import { reportText } from "./report-text.ts";
+import type { TurnReport } from "../../engine/events.ts";
+import { placeOf } from "../../engine/findings.ts";
+import { isReview } from "../../engine/pipeline.ts";
+import { readinessGaps } from "../../engine/readiness.ts";
+import { accountsOf, type Finding, type State } from "../../engine/state.ts";
+import type { ProofVerdict } from "../../engine/verdict.ts";
+import type { Status } from "../../run/status.ts";
+import { spent } from "../../system/figures.ts";
+import { plural, shellWord } from "../../system/text.ts";
+import { changeTitle } from "../change-title.ts";
+import { featureText } from "../feature/text.ts";
+import { cell, code, plain } from "../markdown.ts";
+import { fillTemplate } from "../template.ts";
+import { attentionText, unprovenLines, warnings } from "./attention.ts";
+import { checkedParts, commandCell } from "./checks.ts";
+import { amendmentLines, decisions } from "./decisions.ts";
+import { leftOutLines, sandboxSentences, strengthText } from "./details.ts";
+import { pictureBlocks } from "./pictures.ts";
+import { reportText } from "./report.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
-import { fillTemplate } from "./template.ts";
+import { describedIn } from "./template.ts";
 
 const short = (commit: string): string => code(commit.slice(0, 10));
 
@@ -59,7 +56,7 @@ function criterionRows({ ticket, verdict, proofs }: State): object[] {
   });
 }
 
-function fateOf({ status, response }: Finding): string {
+function statusInWords({ status, response }: Finding): string {
   const said = response ? `: ${plain(response.response, 400)}` : "";
   const evidence = ` Evidence: ${plain(response?.evidence ?? "", 400)}`;
   switch (status) {
@@ -178,7 +175,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
     decisions: decisions(state),
     reviews: accounts
-      .filter(({ step }) => isJudge(step))
+      .filter(({ step }) => isReview(step))
       .map(({ seat, account }) => `${code(seat)} ${standing(state, seat, account)}: ${plain(account.summary, 600)}`),
     findings: state.findings
       .filter(({ by }) => by !== "gantry")
@@ -186,8 +183,8 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
         id: finding.id,
         summary: cell([finding.file && code(placeOf(finding)), plain(finding.summary, 600)].filter(Boolean).join(" ")),
         severity: finding.severity,
-        from: finding.judge ?? finding.by,
-        fate: cell(fateOf(finding)),
+        from: finding.reviewer ?? finding.by,
+        fate: cell(statusInWords(finding)),
       })),
     sandbox: sandboxSentences(state),
     effort: effort(state),

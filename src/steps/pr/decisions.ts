@@ -1,8 +1,10 @@
 // What people have decided in a run, for its PR.
-import type { Decision } from "../engine/decision.ts";
-import { APPROVAL_CAUSES } from "../engine/messages.ts";
-import type { State } from "../engine/state.ts";
-import { code, plain } from "./markdown.ts";
+import type { Amendment } from "../../engine/amendments.ts";
+import type { Decision } from "../../engine/decision.ts";
+import { APPROVAL_CAUSES } from "../../engine/messages.ts";
+import type { State } from "../../engine/state.ts";
+import { clip } from "../../system/text.ts";
+import { code, plain } from "../markdown.ts";
 
 const ASKED_ABOUT: Partial<Record<string, string>> = {
   deferral: "deferring criteria until after the merge",
@@ -61,5 +63,26 @@ export function decisions(state: State): string[] {
       ({ increment, decision }) => `In increment ${plain(increment)}, a person ${inWords(decision)}`,
     ),
     ...(isWaiting ? [`A person has yet to decide on ${subjectOf(stop.cause, visit?.step ?? "")}.`] : []),
+  ];
+}
+
+function amendmentInWords({ kind, name, before, after }: Amendment): string {
+  const show = (text: string): string => (kind === "criterion" ? `“${plain(text, 600)}”` : code(clip(text, 600)));
+  const subject = kind === "criterion" ? plain(name) : `The ${kind} ${code(name)}`;
+  if (before === undefined) return `${subject} was added: ${show(after ?? "")}`;
+  return after === undefined
+    ? `${subject} was removed. It was: ${show(before)}`
+    : `${subject} was changed from ${show(before)} to ${show(after)}`;
+}
+
+export function amendmentLines({ amendments, consents, ticket }: State): string[] {
+  return [
+    ...amendments.map(amendmentInWords),
+    ...ticket.criteria
+      .filter(({ text }) => [...consents.rewritten].some((subject) => subject.endsWith(` ${text}`)))
+      .map(
+        ({ id }) =>
+          `The test of ${plain(id)} was rewritten, and its earlier version fails. A person confirmed that the criterion's words still hold.`,
+      ),
   ];
 }

@@ -1,8 +1,8 @@
-import { readinessGaps } from "../engine/readiness.ts";
-import { isSpike } from "../engine/report.ts";
-import { accountsOf, type State } from "../engine/state.ts";
-import { code, plain } from "./markdown.ts";
-import { fillTemplate } from "./template.ts";
+import { readinessGaps } from "../../engine/readiness.ts";
+import { isSpike } from "../../engine/report.ts";
+import { accountsOf, type State } from "../../engine/state.ts";
+import { code, plain } from "../markdown.ts";
+import { fillTemplate } from "../template.ts";
 
 export function reportText(assets: string, state: State, doubt: string | undefined, decisions: string[]): string {
   return fillTemplate(assets, "report.md", {

@@ -1,6 +1,6 @@
 // Makes gantry's own Markdown fit a limit. Prose gives way first, and what `gantry check` reads again goes last.
-import { UserError } from "../system/errors.ts";
-import { refuseOversized } from "../tickets/limits.ts";
+import { UserError } from "../../system/errors.ts";
+import { refuseOversized } from "../../tickets/limits.ts";
 
 /** How much of a text is kept. */
 interface Room {
@@ -65,7 +65,8 @@ function mostTelling(rows: readonly string[], count: number): string[] {
 }
 
 function tableIn(lines: readonly string[], section: string, { width, entries, proofs }: Room): string {
-  const [header, rows] = [lines.slice(0, 2), lines.slice(2)];
+  const header = lines.slice(0, 2);
+  const rows = lines.slice(2);
   if (header[0]?.startsWith("| Without the change")) return entries > 20 ? lines.join("\n") : "";
   const kept = section === PROOF ? mostTelling(rows, proofs) : rows.slice(0, entries);
   const commands = section === PROOF ? cellsOf(header[0] ?? "").indexOf("Command") : -1;

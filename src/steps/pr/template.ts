@@ -1,5 +1,5 @@
-import type { State } from "../engine/state.ts";
-import { prose } from "./markdown.ts";
+import type { State } from "../../engine/state.ts";
+import { prose } from "../markdown.ts";
 
 // The project's own template for pull requests, and the developer's words in it.
 

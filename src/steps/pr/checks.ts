@@ -1,11 +1,11 @@
 // The parts of a PR's text that `gantry check` reads again.
-import { approvingSeat } from "../engine/specialists.ts";
-import type { State } from "../engine/state.ts";
-import type { Concern, Proof } from "../engine/verdict.ts";
-import { fitsCell } from "../judge/text/proof-table.ts";
-import { fence } from "../system/fenced.ts";
-import { printable } from "../system/text.ts";
-import { cell, code, plain } from "./markdown.ts";
+import { approvingSeat } from "../../engine/specialists.ts";
+import type { State } from "../../engine/state.ts";
+import type { Concern, Proof } from "../../engine/verdict.ts";
+import { fitsCell } from "../../judge/text/proof-table.ts";
+import { fence } from "../../system/fenced.ts";
+import { printable } from "../../system/text.ts";
+import { cell, code, plain } from "../markdown.ts";
 
 const fits = ({ command, expect }: Proof): boolean => fitsCell(command ?? "") && fitsCell(expect ?? "");
 
@@ -32,7 +32,7 @@ function reports(state: State): object[] {
   return (state.verdict?.specialists ?? []).flatMap(({ name }) => {
     const seat = approvingSeat(state, name);
     if (seat === undefined) return [];
-    const noted = state.unsettled.filter(({ judge }) => judge === seat).map(({ id }) => id);
+    const noted = state.unsettled.filter(({ reviewer }) => reviewer === seat).map(({ id }) => id);
     const left =
       noted.length === 0 ? "No finding stands." : `It noted ${noted.join(", ")}, which the table above shows.`;
     return [{ name: plain(name), report: `${code(seat)} has reviewed this change, and holds nothing back. ${left}` }];

@@ -1,11 +1,11 @@
-import { lacking } from "../engine/consent.ts";
-import type { State } from "../engine/state.ts";
-import type { Resolution } from "../engine/verdict.ts";
-import { plural } from "../system/text.ts";
-import { code, codeBlock, plain } from "./markdown.ts";
-import { amendmentLines } from "./pr-amendments.ts";
-import { concernLine } from "./pr-checks.ts";
-import { fillTemplate } from "./template.ts";
+import { lacking } from "../../engine/consent.ts";
+import type { State } from "../../engine/state.ts";
+import type { Resolution } from "../../engine/verdict.ts";
+import { plural } from "../../system/text.ts";
+import { code, codeBlock, plain } from "../markdown.ts";
+import { fillTemplate } from "../template.ts";
+import { concernLine } from "./checks.ts";
+import { amendmentLines } from "./decisions.ts";
 
 // What a reviewer has to look at. The PR and the viewer both show this very text.
 

@@ -1,7 +1,7 @@
-import { accountsOf, type State } from "../engine/state.ts";
-import { type Evidence, isPicture } from "../engine/verdict.ts";
-import { plural, shellWord } from "../system/text.ts";
-import { code, plain } from "./markdown.ts";
+import { accountsOf, type State } from "../../engine/state.ts";
+import { type Evidence, isPicture } from "../../engine/verdict.ts";
+import { plural, shellWord } from "../../system/text.ts";
+import { code, plain } from "../markdown.ts";
 
 // The pictures that proofs and the validator have saved.
 
