@@ -33,4 +33,5 @@ export const LEFT_OUT = [
   /^(on a stand-in for GitLab, mirrored|one increment's question holds up)/,
   /^it ends ready with one PR, one of each comment/,
   /^the page has every warning/,
+  /^an old failure with (maven|gradle|ava|nextest|cargo, |jest, |unittest|pytest, with param|node --test, with)/,
 ];

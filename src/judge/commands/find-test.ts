@@ -10,7 +10,7 @@ import type { Failure } from "../experiments/observation.ts";
 const MOST_FILES = 300;
 /** Where a title is filled in as the test runs: `${n}`, `#{n}`, `%s` and `$name`. */
 const PLACEHOLDER = /[$#]\{.*?\}|%[a-z#$]|\$[\w.]+/;
-const REPEATS = /^(?:for|while|do)_/;
+const REPEATS = /^(?:for|while|until)(?:_|$)|^do_statement$/;
 
 export interface FoundTest {
   file: string;

@@ -271,7 +271,11 @@ describe("an old failure", () => {
   });
 
   test("with a random value in its message is inherited", async () => {
-    const stack = js("node --test", 'require("node:test")("old", () => assert.fail(`no port ${process.pid}`));\n');
-    expect((await resultsWith(stack, [stack.code(1, "above")]))[0].result).toBe("inherited");
+    const stack = js(
+      "node --test",
+      'const test = require("node:test");\ntest("old", () => assert.fail(`no port ${process.pid}`));\n',
+    );
+    const [{ result, summary }] = await resultsWith(stack, [stack.code(1, "above")]);
+    expect(result, summary).toBe("inherited");
   });
 });

@@ -6,16 +6,22 @@ import { MARKS, outline, totalsIn, untimed } from "./outline.ts";
 const read: TestRunner["read"] = (tally) => {
   const groupsOf = outline();
   let file = "";
+  // With --bail, the summary is printed twice.
+  let summary: string | undefined;
   return (line) => {
-    file = /^ ?(?:PASS|FAIL) +(.+?)(?: \([\d.]+ m?s\))?$/.exec(line)?.[1] ?? file;
+    const next = /^ ?(?:PASS|FAIL) +(.+?)(?: \([\d.]+ m?s\))?$/.exec(line)?.[1];
+    if (next !== undefined) summary = undefined;
+    file = next ?? file;
     const groups = groupsOf(line);
     const [, mark = "", name = ""] = /^ +([✓√✕×○✎]) (.*)$/.exec(line) ?? [];
     const outcome = MARKS[mark];
     if (outcome) {
       const title = outcome === "skipped" ? name.replace(/^(?:skipped|todo) /, "") : untimed(name);
       tally.test(title, outcome, [file, ...groups, title].join(" › "), [...groups, title].join(" "));
-    } else if (/^Tests: +\d.* total$/.test(line)) tally.total(totalsIn(line));
-    else if (line.startsWith("No tests found")) tally.foundNothing = line;
+    } else if (/^Tests: +\d.* total$/.test(line)) {
+      if (line !== summary) tally.total(totalsIn(line));
+      summary = line;
+    } else if (line.startsWith("No tests found")) tally.foundNothing = line;
     else if (line === "  ● Test suite failed to run") {
       tally.failedToLoad("", 1, file);
     } else if (/^ {2}● +process\.exit called with/.test(line)) tally.unfinished += 1;
