@@ -25,6 +25,7 @@ const options = {
 const programs = [
   { input: { gantry: "src/gantry.ts" } },
   { input: { "acp-bridge": "src/programs/acp-bridge.ts" } },
+  { input: { "with-servers": "src/programs/with-servers.ts" } },
   ...["proxy", "relay", "dispatcher"].map((name) => ({
     input: { [`sandbox-${name}`]: `src/programs/sandbox-${name}.ts` },
   })),

@@ -10,12 +10,22 @@ import { command, count, globs, time, variables } from "./sections/values.ts";
 
 export type { Agent } from "./sections/agents.ts";
 
-const worktree = z.strictObject({
+const server = z.strictObject({
+  run: command.describe("Starts it, and stays in the foreground. Its files belong in the copy."),
+  ready: command.describe("Exits with 0 once it answers."),
+});
+
+export const worktreeSchema = z.strictObject({
   copy: globs.default([]).describe("Untracked files of your checkout to copy into each work tree, such as .env."),
   setup: command.optional().describe("Makes a new work tree usable, such as `npm ci`. It must be safe to run twice."),
   services: command
     .optional()
     .describe("Starts what must run outside the sandbox, such as `docker compose up -d`, from the base's files."),
+  reset: command.optional().describe("Puts what `services` started for a copy back as setup left it."),
+  servers: z
+    .record(z.string().regex(/^\w[\w.-]*$/), server)
+    .optional()
+    .describe("Servers that run in the sandbox beside each setup, check, proof and turn, such as a database."),
   inputs: globs
     .optional()
     .describe("The only files that setup depends on. Default: it runs again for every tree that is judged."),
@@ -65,7 +75,7 @@ const keys = z.strictObject({
     })
     .prefault({})
     .describe("Who may write where."),
-  worktree: worktree.prefault({}).describe("How work trees and judge copies are made usable."),
+  worktree: worktreeSchema.prefault({}).describe("How work trees and judge copies are made usable."),
   limits: limits.prefault({}).describe("When a run stops for a person."),
   memory: z
     .strictObject({

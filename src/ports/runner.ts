@@ -40,6 +40,7 @@ export type JobEnd =
 
 export interface Runner {
   hasStarted(folder: string): boolean;
+  isRunning(folder: string): boolean;
   start(job: Job): void;
   /** Waits for a job that any supervisor started, and ends whatever it leaves running. */
   follow(folder: string, watch: Watch): Promise<JobEnd>;

@@ -14,6 +14,7 @@ import { confine, release } from "./sandbox/confine.ts";
 import type { Policy } from "./sandbox/policy.ts";
 import { noteRefusals, refusalBehind } from "./sandbox/refusal.ts";
 import { withNothingGiven, withNothingOpened } from "./sandbox/seal.ts";
+import { hasOwnLoopback, hasServers, serverFailureIn, whenPortsAreFree, withServers } from "./servers/beside.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** For the user's own commands, which need their logins and services. */
@@ -42,6 +43,8 @@ export interface Ran {
   ending: string;
   /** What the sandbox refused it, and how a person can allow that. */
   refused?: CommandResult["refused"];
+  /** Which of `worktree.servers` died or never answered, with the end of its log. */
+  serverFailure?: string;
   /** The file with its output. It exists until `read` returns. */
   log: string;
 }
@@ -78,11 +81,30 @@ interface Started {
 }
 
 /** Starts every process of a workspace, a turn or a command. */
-export async function startJob(workspace: Workspace, job: Job, policy: Command["policy"]): Promise<Started> {
-  const sandbox = policy ? await chooseSandbox(workspace, workspace.settings.config) : undefined;
+export async function startJob(
+  given: Workspace,
+  job: Job,
+  policy: Command["policy"],
+  signal: AbortSignal,
+): Promise<Started> {
+  const sandbox = policy ? await chooseSandbox(given, given.settings.config) : undefined;
+  const workspace = policy?.sealed && sandbox ? withNothingOpened(given) : given;
+  const { config } = workspace.settings;
+  if (!policy?.servers || !hasServers(config)) return startConfined(workspace, job, policy, sandbox);
+  const beside = withServers(workspace, sandbox, job, policy.servers === "required");
+  const start = (): Promise<Started> => startConfined(workspace, beside, policy, sandbox);
+  return hasOwnLoopback(config, sandbox) ? start() : whenPortsAreFree(workspace, job.folder, signal, start);
+}
+
+async function startConfined(
+  workspace: Workspace,
+  job: Job,
+  policy: Command["policy"],
+  sandbox: Sandbox | undefined,
+): Promise<Started> {
   const confined: Awaited<ReturnType<typeof confine>> =
     policy && sandbox
-      ? await confine(policy.sealed ? withNothingOpened(workspace) : workspace, sandbox, policy, job)
+      ? await confine(workspace, sandbox, policy, job)
       : { job: policy?.sealed ? withNothingGiven(workspace, policy.copy, job) : job };
   const close = confined.proxy && (await (await import("./network/proxy.ts")).serveProxy(confined.proxy));
   try {
@@ -120,7 +142,7 @@ export async function runCommand<T>(
   try {
     const job = { ...rest, folder, argv: ["/bin/sh", "-c", line, "sh", ...args], oneLog: true, endsWithParent: true };
     const { config } = workspace.settings;
-    started = await startJob(workspace, job, policy);
+    started = await startJob(workspace, job, policy, signal);
     const limits = limitsOf(config);
     const log = path.join(folder, "stdout");
     const end = await workspace.runner.follow(folder, {
@@ -131,6 +153,7 @@ export async function runCommand<T>(
     });
     const ran: Ran = { end, ending: describeEnd(config, end), log };
     if (started.sandbox) checkStarted(started.sandbox, ran);
+    if (policy?.servers && hasServers(config)) ran.serverFailure = serverFailureIn(ran);
     // No setting opens anything to a sealed command, so there is no advice to give.
     if (started.sandbox && !policy?.sealed) {
       noteRefusals(workspace, folder);

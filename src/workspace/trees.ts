@@ -17,6 +17,8 @@ import { copyOf, provide } from "./copies/provide.ts";
 import { keepEvidence } from "./evidence.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 import { makePrivateFolder, release } from "./sandbox/confine.ts";
+import { hasOwnLoopback, hasServers } from "./servers/beside.ts";
+import { PORT_IN_USE } from "./servers/plan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A version of the project. The head and the base have copies of their own, so nothing passes between them. */
@@ -58,8 +60,6 @@ export interface Finished extends Ran {
   /** What it has done to the copy, less what git ignores. A new folder is listed before its files. */
   changes: () => Promise<string[]>;
 }
-
-const PORT_IN_USE = /EADDRINUSE|address already in use/i;
 
 interface Place {
   root: string;
@@ -112,12 +112,15 @@ export class Trees {
     const { config, allowedHosts } = this.workspace.settings;
     const { services, teardown, env, copy } = config.worktree;
     const { network } = config;
+    const sandbox = await chooseSandbox(this.workspace, config);
+    // With servers in the copy, no port that a variable or a copied file names is opened.
     const mayShare =
       (services ?? teardown) !== undefined ||
       network === "open" ||
-      [env, copy, network.allow, allowedHosts].flat().length > 0;
+      [network.allow, allowedHosts].flat().length > 0 ||
+      (hasServers(config) ? !hasOwnLoopback(config, sandbox) : [env, copy].flat().length > 0);
     if (config.judge.oneAtATime || mayShare || likeCheckout) return 1;
-    const isApart = (await chooseSandbox(this.workspace, config)) !== undefined;
+    const isApart = sandbox !== undefined;
     return isApart || (place === "head" && tree === undefined && !sealed)
       ? Math.min(Math.max(2, os.availableParallelism()), 4)
       : 1;
@@ -191,7 +194,7 @@ function placeIn(workspace: Workspace, copy: Copy, { sealed, isWrong, likeChecko
   return {
     ...place,
     envIn: (cwd, scratch) => ({ ...judgeEnv(workspace, copy, cwd), TMPDIR: scratch }),
-    policy: { copy, sealed: sealed ?? isWrong },
+    policy: { copy, sealed: sealed ?? isWrong, servers: "required" },
   };
 }
 

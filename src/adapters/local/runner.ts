@@ -131,6 +131,10 @@ async function stop(folder: string): Promise<void> {
 
 export const localRunner: Runner = {
   hasStarted: (folder) => readLaunched(folder) !== undefined,
+  isRunning(folder) {
+    const launched = readLaunched(folder);
+    return launched !== undefined && isAlive(launched.leader);
+  },
   start,
   stop,
   async follow(folder, watch) {

@@ -21,7 +21,7 @@ export function brokenBase({ name }: Tool, seen: Observation, why: string, baseB
     remedies: seen.refused?.remedies,
     fix:
       seen.refused?.fix ??
-      `mend it on ${baseBranch} (resume merges that in), or correct the check or worktree.setup and add --reload-config`,
+      `mend it on ${baseBranch} (resume merges that in), or correct the check or worktree.setup, which gantry doctor --fix has an agent try, and add --reload-config`,
   };
 }
 

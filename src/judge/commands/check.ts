@@ -72,7 +72,8 @@ async function headFor({ diff, inCheckout }: Subject): Promise<Variant | undefin
   return { place: "checkout", label: "checkout", commit: "HEAD" };
 }
 
-function fixFor({ name }: Tool, { kind }: Observation): string {
+function fixFor({ name }: Tool, { kind, serverFailure }: Observation): string {
+  if (serverFailure !== undefined) return "The server starts on the base. Make it work with this change too.";
   if (kind === "timeout") return "Make it end by itself, or raise limits.stepTime or limits.idleTime.";
   if (kind === "missing-command") return `Install the project's tools first, or correct checks.${name}.`;
   return "Mend what it reports, and run it again.";

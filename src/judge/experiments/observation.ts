@@ -40,6 +40,7 @@ export interface Observation extends CommandResult {
   failures: Failure[];
   /** Why it failed, if the machine is at fault and not the code: a service is down, or the sandbox refused something. */
   machineError?: string;
+  serverFailure?: Finished["serverFailure"];
   /** It printed nothing of its own. */
   isSilent: boolean;
   lastLine: string;
@@ -80,10 +81,14 @@ function ownFailure({ list, why }: Reading, output: string, expect = ""): Pick<C
 
 /** `result` is the part that is recorded. There is no `reading` of a command that ran out of time. */
 async function read(finished: Finished, expect?: string): Promise<{ result: CommandResult; reading?: Reading }> {
-  const { end, ending, log, cwd, root, line: command, refused } = finished;
+  const { end, ending, log, cwd, root, line: command, refused, serverFailure } = finished;
   const excerpt = (from: (log: string) => string): string => relativeTo(root, from(log));
   if (end.kind !== "exited" && end.kind !== "decided")
     return { result: { kind: "timeout", why: ending, refused, output: excerpt(failureExcerpt) } };
+
+  // Like a missing program, it is no evidence of anything that the command tests.
+  if (serverFailure !== undefined)
+    return { result: { kind: "missing-command", why: oneLine(serverFailure, 300), output: excerpt(failureExcerpt) } };
 
   const code = end.kind === "exited" ? end.code : 1;
   const whole = await readOutput({ log, reports: await finished.reports(), code, expect, command, cwd });
@@ -189,6 +194,7 @@ export async function observationOf(finished: Finished, experiment: Experiment):
   return {
     ...result,
     ending: exitedWell && failed ? `did not really pass: ${result.why}` : finished.ending,
+    serverFailure: finished.serverFailure,
     succeeded: exitedWell,
     failed,
     list: reading?.list ?? [],

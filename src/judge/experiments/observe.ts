@@ -1,8 +1,9 @@
 // The only way from the judge to a process.
 import type { Refusal } from "../../engine/verdict.ts";
+import { UserError } from "../../system/errors.ts";
 import { readOutput } from "../../toolchains/results/read.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
-import { Trees } from "../../workspace/trees.ts";
+import { Trees, type Variant } from "../../workspace/trees.ts";
 import type { Problem } from "../check.ts";
 import { type Experiment, isUntouchedBase, type Observation, observationOf } from "./observation.ts";
 import { type Reuse, storedOr } from "./store.ts";
@@ -30,14 +31,29 @@ export async function observe(trees: Trees, experiment: Experiment, terms: Terms
   const { variant, call, expected, looksFor, report, attempt = 1 } = experiment;
   const { reuses = "passed", timeLimit } = terms;
   const isDecided = expected && ((log: string) => showsFailure(log, experiment));
-  const measure = (): Promise<Observation> =>
-    trees.run(variant, call, { timeLimit, isDecided }, (finished) => observationOf(finished, experiment));
+  const measure = async (): Promise<Observation> => {
+    const seen = await trees.run(variant, call, { timeLimit, isDecided }, (ended) => observationOf(ended, experiment));
+    if (seen.serverFailure !== undefined && !variant.isWrong) await requireServersOnBase(trees);
+    return seen;
+  };
 
   const key = await reuseKey(trees.workspace, {
     tree: [{ ...variant, label: undefined }, trees.workspace.settings.base],
     command: [call, expected, looksFor, report],
   });
   return storedOr(trees, { key, attempt, reuses, isShared: isUntouchedBase(variant) }, measure);
+}
+
+/** A server that fails is the change's fault only if it starts on the base. */
+async function requireServersOnBase(trees: Trees): Promise<void> {
+  const variant: Variant = { place: "base", label: "base", commit: trees.workspace.settings.base };
+  const why = await trees.run(variant, { line: ":" }, {}, ({ serverFailure }) => Promise.resolve(serverFailure));
+  if (why === undefined) return;
+  throw new UserError("a server does not start on the untouched base", {
+    why,
+    fix: "correct it under worktree.servers in .gantry/config.yaml, or have an agent try with gantry doctor --fix",
+    remedies: [{ type: "reload" }],
+  });
 }
 
 /** Runs an experiment up to `times` times, and stops once the newest observation `isEnough`. This is how flakiness shows. */

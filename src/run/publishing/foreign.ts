@@ -4,7 +4,7 @@ import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor, runningTurns, type State } from "../../engine/state.ts";
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
-  const { setup, services, format, teardown, copy, env } = config.worktree;
+  const { setup, services, reset, servers = {}, format, teardown, copy, env } = config.worktree;
   const { read = [], write = [] } = config.sandboxPaths ?? {};
   const labelled = { setup, "outside the sandbox": services, format, teardown, notify: config.notify.command };
   return [
@@ -12,6 +12,8 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
       (check) => `check: ${typeof check === "string" ? check : `${check.run} (in ${check.cwd ?? "."})`}`,
     ),
     ...Object.entries(labelled).flatMap(([label, line]) => (line === undefined ? [] : [`${label}: ${line}`])),
+    ...(reset === undefined ? [] : [`outside the sandbox: ${reset}`]),
+    ...Object.values(servers).flatMap(({ run, ready }) => [`server: ${run}`, `server: ${ready}`]),
     ...copy.map((glob) => `copy from your checkout: ${glob}`),
     ...[...env, ...agents.flatMap((agent) => agent.env ?? [])].map((name) => `pass on the variable: ${name}`),
     ...agents.map(({ harness, command, args }) =>

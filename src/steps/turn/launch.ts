@@ -13,6 +13,7 @@ import { agentEnv } from "../../workspace/copies/environment.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
 import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { release } from "../../workspace/sandbox/confine.ts";
+import type { Policy } from "../../workspace/sandbox/policy.ts";
 import { remembered } from "../../workspace/workspace.ts";
 import { answerSchema } from "./answer.ts";
 import type { TurnAtWork } from "./at-work.ts";
@@ -129,5 +130,6 @@ export async function startAgent(
   ];
   if (sandbox) markSandboxed(folder);
   signal.throwIfAborted();
-  await startJob(run.workspace, { ...plain, folder, input, cwd: copy.folder }, { copy, agent, rules });
+  const policy: Policy = { copy, agent, rules, servers: step.runs ? "optional" : undefined };
+  await startJob(run.workspace, { ...plain, folder, input, cwd: copy.folder }, policy, signal);
 }

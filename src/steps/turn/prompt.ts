@@ -1,6 +1,7 @@
 // What an agent is told, in words.
 import fs from "node:fs";
 import path from "node:path";
+import type { Config } from "../../config/schema.ts";
 import type { TurnStarted } from "../../engine/events.ts";
 import { placeOf } from "../../engine/findings.ts";
 import {
@@ -153,6 +154,13 @@ const named = (items: readonly string[]): string =>
   ].join(", ");
 
 /** The checks as they will run, the protected files that this repository has, and what the branch already holds. */
+/** How the copy was built, and what runs beside the agent. */
+function workTreeView({ worktree: { setup, services, servers = {} } }: Config): object | false {
+  const started = Object.entries(servers).map(([name, { run }]) => ({ name: code(name), run: code(run) }));
+  const isPlain = setup === undefined && services === undefined && started.length === 0;
+  return !isPlain && { setup: setup && code(setup), services: services && code(services), servers: started };
+}
+
 async function heldTo(run: Run, step: AgentStep): Promise<object> {
   const subject = subjectOf(run);
   const rules = PathRules.of(subject.paths);
@@ -219,6 +227,7 @@ export async function promptFor(
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),
     validates,
+    workTree: step.runs && workTreeView(config),
     pull: pullView(state, step),
     attachments: await attachmentsOf(run),
     survivors: isReview(step) ? (state.verdict?.strength?.survivors ?? []) : [],

@@ -7,6 +7,7 @@ import { readEnd } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import { printable } from "../../system/text.ts";
 import { runCommand, succeeded } from "../commands.ts";
+import type { Policy } from "../sandbox/policy.ts";
 import { NEEDS } from "../sandbox/registries.ts";
 import { trustedCommit, type Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
@@ -25,7 +26,8 @@ export class SetupFailed extends UserError {}
 export const setupJob = (copy: Copy): string => path.join(copy.meta, "setup");
 
 function fixFor({ settings: { withheld } }: Workspace, source: Source, wantsLogin: boolean): string {
-  const usual = "make it work in a fresh checkout, which holds only committed files and those that worktree.copy lists";
+  const usual =
+    "make it work in a fresh checkout, which holds only committed files and those that worktree.copy lists; gantry doctor --fix has an agent try";
   if (withheld)
     return `${usual}. This is a stranger's code, so it got none of your files, variables and registry logins; if you trust it, verify it again with --fresh --yes`;
   if (source !== "cache" || !wantsLogin) return usual;
@@ -53,7 +55,7 @@ export async function runSetup(
   removeTree(folder);
   const env = setupEnv(workspace, copy);
   if (source === "cache") for (const { fromCache } of NEEDS) Object.assign(env, fromCache);
-  const policy = { copy, hasLogins: source === "logins", sealed: copy.memo.isWrong };
+  const policy: Policy = { copy, hasLogins: source === "logins", sealed: copy.memo.isWrong, servers: "optional" };
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
     const output = readEnd(ran.log, 64 * 1024);

@@ -45,6 +45,20 @@ export async function startServices(workspace: Workspace, copy: Copy, signal: Ab
   copy.remember({ servicePorts: [...new Set([...(copy.memo.servicePorts ?? []), ...opened])] });
 }
 
+/** Runs `worktree.reset` where the services were started. */
+export async function resetServices(workspace: Workspace, copy: Copy, signal: AbortSignal): Promise<void> {
+  const line = workspace.settings.config.worktree.reset;
+  if (line === undefined || !workspace.runner.hasStarted(jobOf(copy))) return;
+  const command = { line, cwd: filesOf(workspace, copy).folder, env: servicesEnv(workspace, copy), policy: UNCONFINED };
+  await runCommand(workspace, command, signal, (ran) => {
+    if (succeeded(ran)) return;
+    throw new UserError(`worktree.reset (${line}) ${ran.ending}`, {
+      why: printable(readEnd(ran.log, 2000)).trim(),
+      fix: "make it work in a fresh checkout of the base, with the variables that worktree.services gets",
+    });
+  });
+}
+
 /** Runs `worktree.teardown` where the services were started, and ends what is left of them. False if none were. */
 export async function stopServices(workspace: Workspace, copy: Copy): Promise<boolean> {
   if (!workspace.runner.hasStarted(jobOf(copy))) return false;

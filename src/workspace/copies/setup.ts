@@ -22,7 +22,7 @@ import { confineLinks, linksOut } from "./links.ts";
 import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
 import { hasLoneTeardown, refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
-import { startServices, stopServices } from "./services.ts";
+import { resetServices, startServices, stopServices } from "./services.ts";
 import { installShared, isInstallInput, setInstallAside, sharedInstallOf } from "./shared-install.ts";
 
 export interface Needs {
@@ -248,6 +248,7 @@ export async function setUp(
   if (reused) {
     // What setup has put in the caches is a part of what is reused.
     if (needs.exact && line === undefined) renewCaches(workspace, copy, target);
+    if (needs.exact) await resetServices(workspace, copy, signal);
     return;
   }
 

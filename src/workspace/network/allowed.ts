@@ -55,10 +55,11 @@ function portsInCopiedFiles(workspace: Workspace): Promise<number[]> {
 
 /** A service on a fixed port is started for the first copy, and found running by the others. */
 function portsOfServices(workspace: Workspace, copy: Copy): number[] {
-  if (workspace.settings.config.worktree.services === undefined) return [];
-  const copies = listFolder(path.dirname(copy.meta)).map(
-    (name) => new Copy(copy.repo, path.join(workspace.home, name)),
-  );
+  const { services, reset } = workspace.settings.config.worktree;
+  if (services === undefined) return [];
+  // What can be reset belongs to one copy.
+  const names = reset === undefined ? listFolder(path.dirname(copy.meta)) : [path.basename(copy.folder)];
+  const copies = names.map((name) => new Copy(copy.repo, path.join(workspace.home, name)));
   return [...copies.flatMap(({ memo }) => memo.servicePorts ?? []), ...(copy.memo.port ? [copy.memo.port] : [])];
 }
 
@@ -75,11 +76,12 @@ export async function openPorts(
   listening: () => number[],
 ): Promise<number[]> {
   const passed = Object.entries(pickEnv(workspace.env, workspace.settings.config.worktree.env));
-  const named = [
-    ...portsNamedIn(passed.map((entry) => entry.join("=")).join("\n")),
-    ...(await portsInCopiedFiles(workspace)),
-    ...portsOfServices(workspace, copy),
-  ];
+  // Where the copy has servers of its own, the settings are taken to mean those.
+  const inSettings =
+    Object.keys(workspace.settings.config.worktree.servers ?? {}).length > 0
+      ? []
+      : [...portsNamedIn(passed.map((entry) => entry.join("=")).join("\n")), ...(await portsInCopiedFiles(workspace))];
+  const named = [...inSettings, ...portsOfServices(workspace, copy)];
   const listed = allow.map(endpointOf).flatMap(({ host, port }) => (host === LOCALHOST && port ? [port] : []));
   const isAll = isListed(allow, { host: LOCALHOST });
   // A named port with nothing behind it stays free, since it is likely that of a server which the tests start.

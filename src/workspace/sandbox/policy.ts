@@ -12,6 +12,8 @@ export interface Policy {
   hasLogins?: boolean;
   /** It may run code that gantry has made wrong on purpose. */
   sealed?: boolean;
+  /** It gets `worktree.servers`. With `optional`, it also starts if one of them does not. */
+  servers?: "required" | "optional";
   /** Further paths to open or close. */
   rules?: Rule[];
 }

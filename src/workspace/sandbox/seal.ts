@@ -18,7 +18,7 @@ import { NEEDS, settingsFiles } from "./registries.ts";
 function openings({ settings, env }: Workspace): string[] {
   const { worktree, network, sandboxPaths } = settings.config;
   const isSet = {
-    "worktree.services": worktree.services !== undefined,
+    "worktree.services": worktree.services !== undefined && worktree.reset === undefined,
     "worktree.env": Object.keys(pickEnv(env, worktree.env)).length > 0,
     "worktree.copy": worktree.copy.length > 0,
     network: network === "open" || chosenHosts({ settings }).length > 0,
@@ -42,7 +42,7 @@ export async function sealOf(workspace: Workspace): Promise<Seal> {
   const keys = openings(workspace).join(", ");
   const lacks = [...(keys ? [`what ${keys} opens`] : []), ...(isConfined ? [] : ["your home folder"])].join(" or ");
   const cutsOff = lacks
-    ? `the tests need ${lacks}, which wrong code must not reach. To allow it, have the test command start its own service or make its own files`
+    ? `the tests need ${lacks}, which wrong code must not reach. To allow it, use worktree.servers or worktree.reset, or have setup make the files`
     : undefined;
   if (isConfined) return { cutsOff };
 
@@ -67,7 +67,7 @@ export function withNothingOpened(workspace: Workspace): Workspace {
   const config: Config = {
     ...settings.config,
     network: { allow: [] },
-    worktree: { ...worktree, services: undefined, env: [], copy: [] },
+    worktree: { ...worktree, services: worktree.reset && worktree.services, env: [], copy: [] },
     sandboxPaths: { read: [...(sandboxPaths?.read ?? []), ...(sandboxPaths?.write ?? [])], hide: sandboxPaths?.hide },
   };
   return { ...workspace, settings: { ...settings, config, allowedHosts: [] } };
