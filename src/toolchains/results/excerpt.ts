@@ -1,5 +1,5 @@
 const NOT_THE_MESSAGE =
-  /^\s*(at |(?:not )?ok \d|Start +\d+: |\d+% tests passed|❯ |>? ?\d+ ?\||stack backtrace|note: |Require stack|code: |[+-] ?(expected|Expected))/;
+  /^\s*(at |(?:not )?ok \d|1\.\.\d|Start +\d+: |\d+% tests passed|❯ |>? ?\d+ ?\||stack backtrace|note: |Require stack|code: |[+-] ?(expected|Expected))/;
 
 /** The first message of its kind in a log, with the few lines that continue it. */
 export class Excerpt {

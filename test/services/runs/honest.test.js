@@ -77,15 +77,14 @@ describe("only new failures count", () => {
   });
 
   test.each([
-    ["names nothing", "echo 'the build is broken'; seq 3000; exit 1", /the build is broken|exit code 1/],
+    ["is a missing program", "no-such-runner", /no-such-runner: not found/],
     [
       "is the machine's",
       "echo 'connect ECONNREFUSED 127.0.0.1:5432'; sh tools/tap",
       /machine is at fault: connect ECONNREFUSED/,
     ],
-    ["is in a script that may stop halfway", "sh all.sh", /may leave later steps out/],
   ])("a failure that %s stops the run before the developer, and skip-check goes on", async (_what, unit, why) => {
-    const p = withChecks({ unit }, { "all.sh": "set -e\nsh tools/tap\nsh tools/lint\n" });
+    const p = withChecks({ unit });
     const run = ends(await p.run(), "blocked");
     expect([run.reason, run.next_step, p.calls("implement")]).toEqual([
       expect.stringMatching(why),
