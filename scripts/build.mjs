@@ -25,7 +25,7 @@ const options = {
 const programs = [
   { input: { gantry: "src/gantry.ts" } },
   { input: { "acp-bridge": "src/programs/acp-bridge.ts" } },
-  ...["proxy", "relay", "dispatcher"].map((name) => ({
+  ...["proxy", "relay", "dispatcher", "trial"].map((name) => ({
     input: { [`sandbox-${name}`]: `src/programs/sandbox-${name}.ts` },
   })),
   // It is loaded into the project's own Node, which may be old.

@@ -107,6 +107,11 @@ export interface Harness {
   places(agent: Agent, env: Env): Place[];
   /** The hosts of its model and its login, with those that its settings name. */
   hosts(agent: Agent, env: Env): string[];
+  /**
+   * With these and no input, the program opens its folders and exits with 0, and calls no model. The sandbox's self-test
+   * starts no program that has none.
+   */
+  readonly idleArgs?: readonly string[];
   /** It confines its own commands where gantry does not, by the same means. */
   readonly hasOwnSandbox?: boolean;
   /** Who pays for its turns, as far as variables and files show. Undefined if they show no login. */

@@ -35,6 +35,11 @@ export interface Sandbox {
   complaint: string;
   /** It can show one path in place of another, and a closed network has a loopback of its own. */
   hasNamespaces: boolean;
+  /**
+   * Folders of the user's that the system hands to programs whatever TMPDIR says. With a name in `variable`, it hands
+   * them the folder of that name inside each.
+   */
+  systemFolders?: { temporary: string; cache: string; variable: string };
   /** Whether stand-ins in this folder can be layered over real folders. */
   canLayer(folder: string): Promise<boolean>;
   /** The command line that runs `argv` confined. */
@@ -58,7 +63,7 @@ export const rulesFor = (access: Rule["access"], paths: readonly (string | undef
 export interface Place {
   path: string;
   /**
-   * - `read`, `write`: the real one.
+   * - `read`, `write`: the real one. Without namespaces, `variable` names it, unless the user has set that.
    * - `state`: an empty folder of the copy's own. Without namespaces, the real one.
    * - `cache`: an empty folder of the copy's own. Without namespaces, `variable` names it.
    * - `seed`: a part of a cache that starts with the user's content, where layers work.

@@ -59,7 +59,9 @@ onLinux("where namespaces are forbidden, `required` refuses, and `auto` goes on 
 onLinux("a proof that the sandbox could not start is no failure on the base", async () => {
   const p = project({ config: { sandbox: "auto" } });
   const breaks = `case $PWD in *judge-base) echo "bwrap: Can't mount" >&2; exit 1 ;; esac`;
-  withPrograms(p, { bwrap: `${breaks}\nuntil [ "$1" = -- ]; do shift; done; shift; exec "$@"` });
+  // This stand-in confines nothing, so it has to pretend for the self-test.
+  const pretends = `case $* in *sandbox-trial*) echo '{"failed":{},"read":[],"reached":[]}'; exit ;; esac`;
+  withPrograms(p, { bwrap: `${pretends}\n${breaks}\nuntil [ "$1" = -- ]; do shift; done; shift; exec "$@"` });
   expect(ends(await p.run(), "blocked").reason).toMatch(/bubblewrap could not start a command.*Can't mount/);
   expect(p.steps()).toEqual(["write-tests"]);
 });

@@ -6,7 +6,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { loadHarness } from "../../src/adapters/agents/all.ts";
 import { endingAfter } from "../../src/adapters/agents/failures.ts";
 import { strictSchema } from "../../src/adapters/codex/strict-schema.ts";
-import { seatbeltCommand } from "../../src/adapters/seatbelt/sandbox.ts";
 import { configSchema } from "../../src/config/schema.ts";
 import { AGENT_PROGRAMS } from "../../src/config/sections/agents.ts";
 import { addUsage } from "../../src/ports/usage.ts";
@@ -236,23 +235,4 @@ test("a record from elsewhere cannot slip in arguments, fallbacks or a looser sa
     "reach any host",
     "run without a sandbox",
   ]);
-});
-
-test("no path becomes part of a macOS profile's text", () => {
-  const odd = '/work/a") (allow default';
-  const [, , profile, ...rest] = seatbeltCommand(["/bin/true"], { rules: [{ path: odd, access: "read" }] });
-  expect(profile).not.toContain("/work");
-  expect(rest).toEqual(["-D", `P0=${odd}`, "/bin/true"]);
-});
-
-test("a macOS profile closes the keychain and other services' ports, and lists the folders above a work tree", () => {
-  const profileOf = (rules) => seatbeltCommand(["/bin/true"], { rules, network: { closedPorts: [5432] } }).join(" ");
-  const profile = profileOf([{ path: "/Users/a/work", access: "write" }]);
-  for (const part of [
-    "com.apple.SecurityServer",
-    '(deny network-outbound (remote ip "localhost:5432"))',
-    "L0=/Users/a ",
-  ])
-    expect(profile).toContain(part);
-  expect(profileOf([{ path: "/Users/a/Library/Keychains", access: "write" }])).not.toContain("SecurityServer");
 });

@@ -5,22 +5,12 @@ import type { FindSandbox, Rule } from "../../ports/sandbox.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
 import { tryProgram } from "../../system/programs.ts";
 import { removeTree } from "../../system/remove.ts";
+import { howToAllow, howToInstall, type System } from "./advice.ts";
 
 // There is no `--die-with-parent` and no `--new-session`: a job has no terminal, and the runner ends it by its process
 // group, with time to clean up.
 const BASE = "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --cap-drop ALL".split(" ");
 const NOTHING = ["--", "/bin/sh", "-c", ":"];
-
-const INSTALL = "install bubblewrap, such as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`";
-
-function fixForRefusal(program: string): string {
-  const is = (setting: string, value: string): boolean => readIfThere(`/proc/sys/${setting}`)?.trim() === value;
-  if (is("kernel/apparmor_restrict_unprivileged_userns", "1"))
-    return `give ${program} an AppArmor profile with the rule \`userns,\`, such as by: sudo apt install apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`;
-  if (is("kernel/unprivileged_userns_clone", "0")) return "run: sudo sysctl kernel.unprivileged_userns_clone=1";
-  if (is("user/max_user_namespaces", "0")) return "run: sudo sysctl user.max_user_namespaces=15000";
-  return "allow user namespaces on this machine; in a container, that is a setting of the container";
-}
 
 /** A mount point cannot be renamed, but a writable folder above it can, and another could then take its place. */
 function withPins(rules: readonly Rule[]): Rule[] {
@@ -72,11 +62,13 @@ async function triesLayer(program: string, folder: string): Promise<boolean> {
 }
 
 export const findBubblewrap: FindSandbox = async (env) => {
+  const system: System = { read: readIfThere, env, isRoot: process.getuid?.() === 0 };
   const found = which.sync("bwrap", { path: env.PATH ?? "", nothrow: true });
-  if (found === null) return { why: "bubblewrap (bwrap) is not on your PATH", fix: INSTALL };
+  if (found === null) return { why: "bubblewrap (bwrap) is not on your PATH", fix: howToInstall(system) };
   const program = fs.realpathSync(found);
   const { ok, output } = await tryProgram([program, ...BASE, "--unshare-net", ...NOTHING], {});
-  if (!ok) return { why: `bubblewrap cannot start here: ${output}`, fix: fixForRefusal(program), isForbidden: true };
+  if (!ok)
+    return { why: `bubblewrap cannot start here: ${output}`, fix: howToAllow(system, program), isForbidden: true };
   let layers: Promise<boolean> | undefined;
   return {
     name: "bubblewrap",

@@ -8,6 +8,7 @@ export const CLAUDE_ENV: readonly string[] = [
   // Logins, gateways and models
   "ANTHROPIC_*",
   "CLAUDE_CONFIG_DIR",
+  "CLAUDE_CODE_TMPDIR",
   "CLAUDE_CODE_OAUTH_TOKEN",
   "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
   "CLAUDE_CODE_OAUTH_SCOPES",

@@ -48,6 +48,17 @@ export const claudeHarness: Harness = {
   sessionTotals: ["usd"],
   install: "install it with `npm install -g @anthropic-ai/claude-code`, then run `claude` once to log in",
   program: (agent, checkout) => commandOf("claude", agent, checkout)[0],
+  // It waits for messages, and gets none.
+  idleArgs: [
+    "--print",
+    "--input-format",
+    "stream-json",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+    "--no-session-persistence",
+    ...isolation(true),
+  ],
   takesSchema: () => true,
   launch: ({ agent, access, answerSchema, checkout, sandboxed, session }) => ({
     argv: [

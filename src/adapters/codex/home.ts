@@ -1,4 +1,6 @@
 import path from "node:path";
+import type { Harness } from "../../ports/harness.ts";
+import type { Place } from "../../ports/sandbox.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
 import { configuredHosts, fieldsOf, type Home, stateFolder } from "../agents/homes.ts";
@@ -14,8 +16,17 @@ function providerIn(env: Env): string {
   return /^model_provider\s*=\s*["'](.+?)["']/m.exec(top)?.[1] ?? "openai";
 }
 
-export const codexHome: Home = {
-  places: (_, env) => [...stateFolder(folderOf(env), SETTINGS, ["auth.json"]), ...cloudLogins(env, providerIn(env))],
+/** On macOS it would ask the keychain's service for the trusted certificates, and that is closed to it. */
+const CERTIFICATES: Place = { path: "/etc/ssl/cert.pem", use: "read", variable: "SSL_CERT_FILE" };
+
+export const codexHome: Home & Pick<Harness, "idleArgs"> = {
+  // It opens its databases, and ends with its input.
+  idleArgs: ["--config", "features.apps=false", "--config", "features.plugins=false", "app-server"],
+  places: (_, env) => [
+    ...stateFolder(folderOf(env), SETTINGS, ["auth.json"]),
+    CERTIFICATES,
+    ...cloudLogins(env, providerIn(env)),
+  ],
   hosts: ({ args = [] }, env) => [
     ...HOSTS.openai,
     ...cloudHosts(env, providerIn(env)),

@@ -29,6 +29,8 @@ export const copilotHarness: Harness = {
   install: "install it with `npm install -g @github/copilot`, then run `copilot login`",
   sessionTotals: ["inputTokens", "outputTokens", "premiumRequests"],
   program: (agent, checkout) => commandOf("copilot", agent, checkout)[0],
+  // Unlike `--version`, this makes it unpack itself.
+  idleArgs: ["--no-auto-update", "help", "config"],
   launch: ({ agent, access, files, checkout, session }) => ({
     argv: [
       ...commandOf("copilot", agent, checkout),

@@ -12,9 +12,12 @@ const folderOf = (env: Env): string => env.COPILOT_HOME ?? inHome(env, ".copilot
 export const copilotHome: Home = {
   places: (_, env) => [
     // Its login is not renewed, and the same file lists the folders whose hooks it trusts.
-    ...stateFolder(folderOf(env), [...SETTINGS, "config.json", "extensions", "installed-plugins"]),
+    // It runs the newest version of itself that it finds, also in `pkg`.
+    ...stateFolder(folderOf(env), [...SETTINGS, "config.json", "extensions", "installed-plugins", "pkg"]),
     // It unpacks itself there, which takes seconds.
     { path: inXdg(env, "CACHE", "copilot"), use: "seed" },
+    // On macOS it does so here, whatever XDG_CACHE_HOME says.
+    { path: inHome(env, "Library/Caches/copilot"), use: "cache", variable: "COPILOT_PKG_CACHE_HOME" },
     ...(env.COPILOT_GITHUB_TOKEN || env.COPILOT_PROVIDER_BASE_URL ? [] : [keychain(env)]),
   ],
   hosts(_, env) {

@@ -32,6 +32,7 @@ export const geminiHarness: Harness = {
     ...["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", ...GOOGLE_ENV],
   ],
   install: "install it with `npm install -g @google/gemini-cli`, then set GEMINI_API_KEY",
+  idleArgs: ["--list-extensions"],
   program: (agent, checkout) => commandOf("gemini", agent, checkout)[0],
   launch({ agent, access, files, checkout, session }) {
     const policy = path.join(files.folder, "policy.toml");

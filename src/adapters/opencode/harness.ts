@@ -32,6 +32,7 @@ export const opencodeHarness: Harness = {
   tested: "1.19.5",
   env: ["OPENCODE_CONFIG*", "OPENCODE_DISABLE_*", "XDG_STATE_HOME", ...ANY_PROVIDER_ENV],
   install: "install it with `npm install -g opencode-ai`, then run `opencode auth login`",
+  idleArgs: ["session", "list"],
   program: (agent, checkout) => commandOf("opencode", agent, checkout)[0],
   launch: (turn) => ({
     argv: [

@@ -23,6 +23,7 @@ export const piHarness: Harness = {
   ],
   install:
     "install it with `npm install -g @earendil-works/pi-coding-agent` on Node 22.19 or later, then run `pi` once to log in",
+  idleArgs: ["--offline", "--no-extensions", "--list-models"],
   program: (agent, checkout) => commandOf("pi", agent, checkout)[0],
   takesSchema: () => true,
   launch({ agent, access, answerSchema, files, checkout, assets, session }) {

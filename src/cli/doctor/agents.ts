@@ -1,20 +1,14 @@
-import fs from "node:fs";
 import type { Agent, Config } from "../../config/schema.ts";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
 import { findProgram } from "../../steps/turn/launch.ts";
 import { pickEnv } from "../../system/env.ts";
-import { readEnd } from "../../system/files.ts";
 import { tryProgram } from "../../system/programs.ts";
-import { oneLine } from "../../system/text.ts";
-import { runCommand, succeeded } from "../../workspace/commands.ts";
-import { agentEnv } from "../../workspace/copies/environment.ts";
-import { copyOf } from "../../workspace/copies/provide.ts";
-import { checkOwnSandbox, findSandbox } from "../../workspace/sandbox/choose.ts";
+import { checkOwnSandbox } from "../../workspace/sandbox/choose.ts";
 import { installedAgents } from "../installed-agents.ts";
-import { withTemporaryTrees } from "../temporary-trees.ts";
 import { diagnose, type Diagnosis, type Patient, type Probe } from "./probe.ts";
+import { selfTest } from "./self-test.ts";
 
 interface Use {
   agent: Agent;
@@ -35,31 +29,6 @@ function usesIn(config: Config): Use[] {
 
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
 
-/** What keeps a program that starts outside the sandbox from starting inside it. */
-async function tryConfined(
-  { world, repo, config }: Patient,
-  agent: Agent,
-  variables: readonly string[],
-  argv: string[],
-): Promise<{ detail: string; fix: string } | undefined> {
-  if (!repo || !config || config.sandbox === "off" || !("confine" in (await findSandbox(world)))) return undefined;
-  const settings = { config, base: "HEAD", baseBranch: config.baseBranch ?? "main" };
-  return withTemporaryTrees(world, repo, "doctor", settings, ({ workspace, signal }) => {
-    const copy = copyOf(workspace, "agent");
-    fs.mkdirSync(copy.folder, { recursive: true });
-    const command = { line: '"$@"', args: argv, cwd: copy.folder, env: agentEnv(workspace, copy, variables) };
-    return runCommand(workspace, { ...command, policy: { copy, agent } }, signal, (ran) =>
-      succeeded(ran)
-        ? undefined
-        : {
-            detail: workspace.secrets.mask(`does not start in the sandbox: ${oneLine(readEnd(ran.log, 600))}`),
-            fix:
-              ran.refused?.fix ?? "add the folder that it is installed in to sandboxPaths.read in .gantry/config.yaml",
-          },
-    );
-  });
-}
-
 async function examine(patient: Patient, name: string, { agent, roles }: Use): Promise<Diagnosis> {
   const { world, repo } = patient;
   const harness = await world.ports.harness(agent.harness);
@@ -79,8 +48,7 @@ async function examine(patient: Patient, name: string, { agent, roles }: Use): P
   const argv = [program, ...(agent.command ?? []).slice(1), "--version"];
   const { ok, output } = await tryProgram(argv, env);
   if (!ok) return { name, status: "problem", detail: `${program} does not start: ${output}`, fix: harness.install };
-  const hindered = await tryConfined(patient, agent, variables, argv);
-  if (hindered) return { name, status: "problem", detail: `${program} ${hindered.detail}`, fix: hindered.fix };
+  await selfTest(patient, agent);
 
   const version = /\d+\.\d+\.\d+/.exec(output)?.[0];
   const found = `${title} ${version ?? "of unknown version"}${agent.model ? ` with ${agent.model}` : ""}${serves}`;

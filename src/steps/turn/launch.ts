@@ -4,6 +4,7 @@ import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { isRejection } from "../../engine/findings.ts";
 import { type AgentStep, hasHandoff, isWriter } from "../../engine/pipeline.ts";
+import { agentsFor, type State } from "../../engine/state.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { type Rule, rulesFor } from "../../ports/sandbox.ts";
 import type { Services } from "../../run/context.ts";
@@ -13,6 +14,7 @@ import { agentEnv } from "../../workspace/copies/environment.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
 import { checkOwnSandbox, chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { release } from "../../workspace/sandbox/confine.ts";
+import { ensureSelfTest } from "../../workspace/sandbox/self-test/self-test.ts";
 import { remembered } from "../../workspace/workspace.ts";
 import { answerSchema } from "./answer.ts";
 import type { TurnAtWork } from "./at-work.ts";
@@ -43,12 +45,20 @@ export const isReadOnly = (step: AgentStep, { readsOnly }: Harness): boolean =>
 /** The copy of all reviewers whom the sandbox keeps from writing. */
 export const SHARED = "read";
 
+/** Those that the run cannot do without. Where a role has fallbacks, one that fails its self-test gives way to the next. */
+const soleAgents = (state: State): Agent[] =>
+  Object.values(state.pipeline.steps)
+    .map((step) => ("role" in step ? agentsFor(state, step.role) : []))
+    .filter((agents) => agents.length === 1)
+    .flat();
+
 /** Puts the turn's copy at its starting tree, writes its prompt, and starts the agent. */
 export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSignal): Promise<void> {
   const { run, step, turn, copy } = at;
   // Before setup, which may take minutes.
   findProgram(run, harness, turn.agent, turn.role);
   await checkOwnSandbox(run, run.state.config, harness);
+  await ensureSelfTest(run.workspace, [turn.agent, ...soleAgents(run.state)], signal);
   const writes = isWriter(step);
   if (writes) await rescue(run.workspace, copy, run.state.head);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.

@@ -12,6 +12,7 @@ import type { ProxyPlan } from "../network/proxy.ts";
 import type { Workspace } from "../workspace.ts";
 import { agentNeeds } from "./agent.ts";
 import { fileRules } from "./files.ts";
+import { temporaryEnv } from "./home.ts";
 import type { Policy } from "./policy.ts";
 import { configuredProxy, loginEnv, registryHosts, toolchainsIn, withoutLoginEnv } from "./registries.ts";
 import { clearMountPoints } from "./stand-ins.ts";
@@ -23,13 +24,16 @@ export interface Confinement {
   allow?: string[];
 }
 
-const PRIVATE = ["private", "scratch"] as const;
+const PRIVATE = ["private", "scratch", "system-temporary", "system-cache"] as const;
 /** A socket's whole path must fit in about a hundred bytes. */
 const LONGEST_TMPDIR = 40;
 /** They would load the project's code into the sandbox's own program, before that has confined anything. */
 const LOADER = /^(?:LD_|DYLD_|GCONV_PATH$|BASH_ENV$)/;
 
 export const refusalsFile = (folder: string): string => path.join(folder, "refused");
+
+/** What an offline job asked for. No setting would open that, so it is no refusal to tell a person of. */
+export const withheldFile = (folder: string): string => path.join(folder, "withheld");
 
 export const confinementOf = (folder: string): Confinement | undefined =>
   parseJson(readIfThere(path.join(folder, "confinement")) ?? "") as Confinement | undefined;
@@ -41,6 +45,22 @@ export function makePrivateFolder({ env }: Workspace, folder: string, name: (typ
   fs.mkdirSync(folder, { recursive: true });
   fs.symlinkSync(own, path.join(folder, name));
   return own;
+}
+
+/** The job's own part of each folder that the system hands out. The rest holds other programs' files, and stays hidden. */
+function makeSystemFolders(
+  { systemFolders }: Sandbox,
+  folder: string,
+  name: string,
+): { rules: Rule[]; env: Record<string, string> } {
+  if (!systemFolders) return { rules: [], env: {} };
+  const made = (["temporary", "cache"] as const).map((kind) => {
+    const own = path.join(systemFolders[kind], name);
+    fs.mkdirSync(own, { mode: 0o700 });
+    fs.symlinkSync(own, path.join(folder, `system-${kind}`));
+    return own;
+  });
+  return { rules: rulesFor("write", made), env: { [systemFolders.variable]: name } };
 }
 
 /** Removes the temporary files of a job that has ended. */
@@ -67,10 +87,17 @@ export async function confine(
   for (const folder of [given, temporary]) fs.mkdirSync(folder);
 
   const { places = [], hosts = [] } = agent ? await agentNeeds(workspace, agent) : {};
-  const passed = policy.hasLogins ? { ...job.env, ...loginEnv(workspace.env) } : withoutLoginEnv(job.env);
+  const system = makeSystemFolders(sandbox, job.folder, `${path.basename(own)}-system`);
+  const ownTemporary = policy.rules?.find((rule) => rule.path === job.env.TMPDIR)?.path;
+  const passed = {
+    ...(policy.hasLogins ? { ...job.env, ...loginEnv(workspace.env) } : withoutLoginEnv(job.env)),
+    // Before the rules are made, which would open a folder of the user's that one of these had named.
+    ...temporaryEnv(ownTemporary ?? temporary),
+    ...system.env,
+  };
   const used = await toolchainsIn(workspace, copy);
   const files = await fileRules(workspace, sandbox, { policy, argv: job.argv, env: passed, places, given, used });
-  files.rules.add({ path: given, access: "read" }, { path: temporary, access: "write" });
+  files.rules.add({ path: given, access: "read" }, { path: temporary, access: "write" }, ...system.rules);
   // A socket takes connections even where it can only be read.
   if (policy.sealed)
     files.rules.add(
@@ -79,8 +106,7 @@ export async function confine(
         listeningSockets().filter((each) => !files.rules.hides(each)),
       ),
     );
-  const hasOwnTemporary = policy.rules?.some((rule) => rule.path === job.env.TMPDIR);
-  const env = { ...passed, ...files.env, ...(hasOwnTemporary ? {} : { TMPDIR: temporary }) };
+  const env = { ...passed, ...files.env };
   for (const needs of used) Object.assign(env, needs.variables?.(env, config.worktree.setup ?? ""));
 
   const closed =
@@ -94,6 +120,7 @@ export async function confine(
           proxy: configuredProxy(workspace.env),
           hosts: [...hosts, ...(await registryHosts(workspace, used))],
         });
+  if (closed && policy.isOffline) closed.proxy = { ...closed.proxy, allow: [], refusals: withheldFile(job.folder) };
   files.rules.add(...(closed?.rules ?? []));
   const rules = files.rules.list();
   clearMountPoints(rules);

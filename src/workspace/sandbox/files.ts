@@ -129,7 +129,7 @@ export async function fileRules(
   // A name server is a way out too.
   for (const file of [...SYSTEM_FILES, ...(config.network === "open" ? [NAME_SERVER] : [])]) rules.reveal(file);
   const seeds = workspace.settings.withheld === undefined;
-  const standIns = new StandIns({ sandbox, copy, rules, given: wanted.given, seeds });
+  const standIns = new StandIns({ sandbox, copy, rules, given: wanted.given, seeds, env: wanted.env });
   const { env } = standIns;
   await addTools(workspace, standIns, rules, wanted);
   rules.add({ path: copy.folder, access: "write" }, { path: `${copy.meta}/caches/`, access: "write" });

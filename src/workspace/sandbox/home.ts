@@ -1,5 +1,6 @@
 // What a confined process gets of the user's home folder and of the machine, whatever its language.
 import os from "node:os";
+import path from "node:path";
 import { type Place, placesFor, type Rule, rulesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome, inXdg } from "../../system/env.ts";
 
@@ -26,6 +27,16 @@ export const sharedFolders = (env: Env): string[] => [
 ];
 
 export const emptyFolders = (env: Env): Rule[] => rulesFor("scratch", [...sharedFolders(env), env.XDG_RUNTIME_DIR]);
+
+/** Sends programs to `folder`, also those that ignore TMPDIR and would turn to a place that macOS's sandbox closes. */
+export const temporaryEnv = (folder: string): Record<string, string> => ({
+  TMPDIR: folder,
+  CLAUDE_CODE_TMPDIR: folder,
+  // zsh's here-documents
+  TMPPREFIX: path.join(folder, "zsh"),
+  // Where Apple's git and compilers note the real programs' paths. Whoever could write the user's would choose those.
+  xcrun_db: path.join(folder, "xcrun_db"),
+});
 
 export const commonPlaces = (env: Env): Place[] => [
   { path: inXdg(env, "CACHE"), use: "cache", variable: "XDG_CACHE_HOME" },

@@ -12,6 +12,8 @@ export interface Policy {
   hasLogins?: boolean;
   /** It may run code that gantry has made wrong on purpose. */
   sealed?: boolean;
+  /** Its proxy refuses every host. */
+  isOffline?: boolean;
   /** Further paths to open or close. */
   rules?: Rule[];
 }

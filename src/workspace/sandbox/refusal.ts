@@ -18,7 +18,8 @@ const NETWORK_FAILURE =
   /fetch failed|\b(?:status|code|HTTP\S*|error|response)\W+(?:\w+\W+)?403\b|\b403\W+(?:forbidden|[!=]=)|\bE403\b|ProxyError|tunnel|ERR_PROXY|sandbox refused|connection error|unable to connect/i;
 /** A test, a linter or a compiler has said what is wrong. */
 const ORDINARY_FAILURE = /assert|expect|^\s*not ok\b|\bFAIL|\b\d+ (?:failed|failing|errors?)\b|\w\.\w+[:(]\d+/im;
-const AS_ASIDE = /\bwarn|telemetry|analytics|update check|check(?:ing)? for updates?/i;
+/** Apple's tools complain of their `xcrun_db` cache, and go on without it. */
+const AS_ASIDE = /\bwarn|xcrun_db|telemetry|analytics|update check|check(?:ing)? for updates?/i;
 const UNRESOLVED =
   /(?:EAI_AGAIN|ENOTFOUND|[rR]esolve host(?:name)?:?|UnknownHostException:|translate host name|dial tcp: lookup) "?([a-z\d][\w.-]*\.[a-z]+)/g;
 const NO_FILE =

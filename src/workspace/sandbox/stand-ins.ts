@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Place, Rule, Sandbox } from "../../ports/sandbox.ts";
+import type { Env } from "../../system/env.ts";
 import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import type { SettingsFile } from "../../toolchains/sandbox.ts";
@@ -23,6 +24,8 @@ interface Context {
   given: string;
   /** What the user has cached may hold private packages. */
   seeds: boolean;
+  /** The variables that the job has so far. */
+  env: Env;
 }
 
 export class StandIns {
@@ -35,10 +38,11 @@ export class StandIns {
   constructor(private readonly context: Context) {}
 
   async place({ path: place, use, variable }: Place): Promise<void> {
-    const { sandbox, copy, rules, seeds } = this.context;
+    const { sandbox, copy, rules, seeds, env } = this.context;
     if (use === "read" || use === "write") {
       // Without namespaces, a rule also keeps a setting from being made.
       if (fs.existsSync(place) || !sandbox.hasNamespaces) rules.add({ path: place, access: use });
+      if (variable !== undefined && !sandbox.hasNamespaces && !env[variable]) this.env[variable] = place;
     } else if (use === "state") {
       if (sandbox.hasNamespaces && !rules.hides(place)) fs.mkdirSync(place, { recursive: true });
       rules.add(sandbox.hasNamespaces ? this.#folderFor(place) : { path: `${place}/`, access: "write" });
