@@ -14,6 +14,8 @@ export interface Policy {
   sealed?: boolean;
   /** It gets `worktree.servers`. With `optional`, it also starts if one of them does not. */
   servers?: "required" | "optional";
+  /** Its proxy refuses every host. */
+  isOffline?: boolean;
   /** Further paths to open or close. */
   rules?: Rule[];
 }
