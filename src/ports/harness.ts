@@ -89,6 +89,8 @@ export interface Harness {
   readonly title: string;
   /** Variables that its logins, clouds and proxies need. A name may end in `*`. */
   readonly env: readonly string[];
+  /** More of them, which it gets only where its settings put its model in a cloud. */
+  cloudEnv?(env: Env): readonly string[];
   /** How to get the program, for the message that it is missing. */
   readonly install: string;
   /** How to log in. */
@@ -120,3 +122,10 @@ export interface Harness {
   /** What one line of standard output says, for `gantry logs`. */
   describe(line: string): Activity[];
 }
+
+/** The names of the user's variables that only this agent's turns get. */
+export const variablesFor = (harness: Harness, agent: Agent, env: Env): string[] => [
+  ...harness.env,
+  ...(harness.cloudEnv?.(env) ?? []),
+  ...(agent.env ?? []),
+];
