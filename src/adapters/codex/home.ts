@@ -9,7 +9,7 @@ const LOCAL_PROVIDERS: Record<string, string[]> = { ollama: ["localhost:11434"],
 
 export const folderOf = (env: Env): string => env.CODEX_HOME ?? inHome(env, ".codex");
 
-function providerIn(env: Env): string {
+export function providerIn(env: Env): string {
   const [top = ""] = (readIfThere(path.join(folderOf(env), "config.toml")) ?? "").split(/^\[/m);
   return /^model_provider\s*=\s*["'](.+?)["']/m.exec(top)?.[1] ?? "openai";
 }
@@ -18,7 +18,7 @@ export const codexHome: Home = {
   places: (_, env) => [...stateFolder(folderOf(env), SETTINGS, ["auth.json"]), ...cloudLogins(env, providerIn(env))],
   hosts: ({ args = [] }, env) => [
     ...HOSTS.openai,
-    ...cloudHosts(env, providerIn(env)),
+    ...cloudHosts(env, providerIn(env), readIfThere(path.join(folderOf(env), "config.toml"))),
     ...configuredHosts([readIfThere(path.join(folderOf(env), "config.toml")), ...args].join("\n")),
     ...(LOCAL_PROVIDERS[providerIn(env)] ?? (args.includes("--oss") ? Object.values(LOCAL_PROVIDERS).flat() : [])),
   ],

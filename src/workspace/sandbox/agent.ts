@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Agent } from "../../config/schema.ts";
 import { AGENT_PROGRAMS, needsCommand } from "../../config/sections/agents.ts";
+import { variablesFor } from "../../ports/harness.ts";
 import type { Place } from "../../ports/sandbox.ts";
 import { pickEnv } from "../../system/env.ts";
 import { readStart } from "../../system/files.ts";
@@ -36,7 +37,7 @@ export async function agentNeeds(workspace: Workspace, agent: Agent): Promise<{ 
   const all = await Promise.all(
     agentsBehind(workspace, agent).map(async (each) => {
       const harness = await workspace.ports.harness(each.harness);
-      const own = pickEnv(workspace.env, [...harness.env, ...(agent.env ?? [])]);
+      const own = pickEnv(workspace.env, variablesFor(harness, agent, workspace.env));
       const addresses = Object.entries(own).flatMap(([name, value]) => (/_proxy$/i.test(name) ? [] : hostsIn(value)));
       const env = { ...pickEnv(workspace.env, ["HOME", "XDG_*"]), ...own };
       return { places: harness.places(each, env), hosts: [...harness.hosts(each, env), ...addresses] };
