@@ -36,10 +36,14 @@ export function providerKey(env: Env, provider: string | undefined): string | un
   return cloudPayer(provider) ?? keyIn(env, `${provider.toUpperCase().replaceAll("-", "_")}_API_KEY`);
 }
 
+// In a provider's name, or in one of Claude Code's switches.
+export const ON_AWS = /bedrock|_USE_(?:MANTLE|ANTHROPIC_AWS)\b/i;
+const ON_GOOGLE = /vertex|_USE_ANTHROPIC_GOOGLE_CLOUD\b/i;
+
 const CLOUDS = [
-  { sign: /bedrock/i, name: "AWS", folder: (env: Env) => inHome(env, ".aws") },
+  { sign: ON_AWS, name: "AWS", folder: (env: Env) => inHome(env, ".aws") },
   {
-    sign: /vertex/i,
+    sign: ON_GOOGLE,
     name: "Google Cloud",
     folder: (env: Env) => env.CLOUDSDK_CONFIG ?? inXdg(env, "CONFIG", "gcloud"),
   },
@@ -56,21 +60,34 @@ export function cloudPayer(choice: string): string | undefined {
 export const cloudLogins = (env: Env, choice: string): Place[] =>
   CLOUDS.filter(({ sign }) => sign.test(choice)).map(({ folder }) => ({ path: folder(env), use: "layer" }));
 
-/** By region and resource, since anybody can own a name under a cloud's domain. */
-export function cloudHosts(env: Env, choice: string): string[] {
+/** By region and resource, since anybody can own a name under a cloud's domain. The program's `settings` may name a region. */
+export function cloudHosts(env: Env, choice: string, settings = ""): string[] {
   const profiles = readIfThere(env.AWS_CONFIG_FILE ?? inHome(env, ".aws/config")) ?? "";
   const regions = [
     env.AWS_REGION,
     env.AWS_DEFAULT_REGION,
     "us-east-1",
-    ...(profiles.match(/(?<=region ?= ?)[\w-]+/g) ?? []),
+    ...(`${profiles}\n${settings}`.match(/(?<=region *= *["']?)[\w-]+/g) ?? []),
   ];
   const aws = regions.flatMap((region) =>
     region
-      ? ["bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"].map((name) => `${name}.${region}.amazonaws.com`)
+      ? [
+          ...["bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"].map(
+            (name) => `${name}.${region}.amazonaws.com`,
+          ),
+          ...["bedrock-mantle", "aws-external-anthropic"].map((name) => `${name}.${region}.api.aws`),
+        ]
       : [],
   );
-  const google = ["*aiplatform", "oauth2", "sts", "iamcredentials"].map((name) => `${name}.googleapis.com`);
+  const google = [
+    "*aiplatform",
+    "aiplatform.us.rep",
+    "aiplatform.eu.rep",
+    "claude",
+    "oauth2",
+    "sts",
+    "iamcredentials",
+  ].map((name) => `${name}.googleapis.com`);
   const foundry = env.ANTHROPIC_FOUNDRY_RESOURCE;
   const openai = env.AZURE_OPENAI_RESOURCE_NAME;
   const azure = [
@@ -78,8 +95,8 @@ export function cloudHosts(env: Env, choice: string): string[] {
     ...(openai ? [`${openai}.openai.azure.com`] : []),
   ];
   return [
-    ...(/bedrock/i.test(choice) ? ["sts.amazonaws.com", ...aws] : []),
-    ...(/vertex/i.test(choice) ? google : []),
+    ...(ON_AWS.test(choice) ? ["sts.amazonaws.com", ...aws] : []),
+    ...(ON_GOOGLE.test(choice) ? google : []),
     ...(/foundry|azure/i.test(choice) ? ["login.microsoftonline.com", ...azure] : []),
   ];
 }

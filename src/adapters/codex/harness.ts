@@ -1,9 +1,10 @@
 import path from "node:path";
 import type { Access, Harness } from "../../ports/harness.ts";
 import { commandOf, option } from "../agents/command-line.ts";
+import { AWS_ENV, ON_AWS } from "../agents/providers.ts";
 import { streamed } from "../agents/stream.ts";
 import { events, translate } from "./events.ts";
-import { codexHome } from "./home.ts";
+import { codexHome, providerIn } from "./home.ts";
 import { withoutMcpServers } from "./mcp-servers.ts";
 import { strictSchema } from "./strict-schema.ts";
 
@@ -31,6 +32,7 @@ export const codexHarness: Harness = {
   hasOwnSandbox: true,
   tested: "0.177.3",
   env: ["CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE", "OPENAI_*", "AZURE_OPENAI_*"],
+  cloudEnv: (env) => (ON_AWS.test(providerIn(env)) ? AWS_ENV : []),
   install: "install it with `npm install -g @openai/codex`, then run `codex login`",
   sessionTotals: ["inputTokens", "outputTokens"],
   program: (agent, checkout) => commandOf("codex", agent, checkout)[0],
