@@ -25,7 +25,7 @@ function turnEnd(seat: string, result: TurnResult): string[] {
         `${seat}: rate limited until ${new Date(result.until).toISOString()}${result.said ? `: ${brief(result.said)}` : ""}`,
       ];
     case "lost":
-      return [`${seat}: ended with no answer`];
+      return [`${seat}: ${result.loginRenewed ? "starts again, since its login was renewed" : "ended with no answer"}`];
     case "blocked":
     case "crashed":
     case "unusable":

@@ -115,8 +115,8 @@ type TurnEnding =
   | { kind: "rate-limited"; until: number; said?: string; kept?: string }
   /** The agent could not work at all, through no fault of its own. */
   | { kind: "unusable"; reason: string; fix: string; remedies?: Remedy[]; kept?: string }
-  /** It was cancelled, or died unseen, as in a restart of the machine. */
-  | { kind: "lost"; kept?: string };
+  /** It was cancelled, died unseen as in a restart of the machine, or failed while its login was renewed. */
+  | { kind: "lost"; loginRenewed?: boolean; kept?: string };
 
 export interface Stop {
   status: "ready" | "awaiting_human" | "blocked" | "failed";

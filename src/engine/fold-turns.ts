@@ -81,6 +81,7 @@ export function endTurn(
     case "rate-limited":
     case "lost":
       if (result.kind === "rate-limited") seat.waitUntil = result.until;
+      else if (result.loginRenewed) seat.renewals += 1;
       if (result.kept !== undefined) seat.setback = { reason: "it was interrupted", kept: result.kept };
       return;
   }

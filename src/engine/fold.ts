@@ -128,6 +128,7 @@ function enter(state: State, name: string, round: number, seatings: readonly Sea
     setback: null,
     waitUntil: null,
     waits: 0,
+    renewals: 0,
     fallbacks: 0,
     limitedUntil: null,
     question: null,

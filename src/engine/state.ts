@@ -56,6 +56,8 @@ export interface Seat {
   waitUntil: number | null;
   /** Rate limits in a row. */
   waits: number;
+  /** Turns that were repeated with a renewed login. */
+  renewals: number;
   /** How many of the role's agents have given way to their fallback. */
   fallbacks: number;
   /** When the first of those that met a rate limit is free again. */

@@ -4,7 +4,7 @@ import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { isRejection } from "../../engine/findings.ts";
 import { type AgentStep, hasHandoff, isWriter } from "../../engine/pipeline.ts";
-import type { Harness } from "../../ports/harness.ts";
+import { type Harness, variablesFor } from "../../ports/harness.ts";
 import { type Rule, rulesFor } from "../../ports/sandbox.ts";
 import type { Services } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
@@ -19,6 +19,7 @@ import type { TurnAtWork } from "./at-work.ts";
 import { attachmentsOf } from "./attachments.ts";
 import { evidenceIn, markSandboxed, newTurnFiles } from "./files.ts";
 import { promptFor } from "./prompt.ts";
+import { noteLogins } from "./renewal.ts";
 import { requestFor } from "./request.ts";
 
 /** The absolute path of an agent's program, found on the user's own PATH. */
@@ -78,18 +79,19 @@ export interface Call {
 
 /** Starts the agent in the turn's copy, as that is now. */
 export async function startAgent(
-  { run, step, turn, copy }: TurnAtWork,
+  at: TurnAtWork,
   harness: Harness,
   { folder, prompt, session }: Call,
   signal: AbortSignal,
 ): Promise<void> {
+  const { run, step, turn, copy } = at;
   const { agent } = turn;
   const { config } = run.workspace.settings;
   const sandbox = await chooseSandbox(run, config);
   release(folder);
   const files = newTurnFiles(folder);
   const schema = answerSchema(step);
-  const inherited = agentEnv(run.workspace, copy, [...harness.env, ...(agent.env ?? [])]);
+  const inherited = agentEnv(run.workspace, copy, variablesFor(harness, agent, run.env));
   const invocation = harness.launch({
     agent,
     files,
@@ -128,6 +130,7 @@ export async function startAgent(
     { path: copy.folder, access: isReadOnly(step, harness) ? "read" : "write" },
   ];
   if (sandbox) markSandboxed(folder);
+  await noteLogins(at, folder);
   signal.throwIfAborted();
   await startJob(run.workspace, { ...plain, folder, input, cwd: copy.folder }, { copy, agent, rules });
 }

@@ -23,6 +23,7 @@ import { collectReading, collectWriting, type Concluded } from "./collect.ts";
 import { jobFolders, removeLinksLeft, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { isReadOnly, launch, SHARED, startAgent } from "./launch.ts";
 import { afterRefusals } from "./refused.ts";
+import { afterRenewal } from "./renewal.ts";
 import { toTurnReport } from "./report.ts";
 
 const MINUTE = 60_000;
@@ -136,7 +137,8 @@ async function callAgent(at: TurnAtWork, signal: AbortSignal): Promise<Event> {
     concluded = await conclude(at, ended);
   }
 
-  const result = await withFiles(at, afterRefusals(at, ended.folder, ended.end, concluded), signal);
+  const explained = afterRenewal(at, harness, ended, afterRefusals(at, ended.folder, ended.end, concluded));
+  const result = await withFiles(at, explained, signal);
   if (isWriter(at.step) && at.copy.exists) at.copy.remember({ saved: at.copy.memo.at });
   maskLogs(at);
   return { type: "turn-ended", turn: turn.turn, result, usage, sandboxed: startedJobs(at).every(wasSandboxed) };
