@@ -3,7 +3,7 @@
 const REASONS: [string, RegExp][] = [
   [
     "it publishes or deploys",
-    /\b(?:npm|pnpm|yarn|cargo|poetry|uv|hatch|flit|lerna|changeset|jsr|vsce|pkg-pr-new)(?: \S+)*? publish\b|\b(?:git|docker|gem|nuget) push\b|\btwine upload\b|\b(?:mvnw?|gradlew?|firebase|wrangler|netlify|serverless|cdk|fly|rake)(?: \S+)*? (?:deploy|publish|release)|\bmkdocs gh-deploy\b|(?<![\w./-])(?:semantic-release|release-it|goreleaser|gh-pages|vercel|kubectl|rsync \S+ \S+ \S+:|scp|ssh|aws|gcloud|gh (?:release|pr|api)|terraform apply|helm (?:install|upgrade))(?![\w./-])/,
+    /\b(?:npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|flit|lerna|changeset|jsr|vsce|pkg-pr-new)(?: \S+)*? publish\b|\b(?:git|docker|gem|nuget) push\b|\btwine upload\b|\b(?:mvnw?|gradlew?|firebase|wrangler|netlify|serverless|cdk|fly|rake)(?: \S+)*? (?:deploy|publish|release)|\bmkdocs gh-deploy\b|(?<![\w./-])(?:semantic-release|release-it|goreleaser|gh-pages|vercel|kubectl|rsync \S+ \S+ \S+:|scp|ssh|aws|gcloud|gh (?:release|pr|api)|terraform apply|helm (?:install|upgrade))(?![\w./-])/,
   ],
   [
     "it uploads a report",
@@ -12,7 +12,7 @@ const REASONS: [string, RegExp][] = [
   // An audit also fails on the day that somebody publishes an advisory.
   [
     "it asks the network for advisories",
-    /\b(?:npm(?:@\S+(?: \S+['"])?)?|pnpm|yarn|cargo|bundle|composer) audit\b|(?<![\w./-])(?:aud|audit-ci|snyk test|pip-audit|govulncheck)(?=\s|$)/,
+    /\b(?:npm(?:@\S+(?: \S+['"])?)?|pnpm|yarn|bun|cargo|bundle|composer) audit\b|(?<![\w./-])(?:aud|audit-ci|snyk test|pip-audit|govulncheck)(?=\s|$)/,
   ],
 ];
 

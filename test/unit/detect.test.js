@@ -43,6 +43,15 @@ describe("Node", () => {
     [{ "yarn.lock": "# yarn lockfile v1" }, "yarn test", "yarn install --frozen-lockfile"],
     [{ "yarn.lock": "__metadata:\n" }, "yarn test", "yarn install --immutable"],
     [{ "package.json": { ...app, packageManager: "yarn@4.1.0" } }, "yarn test", "yarn install --no-immutable"],
+    [{ "bun.lock": "{}", "yarn.lock": "" }, "bun run test", "bun install --frozen-lockfile"],
+    [{ "bun.lockb": "", "package-lock.json": "{}" }, "npm test", "npm ci"],
+    [{ "package.json": { ...app, packageManager: "bun@1.3.0" } }, "bun run test", "bun install --no-save"],
+    [{ "package.json": {}, "bun.lock": "{}", "a.test.ts": "" }, "bun test", undefined],
+    [
+      { "bun.lock": "{}", ...workflow("bun ci", "bun test --coverage") },
+      "bun test --coverage",
+      "bun install --frozen-lockfile",
+    ],
     [{ "package.json": { scripts: { test: "node --test" } }, "package-lock.json": "{}" }, "npm test", undefined],
     [{ "package.json": `\ufeff${JSON.stringify(app)}`, "package-lock.json": "{}" }, "npm test", "npm ci"],
   ])("%j", async (files, unit, setup) => {
@@ -252,6 +261,19 @@ describe("CI", () => {
     { ".github/workflows/ci.yml": { on: "pull_request", jobs: { a: { steps: [null, 3, { run: [] }] }, b: 1 } } },
   ])("%j gives no check", async (ci) => {
     expect((await detected({ ...go, ...ci })).checks).toEqual({ unit: "go test ./..." });
+  });
+
+  test("GitLab merges the mappings of templates and included files, and replaces their lists", async () => {
+    const found = await detected({
+      ...go,
+      "ci/base.yml": { ".go": { variables: { TZ: "UTC", MODE: "old" }, script: ["go vet ./..."] } },
+      ".gitlab-ci.yml": {
+        include: "ci/base.yml",
+        ".go": { variables: { SEED: "1" } },
+        test: { extends: ".go", variables: { MODE: "new" }, script: [RACE] },
+      },
+    });
+    expect(found.checks).toEqual({ unit: `export TZ=UTC MODE=new SEED=1 && ${RACE}` });
   });
 
   test("a step keeps its folder and its variables, and settles only its own project", async () => {

@@ -83,7 +83,7 @@ export function choose(fromCi: Candidate[], leftOut: LeftOut[], projects: Found[
   // A wrapper such as `kit test` may do what `kit lint` does, and where CI calls only the one, the other may be stale.
   const wrappersOf = ({ calls, cwd }: Candidate): string[] =>
     workOf(calls.join(" && "), new Folder(checkout, cwd)).map((call) =>
-      purposeOf(call) ? "" : (/^(?!node |npx |npm |pnpm |yarn )([\w-]+) [a-z]+$/.exec(call)?.[1] ?? ""),
+      purposeOf(call) ? "" : (/^(?!node |npx |npm |pnpm |yarn |bunx? )([\w-]+) [a-z]+$/.exec(call)?.[1] ?? ""),
     );
   const isWrapped = (script: Candidate): boolean =>
     ["lint", "format", "types"].includes(script.kind) &&

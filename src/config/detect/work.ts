@@ -54,7 +54,10 @@ export function workOf(command: string, folder: Folder, above: readonly string[]
 /** Two calls with the same gist do the same work. */
 export const gistOf = (call: string): string =>
   call
-    .replace(/^(?:npx|pnpm exec|yarn exec) | (?:-v+|--verbose|-q|--quiet|--silent)(?= |$)|(?<=unittest) discover$/g, "")
+    .replace(
+      /^(?:npx|bunx|pnpm exec|yarn exec) | (?:-v+|--verbose|-q|--quiet|--silent)(?= |$)|(?<=unittest) discover$/g,
+      "",
+    )
     .replace(/\s+/g, " ");
 
 /** What a call of a tool that a stack knows is for. */

@@ -40,6 +40,7 @@ const MANAGERS = {
   },
   yarn: { locks: ["yarn.lock"], locked: "yarn install --frozen-lockfile", unlocked: "yarn install --no-lockfile" },
   berry: { locks: ["yarn.lock"], locked: "yarn install --immutable", unlocked: "yarn install --no-immutable" },
+  bun: { locks: ["bun.lock", "bun.lockb"], locked: "bun install --frozen-lockfile", unlocked: "bun install --no-save" },
 };
 type Manager = keyof typeof MANAGERS;
 
@@ -79,9 +80,11 @@ function installRoot(folder: Folder): Folder {
 
 function managerOf(root: Folder): Manager {
   const [declared, version = ""] = packageOf(root).packageManager.split("@");
-  if (declared === "npm" || declared === "pnpm") return declared;
+  if (declared === "npm" || declared === "pnpm" || declared === "bun") return declared;
   if (declared === "yarn") return version.startsWith("1.") ? "yarn" : "berry";
   if (root.has("pnpm-lock.yaml", "pnpm-workspace.yaml")) return "pnpm";
+  // Bun can write a yarn.lock beside its own.
+  if (root.has(...MANAGERS.bun.locks) && !root.has(...MANAGERS.npm.locks)) return "bun";
   if (root.has(".yarnrc.yml") || /^__metadata:/m.test(root.text("yarn.lock"))) return "berry";
   return root.has("yarn.lock") ? "yarn" : "npm";
 }
@@ -135,7 +138,8 @@ function detect(folder: Folder): Project {
     const names = scriptNames(kind, manifest.scripts);
     const picked = pickScript(manifest.scripts, names);
     if (picked && "name" in picked) {
-      checks[kind] = picked.name === "test" ? `${tool} test` : `${tool} run ${picked.name}`;
+      // `bun test` is Bun's own runner, whatever the script says.
+      checks[kind] = picked.name === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${picked.name}`;
       continue;
     }
     // A build that only watches or deploys says nothing of how to build once.
@@ -148,6 +152,8 @@ function detect(folder: Folder): Project {
     if (unfit !== undefined)
       notes.push(`the script "${unfit}" watches, rewrites files or uses the network, so it is not used as it is`);
   }
+
+  if (manager === "bun" && folder.files().some((file) => TEST_FILE.test(file))) checks.unit ??= "bun test";
 
   const { locks, locked, unlocked } = MANAGERS[manager];
   const isWorkspace = memberGlobs(root).length > 0;
@@ -170,10 +176,10 @@ export const stack: Stack = {
   name: "node",
   manifest: /^package\.json$/,
   typicalTests: ["a.test.js", "__tests__/a.js"],
-  programs: /^(?:npm|npx|pnpm|yarn|node) /,
+  programs: /^(?:npm|npx|pnpm|yarn|bunx?|node) /,
   calls: {
-    install: /^(?:(?:npm|pnpm|yarn) (?:ci|i|install|add|config)|corepack)(?: |$)|^yarn(?: --\S+)*$/,
-    unit: /^(?:vitest(?! bench)|jest|_?mocha|ava|tape?|jasmine|uvu|borp|node --test)(?: |$)/,
+    install: /^(?:(?:npm|pnpm|yarn|bun) (?:ci|i|install|add|config)|corepack)(?: |$)|^yarn(?: --\S+)*$/,
+    unit: /^(?:vitest(?! bench)|jest|_?mocha|ava|tape?|jasmine|uvu|borp|node --test|bun test)(?: |$)/,
     lint: /^(?:eslint|standard|xo|oxlint|stylelint|biome (?:check|lint|ci))(?: |$)/,
     format: /^prettier .*(?<= )(?:--check|-c|-l|--list-different)(?: |$)/,
     types: /^(?:tsc|vue-tsc|tsd|tstyche)(?: |$)/,

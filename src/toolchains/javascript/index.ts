@@ -104,6 +104,7 @@ export const javascript: Toolchain = {
     "package-lock.json": "npm install --package-lock-only --ignore-scripts --no-audit --no-fund",
     "pnpm-lock.yaml": "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
     "yarn.lock": "YARN_ENABLE_SCRIPTS=false YARN_IGNORE_SCRIPTS=true YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install",
+    "bun.lock": "bun install --lockfile-only --ignore-scripts",
   },
   locks: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
   installInputs: ["pnpm-workspace.yaml", ".npmrc"],

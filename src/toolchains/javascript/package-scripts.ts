@@ -19,7 +19,7 @@ const packageIn = (read: Read): z.output<typeof packageSchema> | undefined =>
   packageSchema.safeParse(parseJson(withoutBom(read("package.json") ?? ""))).data;
 
 const ONE_SCRIPT =
-  /^(npm|pnpm|yarn)(?: (?:-s|--silent))*(?: run(?:-script)?)?(?: (?:-s|--silent))* ([\w:.-]+)(?: (?:-s|--silent))*(?: -- (.*))?$/;
+  /^(npm|pnpm|yarn|bun(?= run ))(?: (?:-s|--silent))*(?: run(?:-script)?)?(?: (?:-s|--silent))* ([\w:.-]+)(?: (?:-s|--silent))*(?: -- (.*))?$/;
 const MANY_SCRIPTS = /^(?:npm-run-all|run-[sp])((?: [\w:.*"'-]+)+)$/;
 
 export function expand(call: string, read: Read): string[] | undefined {

@@ -3,7 +3,7 @@ import { isTame, tamed, whyOutward } from "../unfit.ts";
 export type Scripts = Readonly<Record<string, string>>;
 
 const PLACEHOLDER = /^(?:\s*(?:echo\b[^&|;]*|exit \d+|true|:)\s*(?:&&|;|$))*$/;
-const CALLS_SCRIPT = /\b(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)/g;
+const CALLS_SCRIPT = /\b(?:npm|pnpm|yarn|bun(?= run ))(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)/g;
 
 /** The scripts that `command` starts, with their `pre` and `post` scripts, at any depth. */
 function calledBy(command: string, scripts: Scripts, seen = new Set<string>()): Set<string> {

@@ -32,10 +32,22 @@ function runsOnMergeRequests(job: ReturnType<typeof jobSchema.parse>): boolean {
   return isAutomatic(job) && isListed && !except.includes("merge_requests") && isAllowed;
 }
 
+const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** As `extends` and `include` do it: mappings are merged at every depth, and any other value replaces the earlier one. */
+function merged(earlier: Record<string, unknown>, later: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(later).map(([key, value]): [string, unknown] => {
+    const old = earlier[key];
+    return [key, isMapping(old) && isMapping(value) ? merged(old, value) : value];
+  });
+  return { ...earlier, ...Object.fromEntries(entries) };
+}
+
 function extended(name: string, all: Record<string, unknown>, depth = 0): Record<string, unknown> {
   const own = table.parse(all[name]);
   const parents = depth < 10 ? lines.parse(own.extends).map((parent) => extended(parent, all, depth + 1)) : [];
-  return [...parents, own].reduce((merged, each) => ({ ...merged, ...each }));
+  return [...parents, own].reduce(merged);
 }
 
 export const gitlab: CiSystem = {
@@ -45,7 +57,7 @@ export const gitlab: CiSystem = {
     const included = list
       .parse(own.include)
       .map((each) => table.parse(load(text.parse(table.parse(each).local ?? each))));
-    const all = [...included, own].reduce((merged, each) => ({ ...merged, ...each }));
+    const all = [...included, own].reduce(merged);
     const usual = { before_script: all.before_script, services: all.services, ...table.parse(all.default) };
     return Object.keys(all).flatMap((name): Job[] => {
       const job = jobSchema.parse({ ...usual, ...extended(name, all) });
