@@ -144,7 +144,7 @@ test("each system's job passes a run's own PR, as a draft and when ready, and fa
     expect(result).toMatchObject({ code: 0, text: expect.stringContaining("AC-1 proven") });
 
   const { on, concurrency, jobs } = workflows.github;
-  expect(["merge_group" in on, concurrency["cancel-in-progress"]]).toEqual([true, true]);
+  expect(["merge_group" in on, concurrency, jobs.check.concurrency]).toEqual([true, undefined, undefined]);
   const BASE = p.git("rev-parse", "main");
   p.git("switch", "-q", "--detach");
   p.write({ "../event.json": JSON.stringify({ merge_group: { base_sha: BASE } }) });
