@@ -18,7 +18,11 @@ export const shell: Toolchain = {
 
     runsScripts: /\b(?:make|just|task)\b/,
   },
-  protects: { tools: [".shellcheckrc"] },
+  protects: {
+    tools: [".shellcheckrc"],
+    // They choose the programs and the variables of every check, and of an agent that starts through a shim.
+    packages: ["{,.}{mise,rtx}{,.*}.toml", "{,.}mise/{config{,.*}.toml,conf.d}", ".config/mise", ".tool-versions"],
+  },
   loadedUnasked: ["{setup_suite,test_helper}.bash"],
   scripts: ["{Makefile,GNUmakefile,justfile,.justfile,Taskfile.yml,Taskfile.yaml}"],
   packageFiles: [],

@@ -167,5 +167,7 @@ export function agentEnv(workspace: Workspace, copy: Copy, names: readonly strin
   const env = withoutForgeTokens({ ...pickEnv(workspace.env, names), ...commonEnv(workspace, copy, copy.folder) });
   // Test runners refuse to write a new snapshot in CI.
   delete env.CI;
+  // Only in CI does mise trust a folder unasked. A stranger's settings could steer an agent that starts through a shim.
+  if (workspace.settings.withheld === undefined) env.MISE_TRUSTED_CONFIG_PATHS = copy.folder;
   return env;
 }

@@ -40,7 +40,8 @@ const dependency = (name, scope) => `<dependency><artifactId>${name}</artifactId
 describe("pathKind", () => {
   const kinds = {
     protected: `tickets/[a].md .gantry/config.yaml .github/workflows/test/ci.yml CLAUDE.md claude.md web/AGENTS.md
-      JEST.CONFIG.JS packages/a/vitest.config.mts tsconfig.build.json .eslintignore .npmrc .gitattributes pytest.ini
+      JEST.CONFIG.JS packages/a/vitest.config.mts tsconfig.build.json .eslintignore .npmrc mise.toml .mise.ci.toml .config/mise/config.toml .tool-versions
+      .gitattributes pytest.ini
       pytest.py src/sitecustomize.py rig.pth node_modules/a/index.js test/node_modules/chai/index.js .cargo/config.toml`,
     test: "test/a.js src/a.test.js test/fixtures/package.json test/tsconfig.json test/app/node_modules/a/index.js",
     code: `tickets/a.md package.json docs/agents.md src/config.js src/jest.js src/plugins/pytest.py models/net.pth
