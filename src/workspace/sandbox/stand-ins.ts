@@ -39,6 +39,7 @@ export class StandIns {
     if (use === "read" || use === "write") {
       // Without namespaces, a rule also keeps a setting from being made.
       if (fs.existsSync(place) || !sandbox.hasNamespaces) rules.add({ path: place, access: use });
+      this.#linkIntoMoved(place);
     } else if (use === "state") {
       if (sandbox.hasNamespaces && !rules.hides(place)) fs.mkdirSync(place, { recursive: true });
       rules.add(sandbox.hasNamespaces ? this.#folderFor(place) : { path: `${place}/`, access: "write" });
@@ -51,7 +52,7 @@ export class StandIns {
     } else if (fs.existsSync(place) && (seeds || use === "layer")) {
       if (await sandbox.canLayer(copy.meta))
         rules.add({ ...this.#folderFor(place), layerWork: this.#own("work", place) });
-      else if (use === "layer") rules.add({ path: place, access: "read" });
+      else if (use === "layer") await this.place({ path: place, use: "read" });
     }
   }
 
@@ -71,6 +72,23 @@ export class StandIns {
     // What is there may be a link that an earlier process has left.
     removeTree(path.join(folder, path.basename(place)));
     fs.copyFileSync(standIn, path.join(folder, path.basename(place)));
+  }
+
+  /** A tool that was told of a cache's stand-in looks there for the parts of that cache too. */
+  #linkIntoMoved(place: string): void {
+    const [cache, standIn] = [...this.#moved].findLast(([each]) => isInside(each, path.dirname(place))) ?? [];
+    if (cache === undefined || standIn === undefined || !fs.existsSync(place)) return;
+    let folder = standIn;
+    for (const name of path.relative(cache, place).split(path.sep).slice(0, -1)) {
+      // What is there may be a link that an earlier process has left.
+      if (fs.lstatSync((folder = path.join(folder, name)), { throwIfNoEntry: false })?.isDirectory()) continue;
+      removeTree(folder);
+      fs.mkdirSync(folder);
+    }
+    const link = path.join(folder, path.basename(place));
+    if (resolved(link) === resolved(place)) return;
+    removeTree(link);
+    fs.symlinkSync(place, link);
   }
 
   /** Nothing can be mounted at a path that is missing from a folder of the user's. */
