@@ -25,7 +25,8 @@ function entriesOf(folder: string): string[] {
   }
 }
 
-function expand(root: string, glob: string): string[] {
+/** The paths that a glob matches, from `root`. */
+export function expand(root: string, glob: string): string[] {
   return glob.split("/").reduce(
     (folders, step) => {
       if (step === ".") return folders;

@@ -19,11 +19,22 @@ export interface VersionManager {
   installations?: string[];
 }
 
+interface Proxy {
+  url: string;
+  port: number;
+  /** The folder of gantry's scripts. */
+  programs: string;
+  /** It is on the machine's own loopback, behind a filter of addresses. */
+  isShared: boolean;
+}
+
 export interface SandboxNeeds {
   /** Matches the name of a file, or a command, of a project that uses these tools. */
   usedBy: RegExp;
   /** The hosts of its public registry, and of its own downloads. */
   hosts: string[];
+  /** Downloads that end at a host which also takes anybody's uploads: how the log names one, and what to do in its place. */
+  fetchedBeforehand?: { sign: RegExp; advice: string };
   /** Matches the parts of a settings file or a manifest in which every address is a registry's. */
   registries: RegExp;
   /** Matches the paths of the project's files that may name registries. */
@@ -36,8 +47,8 @@ export interface SandboxNeeds {
   loginVariables?: RegExp;
   /** Variables for every confined process. `setup` is the project's command. */
   variables?(env: Env, setup: string): Record<string, string>;
-  /** Variables for tools that ignore HTTPS_PROXY. `programs` is the folder of gantry's scripts. */
-  viaProxy?(proxy: { url: string; port: number; programs: string }, env: Env): Record<string, string>;
+  /** Variables for tools that ignore HTTPS_PROXY. */
+  viaProxy?(proxy: Proxy, env: Env): Record<string, string>;
   /** Variables with which an install takes from its cache what it could only fetch with a login. */
   fromCache?: Record<string, string>;
   /** A command that puts packages in the cache and runs none of their code, and those that a lock file names. */

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { placesFor } from "../../ports/sandbox.ts";
-import { inHome } from "../../system/env.ts";
-import { likeRbenv, prefixesOf } from "../installations.ts";
+import { type Env, inHome } from "../../system/env.ts";
+import { shellWord } from "../../system/text.ts";
+import { expand, likeRbenv, prefixesOf } from "../installations.ts";
 import { xml } from "../manifests/formats.ts";
 import { appended, type SandboxNeeds } from "../sandbox.ts";
 import { keeping, keepingLines, type SettingsFilter, withoutLogins } from "../settings.ts";
@@ -30,6 +31,13 @@ const repositoriesOnly: SettingsFilter = (text) => {
   return Promise.resolve({ text: lines.join(""), isWhole: false });
 };
 
+/** Each unpacked distribution and the mark beside it. Not their folder, in which the wrapper takes a lock at every start. */
+const gradleDistributions = (env: Env): string[] =>
+  expand(inHome(env, ".gradle/wrapper/dists"), "*/*/*.ok").flatMap((mark) => [
+    mark,
+    ...expand(path.dirname(mark), "*/lib").map((lib) => path.dirname(lib)),
+  ]);
+
 export const sandbox: SandboxNeeds = {
   usedBy: /\b(?:pom\.xml|\.gradle(?:\.kts)?|build\.sbt)$|\b(?:mvnw?|gradlew?|sbt)\b/m,
   hosts: [
@@ -39,6 +47,10 @@ export const sandbox: SandboxNeeds = {
     "plugins-artifacts.gradle.org",
     "services.gradle.org",
   ],
+  fetchedBeforehand: {
+    sign: /\bDownloading https:\/\/services\.gradle\.org\//,
+    advice: "run `./gradlew --version` in your checkout, so that gantry can use that Gradle",
+  },
   registries: /<(mirror|repository|pluginRepository)>[^]*?<\/\1>|\bmaven\s*[({][^})]*/g,
   projectFiles: /(?:^|\/)(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
   places: (env) => [
@@ -49,10 +61,8 @@ export const sandbox: SandboxNeeds = {
       "seed",
       [".m2/repository", ".m2/wrapper", ".gradle/caches/modules-2"].map((name) => inHome(env, name)),
     ),
-    ...placesFor(
-      "layer",
-      [".gradle/wrapper", ".gradle/jdks"].map((name) => inHome(env, name)),
-    ),
+    ...placesFor("read", gradleDistributions(env)),
+    { path: inHome(env, ".gradle/jdks"), use: "layer" },
     { path: inHome(env, ".m2/toolchains.xml"), use: "read" },
   ],
   managers: (env) => [
@@ -68,16 +78,24 @@ export const sandbox: SandboxNeeds = {
     { path: inHome(env, ".gradle/init.gradle"), harmless: repositoriesOnly },
   ],
   loginFiles: (env) => [inHome(env, ".m2/settings-security.xml"), inHome(env, ".gradle/init.d")],
-  // Maven itself has no variable for its folder.
-  variables: (env) =>
-    env.MAVEN_USER_HOME ? appended(env, "MAVEN_OPTS", `-Dmaven.repo.local=${env.MAVEN_USER_HOME}/repository`) : {},
-  viaProxy({ port }, env) {
-    const proxies = ["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
-    // Maven 3.9 reads them only if it is told to.
-    return appended(
+  variables: (env) => ({
+    // Maven itself has no variable for its folder.
+    ...(env.MAVEN_USER_HOME && appended(env, "MAVEN_OPTS", `-Dmaven.repo.local=${env.MAVEN_USER_HOME}/repository`)),
+    // Java ignores HOME and TMPDIR. It asks the system, whose folders may be closed, as on macOS.
+    ...appended(
       env,
       "JAVA_TOOL_OPTIONS",
-      [...proxies, "-Daether.connector.http.useSystemProperties=true"].join(" "),
-    );
+      `-Duser.home=${shellWord(inHome(env))} -Djava.io.tmpdir=${shellWord(env.TMPDIR ?? "/tmp")}`,
+    ),
+  }),
+  viaProxy({ port, isShared }, env) {
+    const options = [
+      ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`),
+      // Maven 3.9 reads them only if it is told to.
+      "-Daether.connector.http.useSystemProperties=true",
+      // Java would connect to ::ffff:127.0.0.1, which macOS's sandbox does not take for localhost.
+      ...(isShared ? ["-Djava.net.preferIPv4Stack=true"] : []),
+    ];
+    return appended(env, "JAVA_TOOL_OPTIONS", options.join(" "));
   },
 };

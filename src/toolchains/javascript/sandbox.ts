@@ -1,8 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
-import { placesFor } from "../../ports/sandbox.ts";
-import { inHome, inXdg } from "../../system/env.ts";
+import { type Place, placesFor } from "../../ports/sandbox.ts";
+import { type Env, inHome, inXdg } from "../../system/env.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { likeRbenv, prefixesOf } from "../installations.ts";
+import { readIfThere } from "../../system/files.ts";
+import { expand, likeRbenv, prefixesOf } from "../installations.ts";
 import { toml, yaml } from "../manifests/formats.ts";
 import { appended, type SandboxNeeds } from "../sandbox.ts";
 import { keeping, keepingLines } from "../settings.ts";
@@ -25,7 +27,29 @@ const bun = keeping(
   "telemetry install/(registry|scopes/*)(/url)? install/(exact|cafile|linker|minimumReleaseAge)",
 );
 
-const BROWSERS = ["ms-playwright", "puppeteer", "Cypress"];
+const cachesNamed = (env: Env, name: string): string[] => [
+  inXdg(env, "CACHE", name),
+  inHome(env, "Library/Caches", name),
+];
+
+/** `playwright install` takes a lock in its folder even with nothing to fetch, so that is the copy's, around the user's browsers. */
+const playwrightPlaces = (env: Env): Place[] =>
+  cachesNamed(env, "ms-playwright")
+    .filter((folder) => fs.existsSync(folder))
+    .flatMap((folder): Place[] => [
+      { path: folder, use: "cache", variable: env.PLAYWRIGHT_BROWSERS_PATH ? undefined : "PLAYWRIGHT_BROWSERS_PATH" },
+      ...placesFor(
+        "read",
+        expand(folder, "*/INSTALLATION_COMPLETE").map((mark) => path.dirname(mark)),
+      ),
+    ]);
+
+/** npm 11 warns of the old name at every call, and an earlier node-gyp knows no other. */
+function nodeGypVariable(env: Env): string {
+  const [npm = ""] = prefixesOf(env, "npm");
+  const source = npm && readIfThere(path.join(npm, "node_modules/node-gyp/lib/node-gyp.js"));
+  return source?.includes("npm_package_config_node_gyp_") ? "npm_package_config_node_gyp_devdir" : "npm_config_devdir";
+}
 
 /** Only plain versions: a git address or a path would have npm build the package. */
 function lockedPackages(lock: string): string[] {
@@ -47,6 +71,10 @@ export const sandbox: SandboxNeeds = {
     ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "npm.jsr.io", "nodejs.org"],
     ...["cdn.playwright.dev", "playwright.download.prss.microsoft.com"],
   ],
+  fetchedBeforehand: {
+    sign: /\bDownloading .* from https:\/\/cdn\.playwright\.dev\//,
+    advice: "run `npx playwright install` in your checkout, so that gantry can use those browsers",
+  },
   registries: /^.*(?:registry|RegistryServer|disturl|_mirror)"?\s*[=: ].*|^\s*"?resolved"?:? "http\S+\.tgz/gim,
   projectFiles: /(?:^|\/)(?:\.npmrc|\.yarnrc(?:\.yml)?|bunfig\.toml|package-lock\.json|yarn\.lock)$/,
   places: (env) => [
@@ -54,12 +82,16 @@ export const sandbox: SandboxNeeds = {
     { path: inHome(env, ".yarn/berry"), use: "cache", variable: "YARN_GLOBAL_FOLDER" },
     { path: inHome(env, ".bun/install/cache"), use: "cache", variable: "BUN_INSTALL_CACHE_DIR" },
     { path: path.join(env.PNPM_HOME ?? inXdg(env, "DATA", "pnpm"), "store"), use: "cache" },
+    // On macOS, node-gyp does not follow XDG_CACHE_HOME.
+    { path: inXdg(env, "CACHE", "node-gyp"), use: "cache", variable: nodeGypVariable(env) },
     ...placesFor("seed", [inHome(env, ".npm/_cacache"), inXdg(env, "CACHE", "yarn"), inXdg(env, "CACHE", "node-gyp")]),
     ...(env.COREPACK_HOME ? [{ path: env.COREPACK_HOME, use: "cache", variable: "COREPACK_HOME" } as const] : []),
     { path: env.COREPACK_HOME ?? inXdg(env, "CACHE", "node/corepack"), use: "seed" },
-    ...placesFor("layer", [
-      ...BROWSERS.flatMap((name) => [inXdg(env, "CACHE", name), inHome(env, "Library/Caches", name)]),
-    ]),
+    ...playwrightPlaces(env),
+    ...placesFor(
+      "layer",
+      ["puppeteer", "Cypress"].flatMap((name) => cachesNamed(env, name)),
+    ),
     ...placesFor(
       "read",
       [".nvmrc", ".node-version", ".bun/install/global/node_modules"].map((name) => inHome(env, name)),
@@ -97,6 +129,12 @@ export const sandbox: SandboxNeeds = {
   ],
   loginVariables:
     /^(?:NPM_(?:AUTH_)?TOKEN|NODE_AUTH_TOKEN|YARN_NPM_AUTH_\w+|COREPACK_NPM_(?:TOKEN|PASSWORD)|npm_config_.*_auth\w*)$/i,
+  variables: (env) => ({
+    // Otherwise Turborepo keeps the proxy's and the caches' variables from its tasks.
+    TURBO_ENV_MODE: env.TURBO_ENV_MODE ?? "loose",
+    // Playwright would spend seconds on each browser that this project does not use, trying to delete it.
+    PLAYWRIGHT_SKIP_BROWSER_GC: "1",
+  }),
   viaProxy: ({ url, programs }, env) => ({
     ...appended(env, "NODE_OPTIONS", `--require ${JSON.stringify(path.join(programs, "sandbox-fetch.js"))}`),
     YARN_HTTP_PROXY: url,

@@ -70,10 +70,10 @@ function upstreamOf(env: Env, fallback: string | undefined): Upstream {
   return { http: read("http_proxy") ?? fallback, https: read("https_proxy") ?? fallback, except: read("no_proxy") };
 }
 
-function proxyEnv(workspace: Workspace, env: Env, port: number): Record<string, string> {
+function proxyEnv(workspace: Workspace, sandbox: Sandbox, env: Env, port: number): Record<string, string> {
   const url = `http://127.0.0.1:${port}`;
   const direct = [LOCALHOST, ".localhost", "127.0.0.1", "0.0.0.0", "::1"].join(",");
-  const proxy = { url, port, programs: workspace.ports.programs.folder };
+  const proxy = { url, port, programs: workspace.ports.programs.folder, isShared: !sandbox.hasNamespaces };
   return {
     HTTP_PROXY: url,
     HTTPS_PROXY: url,
@@ -102,7 +102,7 @@ export async function closeNetwork(workspace: Workspace, sandbox: Sandbox, wante
   const [open, port] = await Promise.all([openPorts(workspace, copy, hosts, listeningPorts), freePort()]);
   const allow = [...new Set([...hosts, ...open.map((each) => `${LOCALHOST}:${each}`)])];
   const plan = { allow, refusals, upstream: upstreamOf(workspace.env, wanted.proxy) };
-  const env = proxyEnv(workspace, wanted.env, port);
+  const env = proxyEnv(workspace, sandbox, wanted.env, port);
   if (!sandbox.hasNamespaces) {
     const network = { closedPorts: listeningPorts().filter((each) => !open.includes(each)) };
     return { network, proxy: { ...plan, listen: { host: "127.0.0.1", port } }, env, rules: [], prefix: [] };
