@@ -9,6 +9,7 @@ import { listeningPorts } from "../../system/listening.ts";
 import { commandFor, type Remedy } from "../../system/remedy.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 import { type Confinement, confinementOf, refusalsFile } from "./confine.ts";
+import { NEEDS } from "./registries.ts";
 import { isHidden, lookUp } from "./rule-set.ts";
 
 /** What tools and browsers call unasked, and do well without. */
@@ -128,6 +129,13 @@ export function refusalBehind(
   output: string,
   orSilent: boolean,
 ): Refusal | undefined {
+  const refusal = causeIn(workspace, folder, output, orSilent);
+  const download = NEEDS.map((each) => each.fetchedBeforehand).find((each) => each?.sign.test(output));
+  if (!download || !refusal?.remedies?.some(({ type }) => type === "allow-host")) return refusal;
+  return { ...refusal, fix: `${download.advice}. Or, though data could then leave through that host: ${refusal.fix}` };
+}
+
+function causeIn(workspace: Workspace, folder: string, output: string, orSilent: boolean): Refusal | undefined {
   const confinement = confinementOf(folder);
   if (!confinement) return undefined;
   // What a passing test is called, or a tool says in passing, is no cause.
