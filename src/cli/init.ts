@@ -12,6 +12,7 @@ import { openRepo, readSettings } from "../git/repo.ts";
 import { detectForge } from "../run/hosting.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { plural } from "../system/text.ts";
 import { installedAgents } from "./installed-agents.ts";
 import { isOnPath } from "./on-path.ts";
 import { EXIT, type World } from "./world.ts";
@@ -21,6 +22,7 @@ const MISNAMED = CONFIG_FILE.replace(/yaml$/, "yml");
 const NEXT = `
 Next:
   gantry doctor            # tries the checks and finds your agent, at no model's cost
+  gantry doctor --fix      # if they fail: has your agent mend the configuration
   gantry run <ticket.md>   # a file or an issue, with a list under "## Acceptance criteria"`;
 
 function save(root: string, file: string, text: string): void {
@@ -32,12 +34,16 @@ function save(root: string, file: string, text: string): void {
   }
 }
 
-async function adviceFor(
-  { checks, notes, leftOut }: Detection,
-  config: Config,
-  { env, ports }: World,
-): Promise<string[]> {
-  const advice = [...notes, ...leftOut.map((each) => `not a check, though your CI runs it: ${each}`)];
+function adviceFor({ checks, notes, leftOut }: Detection, config: Config, { env }: World): string[] {
+  const advice = [
+    ...notes,
+    ...leftOut.flatMap(({ text, isGate }) => (isGate ? `not a check, though your CI runs it: ${text}` : [])),
+  ];
+  const others = leftOut.filter(({ isGate }) => !isGate);
+  if (others.length > 0)
+    advice.push(
+      `your CI runs ${plural(others.length, "other command")}, which a comment in ${CONFIG_FILE} lists; one may be a gate, or prepare the tests`,
+    );
   if (!Object.keys(checks).some((name) => name.startsWith("unit"))) {
     advice.push(`no test command was found; add one under \`checks\` in ${CONFIG_FILE}, such as \`unit: make test\``);
   }
@@ -47,15 +53,15 @@ async function adviceFor(
     Object.values(own ?? config.agents).flatMap(({ harness, command }) => (command ? [] : [harness])),
   );
   const installed: HarnessName[] = installedAgents(env);
-  for (const harness of [...used].filter((each) => !installed.includes(each))) {
-    const { install } = await ports.harness(harness);
-    advice.push(`\`${harness}\` is not on your PATH: ${install}; or name another agent under \`agents\``);
-  }
-  const others = installed.filter((each) => !used.has(each));
-  if (others.length > 0 && used.size === 1) {
-    const example = `reviewer: { harness: ${others[0] ?? ""} }`;
+  for (const harness of [...used].filter((each) => !installed.includes(each)))
     advice.push(
-      `also found ${others.join(", ")}; to have another vendor's model judge, add \`${example}\` under \`agents\``,
+      `\`${harness}\` is not on your PATH: gantry doctor says how to get it; or name another agent under \`agents\``,
+    );
+  const unused = installed.filter((each) => !used.has(each));
+  if (unused.length > 0 && used.size === 1) {
+    const example = `reviewer: { harness: ${unused[0] ?? ""} }`;
+    advice.push(
+      `also found ${unused.join(", ")}; to have another vendor's model judge, add \`${example}\` under \`agents\``,
     );
   }
   return advice;
@@ -117,18 +123,22 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
     terminal.out(`  ${name}: ${typeof check === "string" ? check : `${check.run} (in ${check.cwd})`}`);
   }
   if (detection.setup !== undefined) terminal.out(`  setup: ${detection.setup}`);
+  if (detection.servers) terminal.out(`  servers in each copy: ${Object.keys(detection.servers).join(", ")}`);
   if (detection.copy.length > 0) terminal.out(`  copied for agents and checks: ${detection.copy.join(", ")}`);
   if (imported.from.length > 0)
     terminal.out(`  imported: ${[...imported.from, ...extras.map(([file]) => `rules into ${file}`)].join("; ")}`);
   const advice = [
     ...imported.notes,
-    ...(await adviceFor(detection, loadConfig(repo.root), world)),
+    ...adviceFor(detection, loadConfig(repo.root), world),
     ...remoteAdvice(gitSettings, type),
     ...(habits.signsOff
       ? ["this project signs off its commits; to do so in your name for what agents write, set `commit.signoff: true`"]
       : []),
   ];
   for (const each of advice) terminal.advise(each);
+  const offer = "Try it now, and have your agent mend what fails or is missing? That uses your agent's model.";
+  if (terminal.canAsk && !options.yes && detection.leftOut.length > 0 && (await terminal.confirm(offer)))
+    return (await import("./doctor/fix.ts")).fixConfiguration(world, {});
   terminal.out(NEXT);
   return EXIT.done;
 }

@@ -32,6 +32,12 @@ export function hasConfig(root: string): boolean {
   return fs.existsSync(path.join(root, CONFIG_FILE));
 }
 
+/** The configuration, or what is wrong with it. */
+export function parseConfig(data: unknown): Config | string {
+  const parsed = configSchema.safeParse(withoutEmptySections(data ?? {}), ONCE);
+  return parsed.success ? parsed.data : describeIssues(parsed.error.issues, keysAt).join("\n");
+}
+
 export function loadConfig(root: string): Config {
   if (!hasConfig(root)) {
     const misnamed = fs.existsSync(path.join(root, ".gantry/config.yml"));
@@ -39,13 +45,10 @@ export function loadConfig(root: string): Config {
       fix: misnamed ? `rename .gantry/config.yml to ${CONFIG_FILE}` : "run: gantry init",
     });
   }
-  const parsed = configSchema.safeParse(
-    withoutEmptySections(readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE) ?? {}),
-    ONCE,
-  );
-  if (parsed.success) return parsed.data;
+  const parsed = parseConfig(readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE));
+  if (typeof parsed !== "string") return parsed;
   throw new UserError(`${CONFIG_FILE} is not valid`, {
-    why: describeIssues(parsed.error.issues, keysAt).join("\n"),
+    why: parsed,
     fix: "correct it; gantry docs configuration lists every key",
   });
 }

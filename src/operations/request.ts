@@ -25,7 +25,7 @@ import { pinTicket } from "../run/pinned-ticket.ts";
 import { readRecord } from "../run/record.ts";
 import { checkForge, checkTracker, type Missing } from "../run/rights.ts";
 import type { Status } from "../run/status.ts";
-import { findProgram } from "../steps/turn/launch.ts";
+import { findProgram } from "../steps/turn/agent-program.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { holderOf } from "../system/lock.ts";
 import { safeName } from "../system/text.ts";

@@ -12,7 +12,7 @@ import { findRun } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
 import { Secrets } from "../secrets/secrets.ts";
-import { findProgram } from "../steps/turn/launch.ts";
+import { findProgram } from "../steps/turn/agent-program.ts";
 import { UserError } from "../system/errors.ts";
 import { oneLine } from "../system/text.ts";
 import type { Caller } from "./caller.ts";

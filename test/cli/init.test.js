@@ -62,7 +62,7 @@ test("it writes a configuration and its schema, and nothing else", () => {
     "
   `);
   expect(stderr).toMatchInlineSnapshot(`
-    "note: \`claude\` is not on your PATH: install it with \`npm install -g @anthropic-ai/claude-code\`, then run \`claude\` once to log in; or name another agent under \`agents\`
+    "note: \`claude\` is not on your PATH: gantry doctor says how to get it; or name another agent under \`agents\`
     "
   `);
   expect(read(CONFIG)).toMatchInlineSnapshot(`

@@ -43,6 +43,15 @@ describe("Node", () => {
     [{ "yarn.lock": "# yarn lockfile v1" }, "yarn test", "yarn install --frozen-lockfile"],
     [{ "yarn.lock": "__metadata:\n" }, "yarn test", "yarn install --immutable"],
     [{ "package.json": { ...app, packageManager: "yarn@4.1.0" } }, "yarn test", "yarn install --no-immutable"],
+    [{ "bun.lock": "{}", "yarn.lock": "" }, "bun run test", "bun install --frozen-lockfile"],
+    [{ "bun.lockb": "", "package-lock.json": "{}" }, "npm test", "npm ci"],
+    [{ "package.json": { ...app, packageManager: "bun@1.3.0" } }, "bun run test", "bun install --no-save"],
+    [{ "package.json": {}, "bun.lock": "{}", "a.test.ts": "" }, "bun test", undefined],
+    [
+      { "bun.lock": "{}", ...workflow("bun ci", "bun test --coverage") },
+      "bun test --coverage",
+      "bun install --frozen-lockfile",
+    ],
     [{ "package.json": { scripts: { test: "node --test" } }, "package-lock.json": "{}" }, "npm test", undefined],
     [{ "package.json": `\ufeff${JSON.stringify(app)}`, "package-lock.json": "{}" }, "npm test", "npm ci"],
   ])("%j", async (files, unit, setup) => {
@@ -244,7 +253,7 @@ describe("CI", () => {
     actions({ steps, environment: "production" }),
     actions({ steps, "runs-on": "windows-latest" }),
     actions({ steps, "continue-on-error": true }),
-    actions({ steps, services: { db: { image: "postgres" } } }),
+    actions({ steps, services: { db: { image: "mongo" } } }),
     { ".gitlab-ci.yml": { a: { script: RACE, only: ["tags"] }, b: { script: RACE, when: "manual" } } },
     { "azure-pipelines.yml": { pr: "none", steps: [{ script: RACE }] } },
     { ".circleci/config.yml": { jobs: { a: { steps } }, workflows: { w: { jobs: [{ a: { context: "keys" } }] } } } },
@@ -252,6 +261,19 @@ describe("CI", () => {
     { ".github/workflows/ci.yml": { on: "pull_request", jobs: { a: { steps: [null, 3, { run: [] }] }, b: 1 } } },
   ])("%j gives no check", async (ci) => {
     expect((await detected({ ...go, ...ci })).checks).toEqual({ unit: "go test ./..." });
+  });
+
+  test("GitLab merges the mappings of templates and included files, and replaces their lists", async () => {
+    const found = await detected({
+      ...go,
+      "ci/base.yml": { ".go": { variables: { TZ: "UTC", MODE: "old" }, script: ["go vet ./..."] } },
+      ".gitlab-ci.yml": {
+        include: "ci/base.yml",
+        ".go": { variables: { SEED: "1" } },
+        test: { extends: ".go", variables: { MODE: "new" }, script: [RACE] },
+      },
+    });
+    expect(found.checks).toEqual({ unit: `export TZ=UTC MODE=new SEED=1 && ${RACE}` });
   });
 
   test("a step keeps its folder and its variables, and settles only its own project", async () => {
@@ -279,7 +301,7 @@ describe("CI", () => {
     const files = { ...go, ...workflow({ uses: "golangci/golangci-lint-action@v6" }) };
     expect((await detected(files)).checks.lint).toBe("golangci-lint run");
     const without = await detected(files, { isInstalled: (program) => program === "go" });
-    expect([without.checks.lint, without.leftOut]).toEqual([
+    expect([without.checks.lint, without.leftOut.map(({ text }) => text)]).toEqual([
       undefined,
       ["golangci-lint run (golangci-lint is not on your PATH)"],
     ]);
@@ -405,4 +427,65 @@ test("a package inside the project is left out if it has no tests and CI does no
     ...workflow("npm test", { run: "npm run build", "working-directory": "site" }),
   });
   expect(used.setup).toContain("cd ./site");
+});
+
+describe("what CI does around its tests", () => {
+  const node = {
+    "package.json": { ...app, scripts: { test: "vitest", migrate: "knex migrate:latest" } },
+    "package-lock.json": "{}",
+  };
+  const named = ({ leftOut }) => leftOut.map(({ run }) => run);
+
+  test("its own install and the files that it makes are kept, and each other command is named", async () => {
+    const steps = [
+      "npm ci --legacy-peer-deps",
+      "cp ci.json local.json",
+      "cp ci.json ../x",
+      "npm run migrate",
+      "npm test",
+      "task lint",
+    ];
+    const found = await detected({ ...node, ...workflow(...steps, "npx eslint --version") });
+    expect([found.setup, found.checks, named(found)]).toEqual([
+      "npm ci --legacy-peer-deps && cp ci.json local.json",
+      { unit: "npm test" },
+      ["cp ci.json ../x", "npm run migrate", "task lint"],
+    ]);
+  });
+
+  test("a migration is taken only where the copy gets a server of its own", async () => {
+    const db = {
+      image: "postgres:16",
+      ports: ["5433:5432"],
+      env: { POSTGRES_DB: "shop", POSTGRES_USER: "a; rm -r ." },
+    };
+    const files = {
+      ...node,
+      ...actions({ services: { db }, steps: [{ run: "npm run migrate" }, { run: "npm test" }] }),
+    };
+    const { setup, servers } = await detected(files);
+    expect([setup, servers.postgres.run]).toEqual([
+      "npm ci && npm run migrate",
+      expect.stringMatching(/-U postgres .*"shop".* -p 5433 /),
+    ]);
+    const without = await detected(files, { isInstalled: (program) => program !== "initdb" });
+    expect([without.setup, without.servers]).toEqual(["npm ci", undefined]);
+    expect(without.notes.join()).toContain("postgres:16, and nothing starts it");
+  });
+
+  test("a sample of settings and a Compose file's services are named", async () => {
+    const services = { web: { build: ".", image: "shop" }, queue: { image: "rabbitmq" } };
+    const { notes } = await detected({ ...node, ".env.example": "", "compose.yaml": { services } });
+    expect(notes).toEqual([expect.stringContaining("rabbitmq"), expect.stringContaining(".env.example")]);
+  });
+
+  test("an installer is no check, and each goal of a wrapper is one", async () => {
+    const Makefile = "bin/lint:\n\tcurl -sL https://example.invalid | sh\n";
+    const files = { "build.gradle": "", gradlew: '#!/bin/sh\nexec java -jar wrapper.jar "$@"\n', Makefile };
+    const { checks } = await detected({
+      ...files,
+      ...workflow("make bin/lint", "./gradlew lintDebug", "./gradlew test"),
+    });
+    expect(checks).toEqual({ lint: "./gradlew lintDebug", unit: "./gradlew test" });
+  });
 });

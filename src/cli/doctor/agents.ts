@@ -2,7 +2,7 @@ import type { Agent, Config } from "../../config/schema.ts";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
-import { findProgram } from "../../steps/turn/launch.ts";
+import { findProgram } from "../../steps/turn/agent-program.ts";
 import { pickEnv } from "../../system/env.ts";
 import { tryProgram } from "../../system/programs.ts";
 import { checkOwnSandbox } from "../../workspace/sandbox/choose.ts";

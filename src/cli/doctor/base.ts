@@ -1,4 +1,6 @@
 import pMap from "p-map";
+import type { Config } from "../../config/schema.ts";
+import type { Repo } from "../../git/repo.ts";
 import { leniency, type Subject, today } from "../../judge/check.ts";
 import { diagnoseBase } from "../../judge/commands/base.ts";
 import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
@@ -40,45 +42,53 @@ async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnos
     status: leniency(tool, subject) === undefined ? "problem" : "warning",
     detail: secrets.mask(`on ${baseBranch}, ${tool.run} ${summary}\n${output?.slice(0, 1500) ?? ""}`).trim(),
     fix:
-      fix ?? `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}`,
+      fix ??
+      `make it pass in a fresh checkout of ${baseBranch}, with what worktree.setup and worktree.copy add${hint}; gantry doctor --fix has an agent try`,
   };
 }
 
-/** Finds the base as a run would, and runs each check on it in a judge copy. */
-export const probeBase: Probe = async ({ world, repo, config, options }) => {
-  if (!repo || !config) return [];
+/** Finds the base as a run would. */
+export async function baseOf(
+  world: World,
+  repo: Repo,
+  config: Config,
+  warn: (detail: string) => void,
+): Promise<{ branch: string; commit: string }> {
   const progress = new Progress(world.terminal);
   try {
     const services = await openServices(world, repo, progress);
-    const found: Diagnosis[] = [];
-    const warn = (detail: string): void =>
-      void found.push({
-        name: "base",
-        status: "warning",
-        detail,
-        fix: "see that `git fetch` works, and push what runs should start from",
-      });
     const search = { config, remote: remoteOf(services, config), refs: [], isWork: () => false, warn };
-    const { branch, commit } = await findBase(services, search);
-    await checkSigning(services, commit);
-    if (found.length === 0) found.push({ name: "base", status: "ok", detail: `${branch} at ${commit.slice(0, 10)}` });
-
-    if (Object.keys(config.checks).length === 0) {
-      const fix = "add your test command under `checks` in .gantry/config.yaml, such as `unit: make test`";
-      return [
-        ...found,
-        { name: "checks", status: "warning", detail: "there are none, so only proofs judge a change", fix },
-      ];
-    }
-    if (!options.checks) return [...found, { name: "checks", status: "skipped", detail: "--no-checks was given" }];
-
-    const checked = await diagnose("checks", () =>
-      withTemporaryTrees(world, repo, "doctor", { config, base: commit, baseBranch: branch }, (trees) =>
-        pMap(toolsOf(config), (tool) => runCheck(world, trees, tool), { concurrency: 1 }),
-      ),
-    );
-    return [...found, ...checked];
+    const base = await findBase(services, search);
+    await checkSigning(services, base.commit);
+    return base;
   } finally {
     progress.close();
   }
+}
+
+/** Runs each check on the base, in a judge copy. */
+export const probeBase: Probe = async ({ world, repo, config, options }) => {
+  if (!repo || !config) return [];
+  const found: Diagnosis[] = [];
+  const fix = "see that `git fetch` works, and push what runs should start from";
+  const { branch, commit } = await baseOf(world, repo, config, (detail) =>
+    found.push({ name: "base", status: "warning", detail, fix }),
+  );
+  if (found.length === 0) found.push({ name: "base", status: "ok", detail: `${branch} at ${commit.slice(0, 10)}` });
+
+  if (Object.keys(config.checks).length === 0) {
+    const fix = "add your test command under `checks` in .gantry/config.yaml, such as `unit: make test`";
+    return [
+      ...found,
+      { name: "checks", status: "warning", detail: "there are none, so only proofs judge a change", fix },
+    ];
+  }
+  if (!options.checks) return [...found, { name: "checks", status: "skipped", detail: "--no-checks was given" }];
+
+  const checked = await diagnose("checks", () =>
+    withTemporaryTrees(world, repo, "doctor", { config, base: commit, baseBranch: branch }, (trees) =>
+      pMap(toolsOf(config), (tool) => runCheck(world, trees, tool), { concurrency: 1 }),
+    ),
+  );
+  return [...found, ...checked];
 };

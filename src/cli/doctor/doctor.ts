@@ -47,7 +47,11 @@ function show(terminal: Terminal, diagnosis: Diagnosis): void {
   if ("fix" in diagnosis) terminal.out(`${MARGIN}fix: ${diagnosis.fix}`);
 }
 
-export async function doctor(world: World, options: { checks: boolean; json?: boolean }): Promise<number> {
+export async function doctor(
+  world: World,
+  options: { checks: boolean; json?: boolean; fix?: boolean; yes?: boolean },
+): Promise<number> {
+  if (options.fix) return (await import("./fix.ts")).fixConfiguration(world, options);
   const { terminal } = world;
   const patient = await admit(world, options);
   const findings: Diagnosis[] = [];

@@ -5,7 +5,7 @@ import { AGENT_PROGRAMS } from "../../config/sections/agents.ts";
 import { openRepo } from "../../git/repo.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { programCalled } from "../../render/agents/all.ts";
-import { findProgram } from "../../steps/turn/launch.ts";
+import { findProgram } from "../../steps/turn/agent-program.ts";
 import { type Env, pickEnv } from "../../system/env.ts";
 import { UserError } from "../../system/errors.ts";
 import { runProgram } from "../../system/programs.ts";

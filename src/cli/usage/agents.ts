@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import { JSON_HELP, type Usage } from "./define.ts";
 
 export function agentCommands({ group, command }: Usage): void {
@@ -8,6 +9,13 @@ export function agentCommands({ group, command }: Usage): void {
     async () => (await import("../doctor/doctor.ts")).doctor,
   )
     .option("--no-checks", "do not run the project's checks on the base")
+    .addOption(
+      new Option("--fix", "have an agent mend `checks` and `worktree`, and try each proposal").conflicts([
+        "json",
+        "checks",
+      ]),
+    )
+    .option("-y, --yes", "with --fix, write what works without asking")
     .option("--json", JSON_HELP);
   command(
     "install-skill [agents...]",

@@ -76,7 +76,11 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   "check-specialists": { "gantry check-specialists pr.md --label db": "" },
   "check-ready": { "gantry check-ready tickets/discount.md --profile bug-fix": "" },
 
-  doctor: { "gantry doctor": "before your first run", "gantry doctor --no-checks": "without running the tests" },
+  doctor: {
+    "gantry doctor": "before your first run",
+    "gantry doctor --no-checks": "without running the tests",
+    "gantry doctor --fix": "have an agent mend the configuration",
+  },
   "install-skill": { "gantry install-skill": "for each agent on your PATH", "gantry install-skill codex": "for one" },
   mcp: { "gantry mcp": "the command to give your MCP client" },
   docs: { "gantry docs": "", "gantry docs configuration": "one page" },

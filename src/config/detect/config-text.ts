@@ -15,6 +15,7 @@ const COMMENTS = new Map([
   ["checks", "Shell commands that must pass before a reviewer sees a change, such as `unit: make test`."],
   ["tests", "The tester writes only here, and the developer anywhere else."],
   ["setup", "Runs in each work tree, which starts with only the committed files."],
+  ["servers", "Each setup, check, proof and turn gets its own, with the data that setup left."],
   ["copy", "Ignored files that each work tree gets. Agents can read them."],
 ]);
 
@@ -23,7 +24,12 @@ function remarksOn({ suggestions, leftOut }: Detection): string[] {
   const suggested = stringify(suggestions, { lineWidth: 0 }).trimEnd().split("\n");
   const section = (heading: string, lines: string[]): string[] => [heading, ...lines.map((line) => `  ${line}`)];
   return [
-    ...(leftOut.length > 0 ? section("Your CI also runs these. Add those that can run here:", leftOut) : []),
+    ...(leftOut.length > 0
+      ? section(
+          "Your CI also runs these. Add those that can run here:",
+          leftOut.map(({ text }) => text),
+        )
+      : []),
     ...(Object.keys(suggestions).length > 0
       ? section("Your project is not known to run these. Add those that you want:", suggested)
       : []),
@@ -35,7 +41,7 @@ export function configText(
   harness: HarnessName = "claude",
   found: Partial<ConfigInput> = {},
 ): string {
-  const { checks, tests, setup, copy } = detection;
+  const { checks, tests, setup, servers, copy } = detection;
   const config: ConfigInput = {
     version: 1,
     ...found,
@@ -43,7 +49,10 @@ export function configText(
     agents: { default: { harness }, ...found.agents },
     checks,
     paths: tests.length > 0 ? { tests, ...found.paths } : found.paths,
-    worktree: setup !== undefined || copy.length > 0 ? { setup, copy: copy.length > 0 ? copy : undefined } : undefined,
+    worktree:
+      (setup ?? servers) !== undefined || copy.length > 0
+        ? { setup, servers, copy: copy.length > 0 ? copy : undefined }
+        : undefined,
   };
   const document = new Document(config);
   document.commentBefore = ` yaml-language-server: $schema=${SCHEMA_NAME}`;

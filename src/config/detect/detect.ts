@@ -5,15 +5,18 @@ import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
 import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
 import { type Checkout, type CheckSetting, Folder } from "../../toolchains/detection.ts";
-import { loadShell } from "../../toolchains/syntax/shell.ts";
+import { loadShell, stepsOf } from "../../toolchains/syntax/shell.ts";
+import type { Config } from "../schema.ts";
 import { type Candidate, choose, type LeftOut, named, settingOf } from "./candidates.ts";
 import { callsOf } from "./ci/calls.ts";
-import { checksIn } from "./ci/checks.ts";
+import { checksIn, type JobChecks, type Preparation } from "./ci/checks.ts";
 import { readJobs } from "./ci/read.ts";
 import { findProjects, type Found, isWithin, startFolder } from "./projects.ts";
+import { serversFor } from "./services.ts";
 import { purposeOf, workOf } from "./work.ts";
 
 const ENV_FILES = [".env", ".env.test"];
+const SAMPLE_SETTINGS = /^(?:[^/]+\/){0,2}\.env(?:\.\w+)?\.(?:example|sample|dist|template)$/;
 const TYPICAL_TESTS = ["tests/a", "fixtures/a", "a.snap"];
 
 export interface Detection {
@@ -22,8 +25,8 @@ export interface Detection {
   checks: Record<string, CheckSetting>;
   /** Checks that the project's tools could do, and that it is not known to run. */
   suggestions: Record<string, CheckSetting>;
-  /** Commands of CI that are not among the checks, each with the reason. */
-  leftOut: string[];
+  leftOut: LeftOutCommand[];
+  servers: Config["worktree"]["servers"];
   /** Empty where the default list should apply. */
   tests: string[];
   setup: string | undefined;
@@ -63,21 +66,56 @@ function suggestionsOf(projects: Found[], chosen: Candidate[], checkout: Checkou
   return Object.fromEntries(names.map(([name, { setting }]) => [name, setting]));
 }
 
-function describeLeftOut(leftOut: LeftOut[], chosen: Candidate[]): string[] {
-  const missing = leftOut.filter(
-    ({ run, cwd }) => !chosen.some((each) => each.cwd === cwd && each.calls.includes(run)),
-  );
-  return [
-    ...new Set(missing.map(({ run, cwd, why }) => `${oneLine(run, 200)}${cwd === "." ? "" : ` in ${cwd}`} (${why})`)),
-  ];
+/** A command of CI that the configuration lacks. */
+export interface LeftOutCommand {
+  run: string;
+  /** With its folder and the reason. */
+  text: string;
+  /** It is known to check something. */
+  isGate: boolean;
 }
 
-function setupOf(projects: Found[]): string | undefined {
-  const steps = projects.flatMap(({ setup }) => {
-    if (!setup) return [];
-    return setup.cwd === "." ? setup.run : `(cd ${shellWord(`./${setup.cwd}`)} && ${setup.run})`;
+function describeLeftOut(leftOut: LeftOut[], chosen: Candidate[], prepared: Preparation["steps"]): LeftOutCommand[] {
+  const isTaken = ({ run, cwd }: LeftOut): boolean =>
+    chosen.some((each) => each.cwd === cwd && each.calls.includes(run)) ||
+    prepared.some((each) => each.cwd === cwd && each.line === run);
+  const missing = leftOut
+    .filter((each) => !isTaken(each))
+    .map(({ kind, run, cwd, why }) => ({
+      run,
+      text: `${oneLine(run, 200)}${cwd === "." ? "" : ` in ${cwd}`} (${why})`,
+      isGate: kind !== undefined,
+    }));
+  return [...new Map(missing.map((each) => [each.text, each])).values()];
+}
+
+function setupOf(projects: Found[], { installs, steps }: Preparation): string | undefined {
+  const inFolder = (cwd: string, line: string): string =>
+    cwd === "." ? line : `(cd ${shellWord(`./${cwd}`)} && ${line})`;
+  const programOf = (line: string): string | undefined => line.split(" ")[0];
+  const installing = projects.flatMap((project) => {
+    const { run, cwd } = project.setup ?? { cwd: project.cwd };
+    const inCi = installs.find((each) => each.cwd === cwd && each.owners.includes(project))?.line;
+    // One of several steps, or another tool's, could not stand for gantry's own.
+    const isLike = run === undefined || (stepsOf(run).length === 1 && programOf(run) === programOf(inCi ?? ""));
+    const line = (isLike ? inCi : undefined) ?? run;
+    return line === undefined ? [] : inFolder(cwd, line);
   });
-  return steps.length > 0 ? [...new Set(steps)].join(" && ") : undefined;
+  const preparing = steps.map(({ line, cwd, env }) => inFolder(cwd, [...env, line].join(" ")));
+  return [...new Set([...installing, ...preparing])].join(" && ") || undefined;
+}
+
+/** Settings that a project expects its developers to copy. */
+function sampleSettings({ tracked }: Checkout, setup = "", copied: readonly string[]): string[] {
+  return [...tracked]
+    .filter(
+      (file) => SAMPLE_SETTINGS.test(file) && !setup.includes(file) && !copied.includes(file.replace(/\.\w+$/, "")),
+    )
+    .slice(0, 5)
+    .map(
+      (file) =>
+        `${file} is a sample, and a work tree has no file made from it; if tests need one, copy it in worktree.setup`,
+    );
 }
 
 /** The usual globs that match a file here, or one that a tester would write for these stacks. */
@@ -138,14 +176,26 @@ export async function detect(
   );
   const leftOut = jobs.flatMap((job) => job.leftOut);
   const chosen = choose(fromCi, leftOut, projects, checkout);
+  // Of each folder's tests, the first job counts. Others are often variations, such as with the oldest dependencies.
+  const testsIn = ({ found }: JobChecks): string | undefined => found.find(({ kind }) => kind === "unit")?.cwd;
+  const testing = jobs.filter((job) => jobs.find((other) => testsIn(other) === testsIn(job)) === job);
+  const preparation: Preparation = {
+    installs: testing.flatMap((job) => job.preparation?.installs ?? []),
+    steps: testing.flatMap((job) => job.preparation?.steps ?? []),
+  };
+  const setup = setupOf(projects, preparation);
+  const copy = ignoredEnvFiles(projects, checkout);
+  const { servers, notes: onServices } = serversFor(ci.services, isInstalled);
+  notes.push(...onServices, ...sampleSettings(checkout, setup, copy));
   return {
     projects: projects.map(titleOf),
     checks: Object.fromEntries(named(chosen).map(([name, check]) => [name, settingOf(check)])),
     suggestions: suggestionsOf(projects, chosen, checkout),
-    leftOut: describeLeftOut(leftOut, chosen),
+    leftOut: describeLeftOut(leftOut, chosen, preparation.steps),
     tests: testsOf(projects, checkout),
-    setup: setupOf(projects),
-    copy: ignoredEnvFiles(projects, checkout),
+    setup,
+    servers: Object.keys(servers).length > 0 ? servers : undefined,
+    copy,
     notes: [...projects.flatMap((project) => notesOn(project, checkout)), ...notes, ...ci.notes],
   };
 }

@@ -31,6 +31,8 @@ function inside(call: string, folder: Folder): string[] | undefined {
   const targets = targetsOf(call);
   if (targets) return recipesOf(targets, folder);
   const [, given, direct] = SHELL_SCRIPT.exec(call) ?? [];
+  // A build tool's wrapper, such as ./gradlew, does what its arguments say.
+  if (direct !== undefined && STACKS.some(({ programs }) => programs?.test(call))) return undefined;
   const script = folder.text(given ?? direct ?? "");
   if (given ? script !== "" : /^#!.*\b(?:ba)?sh\b/.test(script))
     return script.split("\n").filter((line) => !/^\s*(?:#|$)/.test(line));
@@ -54,7 +56,10 @@ export function workOf(command: string, folder: Folder, above: readonly string[]
 /** Two calls with the same gist do the same work. */
 export const gistOf = (call: string): string =>
   call
-    .replace(/^(?:npx|pnpm exec|yarn exec) | (?:-v+|--verbose|-q|--quiet|--silent)(?= |$)|(?<=unittest) discover$/g, "")
+    .replace(
+      /^(?:npx|bunx|pnpm exec|yarn exec) | (?:-v+|--verbose|-q|--quiet|--silent)(?= |$)|(?<=unittest) discover$/g,
+      "",
+    )
     .replace(/\s+/g, " ");
 
 /** What a call of a tool that a stack knows is for. */

@@ -7,7 +7,7 @@ import { leniency, type Problem, type Result, type Subject } from "../check.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { headOf, untouchedBase } from "../variants.ts";
-import { baselineOf, listed, whyBroken } from "./old-failures.ts";
+import { type Baseline, baselineOf, listed, whyBroken } from "./old-failures.ts";
 import { callOf, titleOf, type Tool, toolsFor } from "./tool.ts";
 
 export const BROKEN_BASE = "broken-base";
@@ -103,13 +103,14 @@ export interface BaseDiagnosis {
   summary: string;
   output?: string;
   fix?: string;
+  baseline: Baseline;
 }
 
 /** For `gantry doctor`. */
 export async function diagnoseBase(trees: Trees, call: Call): Promise<BaseDiagnosis> {
   const baseline = await baselineOf({ trees, variant: untouchedBase(trees.workspace.settings.base), call });
   const { first, last, old, obstacle } = baseline;
-  if (!first.failed || (first.succeeded && obstacle !== undefined)) return { state: "passes", summary: "" };
+  if (!first.failed || (first.succeeded && obstacle !== undefined)) return { state: "passes", summary: "", baseline };
   const why = baseline.isBroken ? whyBroken(baseline) : obstacle;
   if (why !== undefined)
     return {
@@ -117,7 +118,8 @@ export async function diagnoseBase(trees: Trees, call: Call): Promise<BaseDiagno
       summary: `${first.ending}, and ${why}`,
       output: first.output,
       fix: first.refused?.fix,
+      baseline,
     };
   const failures = [...old, ...last.failures, ...baseline.flaky];
-  return { state: "old", summary: `${plural(failures.length, "failure")}: ${listed(failures, 10)}` };
+  return { state: "old", summary: `${plural(failures.length, "failure")}: ${listed(failures, 10)}`, baseline };
 }

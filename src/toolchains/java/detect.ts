@@ -51,8 +51,8 @@ export const gradle: Stack = {
   typicalTests: [],
   programs: /^(?:\.\/)?gradlew? /,
   calls: {
-    unit: /^gradlew? (?!.*-x test).*(?<= )(?:test|check|build)(?: |$)/,
-    lint: /^gradlew? .*\b(?:\w+Check|detekt)\b/,
+    unit: /^gradlew? (?!.*-x test).*(?<= )(?:test\w*|check|build)(?: |$)/,
+    lint: /^gradlew? .*\b(?:\w+Check|detekt|lint\w*|checkstyle\w*)\b/,
   },
   detect(folder) {
     const top = folder.upwards().find((each) => each.has("settings.gradle", "settings.gradle.kts")) ?? folder;

@@ -19,7 +19,7 @@ function jobsOf(value: unknown, outerPool: unknown[]): Job[] {
     .filter(counts)
     .map(({ script, bash, workingDirectory, env }) => ({ script: script || bash, cwd: workingDirectory, env }));
   const inner = [...part.stages, ...part.jobs].flatMap((each) => jobsOf(each, pool));
-  return [{ steps, hasServices: Object.keys(part.services).length > 0 }, ...inner];
+  return [{ steps, services: Object.values(part.services) }, ...inner];
 }
 
 export const azure: CiSystem = {

@@ -19,7 +19,7 @@ const NAMES_A_SECRET = /TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$/i;
 /** These set up CI's machine or its log. */
 const OF_CI_ITSELF =
   /^(?:CI|TERM|HOME|PATH|GOPATH|GOPROXY|(?:GIT|DOCKER|PIP|UV|CIBW)_\w+)$|COLOR|VERSION$|CACHE|_HOME$|REGISTRY|INDEX_URL/i;
-const SAYS_SOMETHING = /^(?:echo|printf|set|ls|pwd|true)(?: |$)|^\S+ (?:--version|-v|-V|version|env)$/;
+const SAYS_SOMETHING = /^(?:echo|printf|set|ls|pwd|true)(?: |$)|^\S+ (?:-v|-V|version|env)$| --version$/;
 
 function obstacleTo(step: ShellStep, cwd: string, env: Record<string, string>): string | undefined {
   const isSecret = ([name, value]: [string, string]): boolean =>

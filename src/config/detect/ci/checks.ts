@@ -2,6 +2,7 @@ import { type CheckKind, type Checkout, Folder } from "../../../toolchains/detec
 import { whyUnfit } from "../../../toolchains/unfit.ts";
 import type { Candidate, LeftOut } from "../candidates.ts";
 import { type Found, isWithin } from "../projects.ts";
+import { canRunInCopy, serviceOf } from "../services.ts";
 import { callsScript, kindOf, workOf } from "../work.ts";
 import { callsOf, type CiCall } from "./calls.ts";
 import type { Job } from "./job.ts";
@@ -67,22 +68,62 @@ function obstacleTo(call: Known, step: Known[], needsMore: boolean, surroundings
   return missing && `${missing} is not on your PATH`;
 }
 
-export function checksIn(job: Job, surroundings: Surroundings): { found: Candidate[]; leftOut: LeftOut[] } {
-  const found: Candidate[] = [];
-  const leftOut: LeftOut[] = [];
+/** What a job does before its tests, that a copy can do too. */
+export interface Preparation {
+  /** CI's own way to install a project's packages, where it gives options. */
+  installs: Pick<Known, "line" | "cwd" | "owners">[];
+  steps: Pick<CiCall, "line" | "cwd" | "env">[];
+}
+
+export interface JobChecks {
+  found: Candidate[];
+  leftOut: LeftOut[];
+  preparation?: Preparation;
+}
+
+const PLAIN_INSTALL = /^\w+(?: (?:ci|i|install|sync))?(?: --[\w-]+(?:=[\w,.-]+)?)+$/;
+/** With no path that leads out of the copy. */
+const MAKES_FILES = /^(?:cp|mkdir|touch)(?: -[a-zA-Z]+)*(?: (?![/~])(?:(?!\.\.)[\w./-])+)+$/;
+
+/** A project's script may migrate a database, so it is taken only where the copy has its own. */
+function prepares(call: Known, hasOwnServers: boolean, surroundings: Surroundings): boolean {
+  if (obstacleTo(call, [], false, surroundings) !== undefined) return false;
+  return MAKES_FILES.test(call.line) || (hasOwnServers && isOurs(call, surroundings));
+}
+
+export function checksIn(job: Job, surroundings: Surroundings): JobChecks {
+  const result: JobChecks = { found: [], leftOut: [] };
+  const { found, leftOut } = result;
+  const lacksService = job.services.some((each) => !canRunInCopy(serviceOf(each), surroundings.isInstalled));
+  const hasOwnServers = job.services.length > 0 && !lacksService;
+  const before: Known[] = [];
   let isPrepared = false;
   for (const calls of callsOf(job)) {
     const step = calls.map((call) => understand(call, surroundings));
     for (const call of step) {
       const { kind, line, cwd, env, owners } = call;
       isPrepared ||= kind === undefined || SYSTEM_INSTALL.test(line);
-      if (kind === undefined || kind === "install" || !isOurs(call, surroundings)) continue;
-      const needsMore = RUNS_CODE.includes(kind) && (job.hasServices === true || (isPrepared && kind !== "unit"));
+      if (kind === undefined || kind === "install") before.push(call);
+      if (kind === "install" && !SYSTEM_INSTALL.test(line)) continue;
+      if (kind === undefined || kind === "install" || !isOurs(call, surroundings)) {
+        const why = call.obstacle ?? call.work.map(whyUnfit).find(Boolean) ?? "gantry does not know what it is for";
+        leftOut.push({ run: call.line, cwd, owners, why });
+        continue;
+      }
+      const needsMore = RUNS_CODE.includes(kind) && (lacksService || (isPrepared && kind !== "unit"));
       const why = obstacleTo(call, step, needsMore, surroundings);
       if (why !== undefined) {
         leftOut.push({ kind, run: line, cwd, owners, why });
         continue;
       }
+      if (kind === "unit")
+        result.preparation ??= {
+          installs: before.filter(
+            (each) =>
+              each.kind && !each.obstacle && PLAIN_INSTALL.test(each.line) && !/--global|--prod|--omit/.test(each.line),
+          ),
+          steps: before.filter((each) => !each.kind && prepares(each, hasOwnServers, surroundings)),
+        };
       // Each check has a clean copy, so it has only what it builds itself. A compiler's own tests do that.
       const mayUseBuild = RUNS_CODE.includes(kind) || kind === "types";
       const builds = found.filter((each) => mayUseBuild && each.kind === "build" && each.cwd === cwd && each.isScript);
@@ -90,5 +131,5 @@ export function checksIn(job: Job, surroundings: Surroundings): { found: Candida
       found.push({ kind, calls, cwd, env, owners, isScript: call.isScript });
     }
   }
-  return { found, leftOut };
+  return result;
 }

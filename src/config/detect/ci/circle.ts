@@ -33,7 +33,7 @@ export const circle: CiSystem = {
           env: { ...job.environment, ...run.environment },
         }));
       // The images after the first are services.
-      return job.macos.length > 0 ? [] : [{ steps, hasServices: job.docker.length > 1 }];
+      return job.macos.length > 0 ? [] : [{ steps, services: job.docker.slice(1) }];
     });
   },
 };

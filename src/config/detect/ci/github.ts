@@ -93,7 +93,7 @@ function jobsOf(document: unknown, load: (file: string) => unknown, depth: numbe
       const isShell = step.run !== "" && /^(?:$|(?:ba)?sh\b)/.test(step.shell);
       return isShell ? [{ script: step.run, cwd: step["working-directory"] || home, env }] : [];
     });
-    return [{ steps, hasServices: Object.keys(job.services).length > 0 }];
+    return [{ steps, services: Object.values(job.services) }];
   });
 }
 

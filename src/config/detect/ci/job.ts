@@ -14,8 +14,8 @@ export interface Job {
   steps: Step[];
   /** A `cd` or an `export` also holds for the later steps. */
   sharesShell?: boolean;
-  /** CI starts a database or the like for it. */
-  hasServices?: boolean;
+  /** The databases and the like that CI starts for it, as its file writes them. */
+  services: unknown[];
 }
 
 export interface CiSystem {

@@ -2,6 +2,7 @@ import path from "node:path";
 import { parse } from "yaml";
 import { UserError } from "../../../system/errors.ts";
 import type { Folder } from "../../../toolchains/detection.ts";
+import { COMPOSE_FILE, type Service, serviceOf, servicesInCompose } from "../services.ts";
 import { azure } from "./azure.ts";
 import { circle } from "./circle.ts";
 import { github } from "./github.ts";
@@ -9,8 +10,8 @@ import { gitlab } from "./gitlab.ts";
 import type { Job } from "./job.ts";
 import { travis } from "./travis.ts";
 
-/** The jobs that judge a pull request. */
-export function readJobs(root: Folder): { jobs: Job[]; notes: string[] } {
+/** The jobs that judge a pull request, and the services that they or else a Compose file name. */
+export function readJobs(root: Folder): { jobs: Job[]; services: Service[]; notes: string[] } {
   const notes: string[] = [];
   function load(file: string): unknown {
     try {
@@ -26,7 +27,10 @@ export function readJobs(root: Folder): { jobs: Job[]; notes: string[] } {
     systems.flatMap((system) =>
       files.filter((file) => system.files.test(file)).flatMap((file) => system.jobs(load(file), load)),
     );
-  const jobs = jobsOf(github, gitlab, azure, circle);
+  const current = jobsOf(github, gitlab, azure, circle);
   // Projects that left Travis often left its file behind.
-  return { jobs: jobs.length > 0 ? jobs : jobsOf(travis), notes };
+  const jobs = current.length > 0 ? current : jobsOf(travis);
+  const inCi = jobs.flatMap(({ services }) => services.map(serviceOf));
+  const compose = files.find((file) => COMPOSE_FILE.test(file));
+  return { jobs, services: inCi.length > 0 || compose === undefined ? inCi : servicesInCompose(load(compose)), notes };
 }

@@ -7,6 +7,6 @@ export const travis: CiSystem = {
   jobs(document) {
     const { before_script, script, services } = travisSchema.parse(document);
     const steps = [...before_script, ...script].map((each) => ({ script: each }));
-    return [{ steps, sharesShell: true, hasServices: services.length > 0 }];
+    return [{ steps, sharesShell: true, services }];
   },
 };

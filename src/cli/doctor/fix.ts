@@ -1,0 +1,170 @@
+// `gantry doctor --fix`: an agent proposes `checks` and `worktree`, and gantry tries each proposal until one works.
+import fs from "node:fs";
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { createPatch } from "diff";
+import { parse } from "yaml";
+import { detect, type LeftOutCommand } from "../../config/detect/detect.ts";
+import { CONFIG_FILE, loadConfig, parseConfig, withUserAgents } from "../../config/load.ts";
+import { needingConsent, type Proposal, withProposal } from "../../config/proposal.ts";
+import type { Config } from "../../config/schema.ts";
+import { agentFor } from "../../engine/state.ts";
+import { openRepo, type Repo } from "../../git/repo.ts";
+import { type Tool, toolsOf } from "../../judge/commands/tool.ts";
+import {
+  type ConfigurationTrial,
+  faultsOfTrial,
+  objectionsTo,
+  testsDeclared,
+  testsPassedIn,
+  tryConfiguration,
+} from "../../judge/commands/trial.ts";
+import { Secrets } from "../../secrets/secrets.ts";
+import { askForConfiguration, type Briefing } from "../../steps/configure/ask.ts";
+import { UserError } from "../../system/errors.ts";
+import { writeWhole } from "../../system/files.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
+import type { Trees } from "../../workspace/trees.ts";
+import { isOnPath } from "../on-path.ts";
+import { withTemporaryTrees } from "../temporary-trees.ts";
+import { EXIT, type World } from "../world.ts";
+import { baseOf } from "./base.ts";
+
+const MOST_ATTEMPTS = 4;
+
+interface Project {
+  world: World;
+  repo: Repo;
+  base: string;
+  baseBranch: string;
+  /** The configuration as it is, and its file's text. */
+  config: Config;
+  text: string;
+  trial: ConfigurationTrial;
+  declared: number;
+}
+
+interface Accepted {
+  config: Config;
+  text: string;
+  trial: ConfigurationTrial;
+}
+
+function inCopies<T>(
+  { world, repo, base, baseBranch }: Pick<Project, "world" | "repo" | "base" | "baseBranch">,
+  config: Config,
+  work: (trees: Trees) => Promise<T>,
+): Promise<T> {
+  return withTemporaryTrees(world, repo, "doctor", { config, base, baseBranch }, work);
+}
+
+/** `--yes` never gives this, since the proposal is an agent's. */
+async function isAllowed({ terminal }: World, changes: readonly string[]): Promise<boolean> {
+  if (changes.length === 0) return true;
+  if (!terminal.canAsk) return false;
+  terminal.note(
+    `The agent proposes what reaches beyond the sandbox:\n${changes.map((each) => `  ${each}`).join("\n")}`,
+  );
+  return terminal.confirm("May gantry try that?");
+}
+
+/** Returns the reasons against it, if there are any. */
+async function tryProposal(project: Project, proposal: Proposal): Promise<Accepted | string> {
+  const { world, config: now } = project;
+  const text = withProposal(project.text, proposal);
+  const parsed = parseConfig(parse(text));
+  if (typeof parsed === "string") return parsed;
+  const config = withUserAgents(parsed, world.env);
+  if (isDeepStrictEqual(config, now)) return "It changes nothing.";
+  const sensitive = needingConsent(now, config);
+  if (!(await isAllowed(world, sensitive)))
+    return `No person has allowed this, so it was not tried: ${sensitive.join("; ")}. That takes a yes at a terminal.`;
+  // A new setup can disarm a check that is itself unchanged.
+  const isNew = ({ name, id }: Tool): boolean =>
+    id === "K3" || !isDeepStrictEqual(config.checks[name], now.checks[name]);
+  const trial = await inCopies(project, config, (trees) => tryConfiguration(trees, isNew));
+  const objections = objectionsTo({ config, trial }, project, project.declared);
+  return objections.length > 0 ? objections.join("\n") : { config, text, trial };
+}
+
+/** What `init` would name as left out, less what this configuration runs. */
+function uncovered(leftOut: readonly LeftOutCommand[], config: Config): string[] {
+  const lines = [config.worktree.setup ?? "", ...toolsOf(config).map(({ run }) => run)];
+  return leftOut.filter(({ run }) => !lines.some((line) => line.includes(run))).map(({ text }) => text);
+}
+
+async function findWorking(project: Project, leftOut: string[]): Promise<Accepted> {
+  const { world, config, text, trial } = project;
+  const secrets = new Secrets(world.env);
+  const agent = agentFor({ agents: {}, config }, "developer");
+  const works = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
+  const count = `${testsPassedIn(trial)} tests pass, and gantry finds ${project.declared} in the files.`;
+  const briefing: Briefing = {
+    config: text,
+    results: [...faultsOfTrial(trial), ...works, count].join("\n"),
+    leftOut,
+    attempts: [],
+  };
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
+    world.terminal.note(`Asking the agent (${agent.harness}) for proposal ${attempt} of at most ${MOST_ATTEMPTS}.`);
+    const reply = await inCopies(project, config, (trees) => askForConfiguration(trees, world.assets, agent, briefing));
+    const proposal = "proposal" in reply ? reply.proposal : undefined;
+    const result = "proposal" in reply ? await tryProposal(project, reply.proposal) : reply.unusable;
+    if (typeof result !== "string") return result;
+    world.terminal.note(`Refused: ${oneLine(secrets.mask(result), 400)}`);
+    const isRepeated = proposal && briefing.attempts.some((each) => isDeepStrictEqual(each.proposal, proposal));
+    briefing.attempts.push({ proposal, why: result });
+    if (isRepeated) break;
+  }
+  throw new UserError("no proposal worked, so nothing was written", {
+    why: secrets.mask(briefing.attempts.at(-1)?.why ?? ""),
+    fix: `see to that in ${CONFIG_FILE} yourself, and try it with gantry doctor`,
+  });
+}
+
+export async function fixConfiguration(world: World, options: { yes?: boolean }): Promise<number> {
+  const { terminal } = world;
+  const repo = await openRepo(world.cwd, world.env);
+  const config = withUserAgents(loadConfig(repo.root), world.env);
+  if (!options.yes && !terminal.canAsk)
+    throw new UserError("there is no terminal at which to show you the change", { fix: "add --yes" });
+  if (config.sandbox !== "off" && !(await chooseSandbox(world, config)))
+    throw new UserError("there is no sandbox in which to try an agent's commands", {
+      fix: "gantry doctor says how to get one; or set `sandbox: off`, which runs them with your rights",
+    });
+  const file = path.join(repo.root, CONFIG_FILE);
+  const text = fs.readFileSync(file, "utf8");
+  const { branch, commit } = await baseOf(world, repo, config, (warning) => terminal.advise(warning));
+  const place = { world, repo, base: commit, baseBranch: branch };
+  const trial = await inCopies(place, config, (trees) => tryConfiguration(trees, () => false));
+  const project = { ...place, config, text, trial, declared: await testsDeclared(repo, commit) };
+  const { leftOut } = await detect(repo, repo.root, (program) => isOnPath(world.env, program));
+  const gaps = uncovered(leftOut, config);
+  if (gaps.length === 0 && objectionsTo(project, project, project.declared).length === 0) {
+    terminal.out("The configuration works, and lacks nothing that gantry finds in your CI.");
+    return EXIT.done;
+  }
+
+  const accepted = await findWorking(project, gaps);
+  terminal.out(
+    createPatch(CONFIG_FILE, text, accepted.text)
+      .replace(/^[^]*?(?=^--- )/m, "")
+      .trimEnd(),
+  );
+  terminal.out(
+    `${plural(testsPassedIn(accepted.trial), "test")} passed on ${branch}, and gantry finds ${project.declared} in the files.`,
+  );
+  for (const each of uncovered(leftOut, accepted.config)) terminal.advise(`still not covered: ${each}`);
+  if (!options.yes && !(await terminal.confirm(`Write this to ${CONFIG_FILE}?`))) {
+    terminal.note("Nothing was written.");
+    return EXIT.failed;
+  }
+  if (fs.readFileSync(file, "utf8") !== text)
+    throw new UserError(`${CONFIG_FILE} was edited meanwhile, so nothing was written`, {
+      fix: "make the change above yourself",
+    });
+  writeWhole(file, accepted.text);
+  terminal.out(["green", "Wrote"], ` ${CONFIG_FILE}.`);
+  return EXIT.done;
+}

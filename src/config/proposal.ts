@@ -1,0 +1,41 @@
+// What an agent may propose for the configuration, and the file that results.
+import { isDeepStrictEqual } from "node:util";
+import { parseDocument } from "yaml";
+import * as z from "zod";
+import { type Config, worktreeSchema } from "./schema.ts";
+import { command } from "./sections/values.ts";
+
+const { copy, env, ...rest } = worktreeSchema.shape;
+
+/** A check gets no `paths`, `files` or `profiles`, with which it would pass its trial and never run again. */
+export const proposalSchema = z.strictObject({
+  checks: z
+    .record(z.string(), z.union([command, z.strictObject({ run: command, cwd: z.string().optional() }), z.null()]))
+    .optional(),
+  worktree: z.strictObject({ ...rest, copy: copy.unwrap().optional(), env: env.unwrap().optional() }).optional(),
+});
+
+export type Proposal = z.output<typeof proposalSchema>;
+
+/** With these, something runs outside the sandbox, something of the user's gets in, or a stale build may be judged. */
+const NEED_CONSENT = ["services", "reset", "teardown", "env", "copy", "inputs"] as const;
+
+/** The changes that a person must allow before they are even tried, as `key: value`. */
+export function needingConsent(before: Config, after: Config): string[] {
+  return NEED_CONSENT.filter((key) => !isDeepStrictEqual(before.worktree[key], after.worktree[key])).map(
+    (key) => `worktree.${key}: ${JSON.stringify(after.worktree[key])}`,
+  );
+}
+
+/** The text of the configuration with the proposal laid over it. Comments and other keys stay. */
+export function withProposal(text: string, proposal: Proposal): string {
+  const document = parseDocument(text);
+  for (const [section, entries = {}] of Object.entries(proposal)) {
+    if (!document.get(section)) document.set(section, document.createNode({}));
+    for (const [key, value] of Object.entries(entries))
+      if (value === null) document.deleteIn([section, key]);
+      else document.setIn([section, key], document.createNode(value));
+  }
+  const result = document.toString({ lineWidth: 0 });
+  return text.includes("\r\n") ? result.replace(/\r?\n/g, "\r\n") : result;
+}

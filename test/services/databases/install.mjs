@@ -1,0 +1,31 @@
+// Real database servers, from conda-forge. They are large, so with QUICK=1 they are neither installed nor tested.
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { quote } from "../../kit/script.js";
+import { condaInstall } from "../conda.mjs";
+
+const FOLDER = fileURLToPath(new URL("../../../.services/databases", import.meta.url));
+export const DATABASE_PROGRAMS = path.join(FOLDER, "bin");
+
+const PACKAGES = {
+  postgresql: ["initdb", "postgres", "pg_isready", "psql"],
+  "mysql-server mysql-client": ["mysqld", "mysqladmin", "mysql"],
+  "redis-server": ["redis-server", "redis-cli"],
+};
+/** These refuse to run as root. */
+const AS_ANOTHER_USER = ["initdb", "postgres", "mysqld"];
+
+export function install() {
+  if (process.env.QUICK) return;
+  fs.mkdirSync(DATABASE_PROGRAMS, { recursive: true });
+  for (const [packages, programs] of Object.entries(PACKAGES)) {
+    const source = condaInstall(path.join(FOLDER, programs[0]), ...packages.split(" "));
+    for (const name of programs) {
+      const user =
+        process.getuid() === 0 && AS_ANOTHER_USER.includes(name) ? "unshare --map-user=1 --map-group=1 " : "";
+      const launcher = `#!/bin/sh\nexec ${user}${quote(path.join(source, name))} "$@"\n`;
+      fs.writeFileSync(path.join(DATABASE_PROGRAMS, name), launcher, { mode: 0o755 });
+    }
+  }
+}
