@@ -33,5 +33,7 @@ export const LEFT_OUT = [
   /^(on a stand-in for GitLab, mirrored|one increment's question holds up)/,
   /^it ends ready with one PR, one of each comment/,
   /^the page has every warning/,
+  /^as an ordinary user, with no overlays, (Yarn|uv|mise|a Gradle)/,
+  /^with pytest-rerunfailures/,
   /^an old failure with (maven|gradle|ava|nextest|cargo, |jest, |unittest|pytest, with param|node --test, with)/,
 ];

@@ -45,35 +45,57 @@ const DEBIAN = [
 
 export const JS_RUNNERS = path.join(TOOLS_FOLDER, "runners/node_modules");
 
-function installJsRunners() {
-  const folder = path.dirname(JS_RUNNERS);
+/** Installs npm packages into `folder`, unless it is there. `finish` gets the folder before it takes that name. */
+function npmInstall(folder, packages, finish = () => undefined) {
   if (fs.existsSync(folder)) return;
-  console.error("Installing Jest, Mocha, AVA, tape and Bun into .services/");
+  console.error(`Installing ${packages.join(", ")} into .services/`);
   const draft = fs.mkdtempSync(`${folder}.partial-`);
-  const packages = [
-    "jest@30",
-    "mocha@11",
-    "ava@6",
-    "tape@5",
-    `@oven/bun-linux-${process.arch === "x64" ? "x64-baseline" : "aarch64"}@1`,
-  ];
   fs.writeFileSync(path.join(draft, "package.json"), "{}");
   execFileSync("npm", ["install", "--no-audit", "--no-fund", `--prefix=${draft}`, ...packages], {
     cwd: draft,
     stdio: ["ignore", 2, 2],
   });
-  const [bun] = fs.readdirSync(path.join(draft, "node_modules/@oven"));
-  fs.symlinkSync(`../@oven/${bun}/bin/bun`, path.join(draft, "node_modules/.bin/bun"));
+  finish(draft);
   fs.renameSync(draft, folder);
 }
 
+function installJsRunners() {
+  const bunPackage = `@oven/bun-linux-${process.arch === "x64" ? "x64-baseline" : "aarch64"}@1`;
+  npmInstall(path.dirname(JS_RUNNERS), ["jest@30", "mocha@11", "ava@6", "tape@5", bunPackage], (draft) => {
+    const [bun] = fs.readdirSync(path.join(draft, "node_modules/@oven"));
+    fs.symlinkSync(`../@oven/${bun}/bin/bun`, path.join(draft, "node_modules/.bin/bun"));
+  });
+  // Some tests run as another user.
+  fs.chmodSync(path.dirname(JS_RUNNERS), 0o755);
+}
+
+/** Programs that only some tests have on their PATH, by the folder that holds them. */
+export const BIN = {
+  yarn: path.join(TOOLS_FOLDER, "yarn-1/node_modules/.bin"),
+  berry: path.join(TOOLS_FOLDER, "yarn-berry/node_modules/.bin"),
+  bun: path.join(JS_RUNNERS, ".bin"),
+  uv: path.join(TOOLS_FOLDER, "uv/bin"),
+  mise: path.join(TOOLS_FOLDER, "mise/bin"),
+  reruns: path.join(TOOLS_FOLDER, "pytest-rerunfailures/bin"),
+};
+
 export const gradleFolder = () => path.join(TOOLS_FOLDER, "gradle/bin");
+
+function installSlowTools() {
+  condaInstall(path.dirname(gradleFolder()), "gradle");
+  condaInstall(path.dirname(BIN.uv), "uv");
+  condaInstall(path.dirname(BIN.mise), "mise");
+  condaInstall(path.dirname(BIN.reruns), "pytest", "pytest-rerunfailures");
+  const open = (draft) => fs.chmodSync(draft, 0o755);
+  npmInstall(path.join(BIN.yarn, "../.."), ["yarn@1"], open);
+  npmInstall(path.join(BIN.berry, "../.."), ["@yarnpkg/cli-dist@4"], open);
+}
 
 export function install() {
   aptInstall(...DEBIAN);
   fs.mkdirSync(bin, { recursive: true });
   installJsRunners();
-  if (!process.env.QUICK) condaInstall(path.dirname(gradleFolder()), "gradle");
+  if (!process.env.QUICK) installSlowTools();
   for (const tool of TOOLS) {
     const source = onMachine(tool) ?? condaInstall(path.join(TOOLS_FOLDER, tool.conda), tool.conda);
     // Only these programs go on the PATH: pnpm's environment holds a node of its own. A link would lose Python's venv.

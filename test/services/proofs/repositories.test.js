@@ -212,6 +212,15 @@ describe("JavaScript", () => {
     }),
   };
 
+  test("a Turborepo task gets the sandbox's proxy and the copy's port", () => {
+    const { command, files } = RUNNERS.Turborepo();
+    const needs = 'require("node:assert")(process.env.HTTPS_PROXY && process.env.PORT);\n';
+    const tester = { write: { "packages/app/test/twice.js": needs + TEST } };
+    const p = workspace({ files, root: { packageManager: "npm@10.0.0" }, tester, proof: { command } });
+    p.configure({ sandbox: "required" });
+    return isProven(p);
+  });
+
   describe.each(Object.keys(RUNNERS))("%s", (name) => {
     function withWarmCache(body) {
       // Turborepo 2 wants a relative path. This one is shared by a run's copies.
