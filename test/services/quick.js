@@ -35,5 +35,6 @@ export const LEFT_OUT = [
   /^the page has every warning/,
   /^as an ordinary user, with no overlays, (Yarn|uv|mise|a Gradle)/,
   /^with pytest-rerunfailures/,
+  /^JavaScript a Turborepo task/,
   /^an old failure with (maven|gradle|ava|nextest|cargo, |jest, |unittest|pytest, with param|node --test, with)/,
 ];

@@ -14,7 +14,9 @@ async function turnOf(name, variables, codexSettings = "") {
   onTestFinished(() => fs.rmSync(HOME, { recursive: true }));
   fs.mkdirSync(path.join(HOME, ".codex"));
   fs.writeFileSync(path.join(HOME, ".codex/config.toml"), codexSettings);
-  const [env, agent, harness] = [{ HOME, ...variables }, { harness: name }, await loadHarness(name, [])];
+  const env = { HOME, ...variables };
+  const agent = { harness: name };
+  const harness = await loadHarness(name, []);
   const { hosts, places } = await agentNeeds({ env, ports: { harness: () => harness } }, agent);
   return {
     reaches: (host) => isListed(hosts, endpointOf(`${host}:443`)),
@@ -31,7 +33,8 @@ test.for([
   ["ANTHROPIC_GOOGLE_CLOUD", "claude.googleapis.com", "gcloud"],
 ])("CLAUDE_CODE_USE_%s opens %s and the login in %s", async ([name, host, login]) => {
   const turnWith = (value) => turnOf("claude", { AWS_REGION: "eu-west-1", [`CLAUDE_CODE_USE_${name}`]: value });
-  const [on, off] = [await turnWith("1"), await turnWith("0")];
+  const on = await turnWith("1");
+  const off = await turnWith("0");
   expect([on.reaches(host), on.logins, off.reaches(host), off.logins]).toEqual([true, [login], false, []]);
   expect(["storage.googleapis.com", "mine.lambda-url.eu-west-1.api.aws"].filter(on.reaches)).toEqual([]);
 });
