@@ -108,7 +108,8 @@ function pathRefusal(workspace: Workspace, { rules }: Confinement, lines: readon
         : NO_WRITING.test(line) && isHidden(rule);
       if (!isUnseen && !isUnwritable) continue;
       const shown = isInside(home, named) ? `~${named.slice(home.length)}` : named;
-      const [verb, key] = isUnseen && !/EROFS|read-only/i.test(line) ? ["read", "read"] : ["write to", "write"];
+      const [verb, key] =
+        isUnseen && !/EROFS|read-only|\bmkdir\b/i.test(line) ? ["read", "read"] : ["write to", "write"];
       return {
         reason: `the sandbox does not let it ${verb} ${shown}`,
         remedies: [{ type: "reload" }],

@@ -3,7 +3,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, describe, test } from "vitest";
+import { loadHarness } from "../../../src/adapters/agents/all.ts";
+import { AGENT_PROGRAMS } from "../../../src/config/sections/agents.ts";
 import { TICKET } from "../../kit/calc.js";
+import { LIKE_MACOS } from "./like-macos.mjs";
 import { GANTRY, offline, write } from "./offline.mjs";
 import { PROGRAMS } from "./programs.mjs";
 import { repository } from "./repository.mjs";
@@ -22,7 +25,22 @@ beforeAll(async () => {
 });
 afterAll(() => fs.rmSync(cache, { recursive: true, force: true }));
 
-describe.concurrent.each(Object.entries(PROGRAMS))("%s", (name, { agent, writes, runs, answers }) => {
+test.for(AGENT_PROGRAMS)(
+  "%s starts idle, as in the sandbox's self-test, and calls no model",
+  async (name, { expect }) => {
+    const place = offline(name);
+    const { idleArgs } = await loadHarness(name, []);
+    const ran = await place.run([name, ...idleArgs], { env }).finally(place.remove);
+    expect(ran).toMatchObject({ code: 0, requests: [] });
+  },
+);
+
+const CASES = Object.entries(PROGRAMS).flatMap(([name, program]) => [
+  [name, { name, ...program, gantry: GANTRY }],
+  [`like macOS, ${name}`, { name, ...program, ...LIKE_MACOS }],
+]);
+
+describe.concurrent.each(CASES)("%s", (_, { name, agent, writes, runs, answers, gantry, config }) => {
   /** A run that waits at a gate after one turn. */
   function project(context, { step, own, files, sandbox = "required" } = {}) {
     const work = { kind: "turn", role: "developer", prompt: "Do the task.", handoff: "summary", ...step };
@@ -32,14 +50,20 @@ describe.concurrent.each(Object.entries(PROGRAMS))("%s", (name, { agent, writes,
       agree: { next: { approved: "work", rejected: "shape" } },
     };
     const place = repository([name], {
-      config: { profile: "one", sandbox, agents: { default: { ...agent, ...own } }, limits: { crashes: 0 } },
+      config: { profile: "one", sandbox, agents: { default: { ...agent, ...own } }, limits: { crashes: 0 }, ...config },
       files: { ".gantry/pipelines/one.yaml": { extends: "single-ticket", start: "work", steps }, ...files },
     });
     context.onTestFinished(({ task }) => {
       if (task.result.state === "fail") console.error(task.fullTestName, place.printed().slice(-1500));
       place.remove();
     });
-    return { ...place, turn: (replies, argv) => place.ticket({ scripts: [{ replies }], env }, argv) };
+    // The tests are one machine, whose sandbox tests itself once with each program.
+    const passed = path.join(cache, config ? "passed-like-macos" : "passed");
+    const state = path.join(place.home, ".local/state/gantry");
+    for (const folder of [passed, state]) fs.mkdirSync(folder, { recursive: true });
+    fs.symlinkSync(passed, path.join(state, ".sandbox-passed"));
+    const run = [...gantry, "run", "tickets/divide.md", "--json"];
+    return { ...place, turn: (replies, argv = run) => place.ticket({ scripts: [{ replies }], env }, argv) };
   }
 
   /** Each reply of the scripted model costs the same. */
@@ -64,7 +88,7 @@ describe.concurrent.each(Object.entries(PROGRAMS))("%s", (name, { agent, writes,
   });
 
   // Codex has no other limit than a sandbox: gantry's, or else its own.
-  const sandboxes = name === "codex" ? ["required", "off"] : ["required"];
+  const sandboxes = name === "codex" && !config ? ["required", "off"] : ["required"];
   test.for(sandboxes)("a read-only turn cannot write, with the sandbox %s", async (sandbox, context) => {
     const { expect } = context;
     const place = project(context, { step: { runs: false }, sandbox });
@@ -113,7 +137,7 @@ describe.concurrent.each(Object.entries(PROGRAMS))("%s", (name, { agent, writes,
       until [ -e ../hung ]; do kill -0 $! || exit; sleep 0.2; done
       kill -9 $!; wait; cp ../hasty.json .gantry/config.yaml
       "$@" resume divide --reload-config >&2; "$@" wait divide --json`;
-    const { status, turns, left } = await place.turn([{ hang: true }], ["sh", "-c", script, "sh", ...GANTRY]);
+    const { status, turns, left } = await place.turn([{ hang: true }], ["sh", "-c", script, "sh", ...gantry]);
     expect(status.status).toBe("failed");
     expect(turns).toMatchObject([{ result: { reason: expect.stringMatching(/timed out/) }, sandboxed: true }]);
     expect(left.filter((row) => !row.includes(" supervise "))).toEqual([]);

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import which from "which";
 import { quote } from "../../kit/script.js";
 import { newestNode } from "../node.mjs";
+import { install as installShells } from "../package/install.mjs";
 
 /** The real agent programs, at the versions that the adapters were written for. */
 export const PROGRAMS = {
@@ -31,9 +32,13 @@ export const AGENT_BINS = [
 ];
 export const SANDBOX_BIN = path.join(BUBBLEWRAP, "bin");
 
+const YARN = ["yarn", "1.22.22"];
+/** Yarn and zsh, which macOS's sandbox gets in the way of. */
+export const TOOL_BINS = [path.join(folderOf(YARN), "node_modules/.bin"), path.join(services, "shells/bin")];
+
 const run = promisify(execFile);
 
-async function installAgent([name, version]) {
+async function installPackage([name, version]) {
   const folder = folderOf([name, version]);
   if (fs.existsSync(folder)) return;
   console.error(`Installing ${name} ${version} into .services/`);
@@ -56,7 +61,8 @@ async function installBubblewrap() {
 }
 
 export async function install() {
-  await Promise.all([installBubblewrap(), ...Object.values(PROGRAMS).map(installAgent)]);
+  await Promise.all([installBubblewrap(), ...[YARN, ...Object.values(PROGRAMS)].map(installPackage)]);
+  installShells();
   // The sandbox follows a link on the PATH, so this Node is in sight even where the checkout is in a hidden folder.
   const node = path.join(PI_BIN, "node-for-pi");
   fs.rmSync(PI_BIN, { recursive: true, force: true });

@@ -53,5 +53,5 @@ export function offline(...names) {
     return { ...JSON.parse(output), stdout, stderr };
   }
 
-  return { top, home, project, files, run, remove: () => fs.rmSync(top, { recursive: true, force: true }) };
+  return { top, home, project, files, env: bare, run, remove: () => fs.rmSync(top, { recursive: true, force: true }) };
 }

@@ -12,7 +12,7 @@ import { isListed, LOCALHOST } from "../../../system/hosts.ts";
 import { chosenHosts } from "../../network/allowed.ts";
 import type { Workspace } from "../../workspace.ts";
 import { logins } from "../home.ts";
-import type { Bench, Tried } from "./bench.ts";
+import type { Bench, Call, Tried } from "./bench.ts";
 import type { TrialFindings, TrialPlan } from "./plan.ts";
 
 const STORES = ["/etc/ssl/cert.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
@@ -48,15 +48,14 @@ function refuseLeaks(leaks: readonly string[]): void {
   if (leaks.length === 0) return;
   throw new UserError("the sandbox failed its self-test, since it does not hide what it should", {
     why: `a process inside could ${leaks.join("; ")}`,
-    fix: "see that the sandbox's program is your system's own, and no wrapper; or set `sandbox: off` in .gantry/config.yaml, which lets everything run with your rights",
-    remedies: [{ type: "reload" }],
+    fix: "see that the sandbox's program is your system's own, and no wrapper; or set `sandbox: off` in .gantry/config.yaml, which lets everything run with your rights, and resume a run with --reload-config",
   });
 }
 
 export async function testBasics(bench: Bench): Promise<void> {
   const { workspace } = bench;
   const { env, repo, ports, settings } = workspace;
-  const call = (plan: TrialPlan): Parameters<Bench["outside"]>[0] => ({
+  const call = (plan: TrialPlan): Call => ({
     argv: [ports.programs.node, trialProgram(workspace), JSON.stringify(plan)],
     // The user's may load a file of the project's, which this copy lacks.
     env: { NODE_OPTIONS: "" },

@@ -17,7 +17,7 @@ import { isHidden, lookUp } from "../rule-set.ts";
 const TIME_LIMIT = 120_000;
 const MOST_OUTPUT = 64 * 1024;
 
-interface Call {
+export interface Call {
   argv: string[];
   agent?: Agent;
   /** The names of the user's variables that the agent gets. */
@@ -35,6 +35,18 @@ export interface Tried {
   hides(file: string): boolean;
   /** The error for a need that the sandbox has refused. `said` is the program's complaint. */
   refusal(need: string, said: string): UserError;
+}
+
+/** `fix` is the advice for a path that the sandbox is known to have refused. */
+function failure(workspace: Workspace, what: string, why: string, fix?: string): UserError {
+  const { isTemporary, name, secrets, settings } = workspace;
+  const reload = isTemporary ? "" : `, then: gantry resume ${name} --reload-config`;
+  const open = fix ?? `add the path that it needs to sandboxPaths.write in .gantry/config.yaml${reload}`;
+  const hide = settings.config.sandboxPaths?.hide ? ", and see that sandboxPaths.hide does not name the path" : "";
+  return new UserError(`the sandbox failed its self-test, since ${what}`, {
+    why: secrets.mask(why),
+    fix: `${open}${hide}; or set \`sandbox: off\`, which lets everything run with your rights`,
+  });
 }
 
 export class Bench {
@@ -93,15 +105,8 @@ export class Bench {
       hides: (file) => isHidden(at(file)) && at(file).standIn === undefined,
       refusal(need, said) {
         const refused = refusalBehind(workspace, job, said, false);
-        const open = refused?.fix ?? "add the path that it needs to sandboxPaths.write in .gantry/config.yaml";
-        const hide = workspace.settings.config.sandboxPaths?.hide
-          ? "; see that sandboxPaths.hide does not name it"
-          : "";
-        return new UserError(`the sandbox failed its self-test, since ${need}`, {
-          why: workspace.secrets.mask([refused?.reason, oneLine(said.slice(-600), 600)].filter(Boolean).join(": ")),
-          fix: `${open}${hide}; or set \`sandbox: off\`, which lets everything run with your rights`,
-          remedies: [{ type: "reload" }],
-        });
+        const why = [refused?.reason, oneLine(said.slice(-600), 600)].filter(Boolean).join(": ");
+        return failure(workspace, need, why, refused?.fix);
       },
     };
   }
