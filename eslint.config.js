@@ -33,6 +33,7 @@ export default defineConfig(
       "src/bin.ts",
       "src/programs/acp-bridge.ts",
       "src/programs/sandbox-relay.ts",
+      "src/programs/sandbox-trial.ts",
       "src/system/processes.ts",
     ],
     rules: {

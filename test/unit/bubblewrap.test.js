@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { howToAllow, howToInstall } from "../../src/adapters/bubblewrap/advice.ts";
 
-const system = (files, more) => ({ read: (file) => files[file], env: {}, isRoot: false, ...more });
+const system = (files, more) => ({ read: (file) => files[file], env: {}, ...more });
 const APPARMOR = { "/proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1\n" };
 const kernel = (release) => ({ "/proc/sys/kernel/osrelease": release, "/etc/os-release": "ID=ubuntu" });
 
@@ -18,7 +18,9 @@ test.for([
 });
 
 test("root needs no sudo", () => {
-  expect(howToInstall(system({ "/etc/os-release": "ID=alpine" }, { isRoot: true }))).toBe("run: apk add bubblewrap");
+  expect(howToInstall(system({ "/etc/os-release": "ID=alpine", "/proc/self/status": "Uid:\t0\t0\t0\t0\n" }))).toBe(
+    "run: apk add bubblewrap",
+  );
 });
 
 test.for([

@@ -5,7 +5,6 @@ export interface System {
   /** The text of one of its files, if that is there. */
   read(file: string): string | undefined;
   env: Env;
-  isRoot: boolean;
 }
 
 /** By the names in os-release(5). A derived distribution lists its parent under ID_LIKE. */
@@ -23,8 +22,10 @@ const WSL_1 =
   "move from WSL 1, which has no namespaces, to WSL 2: in PowerShell, find the distribution's name with `wsl --list`, and run: wsl --set-version";
 
 /** Root often has no sudo, as in a container. */
-const asRoot = ({ isRoot }: System, commands: readonly string[]): string =>
-  commands.map((command) => (isRoot ? command : `sudo ${command}`)).join(" && ");
+function asRoot(system: System, commands: readonly string[]): string {
+  const isRoot = /^Uid:\s+0\s/m.test(system.read("/proc/self/status") ?? "");
+  return commands.map((command) => (isRoot ? command : `sudo ${command}`)).join(" && ");
+}
 
 /** WSL 2 has a real kernel, whose release has a small `microsoft`. */
 function leaveWsl1(system: System): string | undefined {

@@ -28,7 +28,8 @@ function withPins(rules: readonly Rule[]): Rule[] {
 }
 
 function mounts(rules: readonly Rule[]): string[] {
-  const [args, last]: [string[], string[]] = [[], []];
+  const args: string[] = [];
+  const last: string[] = [];
   // bubblewrap would make a missing mount point, and leave it behind.
   const present = rules.filter((rule) => rule.standIn !== undefined || fs.existsSync(rule.path));
   for (const { path: place, access, standIn, layerWork } of withPins(present)) {
@@ -62,7 +63,7 @@ async function triesLayer(program: string, folder: string): Promise<boolean> {
 }
 
 export const findBubblewrap: FindSandbox = async (env) => {
-  const system: System = { read: readIfThere, env, isRoot: process.getuid?.() === 0 };
+  const system: System = { read: readIfThere, env };
   const found = which.sync("bwrap", { path: env.PATH ?? "", nothrow: true });
   if (found === null) return { why: "bubblewrap (bwrap) is not on your PATH", fix: howToInstall(system) };
   const program = fs.realpathSync(found);

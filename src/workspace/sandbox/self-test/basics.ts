@@ -9,6 +9,7 @@ import { UserError } from "../../../system/errors.ts";
 import { parseJson } from "../../../system/fenced.ts";
 import { readIfThere, resolved } from "../../../system/files.ts";
 import { isListed, LOCALHOST } from "../../../system/hosts.ts";
+import { thisProcess } from "../../../system/processes.ts";
 import { chosenHosts } from "../../network/allowed.ts";
 import type { Workspace } from "../../workspace.ts";
 import { logins } from "../home.ts";
@@ -71,7 +72,7 @@ export async function testBasics(bench: Bench): Promise<void> {
     files: [bait, repo.gitDir, repo.root, inHome(env), ...logins(env)].flatMap(samplesOf),
     bait,
     port: closesLoopback ? (service.address() as net.AddressInfo).port : undefined,
-    pid: process.pid,
+    pid: thisProcess().pid,
     pidSpace: fs.existsSync(PID_SPACE) ? fs.readlinkSync(PID_SPACE) : undefined,
   };
 
