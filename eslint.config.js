@@ -34,6 +34,7 @@ export default defineConfig(
       "src/programs/acp-bridge.ts",
       "src/programs/sandbox-relay.ts",
       "src/programs/with-servers.ts",
+      "src/programs/sandbox-trial.ts",
       "src/system/processes.ts",
     ],
     rules: {

@@ -9,10 +9,11 @@ import { UserError } from "../../../system/errors.ts";
 import { parseJson } from "../../../system/fenced.ts";
 import { readIfThere, resolved } from "../../../system/files.ts";
 import { isListed, LOCALHOST } from "../../../system/hosts.ts";
+import { thisProcess } from "../../../system/processes.ts";
 import { chosenHosts } from "../../network/allowed.ts";
 import type { Workspace } from "../../workspace.ts";
 import { logins } from "../home.ts";
-import type { Bench, Tried } from "./bench.ts";
+import type { Bench, Call, Tried } from "./bench.ts";
 import type { TrialFindings, TrialPlan } from "./plan.ts";
 
 const STORES = ["/etc/ssl/cert.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
@@ -48,15 +49,14 @@ function refuseLeaks(leaks: readonly string[]): void {
   if (leaks.length === 0) return;
   throw new UserError("the sandbox failed its self-test, since it does not hide what it should", {
     why: `a process inside could ${leaks.join("; ")}`,
-    fix: "see that the sandbox's program is your system's own, and no wrapper; or set `sandbox: off` in .gantry/config.yaml, which lets everything run with your rights",
-    remedies: [{ type: "reload" }],
+    fix: "see that the sandbox's program is your system's own, and no wrapper; or set `sandbox: off` in .gantry/config.yaml, which lets everything run with your rights, and resume a run with --reload-config",
   });
 }
 
 export async function testBasics(bench: Bench): Promise<void> {
   const { workspace } = bench;
   const { env, repo, ports, settings } = workspace;
-  const call = (plan: TrialPlan): Parameters<Bench["outside"]>[0] => ({
+  const call = (plan: TrialPlan): Call => ({
     argv: [ports.programs.node, trialProgram(workspace), JSON.stringify(plan)],
     // The user's may load a file of the project's, which this copy lacks.
     env: { NODE_OPTIONS: "" },
@@ -72,7 +72,7 @@ export async function testBasics(bench: Bench): Promise<void> {
     files: [bait, repo.gitDir, repo.root, inHome(env), ...logins(env)].flatMap(samplesOf),
     bait,
     port: closesLoopback ? (service.address() as net.AddressInfo).port : undefined,
-    pid: process.pid,
+    pid: thisProcess().pid,
     pidSpace: fs.existsSync(PID_SPACE) ? fs.readlinkSync(PID_SPACE) : undefined,
   };
 
