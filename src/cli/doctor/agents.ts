@@ -2,6 +2,7 @@ import type { Agent, Config } from "../../config/schema.ts";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import { agentsFor } from "../../engine/state.ts";
+import { variablesFor } from "../../ports/harness.ts";
 import { findProgram } from "../../steps/turn/agent-program.ts";
 import { pickEnv } from "../../system/env.ts";
 import { tryProgram } from "../../system/programs.ts";
@@ -43,7 +44,7 @@ async function examine(patient: Patient, name: string, { agent, roles }: Use): P
   // Any option may set a program of the user's own to work.
   if (tested === undefined) return { name, status: "ok", detail: `${program}${serves}; its login is its own affair` };
 
-  const variables = [...harness.env, ...(agent.env ?? [])];
+  const variables = variablesFor(harness, agent, world.env);
   const env = pickEnv(world.env, ["PATH", "HOME", "XDG_*", ...variables]);
   const argv = [program, ...(agent.command ?? []).slice(1), "--version"];
   const { ok, output } = await tryProgram(argv, env);

@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import which from "which";
 import type { Agent } from "../../../config/schema.ts";
+import { variablesFor } from "../../../ports/harness.ts";
 import type { Sandbox } from "../../../ports/sandbox.ts";
 import { resolved, writeWhole } from "../../../system/files.ts";
 import { remembered, repoHome, type Workspace } from "../../workspace.ts";
@@ -34,7 +35,7 @@ async function partOf({ ports, repo, env }: Workspace, agent: Agent): Promise<Pa
   const program = which.sync(harness.program(agent, repo.root), { path: env.PATH ?? "", nothrow: true });
   if (program === null) return undefined;
   const argv = [path.resolve(program), ...(agent.command ?? []).slice(1), ...harness.idleArgs];
-  const call = { argv, agent, variables: [...harness.env, ...(agent.env ?? [])] };
+  const call = { argv, agent, variables: variablesFor(harness, agent, env) };
   return {
     facts: [stampOf(program), argv, agent.env, agent.folders],
     test: (bench) =>
