@@ -170,7 +170,9 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   const planFile = find(state?.feature?.paths.plan, PLAN_FOLDERS);
   const read = (from: Map<string, string>): Plan | undefined =>
     planFile !== undefined && from.has(planFile) ? parsePlan(from.get(planFile) ?? "", planFile) : undefined;
-  let [plan, merged, problem]: [Plan | undefined, Plan | undefined, string | null] = [undefined, undefined, null];
+  let plan: Plan | undefined;
+  let merged: Plan | undefined;
+  let problem: string | null = null;
   try {
     [plan, merged] = [read(texts), read(onTrunk)];
   } catch (error) {

@@ -40,10 +40,12 @@ function textUnder(page: Page, { line, nodes }: Section): string[] {
 }
 
 function changesIn(page: Page): { edits: Edit[]; faults: Fault[] } {
-  const [edits, faults]: [Edit[], Fault[]] = [[], []];
+  const edits: Edit[] = [];
+  const faults: Fault[] = [];
   for (const section of page.sections(isChange)) {
     const [, word = "", area, name = "", title = ""] = CHANGE.exec(section.title) ?? [];
-    const [verb = "add", { line }] = [VERBS[word.toLowerCase()], section];
+    const verb = VERBS[word.toLowerCase()] ?? "add";
+    const { line } = section;
     const body = textUnder(page, section).slice(1).join("\n").trim();
     // Indented, it stays within its item of the requirements' list.
     const text = `${title}\n\n${body.replace(/^(?=.)/gm, "  ")}`;

@@ -69,9 +69,10 @@ class Running {
     const log = fs.openSync(this.file("log"), "w");
     this.#child = spawn("/bin/sh", ["-c", this.server.run], { stdio: ["ignore", log, log], detached: true });
     fs.closeSync(log);
-    for (const end = Date.now() + LONGEST_START; Date.now() < end; await sleep(TICK)) {
+    for (const end = Date.now() + LONGEST_START; Date.now() < end;) {
       const answers = await this.answers();
       if (answers || this.death !== undefined) return this.death;
+      await sleep(TICK);
     }
     return this.report(`did not answer within ${LONGEST_START / 1000} seconds`);
   }

@@ -11,7 +11,8 @@ function keepGlobs(node: Nodes, text: string): void {
   node.children = node.children.flatMap((child): Nodes[] => {
     keepGlobs(child, text);
     if (child.type !== "strong" && child.type !== "emphasis") return [child];
-    const [start = 0, end = 0] = [child.position?.start.offset, child.position?.end.offset];
+    const start = child.position?.start.offset ?? 0;
+    const end = child.position?.end.offset ?? 0;
     const stars = child.type === "strong" ? "**" : "*";
     const around = [text[start - 1], text[start + stars.length], text[end - stars.length - 1]].join("");
     const isGlob = text[start] === "*" && (around.includes("/") || text[start + stars.length] === ".");

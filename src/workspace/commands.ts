@@ -153,7 +153,7 @@ export async function runCommand<T>(
     });
     const ran: Ran = { end, ending: describeEnd(config, end), log };
     if (started.sandbox) checkStarted(started.sandbox, ran);
-    if (policy?.servers && hasServers(config)) ran.serverFailure = serverFailureIn(ran);
+    if (policy?.servers && hasServers(config)) ran.serverFailure = serverFailureIn(end, log);
     // No setting opens anything to a sealed command, so there is no advice to give.
     if (started.sandbox && !policy?.sealed) {
       noteRefusals(workspace, folder);

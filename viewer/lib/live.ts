@@ -17,7 +17,8 @@ export function useLive<T>(path: string, pause?: number | ((data: T) => number))
   useEffect(() => {
     let timer = 0;
     let asked = 0;
-    let [data, etag]: [T | undefined, string | undefined] = [undefined, undefined];
+    let data: T | undefined;
+    let etag: string | undefined;
     async function look(): Promise<void> {
       clearTimeout(timer);
       const mine = (asked += 1);

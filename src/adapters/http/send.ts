@@ -123,7 +123,7 @@ async function attempt(request: Request, env: Env, signal: AbortSignal | undefin
 
 /** A repository that was renamed or transferred redirects. The same write goes there, but never to another host. */
 async function attemptWhereMoved(request: Request, env: Env, signal: AbortSignal | undefined): Promise<Reply> {
-  for (let [url, count] = [request.url, 0]; ; count += 1) {
+  for (let url = request.url, count = 0; ; count += 1) {
     const reply = await attempt({ ...request, url }, env, signal);
     const location = REDIRECTS.includes(reply.status) ? reply.headers.get("location") : null;
     const next = location === null ? null : URL.parse(location, url.href);

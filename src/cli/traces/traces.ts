@@ -71,7 +71,8 @@ export async function traces(world: World, names: string[], { follow }: { follow
 
   // For each run: the size of its record when all of it had been sent.
   const open = new Map(selectRuns(repo, names).map((files) => [files, -1]));
-  let [count, code]: [number, number] = [0, EXIT.done];
+  let count: number = 0;
+  let code: number = EXIT.done;
   while (open.size > 0) {
     for (const [files, sent] of open) {
       const goesOn = follow === true && holderOf(files.owner) !== undefined;

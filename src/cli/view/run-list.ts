@@ -68,7 +68,9 @@ export class RunRows {
 
     const now = Date.now();
     type Due = Omit<Look, "row"> & { summary: Summary };
-    const [always, unknown, outdated]: [Due[], Due[], Due[]] = [[], [], []];
+    const always: Due[] = [];
+    const unknown: Due[] = [];
+    const outdated: Due[] = [];
     for (const summary of summaries) {
       const { basis } = summary;
       const look = this.#looks.get(summary);

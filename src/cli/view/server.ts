@@ -25,7 +25,8 @@ const HEADERS = {
 
 /** A foreign name that resolves to loopback shows in Host, and a foreign page in Origin. The port may be a tunnel's. */
 const ownPagesOnly: MiddlewareHandler = async (c, next) => {
-  const [host = "", origin] = [c.req.header("host"), c.req.header("origin")];
+  const host = c.req.header("host") ?? "";
+  const origin = c.req.header("origin");
   const isOwn = origin === undefined ? ["GET", "HEAD"].includes(c.req.method) : origin === `http://${host}`;
   if (isOwn && /^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host)) await next();
   else c.res = c.text("gantry answers only its own page, at 127.0.0.1 or localhost.\n", 403);

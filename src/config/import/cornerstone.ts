@@ -151,7 +151,8 @@ export function importCornerstone(root: string, profiles: readonly string[]): Im
 
   // Unless it says otherwise, Cornerstone holds every PR to its rules.
   let config: Fields = { rules: { adoption: "all" } };
-  const [left, notes]: [string[], string[]] = [[], []];
+  const left: string[] = [];
+  const notes: string[] = [];
   function take(key: string, found: Fields): void {
     const parsed = configSchema.safeParse({ version: 1, ...found });
     // A run without a protection that the team relies on is worse than no import.

@@ -47,19 +47,20 @@ export async function writtenOnBase(subject: Subject, base: string, trees: Trees
   return (await surveyBase(subject, base, trees)).flatMap(({ seen }) => seen.wrote);
 }
 
-/** Those of `files` that setup and the checks write by themselves, on a tree that lacks them. */
+/** Those of `files` that setup, the checks and the proofs write by themselves, on a tree that lacks them. */
 export async function writtenByChecks(
   subject: Subject & { diff: Diff },
   trees: Trees,
   commit: string,
   files: string[],
+  proofCommands: readonly string[],
 ): Promise<Set<string>> {
   const variant: Variant = { place: "head", label: "what the checks write", commit, tree: subject.diff.head };
   const calls = await Promise.all(
     toolsFor(subject).flatMap((tool) => (tool.id === "K10" ? [] : callOf(tool, subject))),
   );
   const written = new Set<string>();
-  for (const call of [{ line: ":" }, ...calls]) {
+  for (const call of [{ line: ":" }, ...calls, ...proofCommands.map((line) => ({ line }))]) {
     if ("skipped" in call || written.size === files.length) continue;
     for (const file of (await observe(trees, { variant, call, looksFor: files })).found) written.add(file);
   }

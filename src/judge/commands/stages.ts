@@ -22,7 +22,7 @@ export const onlyReads = ({ call }: Stage): boolean =>
   ["lint", "format", "types"].includes(purposeOf(call) ?? "") && !/\btsc\b(?!.*--noEmit)/.test(call);
 
 async function expanded({ git, head }: Diff, call: string, folder: string): Promise<string[] | undefined> {
-  const names = fromAll(({ expand, packageFiles }) => (expand ? packageFiles : []));
+  const names = fromAll((toolchain) => (toolchain.expand ? toolchain.packageFiles : []));
   const texts = await readTexts(
     git,
     names.map((name) => `${head}:${posix.join(folder, name)}`),

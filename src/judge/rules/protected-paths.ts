@@ -98,7 +98,8 @@ export const protectedPaths: Check = {
     const opened = { ...rules, allowed: [...rules.allowed, ...allowed] };
     const byBot = pr.byBot === true || isBot(subject, [pr.author ?? ""]);
     const waiver = byBot ? waiverIn(pr.body, "K6") : undefined;
-    const [problems, notices]: [Problem[], Problem[]] = [[], []];
+    const problems: Problem[] = [];
+    const notices: Problem[] = [];
     for (const [index, commit] of suspects.entries()) {
       const own = texts.splice(0, toRead[index]?.length ?? 0);
       const trial: Trial = { diff, commit, texts: own, profile: profile ?? { scopes: ["code"], globs: [] } };

@@ -58,7 +58,8 @@ export const specialists: Check = {
     if (!body) return NO_BODY;
 
     const summary = matching.map(({ name }) => name).join(", ");
-    const [problems, notices]: [Problem[], Problem[]] = [[], []];
+    const problems: Problem[] = [];
+    const notices: Problem[] = [];
     if (body.fields("Ticket").every(({ value }) => saysNothing(value)))
       problems.push({
         message: "A specialist matches the PR, and its text names no ticket.",

@@ -20,7 +20,8 @@ function indexed(all: Assertion[]): Lookup {
 export async function weakenedTests(all: readonly Source[]): Promise<Problem[]> {
   const testsIn = ({ isTest, language }: Source, text: string | null): string =>
     text !== null && (isTest || language.inlineTests?.mayHold(text)) ? text : "";
-  const [before, after]: [Test[], Test[]] = [[], []];
+  const before: Test[] = [];
+  const after: Test[] = [];
   const read = async (source: Source): Promise<void> => {
     const [old, now] = await inventory(source, testsIn(source, source.before), testsIn(source, source.after));
     before.push(...old);

@@ -3,7 +3,6 @@ import type { State } from "../../engine/state.ts";
 import { Diff } from "../../git/diff.ts";
 import { type Difference, editTree } from "../../git/trees.ts";
 import { writtenByChecks } from "../../judge/commands/base.ts";
-import { callOf, toolsFor } from "../../judge/commands/tool.ts";
 import { newlyImported } from "../../scope/layout.ts";
 import { pathKind } from "../../scope/rules.ts";
 import type { Violation } from "../../scope/violations.ts";
@@ -27,14 +26,12 @@ async function writtenAgain(
   const removals = doubted.map(({ path }) => ({ path, entry: null }));
   const rest = await editTree(run.repo, tree, removals);
   const subject = subjectOf(run, rest);
-  const tools = toolsFor(subject).filter(({ id }) => id !== "K10");
-  const calls = [
-    ...(await Promise.all(tools.map((tool) => callOf(tool, subject)))),
-    ...[...new Set(proofs.flatMap(({ command }) => command ?? []))].map((line) => ({ line })),
-  ];
+  const commands = [...new Set(proofs.flatMap(({ command }) => command ?? []))];
   try {
     const files = doubted.map(({ path }) => path);
-    const written = await judging(run, turn.step, signal, (trees) => writtenByChecks(subject, trees, turn.head, files));
+    const written = await judging(run, turn.step, signal, (trees) =>
+      writtenByChecks(subject, trees, turn.head, files, commands),
+    );
     return doubted.filter(({ path }) => written.has(path));
   } catch (error) {
     // Setup may fail without the files, which only shows that they are work.

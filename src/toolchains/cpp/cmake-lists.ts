@@ -27,7 +27,8 @@ function commandsIn(source: string): { name: string; words: string[]; text: stri
 
 /** The commands that build and register tests are the keys under `tests`, and all the others are one value. */
 function split(source: string): Data {
-  const [tests, rest]: [Record<string, string>, string[]] = [{}, []];
+  const tests: Record<string, string> = {};
+  const rest: string[] = [];
   let loops = 0;
   for (const { name, words, text } of commandsIn(source)) {
     if (/^(?:end)?(?:foreach|while|function|macro)$/.test(name)) loops += name.startsWith("end") ? -1 : 1;

@@ -88,7 +88,8 @@ export function formatOf(path: string): Format | undefined {
  */
 export const byLines = (isForTests: (line: string, heading: string) => boolean): Format => ({
   parse(text) {
-    const [tests, rest]: [Data, string[]] = [{}, []];
+    const tests: Data = {};
+    const rest: string[] = [];
     let heading = "";
     for (const line of text.split("\n").filter((each) => each.trim() !== "")) {
       if (/^\S/.test(line)) heading = line;

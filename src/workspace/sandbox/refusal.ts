@@ -7,6 +7,7 @@ import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
 import { listeningPorts } from "../../system/listening.ts";
 import { commandFor, type Remedy } from "../../system/remedy.ts";
+import { hasServers } from "../servers/beside.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 import { type Confinement, confinementOf, refusalsFile } from "./confine.ts";
 import { NEEDS } from "./registries.ts";
@@ -60,7 +61,9 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
       : [],
   );
   const closed = ports.filter((port) => !isListed(allow, { host: LOCALHOST, port }));
-  const served = closed.length > 0 ? listeningPorts().filter((port) => closed.includes(port)) : [];
+  // With servers in the copy, the machine's is likely the user's own database, which nobody should be told to open.
+  const mayBeMeant = closed.length > 0 && !hasServers(workspace.settings.config);
+  const served = mayBeMeant ? listeningPorts().filter((port) => closed.includes(port)) : [];
   if (served.length > 0)
     return hostRefusal(
       workspace,

@@ -3,13 +3,12 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../config/schema.ts";
 import { gantryFolder } from "../../git/repo.ts";
-import type { Job } from "../../ports/runner.ts";
+import type { Job, JobEnd } from "../../ports/runner.ts";
 import type { Sandbox } from "../../ports/sandbox.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd, readIfThere, writeWhole } from "../../system/files.ts";
 import { tryLock, unlock } from "../../system/lock.ts";
 import { printable } from "../../system/text.ts";
-import type { Ran } from "../commands.ts";
 import { chosenHosts } from "../network/allowed.ts";
 import type { Workspace } from "../workspace.ts";
 import { SERVER_EXIT, type ServersPlan } from "./plan.ts";
@@ -55,7 +54,7 @@ export async function whenPortsAreFree<T>(
 }
 
 /** What went wrong with a command's servers, if anything. Throws if somebody else's is in the place of one. */
-export function serverFailureIn({ end, log }: Pick<Ran, "end" | "log">): string | undefined {
+export function serverFailureIn(end: JobEnd, log: string): string | undefined {
   const code = end.kind === "exited" ? end.code : undefined;
   if (code !== SERVER_EXIT.failed && code !== SERVER_EXIT.taken) return undefined;
   const output = printable(readEnd(log, 4000));

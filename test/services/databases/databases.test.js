@@ -14,6 +14,16 @@ const CONFIG = ".gantry/config.yaml";
 const env = { PATH: DATABASE_PROGRAMS + path.delimiter + process.env.PATH };
 const sandboxPaths = { read: [path.dirname(DATABASE_PROGRAMS)] };
 
+/** PostgreSQL and MySQL refuse to run as root. */
+const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+
+function asOrdinaryUser(p) {
+  const spawnGantry = p.spawn.bind(p);
+  p.spawn = (args, options) => spawnGantry(args, { ...USER, ...options });
+  p.git = (...args) => execFileSync("git", args, { ...USER, cwd: p.root, env: p.env, encoding: "utf8" }).trimEnd();
+  if (USER.uid) execFileSync("chown", ["-R", `${USER.uid}:${USER.gid}`, p.top]);
+}
+
 /** A project with the checks and `worktree` that `init` finds for it. */
 async function initialised({ files, script, more = (worktree) => worktree }) {
   const p = project({ sample: shopSample, files, script, env });
@@ -46,6 +56,7 @@ describe.skipIf(process.env.QUICK)("a database in the copy", () => {
       checks: { one: once, two: once },
       worktree: { ...worktree, setup: "true" },
     });
+    asOrdinaryUser(p);
     const { findings } = await p.json("doctor");
     expect(findings.filter(({ name }) => name.startsWith("check"))).toMatchObject([{ status: "ok" }, { status: "ok" }]);
   });
@@ -111,8 +122,9 @@ http.createServer((request, reply) => reply.end(request.url === "/" ? "" : "<p>"
 
     const own = path.join(p.top, "own");
     fs.mkdirSync(own);
+    asOrdinaryUser(p);
     const { run: start } = parse(p.read(CONFIG)).worktree.servers.postgres;
-    const server = spawn("sh", ["-c", start], { cwd: own, env: p.env, stdio: "ignore" });
+    const server = spawn("sh", ["-c", start], { ...USER, cwd: own, env: p.env, stdio: "ignore" });
     onTestFinished(() => server.kill("SIGINT"));
     const sql = (text) => execFileSync("psql", [url, "-qAtc", text], { env: p.env, encoding: "utf8", stdio: "pipe" });
     await until("the user's database", () =>

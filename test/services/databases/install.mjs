@@ -13,8 +13,6 @@ const PACKAGES = {
   "mysql-server mysql-client": ["mysqld", "mysqladmin", "mysql"],
   "redis-server": ["redis-server", "redis-cli"],
 };
-/** These refuse to run as root. */
-const AS_ANOTHER_USER = ["initdb", "postgres", "mysqld"];
 
 export function install() {
   if (process.env.QUICK) return;
@@ -22,9 +20,7 @@ export function install() {
   for (const [packages, programs] of Object.entries(PACKAGES)) {
     const source = condaInstall(path.join(FOLDER, programs[0]), ...packages.split(" "));
     for (const name of programs) {
-      const user =
-        process.getuid() === 0 && AS_ANOTHER_USER.includes(name) ? "unshare --map-user=1 --map-group=1 " : "";
-      const launcher = `#!/bin/sh\nexec ${user}${quote(path.join(source, name))} "$@"\n`;
+      const launcher = `#!/bin/sh\nexec ${quote(path.join(source, name))} "$@"\n`;
       fs.writeFileSync(path.join(DATABASE_PROGRAMS, name), launcher, { mode: 0o755 });
     }
   }
