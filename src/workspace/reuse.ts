@@ -39,9 +39,11 @@ async function copiedContent({ repo, settings }: Workspace): Promise<string> {
 }
 
 async function readMachine(workspace: Workspace): Promise<Pick<ReuseKey, "copied" | "tools">> {
-  const stamped = (folder: string): string =>
-    `${folder} ${fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? ""}`;
-  return { copied: await copiedContent(workspace), tools: [os.arch(), ...userPath(workspace).map(stamped)] };
+  // A folder on the PATH may be missing, or closed to this user.
+  const stamped = async (folder: string): Promise<string> =>
+    `${folder} ${(await fs.promises.stat(folder).catch(() => undefined))?.mtimeMs ?? ""}`;
+  const tools = await Promise.all(userPath(workspace).map(stamped));
+  return { copied: await copiedContent(workspace), tools: [os.arch(), ...tools] };
 }
 
 export async function reuseKey(workspace: Workspace, what: Pick<ReuseKey, "tree" | "command">): Promise<string> {
