@@ -10,8 +10,11 @@ import { command, count, globs, time, variables } from "./sections/values.ts";
 
 export type { Agent } from "./sections/agents.ts";
 
+/** The folder of a copy in which servers keep their files. Nothing in it is anybody's work. */
+export const SERVER_DATA = ".servers";
+
 const server = z.strictObject({
-  run: command.describe("Starts it, and stays in the foreground. Its files belong in the copy."),
+  run: command.describe("Starts it, and stays in the foreground. Its files belong in .servers/, ignored by git."),
   ready: command.describe("Exits with 0 once it answers."),
 });
 

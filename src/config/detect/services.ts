@@ -1,7 +1,7 @@
 // The services that CI or a Compose file names, and the servers that can stand in for them in a copy.
 import * as z from "zod";
 import { oneLine } from "../../system/text.ts";
-import type { Config } from "../schema.ts";
+import { type Config, SERVER_DATA } from "../schema.ts";
 import { lines, list, shape, table, text, variables } from "./ci/job.ts";
 
 export interface Service {
@@ -21,7 +21,6 @@ interface Recipe {
   server(env: Service["env"], port: string, data: string): { create: string; run: string; ready: string };
 }
 
-const DATA = ".servers";
 export const COMPOSE_FILE = /^(?:docker-)?compose\.ya?ml$/;
 
 /** A value goes into a shell and into SQL, so only a plain word is taken. `${NAME:-value}` gives its default. */
@@ -131,9 +130,9 @@ export function serversFor(
         `the project uses the service ${image}, and nothing starts it; if tests need it, ${install}start it in worktree.services (gantry docs database)`,
       );
     } else if (!Object.hasOwn(servers, recipe.name)) {
-      const data = `${DATA}/${recipe.name}`;
+      const data = `${SERVER_DATA}/${recipe.name}`;
       const { create, run, ready } = recipe.server(service.env, service.port ?? recipe.port, data);
-      const first = `mkdir -p ${DATA} && echo '*' >${DATA}/.gitignore && ${create}`;
+      const first = `mkdir -p ${SERVER_DATA} && echo '*' >${SERVER_DATA}/.gitignore && ${create}`;
       servers[recipe.name] = { run: `[ -d ${data} ] || { ${first}; } && exec ${run}`, ready };
       notes.add(
         `each copy gets a server of its own in place of ${image}; if it needs migrations, they belong in worktree.setup`,

@@ -1,6 +1,7 @@
 // Whatever a turn wrote that does not reach the branch is kept under a ref, and named in the record.
 import fs from "node:fs";
 import path from "node:path";
+import { SERVER_DATA } from "../../config/schema.ts";
 import type { LeftOut } from "../../engine/events.ts";
 import { Diff } from "../../git/diff.ts";
 import { editTree, type TreeEdit, writeBlob } from "../../git/trees.ts";
@@ -8,6 +9,7 @@ import type { Run } from "../../run/context.ts";
 import { type Beside, filesBeside } from "../../workspace/copies/beside.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { storeFile } from "../../workspace/copies/submodules.ts";
+import { hasServers } from "../../workspace/servers/beside.ts";
 import type { TurnAtWork } from "./at-work.ts";
 
 export type Omission = Pick<LeftOut, "path" | "why">;
@@ -19,10 +21,12 @@ const MOST_FILES = 1000;
 const MOST_BYTES = 50 * 1024 * 1024;
 
 /** What the agent has written in this turn that no snapshot holds. */
-export function writtenBeside({ run, turn, copy }: TurnAtWork): Promise<Beside[]> {
+export async function writtenBeside({ run, turn, copy }: TurnAtWork): Promise<Beside[]> {
   // The prompt is written once the copy is set up, so its time is the turn's start by the file system's own clock.
   const prompt = fs.statSync(path.join(run.files.turn(turn.turn), "prompt.md"), { throwIfNoEntry: false });
-  return filesBeside(copy, prompt?.mtimeMs ?? 0);
+  const files = await filesBeside(copy, prompt?.mtimeMs ?? 0);
+  if (!hasServers(run.state.config)) return files;
+  return files.filter((file) => file.why !== "ignored" || !file.path.startsWith(`${SERVER_DATA}/`));
 }
 
 const foldersOf = (file: string): string[] => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
