@@ -9,7 +9,7 @@ const REASONS: [string, RegExp][] = [
     "it uploads a report",
     /(?<![\w.-])(?:codecov|(?:go)?coveralls|codeclimate-test-reporter|cc-test-reporter|sonar-scanner|chromatic)(?:\.js)?(?![\w./-])/,
   ],
-  ["it installs what it downloads", /\b(?:curl|wget)\b[^;&]*\|\s*(?:sudo )?(?:(?:ba|z)?sh|tar)\b/],
+  ["it installs what it downloads", /\b(?:curl|wget)\b[^;&]*\|\s*(?:sudo |\w+=\S* )*(?:(?:ba|z)?sh|tar)\b/],
   // An audit also fails on the day that somebody publishes an advisory.
   [
     "it asks the network for advisories",

@@ -479,8 +479,15 @@ describe("what CI does around its tests", () => {
     expect(notes).toEqual([expect.stringContaining("rabbitmq"), expect.stringContaining(".env.example")]);
   });
 
+  test("a workspace's script that calls a package's fixer is no check", async () => {
+    const root = { workspaces: ["web"], scripts: { test: "vitest", lint: "npm run lint --workspaces" } };
+    const files = (lint) => ({ "package.json": root, "web/package.json": { scripts: { lint } } });
+    expect((await detected(files("eslint ."))).checks.lint).toBe("npm run lint");
+    expect(Object.values((await detected(files("eslint --fix ."))).checks)).not.toContain("npm run lint");
+  });
+
   test("an installer is no check, and each goal of a wrapper is one", async () => {
-    const Makefile = "bin/lint:\n\tcurl -sL https://example.invalid | sh\n";
+    const Makefile = "bin/lint:\n\tcurl -sLo bin/lint https://example.invalid\n";
     const files = { "build.gradle": "", gradlew: '#!/bin/sh\nexec java -jar wrapper.jar "$@"\n', Makefile };
     const { checks } = await detected({
       ...files,

@@ -183,9 +183,12 @@ export async function detect(
     installs: testing.flatMap((job) => job.preparation?.installs ?? []),
     steps: testing.flatMap((job) => job.preparation?.steps ?? []),
   };
-  const setup = setupOf(projects, preparation);
+
   const copy = ignoredEnvFiles(projects, checkout);
   const { servers, notes: onServices } = serversFor(ci.services, isInstalled);
+  const hasServers = Object.keys(servers).length > 0;
+  // Only what setup leaves is kept, so with none each command would make a server's files anew.
+  const setup = setupOf(projects, preparation) ?? (hasServers ? "true" : undefined);
   notes.push(...onServices, ...sampleSettings(checkout, setup, copy));
   return {
     projects: projects.map(titleOf),
@@ -194,7 +197,7 @@ export async function detect(
     leftOut: describeLeftOut(leftOut, chosen, preparation.steps),
     tests: testsOf(projects, checkout),
     setup,
-    servers: Object.keys(servers).length > 0 ? servers : undefined,
+    servers: hasServers ? servers : undefined,
     copy,
     notes: [...projects.flatMap((project) => notesOn(project, checkout)), ...notes, ...ci.notes],
   };

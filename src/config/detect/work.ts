@@ -72,7 +72,8 @@ export function purposeOf(call: string): CheckKind | "install" | undefined {
 /** Which check a call is: by the tool, by the script's name, or by the tools that the script calls. */
 export function kindOf(call: string, folder: Folder): ReturnType<typeof purposeOf> {
   if (!callsScript(call, folder)) return purposeOf(call);
-  const [named = ""] = call.split(" -- ");
+  // A target of make that is a path is a file to build, such as `bin/linter`, so its name says nothing.
+  const [named = ""] = targetsOf(call)?.some((target) => target.includes("/")) ? [] : call.split(" -- ");
   const words = named.split(" ").flatMap((word) => path.posix.basename(word).split(/[^a-z\d]+/i));
   const byName = NAMES.find(([, pattern]) => words.some((word) => pattern.test(word)));
   if (byName) return byName[0];

@@ -2,8 +2,10 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import * as z from "zod";
+import { parseJson } from "../../system/fenced.ts";
 import { shellWord } from "../../system/text.ts";
 import { CHECK_KINDS, type CheckKind, type Folder, type Project, type Stack } from "../detection.ts";
+import { isTame } from "../unfit.ts";
 import { isRealScript, pickScript, type Scripts } from "./scripts.ts";
 import { dependencyCruiser, hasEslint, onChangedFiles } from "./tools.ts";
 
@@ -124,6 +126,19 @@ function testsUseBuild(folder: Folder, { name, main, exports, bin, scripts }: Pa
   );
 }
 
+const CALLS_MEMBERS = /\s(?:--filter|-F|-r|--recursive|-ws?|--workspaces?|workspaces?)\b|\b(?:turbo|lerna|nx) /;
+
+/** Whether a workspace's script hands on to a script of one of its packages that watches or rewrites files. */
+function callsUntameMember(folder: Folder, command = ""): boolean {
+  if (!CALLS_MEMBERS.test(command)) return false;
+  const words = command.split(/\s+/);
+  return folder
+    .files()
+    .filter((file) => file.endsWith("/package.json"))
+    .flatMap((file) => Object.entries(manifestSchema.safeParse(parseJson(folder.text(file))).data?.scripts ?? {}))
+    .some(([name, script]) => words.includes(name) && !isTame(script));
+}
+
 function detect(folder: Folder): Project {
   const manifest = packageOf(folder);
   const root = installRoot(folder);
@@ -136,7 +151,10 @@ function detect(folder: Folder): Project {
 
   for (const kind of CHECK_KINDS) {
     const names = scriptNames(kind, manifest.scripts);
-    const picked = pickScript(manifest.scripts, names);
+    const picked = pickScript(
+      manifest.scripts,
+      names.filter((name) => kind === "unit" || !callsUntameMember(folder, manifest.scripts[name])),
+    );
     if (picked && "name" in picked) {
       // `bun test` is Bun's own runner, whatever the script says.
       checks[kind] = picked.name === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${picked.name}`;
