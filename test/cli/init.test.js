@@ -58,6 +58,7 @@ test("it writes a configuration and its schema, and nothing else", () => {
 
     Next:
       gantry doctor            # tries the checks and finds your agent, at no model's cost
+      gantry doctor --fix      # if they fail: has your agent mend the configuration
       gantry run <ticket.md>   # a file or an issue, with a list under "## Acceptance criteria"
     "
   `);

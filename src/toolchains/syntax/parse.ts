@@ -1,4 +1,5 @@
 import module from "node:module";
+import v8 from "node:v8";
 import type { Node, Parser } from "@vscode/tree-sitter-wasm";
 
 type TreeSitter = typeof import("@vscode/tree-sitter-wasm");
@@ -7,6 +8,8 @@ let library: Promise<TreeSitter> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
 async function loadLibrary(): Promise<TreeSitter> {
+  // A grammar's lexer is one huge function. To optimise it takes V8 over a second, which only a large input pays back.
+  v8.setFlagsFromString("--wasm-tiering-budget=2000000000");
   // The package is CommonJS, and Node cannot see the names that it exports.
   const { default: loaded } = (await import("@vscode/tree-sitter-wasm")) as unknown as { default: TreeSitter };
   await loaded.Parser.init();
