@@ -100,3 +100,5 @@ export const configSchema = keys.superRefine(refineWarningPeriods);
 
 export type Config = z.output<typeof configSchema>;
 export type ConfigInput = z.input<typeof configSchema>;
+
+export const hasServers = ({ worktree }: Config): boolean => Object.keys(worktree.servers ?? {}).length > 0;

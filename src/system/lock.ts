@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "./errors.ts";
 import { listFolder, readIfThere } from "./files.ts";
 import { isAlive, type ProcessRef, thisProcess } from "./processes.ts";
@@ -62,6 +63,11 @@ export function holdsLock(folder: string): boolean {
 export function tryLock(folder: string, note?: string): boolean {
   const { generation, holder } = inspect(folder);
   return holder === undefined && advance(folder, generation, describe(thisProcess(), note));
+}
+
+/** Takes the lock once it is free, looking `every` so many milliseconds. */
+export async function waitForLock(folder: string, every: number, signal?: AbortSignal): Promise<void> {
+  while (!tryLock(folder)) await sleep(every, undefined, { signal });
 }
 
 /** Frees a lock that this process holds, or passes it to `heir` with no moment in between. */

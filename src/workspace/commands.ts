@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { Config } from "../config/schema.ts";
+import { type Config, hasServers } from "../config/schema.ts";
 import type { CommandResult } from "../engine/verdict.ts";
 import type { Job, JobEnd, Watch } from "../ports/runner.ts";
 import type { Sandbox } from "../ports/sandbox.ts";
@@ -14,7 +14,7 @@ import { confine, release } from "./sandbox/confine.ts";
 import type { Policy } from "./sandbox/policy.ts";
 import { noteRefusals, refusalBehind } from "./sandbox/refusal.ts";
 import { withNothingGiven, withNothingOpened } from "./sandbox/seal.ts";
-import { hasOwnLoopback, hasServers, serverFailureIn, whenPortsAreFree, withServers } from "./servers/beside.ts";
+import { hasOwnLoopback, serverFailureIn, whenPortsAreFree, withServers } from "./servers/beside.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** For the user's own commands, which need their logins and services. */

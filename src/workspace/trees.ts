@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { hasServers } from "../config/schema.ts";
 import type { Evidence } from "../engine/verdict.ts";
 import { fields } from "../git/git.ts";
 import { pickEnv } from "../system/env.ts";
@@ -17,7 +18,7 @@ import { copyOf, provide } from "./copies/provide.ts";
 import { keepEvidence } from "./evidence.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 import { makePrivateFolder, release } from "./sandbox/confine.ts";
-import { hasOwnLoopback, hasServers } from "./servers/beside.ts";
+import { hasOwnLoopback } from "./servers/beside.ts";
 import { PORT_IN_USE } from "./servers/plan.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,13 +1,12 @@
 import pMap from "p-map";
 import type { Config } from "../../config/schema.ts";
 import type { Repo } from "../../git/repo.ts";
-import { leniency, type Subject, today } from "../../judge/check.ts";
-import { diagnoseBase } from "../../judge/commands/base.ts";
-import { callOf, type Tool, toolsOf } from "../../judge/commands/tool.ts";
+import { leniency } from "../../judge/check.ts";
+import { callWithoutChange, diagnoseBase, subjectWithoutChange } from "../../judge/commands/base.ts";
+import { type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import { findBase } from "../../run/base.ts";
 import { openServices, remoteOf } from "../../run/context.ts";
 import { checkSigning } from "../../run/preflight.ts";
-import { configuredRules } from "../../scope/rules.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { Progress } from "../progress.ts";
@@ -19,10 +18,9 @@ async function runCheck(world: World, trees: Trees, tool: Tool): Promise<Diagnos
   const { settings, secrets } = trees.workspace;
   const { config, baseBranch } = settings;
   const name = `check ${tool.name}`;
-  const subject: Subject = { config, selected: [], paths: configuredRules(config), pr: { labels: [] }, today: today() };
-  const call = await callOf(tool, subject);
-  // Such as a command that is given the changed files, and mutation testing.
-  if ("skipped" in call || tool.id === "K10") return { name, status: "skipped", detail: "it needs a change to judge" };
+  const subject = subjectWithoutChange(config);
+  const call = await callWithoutChange(tool, subject);
+  if (!call) return { name, status: "skipped", detail: "it needs a change to judge" };
 
   const { state, summary, output, fix } = await diagnoseBase(trees, call);
   if (state === "passes") return { name, status: "ok", detail: `${tool.run} passes on ${baseBranch}` };

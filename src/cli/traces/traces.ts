@@ -9,7 +9,7 @@ import { hasRecord, type RunFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { errorCode, errorText, UserError } from "../../system/errors.ts";
 import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
-import { holderOf, tryLock, unlock } from "../../system/lock.ts";
+import { holderOf, unlock, waitForLock } from "../../system/lock.ts";
 import { plural } from "../../system/text.ts";
 import { showError } from "../show-error.ts";
 import { EXIT, type World } from "../world.ts";
@@ -26,7 +26,7 @@ type Send = (spans: Span[]) => Promise<void>;
 async function sendNew(files: RunFiles, send: Send): Promise<number> {
   const lock = path.join(files.folder, "traces-owner");
   const ledger = path.join(files.folder, "traces-sent");
-  while (!tryLock(lock)) await sleep(LOOK_EVERY);
+  await waitForLock(lock, LOOK_EVERY);
   try {
     const history = new History();
     let retrieved = 0;

@@ -1,9 +1,10 @@
 // What the configured commands do before there is a change to judge.
 import { Diff } from "../../git/diff.ts";
+import { configuredRules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
 import { plural } from "../../system/text.ts";
 import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
-import { leniency, type Problem, type Result, type Subject } from "../check.ts";
+import { leniency, type Problem, type Result, type Subject, today } from "../check.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { headOf, untouchedBase } from "../variants.ts";
@@ -96,6 +97,17 @@ export async function hopelessChecks(subject: Subject & { diff: Diff }, trees: T
     });
   }
   return results;
+}
+
+/** What the checks are given where there is no change to judge. */
+export function subjectWithoutChange(config: Subject["config"]): Subject {
+  return { config, selected: [], paths: configuredRules(config), pr: { labels: [] }, today: today() };
+}
+
+/** Undefined for a tool that needs a change: one that is given the changed files, and mutation testing. */
+export async function callWithoutChange(tool: Tool, subject: Subject): Promise<Call | undefined> {
+  const call = await callOf(tool, subject);
+  return "skipped" in call || tool.id === "K10" ? undefined : call;
 }
 
 export interface BaseDiagnosis {

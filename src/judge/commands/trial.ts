@@ -12,15 +12,14 @@ import { languageOf, manifestOf, withTree } from "../../toolchains/all.ts";
 import { callsIn } from "../../toolchains/syntax/shell.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import type { Call, Trees, Variant } from "../../workspace/trees.ts";
-import { type Subject, today } from "../check.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { untouchedBase } from "../variants.ts";
 import { mayBeCode } from "../weakened/find.ts";
-import { type BaseDiagnosis, diagnoseBase } from "./base.ts";
+import { type BaseDiagnosis, callWithoutChange, diagnoseBase, subjectWithoutChange } from "./base.ts";
 import { stagesOf } from "./stages.ts";
-import { callOf, type Tool, toolsOf } from "./tool.ts";
+import { type Tool, toolsOf } from "./tool.ts";
 
 /** No language's parser gets past it, so a spoilt file does nothing at all. */
 const PLANTED_ERROR = ")]} planted error {[(\n";
@@ -91,13 +90,13 @@ async function noticesPlantedError(trees: Trees, call: Call, before: Observation
 /** Runs setup and each check that needs no change. Those for which `isNew` holds must also fail for a planted error. */
 export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => boolean): Promise<ConfigurationTrial> {
   const { config, base } = trees.workspace.settings;
-  const subject: Subject = { config, selected: [], paths: configuredRules(config), pr: { labels: [] }, today: today() };
+  const subject = subjectWithoutChange(config);
   const checks: TriedCheck[] = [];
   try {
     await trees.prepare(untouchedBase(base));
     for (const tool of toolsOf(config)) {
-      const call = await callOf(tool, subject);
-      if ("skipped" in call || tool.id === "K10") continue;
+      const call = await callWithoutChange(tool, subject);
+      if (!call) continue;
       const diagnosis = await diagnoseBase(trees, call);
       const { first, last, undecided } = diagnosis.baseline;
       let fault = faultOf(diagnosis);

@@ -5,6 +5,7 @@ import { readOutput } from "../../toolchains/results/read.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
 import { Trees, type Variant } from "../../workspace/trees.ts";
 import type { Problem } from "../check.ts";
+import { untouchedBase } from "../variants.ts";
 import { type Experiment, isUntouchedBase, type Observation, observationOf } from "./observation.ts";
 import { type Reuse, storedOr } from "./store.ts";
 
@@ -46,7 +47,7 @@ export async function observe(trees: Trees, experiment: Experiment, terms: Terms
 
 /** A server that fails is the change's fault only if it starts on the base. */
 async function requireServersOnBase(trees: Trees): Promise<void> {
-  const variant: Variant = { place: "base", label: "base", commit: trees.workspace.settings.base };
+  const variant: Variant = { ...untouchedBase(trees.workspace.settings.base), label: "base" };
   const why = await trees.run(variant, { line: ":" }, {}, ({ serverFailure }) => Promise.resolve(serverFailure));
   if (why === undefined) return;
   throw new UserError("a server does not start on the untouched base", {

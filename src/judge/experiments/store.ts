@@ -1,11 +1,10 @@
 // The results of experiments. Those of the untouched base are kept on disk, for all runs on that commit.
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { gantryFolder } from "../../git/repo.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
-import { holderOf, tryLock, unlock } from "../../system/lock.ts";
+import { holderOf, unlock, waitForLock } from "../../system/lock.ts";
 import { removeTree } from "../../system/remove.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { remembered } from "../../workspace/workspace.ts";
@@ -41,7 +40,7 @@ async function fromDisk(
   const folder = gantryFolder(workspace.repo, "baselines");
   const file = path.join(folder, `${key}.json`);
   const lock = path.join(folder, key);
-  while (!tryLock(lock)) await sleep(100, undefined, { signal });
+  await waitForLock(lock, 100, signal);
   try {
     const stored = isRecent(file) ? (parseJson(readIfThere(file) ?? "") as Observation | undefined) : undefined;
     if (stored && accepts(stored)) return stored;

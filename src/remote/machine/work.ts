@@ -10,7 +10,7 @@ import { replay } from "../../run/record.ts";
 import { perform } from "../../steps/perform.ts";
 import { jobFolders } from "../../steps/turn/files.ts";
 import { listFolder, writeWhole } from "../../system/files.ts";
-import { holderOf, tryLock, unlock } from "../../system/lock.ts";
+import { holderOf, tryLock, unlock, waitForLock } from "../../system/lock.ts";
 import { removeTree } from "../../system/remove.ts";
 import { oneLine, safeName } from "../../system/text.ts";
 import { endLeftoverCommands } from "../../workspace/commands.ts";
@@ -56,7 +56,7 @@ async function checkOutBase({ repo, state }: Run, work: RemoteWork): Promise<voi
   const isRelative = (word: string): boolean => /^[^-/]/.test(word) && /[./]/.test(word);
   if (![program, script].some(isRelative)) return;
   const lock = gantryFolder(repo, "checking-out");
-  while (!tryLock(lock)) await sleep(50);
+  await waitForLock(lock, 50);
   await repo.git(["read-tree", "--reset", "-u", state.base]).finally(() => unlock(lock));
 }
 

@@ -1,7 +1,7 @@
 // Whatever a turn wrote that does not reach the branch is kept under a ref, and named in the record.
 import fs from "node:fs";
 import path from "node:path";
-import { SERVER_DATA } from "../../config/schema.ts";
+import { hasServers, SERVER_DATA } from "../../config/schema.ts";
 import type { LeftOut } from "../../engine/events.ts";
 import { Diff } from "../../git/diff.ts";
 import { editTree, type TreeEdit, writeBlob } from "../../git/trees.ts";
@@ -9,7 +9,6 @@ import type { Run } from "../../run/context.ts";
 import { type Beside, filesBeside } from "../../workspace/copies/beside.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { storeFile } from "../../workspace/copies/submodules.ts";
-import { hasServers } from "../../workspace/servers/beside.ts";
 import type { TurnAtWork } from "./at-work.ts";
 
 export type Omission = Pick<LeftOut, "path" | "why">;

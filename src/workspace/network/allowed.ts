@@ -1,6 +1,7 @@
 // What one confined process may reach.
 import fs from "node:fs";
 import path from "node:path";
+import { hasServers } from "../../config/schema.ts";
 import { pickEnv } from "../../system/env.ts";
 import { listFolder, readStart } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
@@ -77,10 +78,9 @@ export async function openPorts(
 ): Promise<number[]> {
   const passed = Object.entries(pickEnv(workspace.env, workspace.settings.config.worktree.env));
   // Where the copy has servers of its own, the settings are taken to mean those.
-  const inSettings =
-    Object.keys(workspace.settings.config.worktree.servers ?? {}).length > 0
-      ? []
-      : [...portsNamedIn(passed.map((entry) => entry.join("=")).join("\n")), ...(await portsInCopiedFiles(workspace))];
+  const inSettings = hasServers(workspace.settings.config)
+    ? []
+    : [...portsNamedIn(passed.map((entry) => entry.join("=")).join("\n")), ...(await portsInCopiedFiles(workspace))];
   const named = [...inSettings, ...portsOfServices(workspace, copy)];
   const listed = allow.map(endpointOf).flatMap(({ host, port }) => (host === LOCALHOST && port ? [port] : []));
   const isAll = isListed(allow, { host: LOCALHOST });

@@ -1,13 +1,13 @@
 // Whether the sandbox is why a job failed, and what a person can do about it.
 import fs from "node:fs";
 import path from "node:path";
+import { hasServers } from "../../config/schema.ts";
 import type { Refusal } from "../../engine/verdict.ts";
 import { inHome } from "../../system/env.ts";
 import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
 import { listeningPorts } from "../../system/listening.ts";
 import { commandFor, type Remedy } from "../../system/remedy.ts";
-import { hasServers } from "../servers/beside.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 import { type Confinement, confinementOf, refusalsFile } from "./confine.ts";
 import { NEEDS } from "./registries.ts";

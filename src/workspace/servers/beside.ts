@@ -7,13 +7,11 @@ import type { Job, JobEnd } from "../../ports/runner.ts";
 import type { Sandbox } from "../../ports/sandbox.ts";
 import { UserError } from "../../system/errors.ts";
 import { readEnd, readIfThere, writeWhole } from "../../system/files.ts";
-import { tryLock, unlock } from "../../system/lock.ts";
+import { unlock, waitForLock } from "../../system/lock.ts";
 import { printable } from "../../system/text.ts";
 import { chosenHosts } from "../network/allowed.ts";
 import type { Workspace } from "../workspace.ts";
 import { SERVER_EXIT, type ServersPlan } from "./plan.ts";
-
-export const hasServers = ({ worktree }: Config): boolean => Object.keys(worktree.servers ?? {}).length > 0;
 
 export const hasOwnLoopback = ({ network }: Config, sandbox: Sandbox | undefined): boolean =>
   sandbox?.hasNamespaces === true && network !== "open";
@@ -42,7 +40,7 @@ export async function whenPortsAreFree<T>(
 ): Promise<T> {
   const lock = gantryFolder(repo, "servers", "lock");
   const user = gantryFolder(repo, "servers", "job");
-  while (!tryLock(lock)) await sleep(50, undefined, { signal });
+  await waitForLock(lock, 50, signal);
   try {
     const last = readIfThere(user);
     while (last !== undefined && runner.isRunning(last)) await sleep(50, undefined, { signal });
