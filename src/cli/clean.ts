@@ -5,9 +5,9 @@ import { readRecord } from "../run/record.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { tryLock, unlock } from "../system/lock.ts";
+import { dropLayers } from "../workspace/copies/layer-store.ts";
 import { keepOwnCommits } from "../workspace/copies/own-commits.ts";
 import { copiesOf, copyOf, removeCopies, unsavedTree, WORK } from "../workspace/copies/provide.ts";
-import { dropInstalls } from "../workspace/copies/shared-install.ts";
 import { emptyTrash } from "../workspace/copies/trash.ts";
 import { removeAbandoned } from "../workspace/temporary.ts";
 import { repoHome } from "../workspace/workspace.ts";
@@ -66,7 +66,7 @@ export async function clean(world: World): Promise<number> {
   );
   said.push(...(await cleanAbandoned(world, repo)));
   const home = repoHome({ repo, env: world.env });
-  await Promise.all([dropInstalls(home), emptyTrash(home)]);
+  await Promise.all([dropLayers(home), emptyTrash(home)]);
   for (const line of said.length > 0 ? said : ["No finished run has work trees to remove."]) world.terminal.out(line);
   return EXIT.done;
 }

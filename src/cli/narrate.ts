@@ -66,9 +66,12 @@ export class Narrator {
       case "entered": {
         const isNewRound = event.round > this.#round;
         this.#round = event.round;
+        if (event.startsOver) return [`back to ${event.step}, where the stronger agent starts again`];
         if (isNewRound) return [`round ${event.round}: back to ${event.step}`];
         return all ? [`entered ${event.step} (${event.because})`] : [];
       }
+      case "skipped":
+        return [`${event.step}: skipped, since ${event.because}`];
       case "turn-started": {
         const { turn, step, focus, role, agent, attempt } = event;
         this.#seats.set(turn, seatOf(step, focus));

@@ -6,7 +6,7 @@ import { EXIT, type World } from "./world.ts";
 
 export async function pipeline(world: World, name: string | undefined, options: { profile?: string }): Promise<number> {
   const { root } = await openRepo(world.cwd, world.env);
-  const profile = name ?? options.profile ?? (hasConfig(root) ? loadConfig(root).profile : "single-ticket");
+  const profile = name ?? options.profile ?? (hasConfig(root) ? loadConfig(root).profile : "auto");
   world.terminal.out(toMermaid(await loadPipeline({ root, assets: world.assets }, profile)));
   return EXIT.done;
 }

@@ -30,7 +30,9 @@ function showTickets(terminal: Terminal, tickets: readonly (TicketReading & { na
 
 async function create(world: World, progress: Progress, references: string[], options: OrderOptions): Promise<Created> {
   const { order, ...created } = await createTicketRuns(world, progress, references, options);
-  showTickets(world.terminal, order.tickets, !order.pipeline.delivers && !order.pipeline.unattended);
+  const { delivers, unattended, attended, steps } = order.pipeline;
+  const stops = Object.values(steps).some(({ kind, when }) => kind === "gate" && (attended ?? !when));
+  showTickets(world.terminal, order.tickets, !delivers && !unattended && stops);
   return created;
 }
 

@@ -1,5 +1,4 @@
-import { ROLES } from "../engine/pipeline.ts";
-import { agentsFor } from "../engine/state.ts";
+import { everyAgent } from "../engine/agents.ts";
 import type { Repo } from "../git/repo.ts";
 import { judgeSlotsOf } from "../run/slots.ts";
 import { Secrets } from "../secrets/secrets.ts";
@@ -26,7 +25,7 @@ export async function withTemporaryTrees<T>(
   const notice = (text: string): void => progress.notice(name, text);
   const machine = { repo, env, ports, name, notice, runner: await ports.runner(), secrets: new Secrets(env) };
   const all = {
-    agents: ROLES.flatMap((role) => agentsFor({ agents: {}, config: settings.config }, role)),
+    agents: everyAgent({ agents: {}, config: settings.config }),
     commands: [],
     allowedHosts: [],
     generation: 0,

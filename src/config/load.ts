@@ -5,7 +5,7 @@ import type { Repo } from "../git/repo.ts";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { describeIssues, ONCE, readYaml } from "./document.ts";
-import { type Config, configSchema } from "./schema.ts";
+import { type Config, type ConfigInput, configSchema } from "./schema.ts";
 import { agentKeys } from "./sections/agents.ts";
 
 export const CONFIG_FILE = ".gantry/config.yaml";
@@ -32,10 +32,21 @@ export function hasConfig(root: string): boolean {
   return fs.existsSync(path.join(root, CONFIG_FILE));
 }
 
+/** Settings that are tied to `single-ticket` would silently stop applying under the default profile. */
+function isTiedToSingleTicket({ profiles = {}, rules, checks }: Config): boolean {
+  const lists = Object.values(checks).map((check) => (typeof check === "string" ? [] : (check.profiles ?? [])));
+  return [Object.keys(profiles), rules.profiles ?? [], ...lists].some(
+    (names) => names.includes("single-ticket") && !names.includes("auto"),
+  );
+}
+
 /** The configuration, or what is wrong with it. */
 export function parseConfig(data: unknown): Config | string {
-  const parsed = configSchema.safeParse(withoutEmptySections(data ?? {}), ONCE);
-  return parsed.success ? parsed.data : describeIssues(parsed.error.issues, keysAt).join("\n");
+  const given = withoutEmptySections(data ?? {});
+  const parsed = configSchema.safeParse(given, ONCE);
+  if (!parsed.success) return describeIssues(parsed.error.issues, keysAt).join("\n");
+  const isImplied = (given as ConfigInput).profile === undefined && isTiedToSingleTicket(parsed.data);
+  return isImplied ? { ...parsed.data, profile: "single-ticket" } : parsed.data;
 }
 
 export function loadConfig(root: string): Config {

@@ -1,6 +1,6 @@
 // What the configuration changes in a profile: its limits, its mode, and what it waives.
 import { UserError } from "../system/errors.ts";
-import type { PipelineText } from "./pipeline-schema.ts";
+import type { PipelineText, StepFile } from "./pipeline-schema.ts";
 import type { Config } from "./schema.ts";
 import type { Mode } from "./sections/profiles.ts";
 
@@ -29,9 +29,16 @@ function without(text: PipelineText, name: string): PipelineText {
   const moved = (to: string): string => (to === name ? onward : to);
   const rerouted = (edges: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(edges).map(([outcome, to]) => [outcome, moved(to)]));
+  const waived = text.steps[name];
   const steps = Object.entries(text.steps)
     .filter(([each]) => each !== name)
-    .map(([each, step]) => [each, { ...step, next: rerouted(step.next), back: rerouted(step.back) }] as const);
+    .map(([each, step]) => {
+      const kept: StepFile = { ...step, next: rerouted(step.next), back: rerouted(step.back) };
+      if (kept.kind === "turn" && kept.alsoReviews === name) kept.alsoReviews = null;
+      // The review could be skipped only because the waived step did it too.
+      if (waived?.kind === "turn" && waived.alsoReviews === each) kept.when = null;
+      return [each, kept] as const;
+    });
   return { ...text, start: moved(text.start), steps: Object.fromEntries(steps) };
 }
 
@@ -58,11 +65,13 @@ export function overridden(
   return { ...text, waivers };
 }
 
-/** A feature's gates are always a person's, whatever the mode. */
-export function modeOf(text: PipelineText, name: string, config: Config | undefined): Mode {
-  if (text.delivers === "feature") return "attended";
-  const mode = config?.mode ?? text.mode ?? "attended";
-  if (config?.modesAllowed?.includes(mode) !== false) return mode;
+/** The mode that was asked for, if any. A feature's gates are always a person's, whatever the mode. */
+export function modeOf(text: PipelineText, name: string, config: Config | undefined): Mode | undefined {
+  if (text.delivers === "feature") return undefined;
+  const asked =
+    config?.mode ?? text.mode ?? (config?.modesAllowed?.includes("unattended") === false ? "attended" : undefined);
+  const mode = asked ?? "attended";
+  if (config?.modesAllowed?.includes(mode) !== false) return asked;
   throw new UserError(`the profile ${name} would run ${mode}, and modesAllowed leaves that out`, {
     fix: "choose a mode that it lists, with `mode` in .gantry/config.yaml or with --mode",
   });

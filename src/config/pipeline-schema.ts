@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DOCUMENTS, HANDOFFS, type Program, PROGRAMS, ROLES } from "../engine/pipeline.ts";
+import { CONDITIONS, DOCUMENTS, HANDOFFS, type Program, PROGRAMS, ROLES } from "../engine/pipeline.ts";
 import { CHECK_ID } from "./check-ids.ts";
 import { MODES, triggers } from "./sections/profiles.ts";
 
@@ -11,6 +11,8 @@ const edges = {
   next: z.record(name, name).default({}),
   back: z.record(name, name).default({}),
   document: z.enum(DOCUMENTS).optional(),
+  // Null takes away what an extended pipeline has.
+  when: z.array(z.enum(CONDITIONS)).min(1).nullish(),
 };
 
 const agentWork = {
@@ -27,8 +29,18 @@ const agentWork = {
 const step = z.discriminatedUnion(
   "kind",
   [
-    z.strictObject({ kind: z.literal("turn"), ...agentWork, drafts: z.boolean().optional() }),
-    z.strictObject({ kind: z.literal("parallel"), ...agentWork, focuses: z.array(name).min(1).max(16) }),
+    z.strictObject({
+      kind: z.literal("turn"),
+      ...agentWork,
+      drafts: z.boolean().optional(),
+      alsoReviews: name.nullish(),
+    }),
+    z.strictObject({
+      kind: z.literal("parallel"),
+      ...agentWork,
+      focuses: z.array(name).min(1).max(16),
+      together: z.boolean().optional(),
+    }),
     z.strictObject({
       kind: z.literal("program"),
       ...edges,
@@ -53,6 +65,7 @@ export const pipelineSchema = z.strictObject({
   triggers: triggers.optional(),
   start: name,
   shape: name.nullable().default(null),
+  sentence: z.strictObject({ step: name, prompt: z.string().min(1) }).nullish(),
   requireProven: z.boolean().default(true),
   checks: z.array(z.string().regex(CHECK_ID, "expected the id of a check, such as K4")).optional(),
   baseline: z.boolean().optional(),

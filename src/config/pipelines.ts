@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Pipeline, Step } from "../engine/pipeline.ts";
+import { hasHandoff, isAgentStep, isReview, type Pipeline, type Step } from "../engine/pipeline.ts";
 import { pipelineProblems } from "../engine/validate.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { listFolder } from "../system/files.ts";
@@ -8,7 +8,7 @@ import { compileHandoff } from "./handoff-schema.ts";
 import { hasConfig, loadConfig } from "./load.ts";
 import { modeOf, overridden } from "./overrides.ts";
 import { layerSchema, pipelineSchema, type PipelineText, type StepFile } from "./pipeline-schema.ts";
-import { isScope, profileOf, type Profile } from "./profile.ts";
+import { isScope, type Profile, profileOf } from "./profile.ts";
 import { customised, readPrompt, readSkill, type Sources } from "./prompts.ts";
 import type { Config } from "./schema.ts";
 import { seatSpecialists } from "./specialists.ts";
@@ -61,7 +61,8 @@ function flatten(source: PipelineFile, candidates: PipelineFile[]): Layer {
 }
 
 async function resolveStep(sources: Sources, name: string, step: StepFile, problems: string[]): Promise<Step> {
-  if (step.kind === "program" || step.kind === "gate") return step;
+  const when = step.when ?? undefined;
+  if (step.kind === "program" || step.kind === "gate") return { ...step, when };
   const { role, handoff, next, back, skill } = step;
   const complain = (problem: string): string => (problems.push(`steps.${name}: ${problem}`), "");
 
@@ -86,9 +87,11 @@ async function resolveStep(sources: Sources, name: string, step: StepFile, probl
     await compileHandoff(handoff).catch((error: unknown) => complain(`handoff: ${errorText(error)}`));
   const paths = step.writes.filter((word) => !isScope(word));
   const runs = step.runs ?? (step.writes.length > 0 || role === "tester" || role === "developer");
-  const work = { role, prompt, handoff, writes: step.writes.filter(isScope), paths, runs, next, back };
-  if (step.kind === "turn")
-    return { kind: "turn", ...work, ...(step.document && { document: step.document, drafts: step.drafts ?? false }) };
+  const work = { role, prompt, handoff, writes: step.writes.filter(isScope), paths, runs, next, back, when };
+  if (step.kind === "turn") {
+    const writing = step.document && { document: step.document, drafts: step.drafts ?? false };
+    return { kind: "turn", ...work, ...writing, alsoReviews: step.alsoReviews ?? undefined };
+  }
 
   const focusPrompt = (focus: string): string =>
     customised(sources, `${name}-${focus}`, readPrompt(sources, `focus-${focus}`)) ??
@@ -96,8 +99,22 @@ async function resolveStep(sources: Sources, name: string, step: StepFile, probl
   return {
     kind: "parallel",
     ...work,
+    together: step.together,
     focuses: Object.fromEntries(step.focuses.map((focus) => [focus, focusPrompt(focus)])),
   };
+}
+
+/** Adds to each step that also reviews the prompts of the review that it stands in for, as the user has customised them. */
+function addReviews({ steps }: Pipeline): string[] {
+  return Object.entries(steps).flatMap(([name, step]) => {
+    if (!isAgentStep(step) || step.alsoReviews === undefined) return [];
+    const review = Object.hasOwn(steps, step.alsoReviews) ? steps[step.alsoReviews] : undefined;
+    if (!review || !isAgentStep(review) || !hasHandoff(review, "review") || !isReview(step))
+      return [`steps.${name}: alsoReviews takes a step that judges, and names one with handoff: review`];
+    const focuses = review.kind === "parallel" ? Object.values(review.focuses) : [];
+    step.prompt = [step.prompt, "## Review it too", review.prompt, ...focuses].join("\n\n");
+    return [];
+  });
 }
 
 export const profileNames = (sources: Sources): string[] => [
@@ -134,12 +151,19 @@ export async function loadPipeline(
   if (text.delivers) pipeline.delivers = text.delivers;
   if (text.triggers) pipeline.triggers = text.triggers;
   if (text.waivers) pipeline.waivers = text.waivers;
-  if (modeOf(text, name, config) === "unattended") pipeline.unattended = true;
+  const mode = modeOf(text, name, config);
+  if (mode !== undefined) pipeline[mode] = true;
+
   const problems: string[] = [];
+  if (text.sentence) {
+    const prompt = customised(sources, text.sentence.step, readPrompt(sources, text.sentence.prompt));
+    if (prompt === undefined) problems.push(`sentence.prompt: there is no prompt "${text.sentence.prompt}"`);
+    else pipeline.sentence = { step: text.sentence.step, prompt };
+  }
   for (const [stepName, step] of Object.entries(text.steps)) {
     pipeline.steps[stepName] = await resolveStep(sources, stepName, step, problems);
   }
-  problems.push(...pipelineProblems(pipeline));
+  problems.push(...addReviews(pipeline), ...pipelineProblems(pipeline));
   if (problems.length === 0 && !pipeline.delivers)
     problems.push(...seatSpecialists(sources, pipeline, config?.specialists));
   if (problems.length > 0) throw invalid(source, problems);

@@ -17,7 +17,8 @@ export function withPromptsOf(pinned: Pipeline, edited: Pipeline): Pipeline {
   const steps = Object.entries(pinned.steps).map(
     ([name, step]) => [name, withPromptOf(step, edited.steps[name])] as const,
   );
-  return { ...pinned, steps: Object.fromEntries(steps) };
+  const sentence = pinned.sentence?.step === edited.sentence?.step ? edited.sentence : pinned.sentence;
+  return { ...pinned, sentence, steps: Object.fromEntries(steps) };
 }
 
 /** Whether a record would hold the same for both: it keeps neither the order of keys nor those with no value. */

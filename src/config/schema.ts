@@ -57,7 +57,7 @@ const keys = z.strictObject({
     .describe("Where work starts and PRs point. Default: the remote's default branch, else the current one."),
   branchPrefix: z.string().default("ticket/").describe("What comes before a run's name in its branch."),
   ...forgeKeys,
-  profile: z.string().min(1).default("single-ticket").describe("The pipeline: built in, or in .gantry/pipelines/."),
+  profile: z.string().min(1).default("auto").describe("The pipeline: built in, or in .gantry/pipelines/."),
   ...profileKeys,
   ...agentKeys,
   ...checkKeys,

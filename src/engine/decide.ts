@@ -1,8 +1,11 @@
+import { agentFor, agentsAt } from "./agents.ts";
+import { startOf } from "./alone.ts";
+import { conditionsOf, whyNeedless } from "./conditions.ts";
 import { firstToAsk } from "./consent.ts";
-import type { Event, Stop, TurnStarted } from "./events.ts";
+import type { Entered, Event, Stop, TurnStarted } from "./events.ts";
 import { approvalOf, wayBack } from "./feature/feature.ts";
 import { findingsFor } from "./findings.ts";
-import { finalStretch, firstStep, stepsAfter } from "./graph.ts";
+import { finalStretch, firstStep } from "./graph.ts";
 import {
   type AgentStep,
   type Edge,
@@ -10,7 +13,6 @@ import {
   edgesOf,
   type GateStep,
   givesProofs,
-  isAgentStep,
   isCheck,
   isDelivery,
   movesOn,
@@ -22,9 +24,8 @@ import {
 } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { seatsFor } from "./rereading.ts";
-import { agentFor, agentsFor, type CurrentStep, maxRounds, runningTurns, type Seat, type State } from "./state.ts";
+import { type CurrentStep, maxRounds, runningTurns, type Seat, type State } from "./state.ts";
 import * as stops from "./stops.ts";
-import { TESTS_MENDED } from "./transitions.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
 
 /** Work for the supervisor. It ends with one event. */
@@ -39,8 +40,13 @@ export type Action = Work | { type: "record"; event: Event };
 
 const record = (event: Event): Action[] => [{ type: "record", event }];
 const stop = (why: Stop): Action[] => record({ type: "stopped", ...why });
-const enter = (state: State, step: string, round: number, because: string): Action[] =>
-  record({ type: "entered", step, round, because, seats: seatsFor(state, step) });
+const enter = (state: State, step: string, round: number, because: string, how?: Partial<Entered>): Action[] =>
+  record({ type: "entered", step, round, because, seats: seatsFor(state, step), ...how });
+const moveOn = (state: State, step: string, because: string): Action[] =>
+  enter(state, step, state.round, because, conditionsOf(stepOf(state.pipeline, step)) && { maySkip: true });
+
+/** After this many returns of its work, the developer gives way to the stronger agent. */
+const MOST_FAILURES = 2;
 
 /**
  * All that should be under way in this state, or else one event to record. Work that has begun is listed
@@ -60,6 +66,9 @@ export function decide(state: State): Action[] {
   if (visit.problem) return stop(visit.problem);
   if (visit.outcome !== null) return leave(state, visit, visit.outcome);
 
+  const because = visit.maySkip && running.length === 0 ? whyNeedless(state, visit.step) : undefined;
+  if (because !== undefined) return record({ type: "skipped", step: visit.step, because });
+
   const step = stepOf(state.pipeline, visit.step);
   switch (step.kind) {
     case "program":
@@ -73,10 +82,10 @@ export function decide(state: State): Action[] {
 }
 
 function begin(state: State, because: string): Action[] {
-  const { start, shape } = state.pipeline;
+  const { shape } = state.pipeline;
   const open = state.ticketQuestions.filter(({ answer }) => answer === undefined);
   if (open.length > 0) return stop(stops.asking(open));
-  if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return enter(state, start, state.round, because);
+  if (state.ticket.criteria.length > 0 || state.pipeline.delivers) return moveOn(state, startOf(state), because);
   return shape === null ? stop(stops.noCriteria()) : enter(state, shape, state.round, because);
 }
 
@@ -87,8 +96,9 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
   if (back) return enter(state, back, round, "a document has changed");
   if (interruptions.size === 0) return undefined;
   if (interruptions.has("ticket")) return begin(state, "the ticket changed");
-  if (interruptions.has("proofs")) {
-    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
+  if (interruptions.has("proofs") || interruptions.has("no-proof")) {
+    const because = interruptions.has("proofs") ? "a person rejected the proofs" : "the developer gave no proof";
+    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, because);
   }
   if (interruptions.has("proposal")) {
     const isFree = state.proposedIn !== round;
@@ -134,13 +144,7 @@ function atGate(state: State, visit: CurrentStep, step: GateStep): Action[] {
 
 function atSeats(state: State, visit: CurrentStep, step: AgentStep): Action[] {
   const { limits } = state.config;
-  const isWritten =
-    step.kind === "turn" &&
-    step.drafts === true &&
-    step.document !== undefined &&
-    state.feature?.byPerson.has(step.document) === true;
-  if (isWritten && runningTurns(state).length === 0 && findingsFor(state, visit.step, null).length === 0)
-    return leave(state, visit, Object.keys(step.next)[0] ?? "");
+
   const outcomeOf = (seat: Seat): string | undefined => seat.outcome ?? standingApproval(state, visit.step, seat.focus);
   const unfinished = visit.seats.filter((seat) => seat.running !== null || outcomeOf(seat) === undefined);
   if (unfinished.length === 0)
@@ -177,6 +181,7 @@ function combine(step: AgentStep, outcomes: string[]): string {
 }
 
 function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat): TurnStarted {
+  const agents = agentsAt(state, step.role, visit.step, seat.focus);
   return {
     type: "turn-started",
     turn: state.lastTurn + 1,
@@ -184,7 +189,7 @@ function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat):
     focus: seat.focus,
     role: step.role,
     attempt: seat.crashes + 1,
-    agent: agentsFor(state, step.role)[seat.fallbacks] ?? agentFor(state, step.role),
+    agent: agents[seat.fallbacks] ?? agentFor(state, step.role),
     head: state.head,
     covers: seat.covers.length > 0 ? seat.covers : undefined,
     findings: findingsFor(state, visit.step, seat.focus, seat.covers).map(({ id }) => id),
@@ -192,18 +197,16 @@ function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat):
   };
 }
 
-/** After the tester has mended the tests, the code may be right as it is. So the check goes before the developer. */
-function checkBefore(state: State, visit: CurrentStep, next: string): string | undefined {
-  const { pipeline, hasCode, conflict, unsettled } = state;
-  if (!hasCode || conflict || next === "ready" || isAgentStep(stepOf(pipeline, visit.step))) return undefined;
-  const step = stepOf(pipeline, next);
-  const [after] = stepsAfter(pipeline, next, () => true);
-  if (!writesCode(step) || writesTests(step) || after === undefined || !isCheck(stepOf(pipeline, after)))
-    return undefined;
-  // What the check itself has found, it will look at again.
-  return unsettled.some(({ status, area, reviewer }) => status === "open" && area === "code" && reviewer !== after)
-    ? undefined
-    : after;
+function sendBack(state: State, to: string, outcome: string): Action[] {
+  if (writesCode(stepOf(state.pipeline, to))) {
+    if (state.owesDeveloper) return enter(state, to, state.round, outcome);
+    const hasStronger = !state.hasStrongerDeveloper && agentFor(state, "developer").stronger !== undefined;
+    // A conflict is nobody's failure, and a turn that starts over would lose the merge.
+    if (hasStronger && !state.conflict && state.developerFailures + 1 >= MOST_FAILURES)
+      return enter(state, to, state.round, outcome, { startsOver: true });
+  }
+  if (state.round >= maxRounds(state)) return stop(stops.outOfRounds(state));
+  return state.impasse === null ? enter(state, to, state.round + 1, outcome) : stop(stops.impasse(state));
 }
 
 function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
@@ -212,12 +215,8 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
       ? { outcome, to: visit.step, costsRound: true }
       : edgeFor(stepOf(state.pipeline, visit.step), outcome);
   if (!edge || edge.to === "blocked") return stop(stops.objection(state, visit, outcome));
-  if (edge.costsRound) {
-    if (state.owesDeveloper && writesCode(stepOf(state.pipeline, edge.to)))
-      return enter(state, edge.to, state.round, outcome);
-    if (state.round >= maxRounds(state)) return stop(stops.outOfRounds(state));
-    return state.impasse === null ? enter(state, edge.to, state.round + 1, outcome) : stop(stops.impasse(state));
-  }
+  if (edge.costsRound) return sendBack(state, edge.to, outcome);
+
   const step = stepOf(state.pipeline, visit.step);
   const isLast = edge.to === "ready" || isDelivery(stepOf(state.pipeline, edge.to));
   const asking =
@@ -225,9 +224,7 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
     (isCheck(step) ? firstToAsk(state, "rewritten", "waiver") : undefined) ??
     (isLast ? firstToAsk(state, "unproven") : undefined);
   if (asking) return stop(asking);
-  const instead = checkBefore(state, visit, edge.to);
-  if (instead !== undefined) return enter(state, instead, state.round, TESTS_MENDED);
-  if (edge.to !== "ready") return enter(state, edge.to, state.round, outcome);
+  if (edge.to !== "ready") return moveOn(state, edge.to, outcome);
   const [check] = finalStretch(state.pipeline);
   if (!state.verdict && check !== undefined) return enter(state, check, state.round, "the verdict is void");
   const gaps = readinessGaps(state);

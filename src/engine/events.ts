@@ -7,7 +7,7 @@ import type { Criterion, Ticket } from "./ticket.ts";
 import type { Evidence, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
 /** The version of the record that this release writes, and the newest that it reads. */
-export const RECORD_VERSION = 2;
+export const RECORD_VERSION = 3;
 
 export interface Usage {
   usd?: number;
@@ -194,6 +194,19 @@ export interface Seating {
   outcome: string | null;
 }
 
+export interface Entered {
+  type: "entered";
+  step: string;
+  round: number;
+  because: string;
+  /** Missing from the records of 0.2.0 and earlier. */
+  seats?: Seating[];
+  /** The work moves on, and is not sent back, so the step's conditions apply. */
+  maySkip?: true;
+  /** The stronger agent takes over from a developer that has failed, and starts without its code. */
+  startsOver?: true;
+}
+
 export interface TurnStarted {
   type: "turn-started";
   turn: number;
@@ -292,8 +305,9 @@ export type Message =
 
 export type Event =
   | Started
-  /** `seats` is missing from the records of 0.2.0 and earlier. */
-  | { type: "entered"; step: string; round: number; because: string; seats?: Seating[] }
+  | Entered
+  /** None of the step's conditions holds, so the work passes it by. */
+  | { type: "skipped"; step: string; because: string }
   | TurnStarted
   | { type: "turn-ended"; turn: number; result: TurnResult; usage?: Usage; sandboxed?: boolean }
   | { type: "waited"; focus: string | null }

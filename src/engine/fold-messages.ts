@@ -7,7 +7,7 @@ import { forgetRejections, raise } from "./findings.ts";
 import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
 import { openQuestions, type Question, type State } from "./state.ts";
-import { currentVisit, voidWork } from "./transitions.ts";
+import { adoptCriteria, currentVisit, voidWork } from "./transitions.ts";
 
 /** What the message decides, if a person sent it. It is read before the message lifts the stop. */
 export function decisionIn({ stop, visit }: State, message: Message): Decision | undefined {
@@ -215,9 +215,7 @@ function approve(state: State, choice: string): void {
     const visit = currentVisit(state);
     visit.outcome = choice;
     if (choice === "approved") state.approvals.set(visit.step, choice);
-    if (state.proposed) Object.assign(state, { ticket: { ...state.ticket, criteria: state.proposed }, isShaped: true });
-    if (state.proposed) state.siblingCriteria = { proposed: {}, agreed: state.siblingCriteria.proposed };
-    state.proposed = null;
+    adoptCriteria(state);
   }
   goOn(state);
 }

@@ -1,9 +1,11 @@
+import { agentsAt } from "./agents.ts";
+import { worksAlone } from "./alone.ts";
 import { askFor } from "./consent.ts";
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { forgetRejections, noteObjections, raise, respond, reviewAgain, withdrawFindings } from "./findings.ts";
-import { hasHandoff, isReview, movesOn, type Role, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { hasHandoff, isReview, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { asHeard, specialistAt } from "./specialists.ts";
-import { agentsFor, type Seat, type State } from "./state.ts";
+import type { Seat, State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
 import { OUT_OF_SCOPE } from "./validate.ts";
 
@@ -26,7 +28,7 @@ export function endTurn(
   if (result.kind !== "unusable" && result.kind !== "lost" && !turn.takes) state.sandboxed.add(sandboxed ?? false);
   if ("written" in result && result.written) takeCommit(state, turn, result.written);
   for (const each of result.leftOut ?? []) state.leftOut.set(each.path, each);
-  if (fallBack(state, seat, turn.role, result)) return;
+  if (fallBack(state, seat, turn, result)) return;
   seat.waits = result.kind === "rate-limited" ? seat.waits + 1 : 0;
 
   switch (result.kind) {
@@ -39,6 +41,8 @@ export function endTurn(
       // Held work is taken with no agent, so what a person has since told its author needs a turn of its own.
       if (turn.takes && state.directives.some(({ role, isHeard }) => role === turn.role && !isHeard))
         state.interruptions.add("turn-allowed");
+      if (worksAlone(state, turn.step) && movesOn(stepOf(state.pipeline, turn.step), account.outcome))
+        if (state.proofs.every(({ command }) => command === null)) state.interruptions.add("no-proof");
       if (!result.proposal) return;
       raise(state, [result.proposal], turn.role, null);
       if (movesOn(stepOf(state.pipeline, turn.step), account.outcome)) state.interruptions.add("proposal");
@@ -103,6 +107,7 @@ function takeCommit(
   { commit, conflicts, imported = [], restored = [] }: Written,
 ): void {
   voidWork(state);
+  currentVisit(state).startsOver = false;
   state.head = commit;
   state.imported.push(...imported);
   for (const path of restored) state.leftOut.delete(path);
@@ -187,8 +192,8 @@ function noteTests(state: State, { tests = [], reworks = [], wrongPatches = [] }
  * Passes the seat to the role's next agent when this one is rate-limited, unusable or out of attempts.
  * When none is left and one was only rate-limited, the seat waits for it. False if the result stands as it is.
  */
-function fallBack(state: State, seat: Seat, role: Role, result: TurnResult): boolean {
-  const count = agentsFor(state, role).length;
+function fallBack(state: State, seat: Seat, { role, step, focus }: TurnStarted, result: TurnResult): boolean {
+  const count = agentsAt(state, role, step, focus).length;
   const crashedOut = result.kind === "crashed" && seat.crashes >= state.config.limits.crashes;
   if (count === 1 || !(crashedOut || result.kind === "rate-limited" || result.kind === "unusable")) return false;
 

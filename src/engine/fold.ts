@@ -1,15 +1,15 @@
 import { criteriaAmendments } from "./amendments.ts";
 import { rememberProven } from "./consent.ts";
-import type { Event, Merged, ProgramEnded, Seating, Started } from "./events.ts";
+import type { Entered, Event, Merged, ProgramEnded, Started } from "./events.ts";
 import { applyToFeature } from "./feature/fold.ts";
 import { noteObjections, raise, reviewAgain, sendsBack } from "./findings.ts";
 import { applyMessage, askTicketQuestions, decisionIn } from "./fold-messages.ts";
 import { endTurn } from "./fold-turns.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
-import { movesOn, seatOf, stepOf } from "./pipeline.ts";
+import { movesOn, onwardOutcome, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { seatsFor } from "./rereading.ts";
 import { initialState, type Seat, type State } from "./state.ts";
-import { currentVisit, seatAt, TESTS_MENDED, voidWork } from "./transitions.ts";
+import { adoptCriteria, currentVisit, seatAt, voidWork } from "./transitions.ts";
 
 function begun(event: Started): State {
   const state = initialState(event);
@@ -40,12 +40,19 @@ function applyToRun(state: State, event: Event): void {
     case "started":
       throw new Error("a run starts only once");
     case "entered":
-      state.owesDeveloper = event.because === TESTS_MENDED && event.round !== state.proposedIn;
-      if (state.interruptions.has("proposal")) state.proposedIn = event.round;
-      enter(state, event.step, event.round, event.seats ?? seatsFor(state, event.step));
+      enter(state, event);
       return;
+    case "skipped": {
+      const step = stepOf(state.pipeline, event.step);
+      currentVisit(state).outcome = onwardOutcome(step) ?? "";
+      state.skipped.set(event.step, event.because);
+      if (step.kind === "gate") adoptCriteria(state);
+      return;
+    }
     case "turn-started":
       seatAt(state, event.focus).running = event;
+      currentVisit(state).maySkip = false;
+      if (writesCode(stepOf(state.pipeline, event.step))) state.beforeCode ??= { head: event.head, base: state.base };
       state.lastTurn = event.turn;
       if (!event.takes) for (const each of state.directives) each.isHeard ||= each.role === event.role;
       return;
@@ -80,9 +87,13 @@ function applyToRun(state: State, event: Event): void {
       state.interruptions.add("verdict");
       return;
     case "documents-read":
-    case "children-changed":
+    case "children-changed": {
       if (!state.feature) throw new Error("only a feature has documents and increments");
+      // A person may have written the very document that the step is to draft.
+      const step = state.visit && stepOf(state.pipeline, state.visit.step);
+      if (step?.kind === "turn" && step.drafts) currentVisit(state).maySkip = true;
       return;
+    }
     case "comments-read":
       state.comments = event.comments;
       return;
@@ -104,6 +115,7 @@ function applyToRun(state: State, event: Event): void {
       const { status, cause, reason, fix, remedies, held } = event;
       state.stop = { status, cause, reason, fix, remedies, held };
       if (APPROVAL_CAUSES.includes(cause)) state.gates += 1;
+      if (cause === "gate") currentVisit(state).maySkip = false;
       return;
     }
     default: {
@@ -115,7 +127,19 @@ function applyToRun(state: State, event: Event): void {
   }
 }
 
-function enter(state: State, name: string, round: number, seatings: readonly Seating[]): void {
+function enter(state: State, { step: name, round, seats: given, maySkip, startsOver }: Entered): void {
+  const seatings = given ?? seatsFor(state, name);
+  const from = state.visit?.step;
+  const isDevelopers = (step: string): boolean => writesCode(stepOf(state.pipeline, step));
+  state.owesDeveloper =
+    from !== undefined && state.skipped.has(from) && isDevelopers(from) && round !== state.proposedIn;
+  if (state.interruptions.has("proposal")) state.proposedIn = round;
+  if (round > state.round && isDevelopers(name) && !state.conflict) state.developerFailures += 1;
+  if (startsOver) {
+    state.hasStrongerDeveloper = true;
+    // Its first failure is no repeat of another agent's.
+    state.lastObjections.clear();
+  }
   const standing = seatings.flatMap(({ focus, outcome }) => (outcome === null ? [] : seatOf(name, focus)));
   for (const finding of state.unsettled)
     if (standing.includes(finding.reviewer ?? "") && sendsBack(finding))
@@ -135,7 +159,9 @@ function enter(state: State, name: string, round: number, seatings: readonly Sea
     stop: null,
     held: null,
   }));
-  state.visit = { step: name, seats, outcome: null, problem: null, rejected: null };
+  const flags = { maySkip: maySkip ?? false, startsOver: startsOver ?? false };
+  state.visit = { step: name, from, ...flags, seats, outcome: null, problem: null, rejected: null };
+  state.skipped.delete(name);
   state.visited.add(name);
   if (state.interruptions.size > 0) state.interruptions.clear();
   state.round = round;

@@ -39,7 +39,29 @@ export type Program = keyof typeof PROGRAMS;
 /** Where an edge may lead besides a step. */
 export const ENDS: readonly string[] = ["ready", "blocked"];
 
+/** What a step's `when` may name. */
+export const CONDITIONS = [
+  "attended",
+  "tester",
+  "code-to-write",
+  "document-to-draft",
+  "several-lines",
+  "large",
+  "migration",
+  "dependency",
+  "security",
+  "edited-tests",
+  "uncaught-faults",
+  "weakened-tests",
+  "weak-proof",
+  "unchecked",
+  "specialist",
+] as const;
+export type Condition = (typeof CONDITIONS)[number];
+
 interface Edges {
+  /** Work that moves on passes the step by, unless one of these holds. */
+  when?: Condition[];
   /** Outcome to step. */
   next: Record<string, string>;
   /** The same, at the cost of a round. */
@@ -57,6 +79,10 @@ interface AgentWork extends Edges {
   paths: string[];
   /** Whether the agent may run commands, and so needs a work tree that is set up. */
   runs: boolean;
+  /** The step whose prompt and focuses its own prompt includes. */
+  alsoReviews?: string;
+  /** A tester follows if its answer names no proofs. */
+  mayOmitProofs?: boolean;
 }
 
 interface TurnStep extends AgentWork {
@@ -71,6 +97,8 @@ interface ParallelStep extends AgentWork {
   focuses: Record<string, string>;
   /** Those of the focuses that take a turn only for a change that matches them. */
   specialists?: Record<string, { blocks: boolean }>;
+  /** One turn takes all the focuses that have no agent of their own. */
+  together?: boolean;
 }
 
 interface ProgramStep extends Edges {
@@ -109,11 +137,15 @@ export interface Pipeline extends ProfileRules {
   delivers?: "feature" | "report";
   /** Its gates are approved without a person. */
   unattended?: boolean;
+  /** The user has asked for that mode, and has not just left the default. */
+  attended?: true;
   /** What starts it in CI. */
   triggers?: string[];
   start: string;
   /** Where a ticket with no criteria starts. */
   shape: string | null;
+  /** Where a ticket that is one sentence starts, and that step's prompt until a tester takes part. */
+  sentence?: { step: string; prompt: string };
   requireProven: boolean;
   steps: Record<string, Step>;
 }
@@ -158,6 +190,10 @@ export function edgeFor(step: Step, outcome: string): Edge | undefined {
 export function movesOn(step: Step, outcome: string): boolean {
   return Object.hasOwn(step.next, outcome) && step.next[outcome] !== "blocked";
 }
+
+/** The outcome with which work passes a step that is skipped. */
+export const onwardOutcome = (step: Step): string | undefined =>
+  Object.keys(step.next).find((outcome) => outcome !== "rejected" && movesOn(step, outcome));
 
 export const isAgentStep = (step: Step): step is AgentStep => step.kind === "turn" || step.kind === "parallel";
 export const isWriter = (step: Step): boolean =>

@@ -1,3 +1,4 @@
+import { reasonsToRun } from "./conditions.ts";
 import { CONSENT_KINDS, lacking } from "./consent.ts";
 import { featureGaps, type FeatureState } from "./feature/feature.ts";
 import { finalStretch } from "./graph.ts";
@@ -33,7 +34,8 @@ export function readinessGaps(state: State): string[] {
   const proven = ticket.criteria.some(({ id }) => resultOf(id) === "proven");
   const judges = finalStretch(pipeline).flatMap((name) => {
     const step = stepOf(pipeline, name);
-    const judged = isAgentStep(step) && isReview(step) && state.visited.has(name);
+    const isNeedless = state.skipped.has(name) && reasonsToRun(state, name).length === 0;
+    const judged = isAgentStep(step) && isReview(step) && state.visited.has(name) && !isNeedless;
     return judged ? focusesFor(state, step).map((focus) => seatOf(name, focus)) : [];
   });
   const awaitsCi =

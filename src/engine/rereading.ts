@@ -1,3 +1,4 @@
+import { namedAgent } from "./agents.ts";
 import type { Seating } from "./events.ts";
 import { sendsBack } from "./findings.ts";
 import { focusesOf, hasHandoff, isAgentStep, seatOf, stepOf } from "./pipeline.ts";
@@ -22,8 +23,9 @@ export function lastReadByAll({ pipeline, readWhole }: State): string | undefine
 }
 
 /**
- * The step's seats. After a small correction, and for a change with no product code, one reviewer covers the other
- * focuses. A blocking specialist always reads for itself, and so does one that has not yet seen the change.
+ * The step's seats. In a step whose focuses go together, after a small correction, and for a change with no product
+ * code, one reviewer covers the other focuses. A focus with an agent of its own and a blocking specialist always read
+ * for themselves, and so does a specialist that has not yet seen the change.
  */
 export function seatsFor(state: State, name: string): Seating[] {
   const step = stepOf(state.pipeline, name);
@@ -34,9 +36,11 @@ export function seatsFor(state: State, name: string): Seating[] {
     const seat = seatOf(name, focus);
     const specialist = specialistAt(step, focus);
     if (focus === null || approvals.has(seat) || objections.has(seat)) return false;
+    if (namedAgent(state, step.role, name, focus) !== namedAgent(state, step.role, name, null)) return false;
     return specialist ? !specialist.blocks && verdict?.correction?.isSmall === true && accounts.has(seat) : true;
   };
-  const covered = verdict?.correction?.isSmall || verdict?.isInert ? all.filter(isCovered) : [];
+  const takesOne = (step.kind === "parallel" && step.together) || verdict?.correction?.isSmall || verdict?.isInert;
+  const covered = takesOne ? all.filter(isCovered) : [];
   const reviewers = covered.filter((focus) => !specialistAt(step, focus));
   const hasObjected = (focus: string): boolean =>
     unsettled.some((each) => each.reviewer === seatOf(name, focus) && sendsBack(each));

@@ -71,6 +71,12 @@ export interface Seat {
 /** The step that the run is in. */
 export interface CurrentStep {
   step: string;
+  /** The step that the run was in before. */
+  from?: string;
+  /** Nothing has been done in it yet, and its conditions apply. */
+  maySkip: boolean;
+  /** Its turn starts without the code that the branch has. */
+  startsOver: boolean;
   seats: Seat[];
   /** Of a program or a gate, or of a turn that was rejected. */
   outcome: string | null;
@@ -80,7 +86,8 @@ export interface CurrentStep {
 }
 
 /** Something from outside that decides the next step in place of an outcome. */
-type Interruption = "ticket" | "proofs" | "proposal" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
+type Interruption =
+  "ticket" | "proofs" | "no-proof" | "proposal" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
 
 export interface State {
   run: string;
@@ -110,10 +117,17 @@ export interface State {
 
   visit: CurrentStep | null;
   visited: Set<string>;
+  /** By step: why the work passed it by, when it last came there. */
+  skipped: Map<string, string>;
   lastWriter: string | null;
   interruptions: Set<Interruption>;
   /** A developer has written code for the ticket as it is now. */
   hasCode: boolean;
+  /** The head from which the developer first started, with the merge base of that time. */
+  beforeCode: { head: string; base: string } | null;
+  /** How often work has been sent back to the developer. */
+  developerFailures: number;
+  hasStrongerDeveloper: boolean;
   /** The developer's turn was left out after the tester's, so a failed check calls it at no round's cost. */
   owesDeveloper: boolean;
   /** The round in which a developer last proposed tests. A second proposal in it costs a round. */
@@ -255,9 +269,13 @@ export function initialState(started: Started): State {
     synced: false,
     visit: null,
     visited: new Set(),
+    skipped: new Map(),
     lastWriter: null,
     interruptions: new Set(),
     hasCode: false,
+    beforeCode: null,
+    developerFailures: 0,
+    hasStrongerDeveloper: false,
     owesDeveloper: false,
     proposedIn: null,
     lastObjections: new Map(),
@@ -343,16 +361,6 @@ export const ownsPull = ({ config, follows, parent }: State): boolean =>
   hasForge(config) && !follows && parent?.pull !== false;
 
 export const maxRounds = (state: State): number => state.config.limits.rounds + state.extraRounds;
-
-export function agentFor({ agents, config }: Pick<State, "agents" | "config">, role: Role): Agent {
-  return agents[role] ?? config.agents[role] ?? config.agents.default;
-}
-
-/** The role's agent, then those that stand in for it. */
-export function agentsFor(state: Pick<State, "agents" | "config">, role: Role): Agent[] {
-  const { fallback = [], ...first } = agentFor(state, role);
-  return [first, ...fallback];
-}
 
 export function sandboxUse({ sandboxed }: State): "on" | "off" | "partly" | null {
   if (sandboxed.size === 0) return null;

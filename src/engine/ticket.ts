@@ -36,6 +36,8 @@ export interface Ticket {
   issue?: Origin;
   /** It was started by a label, so an edit waits for a person. */
   watched?: boolean;
+  /** It was given as a sentence, which is its one criterion. */
+  isSentence?: true;
   labels?: string[];
   /** What it leaves open. A person answers these before work starts. */
   questions?: string[];

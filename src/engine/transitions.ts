@@ -22,5 +22,9 @@ export function voidWork(state: State): void {
   state.ci = null;
 }
 
-/** Why the check is entered in place of the developer's step. */
-export const TESTS_MENDED = "the tests were mended";
+/** The criteria that an agent has proposed become the ticket's. */
+export function adoptCriteria(state: State): void {
+  if (!state.proposed) return;
+  Object.assign(state, { ticket: { ...state.ticket, criteria: state.proposed }, isShaped: true, proposed: null });
+  state.siblingCriteria = { proposed: {}, agreed: state.siblingCriteria.proposed };
+}

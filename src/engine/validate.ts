@@ -11,10 +11,12 @@ import {
   isReview,
   isWriter,
   movesOn,
+  onwardOutcome,
   type Pipeline,
   PROGRAMS,
   type Step,
   stepOf,
+  writesCode,
 } from "./pipeline.ts";
 import { reportProblems } from "./report.ts";
 
@@ -43,10 +45,12 @@ export function pipelineProblems(pipeline: Pipeline): string[] {
 }
 
 function startProblems(pipeline: Pipeline): string[] {
-  return (["start", "shape"] as const).flatMap((key) => {
-    const name = pipeline[key];
-    return name === null || Object.hasOwn(pipeline.steps, name) ? [] : [`${key}: there is no step "${name}"`];
-  });
+  const { start, shape, sentence, steps } = pipeline;
+  const missing = Object.entries({ start, shape, "sentence.step": sentence?.step ?? null }).flatMap(([key, name]) =>
+    name === null || Object.hasOwn(steps, name) ? [] : [`${key}: there is no step "${name}"`],
+  );
+  if (missing.length > 0 || !sentence || writesCode(stepOf(pipeline, sentence.step))) return missing;
+  return [`sentence.step: "${sentence.step}" writes no code`];
 }
 
 function knownOutcomes(step: Step): readonly string[] | undefined {
@@ -81,6 +85,12 @@ function stepProblems(pipeline: Pipeline, name: string, step: Step): string[] {
   if (step.kind === "gate" && edges.every((edge) => edge.outcome === "rejected")) {
     problems.push('a gate needs a choice besides "rejected", such as "approved"');
   }
+  if (step.when && step.kind === "program" && step.program !== "try-proofs")
+    problems.push(`the program ${step.program} cannot be skipped, so it takes no when`);
+  if (step.when && step.kind === "gate" && (step.document !== undefined || onwardOutcome(step) !== "approved"))
+    problems.push("only a gate with no document, whose first choice is approved, takes a when");
+  if (step.when && onwardOutcome(step) === undefined)
+    problems.push("it has a when, and no outcome under next to go on by");
   if (step.kind === "parallel" && !hasHandoff(step, "review")) problems.push("a parallel step takes handoff: review");
   if (isAgentStep(step) && isReview(step) && isWriter(step)) problems.push("a step that judges cannot also write");
   return problems.map((problem) => `steps.${name}: ${problem}`);

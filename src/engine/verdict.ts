@@ -108,6 +108,10 @@ export interface Resolution {
   diff: string;
 }
 
+/** What may call for a further agent's turn. */
+export type Risk =
+  "several-lines" | "large" | "migration" | "dependency" | "security" | "edited-tests" | "uncaught-faults";
+
 export interface Verdict {
   head: string;
   base: string;
@@ -115,6 +119,8 @@ export interface Verdict {
   checks: CheckVerdict[];
   concerns: Concern[];
   changedLines: number;
+  /** Those that the change has, each with what shows it. Absent unless all else passed. */
+  risks?: Partial<Record<Risk, string>>;
   rules?: RuleVerdict[];
   /** The change is over the size limit, which only a person can waive. */
   oversize?: { lines: number; limit: number };

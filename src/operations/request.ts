@@ -5,11 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import type { Config } from "../config/schema.ts";
+import type { Agent } from "../config/sections/agents.ts";
 import { outsideTracker } from "../config/sections/forge.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
+import { agentFor, namedAgent } from "../engine/agents.ts";
 import { reach, stepsAmong } from "../engine/graph.ts";
-import { agentStepOf, isAgentStep, type Pipeline, writesCode } from "../engine/pipeline.ts";
-import { agentFor, hasForge } from "../engine/state.ts";
+import { agentStepOf, focusesOf, isAgentStep, type Pipeline, type Role, writesCode } from "../engine/pipeline.ts";
+import { hasForge } from "../engine/state.ts";
+import type { Ticket } from "../engine/ticket.ts";
 import { openRepo } from "../git/repo.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Issue } from "../ports/tracker.ts";
@@ -94,11 +97,16 @@ export async function checkAgents(
   pipeline: Pipeline,
   starts: string[],
 ): Promise<void> {
-  const roles = stepsAmong(pipeline, reach(pipeline, starts), isAgentStep).map(
-    (name) => agentStepOf(pipeline, name).role,
-  );
-  for (const role of new Set(roles)) {
-    const agent = agentFor({ agents: {}, config }, role);
+  const staff = { agents: {}, config };
+  const roleOf = new Map<Agent, Role>();
+  for (const name of stepsAmong(pipeline, reach(pipeline, starts), isAgentStep)) {
+    const step = agentStepOf(pipeline, name);
+    const usual = agentFor(staff, step.role);
+    const named = focusesOf(step).map((focus) => namedAgent(staff, step.role, name, focus) ?? usual);
+    for (const agent of [...named, ...(writesCode(step) && usual.stronger ? [usual.stronger] : [])])
+      if (!roleOf.has(agent)) roleOf.set(agent, step.role);
+  }
+  for (const [agent, role] of roleOf) {
     await checkCostLimit(services.ports, config, role, agent);
     if (remoteOfConfig(config) && pipeline.delivers !== "feature") continue;
     const harness = await services.ports.harness(agent.harness);
@@ -131,6 +139,16 @@ function checkFit(pipeline: Pipeline, branch: string | undefined): void {
   if (branch === undefined && pipeline.name === "verify") {
     throw new UserError("the profile verify needs a branch", { fix: "run: gantry verify <ticket> --branch <branch>" });
   }
+}
+
+const LONGEST_SENTENCE = 400;
+
+/** A few words from the command line need no agent to shape them. A longer text, or one of several lines, does. */
+function asSentence(ticket: Ticket, { sentence }: Pipeline): Ticket {
+  const { source, criteria, body } = ticket;
+  const isSentence =
+    source === null && criteria.length === 0 && body.length <= LONGEST_SENTENCE && !body.includes("\n");
+  return sentence && isSentence ? { ...ticket, criteria: [{ id: "AC-1", text: body }], isSentence: true } : ticket;
 }
 
 export async function readOrder(
@@ -174,7 +192,7 @@ export async function readOrder(
   const tickets = await Promise.all(
     readings.map(async ({ ticket, unread }) => ({
       name: safeName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
-      ticket: await pinTicket(ticket, services.secrets),
+      ticket: asSentence(await pinTicket(ticket, services.secrets), pipeline),
       unread,
     })),
   );

@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { CONFIG_FILE, loadConfig, localConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
 import { isSame, withPromptsOf } from "../config/reload.ts";
+import { MODES } from "../config/sections/profiles.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
+import { agentFor } from "../engine/agents.ts";
 import type { Message } from "../engine/events.ts";
 import { isAgentStep, type Pipeline } from "../engine/pipeline.ts";
-import { agentFor, isHeld, type State } from "../engine/state.ts";
+import { isHeld, type State } from "../engine/state.ts";
 import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
 import { readAway, reconnect } from "../run/away.ts";
 import { checkCostLimit } from "../run/cost-limit.ts";
@@ -105,7 +107,7 @@ async function reloaded(caller: Caller, repo: Repo, state: State): Promise<Messa
   const config = withForge(loaded, loaded.forge.type ?? state.config.forge.type);
   if (!remoteOfConfig(config)) await chooseSandbox(caller, config, (text) => caller.user.advise(text));
   // A run keeps the mode that it was started in.
-  const mode = state.pipeline.unattended ? "unattended" : "attended";
+  const mode = MODES.find((each) => state.pipeline[each]);
   const sources = { root: repo.root, assets: caller.assets };
   const edited = await loadPipeline(sources, state.pipeline.name, { ...config, mode, modesAllowed: undefined });
   const pipeline = withPromptsOf(state.pipeline, edited);

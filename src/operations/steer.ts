@@ -1,10 +1,11 @@
 // The operations that hand a run one message.
 import { hasConfig, loadConfig, withUserAgents } from "../config/load.ts";
 import { type Agent, HARNESSES, needsCommand } from "../config/sections/agents.ts";
+import { agentFor, agentsUnder } from "../engine/agents.ts";
 import type { Feedback, Message } from "../engine/events.ts";
 import { gateChoices, wakes } from "../engine/messages.ts";
 import { type Role, ROLES } from "../engine/pipeline.ts";
-import { agentFor, type State } from "../engine/state.ts";
+import type { State } from "../engine/state.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
 import { checkCostLimit } from "../run/cost-limit.ts";
@@ -178,8 +179,8 @@ export function setAgent(caller: Caller, name: string, givenRole: string, spec: 
 
   return tell(caller, name, `The ${role} is ${spec} from its next turn on.`, async (state, repo) => {
     const configured = [agentFor(state, role), ...Object.values(state.config.agents)];
-    const findLike = (agents: (Agent | undefined)[]): Agent | undefined =>
-      [...agents, ...agents.flatMap((each) => each?.fallback ?? [])].find((each) => each?.harness === harness);
+    const findLike = (agents: Agent[]): Agent | undefined =>
+      [...agents, ...agents.flatMap(agentsUnder)].find((each) => each.harness === harness);
     const like =
       findLike(configured) ??
       (hasConfig(repo.root)
@@ -190,7 +191,13 @@ export function setAgent(caller: Caller, name: string, givenRole: string, spec: 
         fix: `add one with \`harness: ${harness}\` under agents in .gantry/config.yaml`,
       });
     }
-    const agent: Agent = { ...like, harness, model: model.join("/") || undefined };
+    const agent: Agent = {
+      ...like,
+      harness,
+      model: model.join("/") || undefined,
+      steps: undefined,
+      stronger: undefined,
+    };
     await checkCostLimit(caller.ports, state.config, role, agent);
     findProgram({ repo, env: caller.env }, await caller.ports.harness(harness), agent, role);
     return { type: "agent-set", role, agent };

@@ -41,6 +41,8 @@ export type JobEnd =
 export interface Runner {
   hasStarted(folder: string): boolean;
   isRunning(folder: string): boolean;
+  /** Whether any process that the job has started is still there. */
+  hasLeftProcesses(folder: string): boolean;
   start(job: Job): void;
   /** Waits for a job that any supervisor started, and ends whatever it leaves running. */
   follow(folder: string, watch: Watch): Promise<JobEnd>;

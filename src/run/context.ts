@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
+import { everyAgent } from "../engine/agents.ts";
 import type { Recorded } from "../engine/events.ts";
-import { ROLES } from "../engine/pipeline.ts";
-import { agentsFor, type State } from "../engine/state.ts";
+import type { State } from "../engine/state.ts";
 import { Remote } from "../git/remote.ts";
 import { gantryFolder, readSettings, type Repo } from "../git/repo.ts";
 import type { Ports } from "../ports/index.ts";
@@ -115,7 +115,7 @@ export function settingsOf(state: State): Settings {
     sandbox: trust?.stranger && sandbox === "auto" ? "required" : sandbox,
     worktree: withheld ? { ...worktree, copy: [], env: [] } : worktree,
   };
-  const agents = ROLES.flatMap((role) => agentsFor(state, role));
+  const agents = everyAgent(state);
   return {
     config,
     base,

@@ -46,6 +46,7 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
     round: z.int(),
     seats: list({ focus: text.nullable(), covers: z.array(text), outcome: text.nullable() }).optional(),
   },
+  skipped: { step: text, because: text },
   "turn-started": {
     turn: z.int(),
     step: text,

@@ -1,7 +1,6 @@
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
-import { ROLES } from "../engine/pipeline.ts";
-import { agentsFor } from "../engine/state.ts";
+import { everyAgent } from "../engine/agents.ts";
 import { pickEnv } from "../system/env.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
 import type { Services } from "./context.ts";
@@ -12,7 +11,7 @@ import type { RunFiles } from "./layout.ts";
 const fileOf = ({ folder }: RunFiles): string => path.join(folder, "variables");
 
 export async function noteVariables({ env, ports }: Services, files: RunFiles, config: Config): Promise<void> {
-  const agents = ROLES.flatMap((role) => agentsFor({ agents: {}, config }, role));
+  const agents = everyAgent({ agents: {}, config });
   const harnesses = await Promise.all(agents.map(({ harness }) => ports.harness(harness)));
   const logins = Object.keys(
     pickEnv(

@@ -12,6 +12,7 @@ import { judge } from "../judge/judge.ts";
 import { UNPROVEN } from "../judge/proofs/check.ts";
 import { whyEarlierProofFails } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
+import { risksOf } from "../judge/risks.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
 import type { Run } from "../run/context.ts";
@@ -141,7 +142,12 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const patches = await tryPatches(subject, trees, [...verdict.proofs, ...(verdict.added ?? [])], passing);
   return {
     outcome: "passed",
-    verdict: { ...verdict, patches, rewritten: await rewrittenProofs(run, subject, trees) },
+    verdict: {
+      ...verdict,
+      patches,
+      risks: await risksOf(subject, verdict.strength),
+      rewritten: await rewrittenProofs(run, subject, trees),
+    },
   };
 }
 

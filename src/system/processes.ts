@@ -105,7 +105,7 @@ function allRows(): Row[] {
 }
 
 /** The leader's group, all that carry the marker (a daemon leaves the group, but keeps its environment), and their offspring. */
-function family(leader: ProcessRef, marker: string): ProcessRef[] {
+export function family(leader: ProcessRef, marker: string): ProcessRef[] {
   const group = isAlive(leader) ? leader.pid : undefined;
   const found = new Set(withMarker(leader, marker));
   if (group === undefined && found.size === 0) return [];

@@ -72,6 +72,8 @@ export interface Patterns {
   asksForName: RegExp;
   /** In a test file, at the margin: it acts on the other tests of its process. */
   actsOnOthers: RegExp;
+  /** A whole call: it installs packages into the project's folder, or prepares that. */
+  installs: RegExp;
   /** In a command: it runs the project's own scripts or tasks. */
   runsScripts: RegExp;
 }

@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { hasServers } from "../config/schema.ts";
 import type { Evidence } from "../engine/verdict.ts";
 import { fields } from "../git/git.ts";
 import { pickEnv } from "../system/env.ts";
@@ -18,7 +17,7 @@ import { copyOf, provide } from "./copies/provide.ts";
 import { keepEvidence } from "./evidence.ts";
 import { chooseSandbox } from "./sandbox/choose.ts";
 import { makePrivateFolder, release } from "./sandbox/confine.ts";
-import { hasOwnLoopback } from "./servers/beside.ts";
+import { mayShareService } from "./sandbox/outside.ts";
 import { PORT_IN_USE } from "./servers/plan.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -110,18 +109,9 @@ export class Trees {
    * may want the same port, so they run alone wherever a failure would count as evidence.
    */
   async width({ place, tree, sealed, likeCheckout }: Variant): Promise<number> {
-    const { config, allowedHosts } = this.workspace.settings;
-    const { services, teardown, env, copy } = config.worktree;
-    const { network } = config;
-    const sandbox = await chooseSandbox(this.workspace, config);
-    // With servers in the copy, no port that a variable or a copied file names is opened.
-    const mayShare =
-      (services ?? teardown) !== undefined ||
-      network === "open" ||
-      [network.allow, allowedHosts].flat().length > 0 ||
-      (hasServers(config) ? !hasOwnLoopback(config, sandbox) : [env, copy].flat().length > 0);
-    if (config.judge.oneAtATime || mayShare || likeCheckout) return 1;
-    const isApart = sandbox !== undefined;
+    const { config } = this.workspace.settings;
+    if (config.judge.oneAtATime || likeCheckout || (await mayShareService(this.workspace))) return 1;
+    const isApart = (await chooseSandbox(this.workspace, config)) !== undefined;
     return isApart || (place === "head" && tree === undefined && !sealed)
       ? Math.min(Math.max(2, os.availableParallelism()), 4)
       : 1;

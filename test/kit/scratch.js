@@ -144,6 +144,8 @@ export class Scratch extends Checkout {
       version: 1,
       sandbox,
       notify: { desktop: false },
+      // Most tests are about a step, and this profile takes them all.
+      profile: "single-ticket",
       ...this.sample.config,
       ...config,
       agents,

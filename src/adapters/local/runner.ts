@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { type Job, type JobEnd, MOST_OUTPUT, type Runner, type Watch } from "../../ports/runner.ts";
 import { readIfThere, sizeOf, writeWhole } from "../../system/files.ts";
-import { endFamily, findProcess, isAlive, type ProcessRef } from "../../system/processes.ts";
+import { endFamily, family, findProcess, isAlive, type ProcessRef } from "../../system/processes.ts";
 import { AwakeClock, Wakeup } from "../../system/time.ts";
 
 // The shell waits for a go, so no job runs before its process is on file. Afterwards it ends its own group:
@@ -134,6 +134,12 @@ export const localRunner: Runner = {
   isRunning(folder) {
     const launched = readLaunched(folder);
     return launched !== undefined && isAlive(launched.leader);
+  },
+  hasLeftProcesses(folder) {
+    const launched = readLaunched(folder);
+    return (
+      launched !== undefined && family(launched.leader, launched.marker).some(({ pid }) => pid !== launched.leader.pid)
+    );
   },
   start,
   stop,

@@ -1,7 +1,7 @@
 import type { Agent, Config } from "../../config/schema.ts";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
+import { agentFor, agentsUnder } from "../../engine/agents.ts";
 import { ROLES } from "../../engine/pipeline.ts";
-import { agentsFor } from "../../engine/state.ts";
 import { variablesFor } from "../../ports/harness.ts";
 import { findProgram } from "../../steps/turn/agent-program.ts";
 import { pickEnv } from "../../system/env.ts";
@@ -19,10 +19,12 @@ interface Use {
 function usesIn(config: Config): Use[] {
   const uses = new Map<string, Use>();
   for (const role of ROLES) {
-    for (const [index, agent] of agentsFor({ agents: {}, config }, role).entries()) {
+    for (const [index, agent] of agentsUnder(agentFor({ agents: {}, config }, role)).entries()) {
       const key = JSON.stringify([agent.harness, agent.model, agent.command, agent.env]);
       const roles = uses.get(key)?.roles ?? [];
-      uses.set(key, { agent, roles: [...roles, index === 0 ? role : `${role}'s fallback`] });
+      const fallbacks = agentFor({ agents: {}, config }, role).fallback?.length ?? 0;
+      const use = index === 0 ? role : `${role}'s ${index <= fallbacks ? "fallback" : "other agent"}`;
+      uses.set(key, { agent, roles: [...roles, use] });
     }
   }
   return [...uses.values()];

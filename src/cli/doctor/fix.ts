@@ -8,7 +8,7 @@ import { detect, type LeftOutCommand } from "../../config/detect/detect.ts";
 import { CONFIG_FILE, loadConfig, parseConfig, withUserAgents } from "../../config/load.ts";
 import { needingConsent, type Proposal, withProposal } from "../../config/proposal.ts";
 import type { Config } from "../../config/schema.ts";
-import { agentFor } from "../../engine/state.ts";
+import { agentFor } from "../../engine/agents.ts";
 import { openRepo, type Repo } from "../../git/repo.ts";
 import { type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import {

@@ -40,9 +40,21 @@ const agent = settings.extend({
     .array(settings)
     .optional()
     .describe("Agents that take the turn, in order, when this one is rate-limited, cannot log in or keeps crashing."),
+  steps: z
+    .record(z.string().regex(/^[A-Za-z][\w-]*(?::[A-Za-z][\w-]*)?$/), settings)
+    .optional()
+    .describe("Other agents for some of this role's turns, by step or focus, such as `validate` or `review:security`."),
+  stronger: settings
+    .optional()
+    .describe("For the developer: the agent that starts again from the tester's commit after two failures."),
 });
 
-export type Agent = z.output<typeof settings> & { harness: HarnessName; fallback?: Agent[] };
+export type Agent = z.output<typeof settings> & {
+  harness: HarnessName;
+  fallback?: Agent[];
+  steps?: Record<string, Agent>;
+  stronger?: Agent;
+};
 type Agents = { default: Agent } & Partial<Record<Role, Agent>>;
 
 function* faultsOf({ harness, command, effort }: Agent): Generator<[key: string, message: string]> {
@@ -68,13 +80,19 @@ const agents = z
   .transform((given, context): Agents => {
     const complete = (own: z.output<typeof agent>, like: Agent, path: PropertyKey[]): Agent => {
       // One that names no harness is the agent above it with some of its settings changed.
-      const { fallback, ...whole } = own.harness
+      const { fallback, steps, stronger, ...whole } = own.harness
         ? { ...own, harness: own.harness }
         : { ...like, ...own, harness: like.harness };
       for (const [key, message] of faultsOf(whole)) context.addIssue({ code: "custom", path: [...path, key], message });
-      return fallback
-        ? { ...whole, fallback: fallback.map((each, index) => complete(each, whole, [...path, "fallback", index])) }
-        : whole;
+      const other = (each: z.output<typeof settings>, ...keys: PropertyKey[]): Agent =>
+        complete(each, whole, [...path, ...keys]);
+      const named = Object.entries(steps ?? {}).map(([seat, each]) => [seat, other(each, "steps", seat)] as const);
+      return {
+        ...whole,
+        ...(fallback && { fallback: fallback.map((each, index) => other(each, "fallback", index)) }),
+        ...(steps && { steps: Object.fromEntries(named) }),
+        ...(stronger && { stronger: other(stronger, "stronger") }),
+      };
     };
     const { default: first = {}, ...roles } = given;
     const usual = complete(first, { harness: "claude" }, ["default"]);

@@ -1,15 +1,22 @@
-// What the configured commands do before there is a change to judge.
+import fs from "node:fs";
+import path from "node:path";
 import { Diff } from "../../git/diff.ts";
+import { gantryFolder } from "../../git/repo.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
+import { parseJson } from "../../system/fenced.ts";
+import { readIfThere, writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
+import { reuseKey } from "../../workspace/reuse.ts";
 import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { leniency, type Problem, type Result, type Subject, today } from "../check.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { headOf, untouchedBase } from "../variants.ts";
 import { type Baseline, baselineOf, listed, whyBroken } from "./old-failures.ts";
 import { callOf, titleOf, type Tool, toolsFor } from "./tool.ts";
+// What the configured commands do before there is a change to judge.
 
 export const BROKEN_BASE = "broken-base";
 
@@ -26,21 +33,40 @@ export function brokenBase({ name }: Tool, seen: Observation, why: string, baseB
   };
 }
 
-/** The commands that will run on any change, each with a result on the base that may be a stored one. */
+/** The commands that will run on any change. */
+async function standingCalls(subject: Subject): Promise<{ tool: Tool; call: Call }[]> {
+  const tools = toolsFor(subject).filter(({ id, paths, files }) => id !== "K10" && !paths && !files);
+  const calls = await Promise.all(tools.map(async (tool) => ({ tool, call: await callOf(tool, subject) })));
+  return calls.flatMap(({ tool, call }) => ("skipped" in call ? [] : { tool, call }));
+}
+
+async function surveyFile(subject: Subject, workspace: Workspace): Promise<string> {
+  const command = (await standingCalls(subject)).map(({ call }) => call);
+  return path.join(gantryFolder(workspace.repo, "surveys"), await reuseKey(workspace, { tree: null, command }));
+}
+
+/** What the checks wrote on some base, if they have been able to run there with this configuration and these tools. */
+export async function earlierSurvey(subject: Subject, workspace: Workspace): Promise<string[] | undefined> {
+  return parseJson(readIfThere(await surveyFile(subject, workspace)) ?? "") as string[] | undefined;
+}
+
+/** Each standing command's result on the base, which may be a stored one. */
 async function surveyBase(
   subject: Subject,
   base: string,
   trees: Trees,
 ): Promise<{ tool: Tool; call: Call; seen: Observation }[]> {
-  const found = toolsFor(subject)
-    .filter(({ id, paths, files }) => id !== "K10" && !paths && !files)
-    .map(async (tool) => {
-      const call = await callOf(tool, subject);
-      if ("skipped" in call) return [];
-      return [{ tool, call, seen: await observe(trees, { variant: untouchedBase(base), call }, { reuses: "any" }) }];
-    });
+  const found = (await standingCalls(subject)).map(async ({ tool, call }) => ({
+    tool,
+    call,
+    seen: await observe(trees, { variant: untouchedBase(base), call }, { reuses: "any" }),
+  }));
   await allSettled(found);
-  return (await Promise.all(found)).flat();
+  const all = await Promise.all(found);
+  const file = await surveyFile(subject, trees.workspace);
+  if (all.some(({ seen }) => seen.failed && hopelessIn(seen) !== undefined)) fs.rmSync(file, { force: true });
+  else writeWhole(file, JSON.stringify(all.flatMap(({ seen }) => seen.wrote)));
+  return all;
 }
 
 /** The files that the checks write on the base, less what git ignores. A folder's path ends in `/`. */
@@ -78,6 +104,8 @@ export async function hopelessChecks(subject: Subject & { diff: Diff }, trees: T
   const { diff, skippedChecks, pr } = subject;
   // With no new test, the ticket is about a check that is red on the base.
   if ((await diff.paths()).length === 0) return [];
+  // They have run before. If one has broken since, the head's run of it shows that.
+  if (await earlierSurvey(subject, trees.workspace)) return [];
   const results: Result[] = [];
   for (const { tool, call, seen } of await surveyBase(subject, diff.base, trees)) {
     const isExempt = skippedChecks?.includes(tool.name) === true || leniency(tool, subject) !== undefined;

@@ -4,12 +4,10 @@ import { purposeOf } from "../../config/detect/work.ts";
 import { Diff } from "../../git/diff.ts";
 import { readTexts } from "../../git/trees.ts";
 import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
-import { loadShell, stepsOf } from "../../toolchains/syntax/shell.ts";
+import { loadShell, setsUpShell, stepsOf } from "../../toolchains/syntax/shell.ts";
 import type { Call } from "../../workspace/trees.ts";
 
 const MAX_DEPTH = 8;
-/** These change the shell itself, so they are repeated before each later step. */
-const SETS_UP_SHELL = ["cd", "export", "unset", "set", "source", "."];
 
 export interface Stage {
   call: string;
@@ -39,8 +37,9 @@ async function split(diff: Diff, command: string, folder: string, setUp: string[
   const stages: Stage[] = [];
   const before = [...setUp];
   let here = folder;
-  for (const { text, call, words, isSimple } of steps) {
-    if (isSimple && (call === "" || SETS_UP_SHELL.includes(words[0] ?? ""))) {
+  for (const step of steps) {
+    const { text, words } = step;
+    if (setsUpShell(step)) {
       before.push(text);
       if (words[0] === "cd") here = posix.join(here, words[1] ?? ".");
       continue;

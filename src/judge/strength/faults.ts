@@ -68,7 +68,7 @@ const MOST_UNDONE = 40;
 
 const shown = (code: string): string => `\`${oneLine(code.replaceAll("`", "'"), 100)}\``;
 
-function hunksOf({ before, after }: FileChange): Hunk[] {
+export function hunksOf({ before, after }: FileChange): Hunk[] {
   const old = before ?? "";
   const now = after ?? "";
   const patch = structuredPatch("", "", old, now, "", "", { context: 0, maxEditLength: MOST_EDITS });

@@ -103,19 +103,19 @@ export class WrongVersions {
     const tryOne = async (version: T): Promise<void> => {
       const status = await this.#try(version, true);
       if (status !== undefined) statuses.set(version, status);
-      if (status === "survived" && !setupMayBuild(trees.workspace)) onSurvivor?.(version);
+      if (status === "survived" && !setupMayBuild(trees.workspace, version.file)) onSurvivor?.(version);
     };
     const concurrency = await trees.width(sealedHead(this.diff));
     await pMap(versions, tryOne, { concurrency, stopOnError: false }).catch((error: unknown) => {
       throw (error as AggregateError).errors[0];
     });
-    if (!setupMayBuild(trees.workspace)) return statuses;
 
     const takesEffect = [...statuses].flatMap(([{ file }, status]) =>
       status === "caught" || status === "slow" ? file : [],
     );
     for (const [version, status] of [...statuses]) {
-      if (status !== "survived" || takesEffect.includes(version.file)) continue;
+      if (status !== "survived" || takesEffect.includes(version.file) || !setupMayBuild(trees.workspace, version.file))
+        continue;
       statuses.delete(version);
       const confirmed = await this.#try(version, false).catch((error: unknown) => {
         if (error instanceof UserError && !trees.signal.aborted) return "unbuilt" as const;

@@ -1,7 +1,7 @@
 // What a record from another clone would do on this machine, for a person to read before they trust it.
 import type { Agent, Config } from "../../config/schema.ts";
-import { ROLES } from "../../engine/pipeline.ts";
-import { agentsFor, runningTurns, type State } from "../../engine/state.ts";
+import { everyAgent } from "../../engine/agents.ts";
+import { runningTurns, type State } from "../../engine/state.ts";
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
   const { setup, services, reset, servers = {}, format, teardown, copy, env } = config.worktree;
@@ -41,13 +41,8 @@ export const proofCommands = (state: State): string[] =>
 
 /** What going on with this record would run that the local configuration does not hold. */
 export function foreignCommands(state: State, local: Config): string[] {
-  const own = new Set(
-    commandsOf(
-      local,
-      ROLES.flatMap((role) => agentsFor({ agents: {}, config: local }, role)),
-    ),
-  );
-  const agents = [...ROLES.flatMap((role) => agentsFor(state, role)), ...runningTurns(state).map(({ agent }) => agent)];
+  const own = new Set(commandsOf(local, everyAgent({ agents: {}, config: local })));
+  const agents = [...everyAgent(state), ...runningTurns(state).map(({ agent }) => agent)];
   const shown = (local.sandboxPaths?.hide ?? []).filter((place) => !state.config.sandboxPaths?.hide?.includes(place));
   const exposed = shown.map((place) => `leave in sight: ${place}`);
   const hosts = [...state.allowedHosts].map((host) => `reach the host: ${host}`);

@@ -1,5 +1,7 @@
+import { hasTester } from "../../engine/conditions.ts";
 import { lacking } from "../../engine/consent.ts";
-import type { State } from "../../engine/state.ts";
+import { isReview, stepOf } from "../../engine/pipeline.ts";
+import { accountsOf, type State } from "../../engine/state.ts";
 import type { Resolution } from "../../engine/verdict.ts";
 import { plural } from "../../system/text.ts";
 import { code, codeBlock, plain } from "../markdown.ts";
@@ -49,12 +51,23 @@ export const resolutionViews = (resolutions: readonly Resolution[] = []): object
     diff: diff && codeBlock(diff, "diff"),
   }));
 
+function shapedSentence({ skipped, pipeline }: State): string {
+  const isUnseen = [...skipped.keys()].some((name) => stepOf(pipeline, name).kind === "gate");
+  return `An agent wrote the criteria, since the ticket has none${isUnseen ? ", and no person has approved them" : ""}.`;
+}
+
+function isUnread(state: State): boolean {
+  const isSkipped = [...state.skipped.keys()].some((name) => isReview(stepOf(state.pipeline, name)));
+  return isSkipped && !hasTester(state) && !accountsOf(state).some(({ step }) => isReview(step));
+}
+
 export function warnings(state: State): string[] {
   const { verdict } = state;
   const checks = (verdict?.checks ?? []).filter(({ result }) => result === "inherited" || result === "warned");
   const rules = (verdict?.rules ?? []).filter(({ result }) => result !== "passed");
   return [
-    ...(state.isShaped ? ["An agent wrote the criteria, since the ticket has none."] : []),
+    ...(state.isShaped ? [shapedSentence(state)] : []),
+    ...(isUnread(state) ? ["No second agent read this change: one agent wrote both the code and its test."] : []),
     ...[...new Set(state.unattendedGates)].map(
       (gate) => `No person saw the gate ${code(gate)}: this unattended run approved it.`,
     ),

@@ -1,4 +1,5 @@
 // What the PR says below the fold: how strong the tests are, what was confined, and what was left out.
+import { agentsUnder } from "../../engine/agents.ts";
 import type { LeftOut } from "../../engine/events.ts";
 import { sandboxUse, type State } from "../../engine/state.ts";
 import { type AddedTest, strengthInWords, type TriedPatch } from "../../engine/strength.ts";
@@ -58,7 +59,9 @@ export function sandboxSentences(state: State): string {
   const paths = new Set(
     configs.flatMap(({ sandboxPaths, agents }) => [
       ...[...(sandboxPaths?.read ?? []), ...(sandboxPaths?.write ?? [])],
-      ...Object.values(agents).flatMap(({ folders = [] }) => folders),
+      ...Object.values(agents)
+        .flatMap(agentsUnder)
+        .flatMap(({ folders = [] }) => folders),
     ]),
   );
   const has = (key: "setup" | "services"): boolean => configs.some(({ worktree }) => worktree[key] !== undefined);

@@ -1,6 +1,6 @@
 import type { TurnReport } from "../../engine/events.ts";
 import { placeOf } from "../../engine/findings.ts";
-import { isReview } from "../../engine/pipeline.ts";
+import { isAgentStep, isReview, stepOf } from "../../engine/pipeline.ts";
 import { readinessGaps } from "../../engine/readiness.ts";
 import { accountsOf, type Finding, type State } from "../../engine/state.ts";
 import type { ProofVerdict } from "../../engine/verdict.ts";
@@ -96,9 +96,21 @@ function headline(state: State, doubt: string | undefined): string {
     : `${results.filter((result) => result === "proven").length} of ${plural(state.ticket.criteria.length, "criterion", "criteria")} proven`;
   const route = `${code(state.branch)} into ${code(state.baseBranch)}`;
   const gaps = doubt === undefined ? readinessGaps(state) : [doubt];
+  const whose = state.isShaped ? " An agent wrote the criteria." : "";
   return gaps.length === 0
-    ? `**Ready** at ${short(state.head)}: ${proven}. ${route}.`
-    : `**Not ready:** ${plain(gaps.join("; "))}. ${route}.`;
+    ? `**Ready** at ${short(state.head)}: ${proven}.${whose} ${route}.`
+    : `**Not ready:** ${plain(gaps.join("; "))}.${whose} ${route}.`;
+}
+
+function reviewLines(state: State): string[] {
+  const read = accountsOf(state)
+    .filter(({ step }) => isReview(step))
+    .map(({ step, seat, account }) => {
+      const also = isAgentStep(step) && step.alsoReviews !== undefined ? ", which also reviewed the code," : "";
+      return `${code(seat)}${also} ${standing(state, seat, account)}: ${plain(account.summary, 600)}`;
+    });
+  const skipped = [...state.skipped].filter(([name]) => isReview(stepOf(state.pipeline, name)));
+  return [...read, ...skipped.map(([name, because]) => `${code(name)} was skipped, since ${plain(because)}.`)];
 }
 
 function effort({ cost, round, earlierRounds, decisions: decided }: State): string {
@@ -174,9 +186,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
     decisions: decisions(state),
-    reviews: accounts
-      .filter(({ step }) => isReview(step))
-      .map(({ seat, account }) => `${code(seat)} ${standing(state, seat, account)}: ${plain(account.summary, 600)}`),
+    reviews: reviewLines(state),
     findings: state.findings
       .filter(({ by }) => by !== "gantry")
       .map((finding) => ({

@@ -139,6 +139,8 @@ export async function parseAnswer(step: AgentStep, criteria: readonly Criterion[
     typeof step.handoff === "string"
       ? knownClaim(step.handoff, withoutNulls(handoff))
       : await ownClaim(step.handoff, handoff);
-  const proofs = givesProofs(step) && movesOn(step, outcome) ? orderedProofs(parts.proofs ?? [], criteria) : undefined;
+  const isOmitted = step.mayOmitProofs === true && !parts.proofs?.length;
+  const isDue = givesProofs(step) && movesOn(step, outcome) && !isOmitted;
+  const proofs = isDue ? orderedProofs(parts.proofs ?? [], criteria) : undefined;
   return { kind: "claim", claim: { ...parts, outcome, proofs } };
 }

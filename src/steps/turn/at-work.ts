@@ -12,8 +12,8 @@ export interface TurnAtWork {
   step: AgentStep;
   turn: TurnStarted;
   copy: Copy;
-  /** What the project's checks do on the base. They run while the agent works. */
-  writtenOnBase: () => Promise<string[]>;
+  /** What the project's checks write on the base, as far as it may bear on these files. */
+  writtenOnBase: (files: readonly string[], areRefused: boolean) => Promise<string[]>;
 }
 
 /** Keeps under a ref what a writing turn did that will not reach the branch. */

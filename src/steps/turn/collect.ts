@@ -26,13 +26,13 @@ export async function collectReading(at: TurnAtWork, concluded: Concluded, signa
   const changed = await modifiedFiles(at.copy);
   if (changed.length > 0) return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
   if (concluded.kind !== "answered") return concluded;
-  if (concluded.account.tests?.length)
-    return (await import("./added-tests.ts")).takeTests(at, concluded.account, signal);
-  if (!concluded.account.wrongPatches?.length) return concluded;
-  return {
-    ...concluded,
-    account: await (await import("./wrong-patches.ts")).withPatchesTried(at, concluded.account, signal),
-  };
+  // Before its own tests join the branch, which the next check tries the patches against.
+  const account = concluded.account.wrongPatches?.length
+    ? await (await import("./wrong-patches.ts")).withPatchesTried(at, concluded.account, signal)
+    : concluded.account;
+  return account.tests?.length
+    ? (await import("./added-tests.ts")).takeTests(at, account, signal)
+    : { ...concluded, account };
 }
 
 function rejection(step: AgentStep, violations: Violation[], kept: string, held?: TurnReport): TurnResult {

@@ -106,7 +106,7 @@ export const HANDOFF_SCHEMAS = {
   proofs: z.object({ ...writer, ...proofs }),
   change: z.object({ ...writer, ...change }),
   "change-and-proofs": z.object({ ...writer, ...change, ...proofs }),
-  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests, subject }),
+  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests, subject, wrongPatches }),
   review: z.object({ summary, findings: list(finding), wrongPatches }),
 };
 

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Agent } from "../../config/schema.ts";
+import { agentsAt } from "../../engine/agents.ts";
 import { isRejection } from "../../engine/findings.ts";
-import { type AgentStep, hasHandoff, isWriter } from "../../engine/pipeline.ts";
-import { agentsFor, type State } from "../../engine/state.ts";
+import { type AgentStep, focusesOf, hasHandoff, isAgentStep, isWriter } from "../../engine/pipeline.ts";
+import type { State } from "../../engine/state.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { rulesFor } from "../../ports/sandbox.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
@@ -28,8 +29,10 @@ export const SHARED = "read";
 
 /** Those that the run cannot do without. Where a role has fallbacks, one that fails its self-test gives way to the next. */
 const soleAgents = (state: State): Agent[] =>
-  Object.values(state.pipeline.steps)
-    .map((step) => ("role" in step ? agentsFor(state, step.role) : []))
+  Object.entries(state.pipeline.steps)
+    .flatMap(([name, step]) =>
+      isAgentStep(step) ? focusesOf(step).map((focus) => agentsAt(state, step.role, name, focus)) : [],
+    )
     .filter((agents) => agents.length === 1)
     .flat();
 
@@ -43,8 +46,9 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   const writes = isWriter(step);
   if (writes) await rescue(run.workspace, copy, run.state.head);
   // Build output stays from one good turn to the next. After a bad one, nothing of it may.
-  const wipe = !writes || turn.attempt > 1 || run.state.unsettled.some(isRejection);
-  const target = { commit: turn.head, branch: run.state.branch };
+  const tree = run.state.visit?.startsOver ? await (await import("./start-over.ts")).withoutCode(at) : undefined;
+  const wipe = !writes || turn.attempt > 1 || tree !== undefined || run.state.unsettled.some(isRejection);
+  const target = { commit: turn.head, tree, branch: run.state.branch };
   const prepare = (): Promise<void> =>
     provide(run.workspace, copy, target, { wipe, setup: step.runs, exact: !writes }, signal);
   const key = `${SHARED} ${turn.head} ${run.state.resumes}`;
@@ -75,6 +79,7 @@ export async function startAgent(
   signal: AbortSignal,
 ): Promise<void> {
   const { run, step, turn, copy } = at;
+  if (!copy.memo.hasHadAgent) copy.remember({ hasHadAgent: true });
   release(folder);
   const files = newTurnFiles(folder);
   const schema = answerSchema(step);

@@ -61,7 +61,12 @@ export async function leftoversAmong(
   const suspects = changes.filter(({ path, before }) => !before || refused.has(path));
   if (suspects.length === 0 || !signal) return { written: [], outOfScope: [] };
 
-  const known = new Set(await at.writtenOnBase());
+  const known = new Set(
+    await at.writtenOnBase(
+      suspects.map(({ path }) => path),
+      suspects.some(({ path }) => refused.has(path)),
+    ),
+  );
   const folders = [...known, ...copy.memo.made].filter((entry) => entry.endsWith("/"));
   const kindOf = pathKind(rulesOf(run));
   const isTest = (path: string): boolean => kindOf(path) === "test";

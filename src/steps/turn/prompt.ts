@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
+import { reasonsToRun } from "../../engine/conditions.ts";
 import type { TurnStarted } from "../../engine/events.ts";
 import { placeOf } from "../../engine/findings.ts";
 import {
@@ -13,17 +14,18 @@ import {
   type JsonSchema,
   type Scope,
   seatOf,
+  stepOf,
   writesCode,
   writesTests,
 } from "../../engine/pipeline.ts";
 import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
 import { isAncestor } from "../../git/repo.ts";
-import { listTree, mergeTrees, patch } from "../../git/trees.ts";
+import { listTree, mergeTrees } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
-import { clip } from "../../system/text.ts";
+import { clip, oneLine } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
 import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
@@ -32,9 +34,9 @@ import { rulesOf, subjectOf } from "../subject.ts";
 import { fillTemplate } from "../template.ts";
 import { outcomesOf } from "./answer.ts";
 import { attachmentsOf } from "./attachments.ts";
+import { diffForPrompt } from "./prompt-diff.ts";
 import { answersSoFar, directivesFor, givenFindings } from "./request.ts";
 
-const MAX_DIFF = 150_000;
 const MEMORY_HOMES = [".gantry", ".woostack"];
 
 const indent = (text: string): string => text.replaceAll("\n", "\n  ");
@@ -67,12 +69,15 @@ function proofLines({ proofs, verdict, trial }: State): string[] {
   });
 }
 
-/** Judges do not see each other's words, so that each verdict is its own. */
+/** Reviewers do not see each other's words, so that each verdict is its own. They see the validator's, who ran the code. */
 function accountLines(state: State, turn: TurnStarted): string[] {
   return accountsOf(state).flatMap(({ name, step, seat, account }) => {
-    if (name === turn.step || isReview(step)) return [];
+    const isForReviewer = hasHandoff(step, "validation") && hasHandoff(stepOf(state.pipeline, turn.step), "review");
+    if (name === turn.step || (isReview(step) && !isForReviewer)) return [];
+    const found = isForReviewer ? state.findings.filter(({ reviewer }) => reviewer === seat) : [];
     const parts = [
       `${seat}: ${account.summary}`,
+      ...found.map(({ severity, status, summary }) => `Found (${severity}, ${status}): ${oneLine(summary, 400)}`),
       ...(account.assumptions ?? []).map((text) => `Assumed: ${text}`),
       ...(account.deviations ?? []).map((text) => `Deviated: ${text}`),
       ...(account.data === undefined ? [] : [fence(clip(JSON.stringify(account.data), 20_000), "json")]),
@@ -107,14 +112,6 @@ function findingView(finding: Finding): object {
   };
 }
 
-/** Reviewers have no shell to ask git with. */
-async function diffOf({ state, repo }: Run, from: string): Promise<string> {
-  const all = await patch(repo.git, from, state.head);
-  if (all.length <= MAX_DIFF) return all && fence(all, "diff");
-  const rest = [...all.slice(MAX_DIFF).matchAll(/^diff --git .* b\/(.*)$/gm)].map(([, file]) => `- ${file ?? ""}`);
-  return `${fence(all.slice(0, MAX_DIFF), "diff")}\n\nThe diff is cut here. Read the rest of that file, and these:\n\n${rest.join("\n")}`;
-}
-
 /** For a reviewer that has read the change before: what has happened to it since. */
 async function correctionFor(run: Run, turn: TurnStarted): Promise<{ text: string; isMerged: boolean } | undefined> {
   const { git } = run.repo;
@@ -126,7 +123,7 @@ async function correctionFor(run: Run, turn: TurnStarted): Promise<{ text: strin
   const merge = isMerged ? await mergeTrees(git, since, base) : { tree: since, conflicts: [] };
   const unchanged =
     merge.conflicts.length > 0 ? "The conflicts were left as git had them, as shown above." : "Nothing has changed.";
-  return { text: (await diffOf(run, merge.tree)) || unchanged, isMerged };
+  return { text: (await diffForPrompt(run, merge.tree)) || unchanged, isMerged };
 }
 
 function pullView(state: State, step: AgentStep): object | undefined {
@@ -134,7 +131,7 @@ function pullView(state: State, step: AgentStep): object | undefined {
   const view = {
     description:
       description !== null &&
-      (writesCode(step) || hasHandoff(step, "review")) &&
+      (writesCode(step) || hasHandoff(step, "review") || step.alsoReviews !== undefined) &&
       fence(`${changeTitle(state)}\n\n${description}`, "markdown"),
     headings:
       writesCode(step) &&
@@ -146,14 +143,13 @@ function pullView(state: State, step: AgentStep): object | undefined {
   return Object.values(view).some(Boolean) ? { ...view, writesCode: writesCode(step) } : undefined;
 }
 
-const MOST_NAMED = 60;
+const MOST_NAMED = 12;
 const named = (items: readonly string[]): string =>
   [
     ...items.slice(0, MOST_NAMED).map(code),
     ...(items.length > MOST_NAMED ? [`${items.length - MOST_NAMED} more`] : []),
   ].join(", ");
 
-/** The checks as they will run, the protected files that this repository has, and what the branch already holds. */
 /** How the copy was built, and what runs beside the agent. */
 function workTreeView({ worktree: { setup, services, servers = {} } }: Config): object | false {
   const started = Object.entries(servers).map(([name, { run }]) => ({ name: code(name), run: code(run) }));
@@ -161,19 +157,23 @@ function workTreeView({ worktree: { setup, services, servers = {} } }: Config): 
   return !isPlain && { setup: setup && code(setup), services: services && code(services), servers: started };
 }
 
+/** Each name once, wherever it stands: a monorepo has the same few in every package. A hidden folder stands for its files. */
+const distinctNames = (paths: readonly string[]): string[] => [
+  ...new Set(paths.map((file) => /(?:^|\/)(\.[^/]+\/)/.exec(file)?.[1] ?? path.posix.basename(file))),
+];
+
+/** The checks as they will run, the protected files that this repository has, and what the branch already holds. */
 async function heldTo(run: Run, step: AgentStep): Promise<object> {
   const subject = subjectOf(run);
   const rules = PathRules.of(subject.paths);
   const files = await listTree(run.repo.git, run.state.head);
-  const guarded = files
-    .filter((file) => rules.protection(file))
-    .map((file) => /^(?:[^/]*\/)*?\.[^/]+\//.exec(file)?.[0] ?? file);
+
   const inherited = new Map(
     run.state.verdict?.checks.map(({ name, result, why }) => [name, result === "inherited" ? why : undefined]),
   );
   return {
-    protectedFiles: named([...new Set(guarded)]),
-    manifests: named(files.filter((file) => manifestOf(file) && !rules.isTest(file))),
+    protectedFiles: named(distinctNames(files.filter((file) => rules.protection(file)))),
+    manifests: named(distinctNames(files.filter((file) => manifestOf(file) && !rules.isTest(file)))),
     onBranch: named(await subject.diff.paths()),
     proposes: writesCode(step) && !writesTests(step),
     checks: toolsFor(subject)
@@ -227,6 +227,8 @@ export async function promptFor(
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),
     validates,
+    calledFor: step.when && hasHandoff(step, "review") ? reasonsToRun(state, turn.step) : [],
+    startsOver: state.visit?.startsOver,
     workTree: step.runs && workTreeView(config),
     pull: pullView(state, step),
     attachments: await attachmentsOf(run),
@@ -251,7 +253,7 @@ export async function promptFor(
     testPaths: rulesOf(run).tests.map(code).join(", "),
     accounts: accountLines(state, turn),
     concerns: (state.verdict?.concerns ?? []).map(({ summary, explained }) => indent(`${summary} ${explained ?? ""}`)),
-    diff: writes ? "" : await diffOf(run, state.base),
+    diff: writes ? "" : await diffForPrompt(run, state.base),
     correction: await correctionFor(run, turn),
     requests: requestLines(state, turn),
     judges: isReview(step),

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
+import { stepNow } from "../../engine/alone.ts";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
-import { agentStepOf, isWriter, seatOf } from "../../engine/pipeline.ts";
+import { isWriter, seatOf } from "../../engine/pipeline.ts";
 import { seatAt } from "../../engine/transitions.ts";
 import type { Harness, Pulse, Report } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
@@ -34,7 +35,7 @@ function atWork(
   turn: TurnStarted,
   writtenOnBase: TurnAtWork["writtenOnBase"] = () => Promise.resolve([]),
 ): TurnAtWork {
-  const step = agentStepOf(run.state.pipeline, turn.step);
+  const step = stepNow(run.state, turn.step);
   return {
     run,
     step,

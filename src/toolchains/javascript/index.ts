@@ -61,6 +61,8 @@ export const javascript: Toolchain = {
   splitInstall,
   collected: { from: ["package.json"], globs: collectedGlobs },
   patterns: {
+    installs:
+      /^(?:(?:corepack |npx (?:-y |--yes )?)?(?:npm|pnpm|yarn|bun)(?:@\S+)?(?: (?:install|i|ci)(?: |$)|(?: --[\w-]+)*$)|corepack )/,
     missingModule: MISSING_MODULE,
     cannotLoad: CANNOT_LOAD,
     missingCommand:
@@ -107,7 +109,14 @@ export const javascript: Toolchain = {
     "bun.lock": "bun install --lockfile-only --ignore-scripts",
   },
   locks: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
-  installInputs: ["pnpm-workspace.yaml", ".npmrc"],
+  installInputs: [
+    "pnpm-workspace.yaml",
+    ".pnpmfile.{cjs,mjs}",
+    ".npmrc",
+    ".yarnrc{,.yml}",
+    "bunfig.toml",
+    "binding.gyp",
+  ],
 
   leftovers: ["node_modules/", ".turbo/", ".nyc_output/", ".tap/", ".eslintcache", "*.tsbuildinfo"],
   variables: [

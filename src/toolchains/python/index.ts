@@ -52,6 +52,8 @@ export const python: Toolchain = {
 
   collected: { from: SETTINGS, globs: collectedGlobs },
   patterns: {
+    installs:
+      /^(?:uv (?:sync|venv|pip (?:install|sync))|\S*python[\d.]* -m (?:venv|pip install)|\S*pip3? install)(?: |$)/,
     missingModule: /\b(?:ModuleNotFound|Import)Error: /,
     cannotLoad: /^(?:Indentation|Tab)Error: |: No module named |: can't open file /,
     missingCommand:
@@ -89,7 +91,7 @@ export const python: Toolchain = {
     "requirements{-,_,.,/}{dev,test,tests,testing}.{txt,in}",
     "{dev,test,tests}{-,_,.}requirements.{txt,in}",
   ],
-  installInputs: ["Pipfile", "*requirements*.txt", "requirements"],
+  installInputs: ["Pipfile", "uv.toml", ".python-version", "*requirements*.txt", "requirements"],
   redirectedRunner: (change) => (gains(change, PYTEST_ELSEWHERE) ? "pytest" : undefined),
 
   leftovers: [

@@ -86,6 +86,10 @@ export function stepsOf(script: string): ShellStep[] {
   );
 }
 
+/** It changes the shell itself, so it has to be repeated before a later step that runs in another. */
+export const setsUpShell = ({ isSimple, call, words }: ShellStep): boolean =>
+  isSimple && (call === "" || ["cd", "export", "unset", "set", "source", "."].includes(words[0] ?? ""));
+
 /** Every call in a script, at any depth. */
 export function callsIn(script: string): { text: string; words: string[]; readsPipe: boolean }[] {
   return parsed(script, (root, textOf) =>

@@ -30,6 +30,8 @@ interface Memo {
   copied?: string[];
   /** A command has changed an installed package, so from now on those are frozen with their content too. */
   freezesPackages?: boolean;
+  /** What setup makes in it is then given to no other copy. */
+  hasHadAgent?: boolean;
   /** It holds code that gantry has made wrong on purpose. */
   isWrong?: boolean;
   /** Where their links led when setup ended. The sandbox opens these, and not what a turn links to later. */

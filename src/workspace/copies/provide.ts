@@ -104,7 +104,7 @@ export async function removeCopies(workspace: Workspace): Promise<void> {
 
 /** Frees what a run that has ended can rebuild: every copy but the work tree, and the packages in that. */
 export async function freeCopies(workspace: Workspace): Promise<void> {
-  const folders: string[] = [];
+  const folders = [".installs", ".setups"].map((kind) => path.join(workspace.home, kind));
   for (const copy of copiesOf(workspace)) {
     await tearDown(workspace, copy);
     const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));

@@ -18,12 +18,14 @@ import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { forgetFrozen, freeze, thaw } from "./frozen.ts";
 import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
+import { setInstallAside } from "./layer.ts";
 import { confineLinks, linksOut } from "./links.ts";
 import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
 import { hasLoneTeardown, refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { resetServices, startServices, stopServices } from "./services.ts";
-import { installShared, isInstallInput, setInstallAside, sharedInstallOf } from "./shared-install.ts";
+import { installShared, isInstallInput, sharedInstallOf } from "./shared-install.ts";
+import { setUpShared } from "./shared-setup.ts";
 
 export interface Needs {
   /** Remove ignored files too, other than those that setup made. */
@@ -124,22 +126,36 @@ async function runShared(
   const shared = sharedInstallOf(workspace, copy);
   const run = (line: string): Promise<void> => runSetup(workspace, copy, line, source, signal);
   const known = setupFacts(workspace);
-  if (shared) {
-    const mayStore = !shared.runsCode || isTrusted(workspace, target);
-    const install = (): Promise<void> => {
-      // The caches of a copy in which a branch's code has run are no source for other copies.
-      if (source === "public") emptyStandIns(copy);
-      return run(shared.command);
-    };
-    await installShared(workspace, copy, shared, { tree: target.tree ?? target.commit, mayStore, install }, signal);
-  }
+  const wanted = { tree: target.tree ?? target.commit, isTrusted: isTrusted(workspace, target) };
+  // The caches of a copy in which a branch's code has run are no source for other copies.
+  if (shared && source === "public") emptyStandIns(copy);
+  const install =
+    shared &&
+    (await installShared(
+      workspace,
+      copy,
+      shared,
+      { ...wanted, takesDownloads: source === "public", install: () => run(shared.command) },
+      signal,
+    ));
   const rest = shared ? shared.rest() : workspace.settings.config.worktree.setup;
-  Object.assign(known, { isShared: shared !== undefined, mayBuild: rest !== undefined });
-  if (rest !== undefined) await run(rest);
+  // An install's own scripts may build too, from the files that it was seen to read.
+  const sources = shared?.isMeasured ? install?.reads?.paths : [];
+  Object.assign(known, { isShared: install !== undefined, sources: rest === undefined ? sources : undefined });
+  if (rest === undefined) return;
+  if (shared && !install) await run(rest);
+  else await setUpShared(workspace, copy, { ...wanted, target, install: install?.id, run: () => run(rest) }, signal);
+}
+
+interface SetupFacts {
+  needsLogins: boolean;
+  isShared?: boolean;
+  /** The only files that it may make anything from, where those are known. */
+  sources?: string[];
 }
 
 /** What the last setup has shown. */
-export const setupFacts = (workspace: Workspace): { needsLogins: boolean; isShared?: boolean; mayBuild?: boolean } =>
+export const setupFacts = (workspace: Workspace): SetupFacts =>
   remembered(workspace, "setup", () => ({ needsLogins: false }));
 
 /** Makes the copy anew for `target`. */
@@ -238,7 +254,7 @@ export async function setUp(
   const { config } = workspace.settings;
   const { copy: globs, setup: line, services, teardown } = config.worktree;
   const isPlain = globs.length === 0 && (line ?? services ?? teardown) === undefined;
-  await loadShell();
+  if (!isPlain) await loadShell();
   let reused = isPlain ? [] : await reusableSetup(workspace, copy, target, needs.exact);
   if (reused && !isPlain && needs.exact && !(await thaw(copy))) {
     copy.remember({ freezesPackages: true });
@@ -271,8 +287,8 @@ export async function setUp(
   known.needsLogins = true;
 }
 
-/** Whether setup may make anything from the project's code. */
-export function setupMayBuild(workspace: Workspace): boolean {
+/** Whether setup may make anything from this file. */
+export function setupMayBuild(workspace: Workspace, file: string): boolean {
   const { setup, inputs } = workspace.settings.config.worktree;
-  return setup !== undefined && !inputs && setupFacts(workspace).mayBuild !== false;
+  return setup !== undefined && !inputs && (setupFacts(workspace).sources?.includes(file) ?? true);
 }

@@ -1,30 +1,23 @@
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import picomatch from "picomatch";
 import { fields } from "../../git/git.ts";
 import { SUBMODULE_MODE } from "../../git/trees.ts";
-import { copyEntries } from "../../system/copy.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isInside, listFolder, readIfThere, resolved, writeWhole } from "../../system/files.ts";
-import { anywhere, matcher } from "../../system/globs.ts";
-import { holdsLock, tryLock, unlock } from "../../system/lock.ts";
-import { runProgram } from "../../system/programs.ts";
-import { removeLargeTree, removeTree } from "../../system/remove.ts";
-import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
-import { leavesBackground, pathsIn, stepsOf } from "../../toolchains/syntax/shell.ts";
+import { isInside, readIfThere, resolved } from "../../system/files.ts";
+import { anywhere } from "../../system/globs.ts";
+import { anyPattern, fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
+import { leavesBackground, pathsIn, setsUpShell, type ShellStep, stepsOf } from "../../toolchains/syntax/shell.ts";
 import { reuseKey } from "../reuse.ts";
 import type { Workspace } from "../workspace.ts";
 import { Copy } from "./copy.ts";
-import { isDependencies, untrackedPaths } from "./made.ts";
+import { setupJob } from "./install.ts";
+import { inventoryOf, topsOf } from "./inventory.ts";
+import { ifFree, refill, shelfOf, storesOn, withStore } from "./layer-store.ts";
+import { applyInstall, dropSpare, fitsIn, type Layer, noteInstall, saveLayer, seedFrom, servesIn } from "./layer.ts";
+import { isAmongDependencies } from "./made.ts";
+import { measureReads, type Reads, readsTheSame } from "./reads.ts";
 import { modifiedFiles } from "./snapshot.ts";
 
 // Packages are installed once for each set of inputs, and every copy gets files of its own from that.
-
-/** Versions that no lock file pins move on. */
-const MAX_AGE = 24 * 60 * 60_000;
-const MOST_KEPT = 3;
 
 export interface SharedInstall {
   /** What is run once. */
@@ -34,42 +27,67 @@ export interface SharedInstall {
   parts?: Record<string, unknown>;
   /** What is then run in every copy. */
   rest: () => string | undefined;
-  /** It runs the project's code, so only the base's result is trusted. */
+  /** It runs the project's code, so only the base's result serves other runs. */
   runsCode: boolean;
+  /** Whatever else it reads is an input too, such as a script, a patch or a tarball. */
+  isMeasured?: boolean;
 }
+
+interface StoredInstall extends Layer {
+  reads?: Reads;
+  /** The key of all but its files, if the base made it. Another install with that key starts from its downloads. */
+  family?: string;
+}
+
+type Found = StoredInstall | undefined;
 
 export const isInstallInput = anywhere([
   "/patches",
   ...fromAll(({ packageFiles, locks = [], installInputs = [] }) => [...packageFiles, ...locks, ...installInputs]),
 ]);
 
-/** The part of `worktree.setup` that can be shared: a package manager's fetch, or the whole if it has `inputs`. */
+const INSTALLS = anyPattern("installs");
+/** Its result differs from one copy to the next. */
+export const namesIdentity = (command: string): boolean => /\$\{?(?:GANTRY_|PORT)/.test(command);
+
+const chained = (calls: readonly string[]): string | undefined => calls.join(" && ") || undefined;
+
+/** The part of `worktree.setup` that can be shared: the package managers' calls, or the whole if it has `inputs`. */
 export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInstall | undefined {
   const { setup = "", inputs, services, teardown } = settings.config.worktree;
-  const [head, ...tail] = stepsOf(setup);
-  const isChain = head?.isSimple && tail.every(({ isConditional }) => isConditional) && !leavesBackground(setup);
-  const first = isChain ? head.text : "";
+  const all = stepsOf(setup);
+  const isChain = all.slice(1).every(({ isConditional }) => isConditional) && !leavesBackground(setup);
+  const steps = isChain ? all : [];
+  const texts = steps.map(({ text }) => text);
   const read = (name: string): string | undefined => {
     const file = path.join(copy.folder, name);
     return isInside(copy.folder, resolved(file)) ? readIfThere(file) : undefined;
   };
+  const first = steps[0]?.isSimple ? steps[0].text : "";
   const split = TOOLCHAINS.map((each) => each.splitInstall?.(first, read)).find(Boolean);
   if (split) {
-    const rest = (): string | undefined =>
-      [...split.scripts(), ...tail.map(({ text }) => text)].join(" && ") || undefined;
+    const rest = (): string | undefined => chained([...split.scripts(), ...texts.slice(1)]);
     return { command: split.fetch, isInput: isInstallInput, parts: split.parts, rest, runsCode: false };
   }
-  const startsSomething =
-    (services ?? teardown) !== undefined || leavesBackground(setup) || /\$\{?(?:GANTRY_|PORT)/.test(setup);
-  if (!inputs || startsSomething) return undefined;
-  const matches = picomatch(inputs, { dot: true });
-  const named = pathsIn(setup);
-  return {
-    command: setup,
-    isInput: (file) => matches(file) || named.includes(file),
-    rest: () => undefined,
-    runsCode: true,
-  };
+
+  const startsSomething = (services ?? teardown) !== undefined || leavesBackground(setup) || namesIdentity(setup);
+  if (inputs && !startsSomething) {
+    const matches = picomatch(inputs, { dot: true });
+    const named = pathsIn(setup);
+    const isInput = (file: string): boolean => matches(file) || named.includes(file);
+    return { command: setup, isInput, rest: () => undefined, runsCode: true };
+  }
+
+  // Any other step, such as a build or a migration, is each tree's own, and so is all that follows it.
+  const isInstall = ({ isSimple, call }: ShellStep): boolean => isSimple && INSTALLS.test(call) && !namesIdentity(call);
+  const other = steps.findIndex((step) => !isInstall(step) && !setsUpShell(step));
+  const count = steps.slice(0, other === -1 ? undefined : other).findLastIndex(isInstall) + 1;
+  const command = chained(texts.slice(0, count));
+  if (command === undefined) return undefined;
+  const shell = steps.slice(0, count).flatMap((step) => (setsUpShell(step) ? step.text : []));
+  const rest = (): string | undefined =>
+    count < steps.length ? chained([...shell, ...texts.slice(count)]) : undefined;
+  return { command, isInput: isInstallInput, rest, runsCode: true, isMeasured: true };
 }
 
 const pathOf = (row: string): string => row.slice(row.indexOf("\t") + 1);
@@ -82,142 +100,78 @@ function keyOf(workspace: Workspace, { command, isInput, parts = {} }: SharedIns
   return reuseKey(workspace, { tree: [inputs, parts], command });
 }
 
-/** Files that name their copy, such as those of a Python environment, would lead every other copy there. */
-const namesCopy = async (copy: Copy, files: readonly string[]): Promise<boolean> =>
-  (await runProgram(["grep", "-rqF", "--", copy.folder, ...files], { cwd: copy.folder, timeout: 0 })).code !== 1;
-
-/** Whether setup has put anything but npm's downloads where only this copy sees it, such as a browser. */
-const leftOutside = (copy: Copy): boolean =>
-  listFolder(path.join(copy.meta, "home")).some((kind) =>
-    listFolder(path.join(copy.meta, "home", kind)).some(
-      (place) => !place.includes("npm") && listFolder(path.join(copy.meta, "home", kind, place)).length > 0,
-    ),
-  );
-
-interface Stored {
-  key: string;
-  /** From the copy's root. */
-  paths: string[];
-}
-
-const spareOf = (copy: Copy): string => path.join(copy.meta, "installed");
-const stampOf = (copy: Copy): string => path.join(copy.meta, "installed.json");
-const readStored = (file: string): Stored | undefined => parseJson(readIfThere(file) ?? "") as Stored | undefined;
-
-/** Moves the copy's packages out of the way of a reset, so that those which are untouched need not be copied again. */
-export function setInstallAside(copy: Copy): void {
-  removeTree(spareOf(copy));
-  for (const [index, file] of (readStored(stampOf(copy))?.paths ?? []).entries()) {
-    const folder = path.join(copy.folder, file);
-    if (resolved(folder) !== folder || !fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
-    fs.mkdirSync(spareOf(copy), { recursive: true });
-    fs.renameSync(folder, path.join(spareOf(copy), String(index)));
-  }
-}
-
-/** The entries of `folder` in which anything has changed since `stamp` was written. No program can set that time back. */
-async function changedIn(folder: string, stamp: string): Promise<Set<string> | undefined> {
-  const argv = ["find", ".", "-mindepth", "1", "-cnewer", stamp, "-print0"];
-  const { ok, stdout } = await runProgram(argv, { cwd: folder, timeout: 0 });
-  return ok ? new Set(fields(stdout).map((file) => file.split("/")[1] ?? "")) : undefined;
-}
-
-async function restore(copy: Copy, store: string, stored: Stored): Promise<void> {
-  const isSame = readStored(stampOf(copy))?.key === stored.key;
-  for (const [index, file] of stored.paths.entries()) {
-    const source = path.join(store, "files", file);
-    const target = path.join(copy.folder, file);
-    const spare = path.join(spareOf(copy), String(index));
-    if (resolved(path.dirname(target)) !== path.dirname(target)) continue;
-    removeTree(target);
-    const changed = isSame && fs.existsSync(spare) ? await changedIn(spare, stampOf(copy)) : undefined;
-    if (!changed) {
-      await copyEntries(path.join(store, "files"), [file], copy.folder);
-      continue;
-    }
-    fs.renameSync(spare, target);
-    await Promise.all([...changed].map((name) => removeLargeTree(path.join(target, name))));
-    const present = new Set(listFolder(target));
-    await copyEntries(
-      source,
-      listFolder(source).filter((name) => !present.has(name)),
-      target,
-    );
-  }
-}
-
-async function prune(folder: string): Promise<void> {
-  const ageOf = (name: string): number =>
-    Date.now() - (fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  const installs = listFolder(folder).filter((name) => /^[\da-f]+$/.test(name));
-  for (const [place, name] of installs.sort((one, other) => ageOf(one) - ageOf(other)).entries())
-    if (place >= MOST_KEPT || ageOf(name) > MAX_AGE) await dropInstall(folder, name);
-}
-
-async function dropInstall(folder: string, name: string): Promise<void> {
-  const lock = path.join(folder, `${name}.lock`);
-  if (holdsLock(lock) || !tryLock(lock)) return;
-  fs.rmSync(path.join(folder, name, "list.json"), { force: true });
-  await removeLargeTree(path.join(folder, name));
-  unlock(lock);
-}
-
-/** Removes every install that no copy is being made from. */
-export async function dropInstalls(home: string): Promise<void> {
-  const folder = path.join(home, ".installs");
-  for (const name of listFolder(folder)) if (/^[\da-f]+$/.test(name)) await dropInstall(folder, name);
-}
-
 /** npm makes a workspace's `bin` files executable, and does so again in the part of setup that every copy runs. */
 async function rewritesTracked(copy: Copy, { runsCode }: SharedInstall): Promise<boolean> {
   if (runsCode) return (await modifiedFiles(copy)).length > 0;
   return (await copy.git(["-c", "core.fileMode=false", "ls-files", "--modified"])) !== "";
 }
 
-/** Gives the copy what `shared.command` makes for `tree`: from the store, or else by `install`. */
+interface Wanted {
+  tree: string;
+  /** The tree is the base's. */
+  isTrusted: boolean;
+  /** False where it has the user's logins, beside which nothing of an earlier process may run. */
+  takesDownloads: boolean;
+  install: () => Promise<void>;
+}
+
+/** Gives the copy what `shared.command` makes for a tree: from a store, or else by `install`. Returns its layer. */
 export async function installShared(
   workspace: Workspace,
   copy: Copy,
   shared: SharedInstall,
-  { tree, mayStore, install }: { tree: string; mayStore: boolean; install: () => Promise<void> },
+  { tree, isTrusted, takesDownloads, install }: Wanted,
   signal: AbortSignal,
-): Promise<void> {
-  const folder = path.join(path.dirname(workspace.home), ".installs");
-  const rows = fields(await workspace.repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
+): Promise<Found> {
+  const { repo } = workspace;
+  const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
   const name = await keyOf(workspace, shared, rows);
-  const store = path.join(folder, name);
-  const lock = path.join(folder, `${name}.lock`);
-  while (holdsLock(lock) || !tryLock(lock)) await sleep(50, undefined, { signal });
+  const family = await reuseKey(workspace, { tree: null, command: shared.command });
+  const common = path.join(shelfOf(workspace, ".installs", true), name);
+
+  const isCurrent = async ({ reads }: StoredInstall): Promise<boolean> =>
+    !reads || readsTheSame(repo, reads, tree, shared.command);
+  const take = async (store: string, stored: Found): Promise<Found> => {
+    if (!stored || !servesIn(stored, copy) || !fitsIn(stored, copy, rows.map(pathOf)) || !(await isCurrent(stored)))
+      return undefined;
+    await applyInstall(copy, store, stored);
+    return stored;
+  };
+  const seed = async (store: string, stored: Found): Promise<boolean> => {
+    if (!takesDownloads || stored?.family !== family) return false;
+    await seedFrom(copy, store, stored);
+    return true;
+  };
+
+  const make = async (store: string, stored: Found): Promise<Found> => {
+    // A store that is in use is passed over: two installs that wait for each other's would never end.
+    if (!(await seed(store, stored)))
+      for (const other of storesOn(path.dirname(common)))
+        if (other !== store && (await ifFree(other, (found: Found) => seed(other, found)))) break;
+    const before = inventoryOf(copy, await topsOf(copy, ["tree"]));
+    const reads = shared.isMeasured ? await measureReads(copy, tree, install) : await install().then(() => undefined);
+    // It is current, and serves only the copy that made it.
+    if (stored?.isFixed && (await isCurrent(stored))) return undefined;
+    // A tracked file is each tree's own. Where the install rewrites one, every copy has to run it.
+    if ((await rewritesTracked(copy, shared)) || workspace.runner.hasLeftProcesses(setupJob(copy))) return undefined;
+    const made = await topsOf(copy, ["tree", "home"]);
+    // With no sandbox, packages that are not in the copy are where gantry cannot see them.
+    if (shared.runsCode && !made.some((top) => isAmongDependencies(`${top}/.`))) return undefined;
+    const layer = await refill(store, async (): Promise<StoredInstall> => {
+      const saved = await saveLayer(copy, store, { before, after: inventoryOf(copy, made), isInstall: true });
+      return { ...saved, reads, family: isTrusted ? family : undefined };
+    });
+    if (layer) await noteInstall(copy, layer);
+    return layer;
+  };
+
+  const takeOrMake = (store: string): Promise<Found> =>
+    withStore(store, signal, async (stored: Found) => (await take(store, stored)) ?? make(store, stored));
   try {
-    const list = path.join(store, "list.json");
-    let stored = readStored(list);
-    const isUsable =
-      stored && Date.now() - fs.statSync(list).mtimeMs < MAX_AGE && !rows.map(pathOf).some(matcher(stored.paths));
-    if (stored && isUsable) await restore(copy, store, stored);
-    else {
-      fs.rmSync(stampOf(copy), { force: true });
-      const before = await untrackedPaths(copy);
-      await install();
-      const made = (await untrackedPaths(copy)).filter((file) => !before.includes(file));
-      const paths = made.map((file) => file.replace(/\/$/, ""));
-      // A tracked file is each tree's own. Where the install rewrites one, every copy has to run it.
-      if (await rewritesTracked(copy, shared)) return;
-      const isWhole = paths.every((file) => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false }));
-      const isPortable = async (): Promise<boolean> =>
-        made.some(isDependencies) && !leftOutside(copy) && !(await namesCopy(copy, paths));
-      if (!mayStore || !isWhole || (shared.runsCode && !(await isPortable()))) return;
-      fs.rmSync(list, { force: true });
-      await removeLargeTree(store);
-      await copyEntries(copy.folder, paths, path.join(store, "files"));
-      stored = { key: randomUUID(), paths };
-      writeWhole(list, JSON.stringify(stored));
-      await prune(folder);
-    }
-    writeWhole(stampOf(copy), JSON.stringify(stored));
-    // A file system counts time in ticks, and a write within the stamp's own would not be seen.
-    await sleep(15);
+    if (isTrusted || !shared.runsCode) return await takeOrMake(common);
+    const taken = await withStore(common, signal, (stored: Found) => take(common, stored));
+    return taken ?? (await takeOrMake(path.join(shelfOf(workspace, ".installs", false), name)));
   } finally {
-    unlock(lock);
-    await removeLargeTree(spareOf(copy));
+    await dropSpare(copy);
   }
 }

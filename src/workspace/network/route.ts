@@ -1,7 +1,8 @@
-// Where the proxy sends a connection, if anywhere.
+import type { LookupAddress } from "node:dns";
 import dns from "node:dns/promises";
 import net from "node:net";
 import { type Endpoint, isListed, LOCALHOST } from "../../system/hosts.ts";
+// Where the proxy sends a connection, if anywhere.
 
 /** The proxy that the user's own programs go through. */
 export interface Upstream {
@@ -42,6 +43,19 @@ function upstreamFor({ http, https, except = "" }: Upstream, target: Endpoint, i
   return new URL(given.includes("://") ? given : `http://${given}`);
 }
 
+const NAME_LIFE = 30_000;
+const lookUps = new Map<string, { at: number; found: Promise<LookupAddress[]> }>();
+
+/** An install opens hundreds of connections to one host, and a resolver that is asked for each drops queries. */
+function lookUp(host: string): Promise<LookupAddress[]> {
+  const known = lookUps.get(host);
+  if (known && Date.now() - known.at < NAME_LIFE) return known.found;
+  const found = dns.lookup(host, { all: true });
+  for (const [name, { at }] of lookUps) if (Date.now() - at >= NAME_LIFE) lookUps.delete(name);
+  lookUps.set(host, { at: Date.now(), found });
+  return found;
+}
+
 export async function routeTo(
   { allow, upstream }: { allow: readonly string[]; upstream: Upstream },
   { host, port }: Required<Endpoint>,
@@ -55,8 +69,9 @@ export async function routeTo(
 
   const proxy = upstreamFor(upstream, { host, port }, isSecure);
   // Behind a company's proxy, often only the proxy can look a name up.
-  const found = await dns.lookup(host, { all: true }).catch((error: unknown) => {
+  const found = await lookUp(host).catch((error: unknown) => {
     if (proxy) return [];
+    lookUps.delete(host);
     throw error;
   });
   const addresses = found.map(({ address }) => address);
