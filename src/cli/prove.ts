@@ -29,7 +29,11 @@ async function stateOf(world: World, repo: Repo, name: string, yes: boolean): Pr
   return { ...retrieved.state, config };
 }
 
-export async function prove(world: World, name: string, options: { json?: boolean; yes?: boolean }): Promise<number> {
+export async function proveRun(
+  world: World,
+  name: string,
+  options: { json?: boolean; yes?: boolean },
+): Promise<number> {
   const { terminal } = world;
   const repo = await openRepo(world.cwd, world.env);
   const state = await stateOf(world, repo, name, options.yes ?? false);

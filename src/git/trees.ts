@@ -117,14 +117,21 @@ export async function editTree(repo: Repo, start: string, edits: readonly TreeEd
   }
 }
 
-/** The tracked files of the user's checkout as they are now. Their index stays as it is. */
-export async function workingTree(repo: Repo): Promise<string> {
+/** The tracked files of the user's checkout as they are now, with these new ones. Their index stays as it is. */
+export async function workingTree(repo: Repo, added: readonly string[] = []): Promise<string> {
   const index = path.join(repo.gitDir, "gantry", `index-${randomUUID()}`);
   const options = { env: { GIT_INDEX_FILE: index } };
   fs.mkdirSync(path.dirname(index), { recursive: true });
   try {
-    fs.copyFileSync(path.resolve(repo.root, await repo.git(["rev-parse", "--git-path", "index"])), index);
-    await repo.git(["add", "--update", "--", ":/"], options);
+    const theirs = path.resolve(repo.root, await repo.git(["rev-parse", "--git-path", "index"]));
+    // Git reads a file that is no older than the index, since its size and time may hide an edit.
+    if (fs.existsSync(theirs)) fs.cpSync(theirs, index, { preserveTimestamps: true });
+    await repo.git(["add", "--update"], options);
+    if (added.length > 0)
+      await repo.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+        ...options,
+        input: `${added.join("\0")}\0`,
+      });
     return await repo.git(["write-tree"], options);
   } finally {
     fs.rmSync(index, { force: true });

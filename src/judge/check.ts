@@ -49,6 +49,16 @@ export interface Subject {
     added?: readonly AddedTest[];
   };
 
+  /** Where no proofs are given, the tests that the change adds or edits are proven. */
+  changedTests?: {
+    /** Their failure does not fail the check. */
+    onlyWarn?: boolean;
+    /** The copies borrow their packages, in place of a setup that does more than install them. */
+    setupBuilds?: boolean;
+  };
+  /** The head is the user's checkout: these files, on top of its newest commit. */
+  uncommitted?: readonly string[];
+
   /** gantry made this branch, and refused every agent's commit that was out of scope. */
   guarded?: boolean;
   /** A reason for a weakening that stands neither in the ticket nor in the PR's text. */
@@ -83,6 +93,13 @@ export interface Problem {
   explained?: string;
 }
 
+/** What became of one new or changed test. */
+export interface TestVerdict extends Omit<ProofVerdict, "ac"> {
+  name: string;
+  file: string;
+  line?: number;
+}
+
 export interface Result extends Pick<Check, "id" | "title" | "name" | "command"> {
   /** `flaky`: it failed and then passed. `inherited`: it fails only as it does on the base. */
   result: CheckVerdict["result"];
@@ -94,6 +111,7 @@ export interface Result extends Pick<Check, "id" | "title" | "name" | "command">
   size?: { lines: number; limit: number };
   proofs?: ProofVerdict[];
   added?: AddedVerdict[];
+  tests?: TestVerdict[];
   trial?: Trial;
   strength?: Strength;
   /** For a command with old failures: how many tests they leave undecided. */

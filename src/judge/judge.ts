@@ -31,6 +31,8 @@ export interface Selection {
   complete?: boolean;
   /** A check that cannot finish fails, so that the others still report. Otherwise its error is thrown. */
   keepGoing?: boolean;
+  /** Gets each result as soon as it is known. */
+  onResult?: (result: Result) => void;
 }
 
 export async function judge(subject: Subject, trees: Trees | undefined, selection: Selection): Promise<Report> {
@@ -39,8 +41,11 @@ export async function judge(subject: Subject, trees: Trees | undefined, selectio
   const judgePhase = async (phase: Check["phase"], concurrency: number): Promise<void> => {
     const context = { trees, earlier: [...results.values()] };
     const due = checks.filter((check) => check.phase === phase);
-    const judged = async (check: Check): Promise<unknown> =>
-      results.set(check, await judgeOne(check, subject, selection, context));
+    const judged = async (check: Check): Promise<void> => {
+      const result = await judgeOne(check, subject, selection, context);
+      results.set(check, result);
+      selection.onResult?.(trees?.workspace.secrets.maskProse(result) ?? result);
+    };
     await pMap(due, judged, { concurrency, stopOnError: false }).catch((error: unknown) => {
       throw (error as AggregateError).errors[0];
     });

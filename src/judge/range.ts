@@ -3,8 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { Diff } from "../git/diff.ts";
 import { commonAncestor, isAncestor, type Repo, resolveCommit } from "../git/repo.ts";
+import { uncommittedWork } from "../git/uncommitted.ts";
 import { UserError } from "../system/errors.ts";
-import { shellWord } from "../system/text.ts";
+import { plural, shellWord } from "../system/text.ts";
 import type { CiPullRequest } from "./ci.ts";
 
 export interface Range {
@@ -12,6 +13,8 @@ export interface Range {
   /** The newest commit of the base branch, which has the rules. */
   target: string;
   names: { headBranch?: string; baseBranch?: string; defaultBranch?: string };
+  /** Where the head is the checkout: the files in which that differs from its newest commit. */
+  uncommitted?: string[];
 }
 
 interface Wanted {
@@ -132,4 +135,29 @@ export async function findRange(repo: Repo, wanted: Wanted): Promise<Range | und
   const headBranch =
     ci?.headBranch ?? refs.find(({ isCurrent }) => isCurrent)?.name ?? (atHead.size === 1 ? [...atHead][0] : undefined);
   return { diff, target: target.commit, names: { headBranch, baseBranch: target.name, defaultBranch } };
+}
+
+/** The range up to the checkout as it is now, less the new files that are `leftOut`. */
+export async function withUncommitted(
+  repo: Repo,
+  range: Range | undefined,
+  leftOut: readonly string[],
+): Promise<Range | undefined> {
+  const head = range?.diff.head ?? (await resolveCommit(repo.git, "HEAD"));
+  const work = head === undefined ? undefined : await uncommittedWork(repo, head, leftOut);
+  if (head === undefined || !work) return range;
+  const { target = head, names = {} } = range ?? {};
+  return {
+    diff: new Diff(repo, range?.diff.base ?? head, work.commit, target),
+    target,
+    names,
+    uncommitted: work.files,
+  };
+}
+
+/** `count` includes the commit that stands for the uncommitted files. */
+export function commitsInWords(count: number, uncommitted: readonly string[] | undefined): string {
+  if (!uncommitted) return plural(count, "commit");
+  const files = plural(uncommitted.length, "uncommitted file");
+  return count > 1 ? `${plural(count - 1, "commit")} and ${files}` : files;
 }

@@ -5,6 +5,7 @@ import type { Manifest } from "./manifests/manifest.ts";
 import type { TestRunner } from "./results/runner.ts";
 import type { TestResult } from "./results/tally.ts";
 import type { SandboxNeeds } from "./sandbox.ts";
+import type { Selector } from "./selector.ts";
 import type { Dropping } from "./syntax/faults.ts";
 import type { Hollowing } from "./syntax/hollowing.ts";
 import type { Edit, Node } from "./syntax/nodes.ts";
@@ -85,6 +86,20 @@ export interface SplitInstall {
   parts: Record<string, unknown>;
 }
 
+/** How a copy can use the packages of the user's checkout, and how to tell that it then runs its own code. */
+export interface Installed {
+  /** Matches the name of a folder that holds them. */
+  folder: RegExp;
+  /** Whether a folder inside it may hold links or paths that lead to the project's code. */
+  leadsBack(path: string): boolean;
+  /** Matches the paths inside it that tools write to. */
+  caches?: RegExp;
+  /** Where inside it a second copy of a source file would lie. `manifest` is the text of its package's file. */
+  twins(file: string, manifest: string, list: (folder: string) => string[]): string[];
+  /** For the end of a source file: code that makes the file `name`, in the folder that `variable` names. */
+  tripwire(variable: string, name: string): string;
+}
+
 /** Lists of paths are matched as in .gitignore, in any letter case: at any depth, unless one starts with `/`. */
 export interface Toolchain {
   /** Globs from the repository's root: where tests usually live. */
@@ -92,6 +107,10 @@ export interface Toolchain {
   /** Without it, this language's files are reported as not analysed. */
   language?: Language;
   runners: TestRunner[];
+  /** Without one that fits, a changed test is run by the whole check that holds it. */
+  selectors?: Selector[];
+  /** For a language whose packages are installed into the checkout. */
+  installed?: Installed;
   /** How `gantry init` finds projects and their checks. */
   stacks: Stack[];
   patterns: Partial<Patterns>;

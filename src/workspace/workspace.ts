@@ -28,6 +28,8 @@ export interface Settings {
   commands: readonly string[];
   /** Hosts that a person has let this work reach, besides the configured ones. */
   allowedHosts: readonly string[];
+  /** Folders of installed packages in the user's checkout, which every copy reads in place of an install of its own. */
+  borrowed?: readonly string[];
   /** When it changes, every copy is set up again. */
   generation: number;
 }

@@ -1,24 +1,15 @@
 // `gantry check`, and the commands that run one of its checks.
-import type { Config } from "../../config/schema.ts";
 import type { Repo } from "../../git/repo.ts";
 import type { Subject } from "../../judge/check.ts";
 import { judge, type Selection } from "../../judge/judge.ts";
 import { isOk, type Report } from "../../judge/report/report.ts";
 import { chooseChecks, isBuiltIn } from "../../judge/select.ts";
-import { isOnPath } from "../on-path.ts";
 import { EXIT, type World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 import { showReport } from "./show.ts";
-import { openSubject } from "./subject.ts";
+import { detected, openSubject } from "./subject.ts";
 
 const namesIn = (only: readonly string[]): string[] => only.flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
-
-/** With no configuration, the checks and the setup are those that `init` would write down. */
-async function detected({ env }: World, repo: Repo, config: Config): Promise<Config> {
-  const { detect } = await import("../../config/detect/detect.ts");
-  const { checks, setup } = await detect(repo, repo.root, (program) => isOnPath(env, program));
-  return { ...config, checks, worktree: { ...config.worktree, setup } };
-}
 
 /** With no sandbox, faults run only if a person says so, here or with `sandbox: off`. */
 async function allowsBareFaults(world: World, subject: Subject, selection: Selection, yes = false): Promise<boolean> {
@@ -44,13 +35,13 @@ async function reportOn(world: World, repo: Repo | undefined, subject: Subject, 
 }
 
 async function run(world: World, options: CheckOptions, needs: "branch" | "text"): Promise<number> {
-  const { subject, repo, hasWork, isConfigured, inPullRequest } = await openSubject(world, options, needs);
+  const { subject, repo, hasWork, isConfigured, inPullRequest, judged } = await openSubject(world, options, needs);
   let only = options.only && namesIn(options.only);
   if (!only && !hasWork) {
-    world.terminal.note("There is no commit here that the base branch lacks, so only the configuration is checked.");
+    world.terminal.note("There is no work here that the base branch lacks, so only the configuration is checked.");
     only = ["config", ...(options.ticket ? ["K21"] : [])];
   }
-  const needsCommands = !only?.every((name) => isBuiltIn(name) && name.toLowerCase() !== "strength");
+  const needsCommands = !only?.every((name) => isBuiltIn(name) && !/^(?:strength|proof)$/i.test(name));
   if (repo && !isConfigured && needsCommands) subject.config = await detected(world, repo, subject.config);
 
   const selection = { only, isImplied: !options.only, complete: inPullRequest, keepGoing: true };
@@ -60,7 +51,7 @@ async function run(world: World, options: CheckOptions, needs: "branch" | "text"
   if (options.strict)
     for (const each of report.results)
       if (["warned", "flaky", "inherited"].includes(each.result)) each.result = "failed";
-  showReport(world, report, options);
+  showReport(world, { ...report, judged }, options);
   return isOk(report) ? EXIT.done : EXIT.failed;
 }
 

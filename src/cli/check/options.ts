@@ -16,6 +16,8 @@ export interface CheckOptions {
   /** Each is `name=day`. */
   warnUntil?: string[];
   localRules?: boolean;
+  /** Only the base's rules count, also where it has none and the checkout has. */
+  baseRules?: boolean;
   format?: "text" | "json" | "sarif" | "github";
   sarif?: string;
   json?: boolean;

@@ -1,7 +1,7 @@
 import path from "node:path";
-import type { Result } from "../../judge/check.ts";
+import type { Result, TestVerdict } from "../../judge/check.ts";
 import { toAnnotations } from "../../judge/report/annotations.ts";
-import { findingsOf, placed, type Report, summaryOf, toJson } from "../../judge/report/report.ts";
+import { findingsOf, placed, type Report, summaryOf, toJson, withoutChange } from "../../judge/report/report.ts";
 import { toSarif } from "../../judge/report/sarif.ts";
 import { writeWhole } from "../../system/files.ts";
 import { oneLine, printable } from "../../system/text.ts";
@@ -22,6 +22,24 @@ const TONES: Record<Result["result"], Tone> = {
 /** CI systems obey `##[…]` and `##vso[…]` anywhere in a log. */
 const inert = (text: string): string => printable(text).replace(/##(?=(?:vso)?\[)/gi, "## ");
 
+const TEST_TONES: Partial<Record<TestVerdict["result"], Tone>> = { proven: "green", failed: "red" };
+
+/** Under each file, a row for each of its tests. */
+export function showTests(terminal: Terminal, tests: readonly TestVerdict[], margin = ""): void {
+  for (const [index, test] of tests.entries()) {
+    const { file, name, result, head, note } = test;
+    const tone = TEST_TONES[result];
+    const word = result.padEnd(8);
+    // GitHub obeys a line that opens with `::`.
+    if (file !== tests[index - 1]?.file) terminal.out(margin, ["bold", inert(oneLine(file)).replace(/^:/, "./:")]);
+    terminal.out(`${margin}  `, tone ? [tone, word] : word, inert(oneLine(name, 200)));
+    const seen =
+      result === "failed" ? `with the change: ${head?.why ?? ""}` : `without the change: ${withoutChange(test) ?? ""}`;
+    for (const line of [seen, note && `note: ${note}`])
+      if (line) terminal.out(["dim", `${margin}          ${inert(oneLine(line, 200))}`]);
+  }
+}
+
 function showResult(terminal: Terminal, result: Result): void {
   const { id, title, name } = result;
   const summary = summaryOf(result);
@@ -30,17 +48,21 @@ function showResult(terminal: Terminal, result: Result): void {
     "dim",
     summary && `: ${inert(oneLine(summary, 300))}`,
   ]);
-  const all = findingsOf(result);
+  showTests(terminal, result.tests ?? [], "        ");
+  showFindings(terminal, findingsOf(result), "        ");
+}
+
+export function showFindings(terminal: Terminal, all: ReturnType<typeof findingsOf>, margin: string): void {
   const findings = all.filter(({ detail }, index) => index < MOST_SHOWN || detail !== undefined);
   // Each line opens with a mark, since GitHub also obeys one that opens with `::`.
   for (const [index, finding] of findings.entries()) {
     const { level, fix, detail } = finding;
-    terminal.out(`        ${level === "notice" ? "note:" : "-"} ${inert(oneLine(placed(finding)))}`);
-    for (const line of detail ? inert(detail).split("\n") : []) terminal.out(["dim", `          | ${line}`]);
-    if (fix !== undefined && fix !== findings[index + 1]?.fix) terminal.out(`          fix: ${inert(oneLine(fix))}`);
+    terminal.out(`${margin}${level === "notice" ? "note:" : "-"} ${inert(oneLine(placed(finding)))}`);
+    for (const line of detail ? inert(detail).split("\n") : []) terminal.out(["dim", `${margin}  | ${line}`]);
+    if (fix !== undefined && fix !== findings[index + 1]?.fix) terminal.out(`${margin}  fix: ${inert(oneLine(fix))}`);
   }
   if (all.length > findings.length)
-    terminal.out(`        and ${all.length - findings.length} more, which --json lists`);
+    terminal.out(`${margin}and ${all.length - findings.length} more, which --json lists`);
 }
 
 export function showReport({ terminal, cwd, env }: World, report: Report, options: CheckOptions): void {
@@ -51,6 +73,7 @@ export function showReport({ terminal, cwd, env }: World, report: Report, option
     terminal.json(format === "json" ? toJson(report) : toSarif(report));
     return;
   }
+  if (report.judged !== undefined) terminal.out(["dim", `Judged ${inert(report.judged)}.`]);
   for (const result of report.results) showResult(terminal, result);
   const counts = Object.keys(TONES).flatMap((kind) => {
     const count = report.results.filter(({ result }) => result === kind).length;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { collect, JSON_HELP, type Usage } from "./define.ts";
+import { collect, JSON_HELP, type Usage, YES } from "./define.ts";
 
 export function checkCommands({ group, command }: Usage): void {
   const checking = (): Promise<typeof import("../check/commands.ts")> => import("../check/commands.ts");
@@ -18,8 +18,24 @@ export function checkCommands({ group, command }: Usage): void {
       .option("--json", JSON_HELP);
 
   group("Check:");
+  command(
+    "prove [run]",
+    "run your new and changed tests with and without the change, or a run's proofs again",
+    async () => (await import("../checkout/prove.ts")).prove,
+  )
+    .option(...BASE)
+    .option(...BODY)
+    .option("--strict", "also fail if code has changed and nothing is proven")
+    .option("--fresh", "set the project up from nothing, and reuse no earlier answer")
+    .addOption(new Option("--markdown", "print it for a PR's description").conflicts("json"))
+    .option(...YES)
+    .option("--json", JSON_HELP);
   reporting(
-    command("check", "run the checks on this branch, here or in CI", async () => (await checking()).check)
+    command(
+      "check",
+      "run the checks on this branch and its uncommitted work, here or in CI",
+      async () => (await checking()).check,
+    )
       .option("--only <checks>", "just these, such as K6,K7 or lint, whatever the profile lists", collect)
       .option(...BASE)
       .option(...BODY)

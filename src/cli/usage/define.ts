@@ -15,3 +15,4 @@ export interface Usage {
 
 export const JSON_HELP = "print one JSON value on standard output";
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const YES = ["--yes", "run the commands of a record from the remote without asking"] as const;

@@ -17,7 +17,11 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   status: { "gantry status": "all runs", "gantry status discount --json": "one, for a script" },
   wait: { "gantry wait discount": "exits with 0 if it is ready, 3 if it needs you" },
   pr: { "gantry pr discount": "with its table of proofs" },
-  prove: { "gantry prove discount": "exits with 1 if a proof no longer holds" },
+  prove: {
+    "gantry prove": "the work in this checkout",
+    "gantry prove --markdown": "the same, for a PR",
+    "gantry prove discount": "a run; exits with 1 if a proof no longer holds",
+  },
   logs: { "gantry logs discount --follow": "watch the agents work" },
   record: { "gantry record discount": "one line for each event" },
   pipeline: { "gantry pipeline": "the configured one", "gantry pipeline quick": "another" },

@@ -4,6 +4,7 @@ import { UserError } from "../../system/errors.ts";
 import { exampleLines } from "./examples.ts";
 
 const FIRST_STEPS = `To begin with, you need only these:
+  gantry prove            prove the work in this checkout, with no agent
   gantry init             write the configuration for this repository
   gantry doctor           find what would stop a run
   gantry run <ticket>     take an issue or a file to a pull request

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { ROLES } from "../../engine/pipeline.ts";
-import { collect, JSON_HELP, type Usage } from "./define.ts";
+import { collect, JSON_HELP, type Usage, YES } from "./define.ts";
 
 export function runCommands({ group, command }: Usage): void {
   const ordering = (each: Command): Command =>
@@ -13,7 +13,6 @@ export function runCommands({ group, command }: Usage): void {
       .option("--fresh", "start over, keeping the old work under refs/gantry-kept/")
       .option("--json", JSON_HELP);
   const TEXT = ["--text <sentence>", "the ticket as a sentence; an agent proposes its criteria"] as const;
-  const YES = ["--yes", "run the commands of a record from the remote without asking"] as const;
   const starting = (): Promise<typeof import("../run.ts")> => import("../run.ts");
   const steering = (): Promise<typeof import("../steer.ts")> => import("../steer.ts");
 
@@ -58,9 +57,6 @@ export function runCommands({ group, command }: Usage): void {
     .option("--timeout <time>", "give up after this long, such as 90s or 15m, with exit code 124")
     .option("--json", JSON_HELP);
   command("pr <run>", "print the pull request's text", async () => (await import("../status.ts")).pr);
-  command("prove <run>", "run the proofs again, with no agent", async () => (await import("../prove.ts")).prove)
-    .option(...YES)
-    .option("--json", JSON_HELP);
   command("logs <run>", "what the agents said", async () => (await import("../logs.ts")).logs).option(
     "-f, --follow",
     "keep printing until the run stops",

@@ -65,10 +65,10 @@ export function commandCheck(tool: Tool): Check {
   };
 }
 
-async function headFor({ diff, inCheckout }: Subject): Promise<Variant | undefined> {
+async function headFor({ diff, inCheckout, uncommitted }: Subject): Promise<Variant | undefined> {
   if (diff && !inCheckout) return headOf(diff);
   // For `pull_request_target`, Actions checks out the base, whose passing tests say nothing of the PR.
-  if (diff && !(await isAncestor(diff.git, diff.head, "HEAD"))) return undefined;
+  if (diff && !uncommitted && !(await isAncestor(diff.git, diff.head, "HEAD"))) return undefined;
   return { place: "checkout", label: "checkout", commit: "HEAD" };
 }
 

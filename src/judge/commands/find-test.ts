@@ -25,11 +25,13 @@ interface Candidate extends FoundTest {
 }
 
 /** Runners write a title's spaces as underscores, or the other way round. */
-function occursIn(name: string, title: string): boolean {
+export function titlePattern(title: string): string {
   const parts = title.replace(/\\(.)/g, "$1").split(PLACEHOLDER);
-  const pattern = parts.map((part) => asPattern(part).replace(/[ _]/g, "[ _]")).join(".*");
-  return new RegExp(`(?<![a-zA-Z\\d])${pattern}(?![a-zA-Z\\d_])`).test(name);
+  return parts.map((part) => asPattern(part).replace(/[ _]/g, "[ _]")).join(".*");
 }
+
+export const occursIn = (name: string, title: string): boolean =>
+  new RegExp(`(?<![a-zA-Z\\d])${titlePattern(title)}(?![a-zA-Z\\d_])`).test(name);
 
 /** With its decorators, attributes and documentation. */
 function startOf({ node }: Declared): number {
@@ -40,15 +42,23 @@ function startOf({ node }: Declared): number {
   return first.startIndex;
 }
 
+function deletionOf(syntax: TestSyntax, test: Declared): Edit {
+  const start = syntax.sequence ? test.node.startIndex : startOf(test);
+  return { start, end: test.node.endIndex, text: syntax.sequence?.([]) ?? "" };
+}
+
+/** The edit that keeps a test from running. */
+export const skippingOf = (syntax: TestSyntax, test: Declared): Edit => syntax.skip?.(test) ?? deletionOf(syntax, test);
+
 function candidateOf(failure: Failure, file: string, text: string, syntax: TestSyntax, test: Declared): Candidate {
   const { title, groups, node } = test;
   const { name } = failure;
-  const place = { start: syntax.sequence ? node.startIndex : startOf(test), end: node.endIndex };
+  const deleted = deletionOf(syntax, test);
+  const place = { start: deleted.start, end: deleted.end };
   const source = text.slice(place.start, place.end);
   const head = text.slice(place.start, node.startIndex);
   const copy = head + node.text.replace(title, () => `${title}Again`);
   const twice = syntax.sequence?.([source, copy]) ?? `${source}\n${" ".repeat(node.startPosition.column)}${copy}`;
-  const deleted = { ...place, text: syntax.sequence?.([]) ?? "" };
 
   const named = groups.filter((group) => occursIn(name, group));
   const isExact = title === failure.title;
@@ -63,7 +73,7 @@ function candidateOf(failure: Failure, file: string, text: string, syntax: TestS
     .filter((part) => occursIn(name, part));
   return {
     file,
-    skipped: syntax.skip?.(test) ?? deleted,
+    skipped: skippingOf(syntax, test),
     deleted,
     doubled: isSingle ? undefined : { ...place, text: twice },
     score: 1000 * Number(isExact) + [...title.split(PLACEHOLDER), ...named, ...inPath].join("").length,

@@ -15,6 +15,8 @@ export interface Stage {
   call: string;
   /** The call, after what sets its shell up. */
   line: string;
+  /** The folder in which the call starts, from the repository's root. */
+  folder: string;
 }
 
 /** Without that flag, `tsc` may also build what the tests run. */
@@ -34,7 +36,7 @@ async function expanded({ git, head }: Diff, call: string, folder: string): Prom
 async function split(diff: Diff, command: string, folder: string, setUp: string[], depth: number): Promise<Stage[]> {
   const steps = stepsOf(command);
   const isChain = steps.every((step, index) => !step.inBackground && (index === 0 || step.isConditional));
-  if (!isChain) return [{ call: command, line: [...setUp, `{ ${command}\n}`].join(" && ") }];
+  if (!isChain) return [{ call: command, line: [...setUp, `{ ${command}\n}`].join(" && "), folder }];
 
   const stages: Stage[] = [];
   const before = [...setUp];
@@ -48,7 +50,7 @@ async function split(diff: Diff, command: string, folder: string, setUp: string[
     const inner = depth < MAX_DEPTH ? await expanded(diff, text, here) : undefined;
     const inScript = [...before, 'PATH="$PWD/node_modules/.bin:$PATH"'];
     for (const each of inner ?? []) stages.push(...(await split(diff, each, here, inScript, depth + 1)));
-    if (!inner) stages.push({ call: text, line: [...before, text].join(" && ") });
+    if (!inner) stages.push({ call: text, line: [...before, text].join(" && "), folder: here });
   }
   return stages;
 }

@@ -10,6 +10,7 @@ import { type Claim, proofTable } from "../text/proof-table.ts";
 import { waiverIn } from "../text/sections.ts";
 import { baseWithTests, headOf } from "../variants.ts";
 import { isGantrys } from "../whose.ts";
+import { judgeChangedTests } from "./changed/check.ts";
 import { proveAll, runProofs, tryOnBase } from "./prove.ts";
 import { isRed, passes } from "./verdict.ts";
 
@@ -144,7 +145,10 @@ function claimProblems({ ac, claimed, line, unreadable }: Claim, verdict: ProofV
 async function judgeTable(subject: Subject, diff: Diff, trees: Trees, body: Page): Promise<Judgement> {
   const claims = proofTable(body);
   if (claims.length === 0) {
-    if (!(await isGantrys(subject))) return { skipped: "the PR's text has no proof table" };
+    if (!(await isGantrys(subject)))
+      return subject.changedTests
+        ? judgeChangedTests(subject, diff, trees)
+        : { skipped: "the PR's text has no proof table" };
     return {
       problems: [
         { message: "This is a run's PR, and its proof table is gone.", fix: "Restore the text that gantry pr prints." },
@@ -175,6 +179,7 @@ export const proof: Check = {
   profiles: "code",
   judge: onDiff(async (subject, diff, { trees }) => {
     if (trees && subject.proofs) return judgeGiven(subject, diff, trees, subject.proofs);
-    return trees && subject.pr.body ? judgeTable(subject, diff, trees, subject.pr.body) : NO_BODY;
+    if (trees && subject.pr.body) return judgeTable(subject, diff, trees, subject.pr.body);
+    return trees && subject.changedTests ? judgeChangedTests(subject, diff, trees) : NO_BODY;
   }),
 };

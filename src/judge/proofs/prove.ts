@@ -34,11 +34,14 @@ export function experimentsFor(variant: Variant, proofs: readonly Pick<Proof, "c
   }));
 }
 
-interface Repeats {
+export interface Repeats {
   times?: number;
   /** Default: all. */
   isWanted?: (index: number) => boolean;
 }
+
+/** Gives each of some proofs the results of its runs on a variant. */
+export type ProofRunner = (variant: Variant, repeats?: Repeats) => Promise<CommandResult[][]>;
 
 /** For each proof, the results of its runs. The base's first run may be the one from before the developer's turn. */
 export async function runProofs(
@@ -73,25 +76,17 @@ export async function tryOnBase(
 }
 
 /** Runs the proofs that need it on the hollow head. A failure there counts only if the seal is not its cause. */
-async function tryHollow(
-  trees: Trees,
-  diff: Diff,
-  hollow: Variant,
-  proofs: readonly Proof[],
-  all: Runs[],
-): Promise<void> {
+async function tryHollow(trees: Trees, diff: Diff, hollow: Variant, run: ProofRunner, all: Runs[]): Promise<void> {
   const { impossible, cutsOff } = await sealOf(trees.workspace);
   const needed = all.map(needsHollow);
   let results: CommandResult[][] = [];
   try {
-    if (impossible === undefined)
-      results = await runProofs(trees, hollow, proofs, { isWanted: (index) => needed[index] === true });
+    if (impossible === undefined) results = await run(hollow, { isWanted: (index) => needed[index] === true });
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
   }
   const hasFailed = (index: number): boolean => results[index]?.some((each) => !passes(each)) === true;
-  const controls =
-    cutsOff === undefined ? [] : await runProofs(trees, sealedHead(diff), proofs, { isWanted: hasFailed });
+  const controls = cutsOff === undefined ? [] : await run(sealedHead(diff), { isWanted: hasFailed });
   for (const [index, runs] of all.entries()) {
     if (!needed[index]) continue;
     const [result] = results[index] ?? [];
@@ -110,18 +105,19 @@ export async function proveAll(
   diff: Diff,
   rules: Rules,
   proofs: readonly Proof[],
+  run: ProofRunner = (variant, repeats) => runProofs(trees, variant, proofs, repeats),
 ): Promise<ProofVerdict[]> {
   await loadShell();
   const baseSide = await baseWithTests(diff, rules);
   const { tests, sources } = await testsAndSources(diff, rules);
   const changed = { tests, sources: sources.map(({ path }) => path), scripts: (await diff.paths()).filter(isScript) };
-  const onBase = await runProofs(trees, baseSide, proofs);
-  const onHead = await runProofs(trees, headOf(diff), proofs, { times: 2 });
+  const onBase = await run(baseSide);
+  const onHead = await run(headOf(diff), { times: 2 });
   // One green run on the base already decides that it only holds.
   const isOpen = (index: number): boolean =>
     onHead[index]?.every(passes) === true &&
     onBase[index]?.some((each) => passes(each) || each.kind === "timeout") === false;
-  const again = await runProofs(trees, baseSide, proofs, { times: 2, isWanted: isOpen });
+  const again = await run(baseSide, { times: 2, isWanted: isOpen });
   const all = proofs.map(({ command }, index): Runs => ({
     head: onHead[index] ?? [],
     base: (isOpen(index) ? again : onBase)[index] ?? [],
@@ -129,10 +125,10 @@ export async function proveAll(
   }));
 
   const hollow = all.some(needsHollow) ? await hollowHead(diff, sources) : undefined;
-  if (hollow) await tryHollow(trees, diff, hollow, proofs, all);
+  if (hollow) await tryHollow(trees, diff, hollow, run, all);
   if (all.some(needsDisguise)) {
     const wanted = all.map(needsDisguise);
-    const results = await runProofs(trees, await disguised(diff, baseSide.tree), proofs, {
+    const results = await run(await disguised(diff, baseSide.tree), {
       isWanted: (index) => wanted[index] === true,
     });
     for (const [index, runs] of all.entries()) runs.disguised = results[index]?.[0];

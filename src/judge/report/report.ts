@@ -1,5 +1,5 @@
 import type { Refusal } from "../../engine/verdict.ts";
-import type { Problem, Result } from "../check.ts";
+import type { Problem, Result, TestVerdict } from "../check.ts";
 
 export interface Report {
   /** The merge base and the head, where a branch was judged. */
@@ -7,6 +7,8 @@ export interface Report {
   head: string | null;
   profile: string | null;
   results: Result[];
+  /** What was judged, in words. */
+  judged?: string;
 }
 
 type Leveled = Problem & { level: "error" | "warning" | "notice" };
@@ -62,9 +64,23 @@ export function refusalOf(results: readonly Result[]): Refusal | undefined {
   };
 }
 
+/** What a test got without the change. */
+export function withoutChange({ base }: TestVerdict): string | undefined {
+  if (!base) return undefined;
+  const { expected, got } = base.failure ?? {};
+  if (base.kind === "passed" || base.expectedPassed) return "it passes";
+  return expected === undefined || got === undefined ? base.why : `expected ${expected}, got ${got}`;
+}
+
+export function testToJson(test: TestVerdict): object {
+  const { name, file, line = null, result, command, head, weak = false, note = null } = test;
+  const failure = result === "failed" ? (head?.why ?? null) : null;
+  return { name, file, line, result, command, without_change: withoutChange(test) ?? null, failure, weak, note };
+}
+
 /** What `--json` prints. Its fields are a promise to users. */
 export function toJson(report: Report): object {
-  const { base, head, profile, results } = report;
+  const { base, head, profile, results, judged = null } = report;
   const checks = results.map((each) => ({
     id: each.id,
     name: each.name ?? null,
@@ -80,5 +96,6 @@ export function toJson(report: Report): object {
       detail,
     })),
   }));
-  return { ok: isOk(report), base, head, profile, checks };
+  const tests = results.flatMap((each) => each.tests ?? []).map(testToJson);
+  return { ok: isOk(report), base, head, judged, profile, checks, tests };
 }

@@ -6,8 +6,9 @@ import type { Commit } from "../../git/history.ts";
 import { type FileChange, readChanges } from "../../git/trees.ts";
 import { PathRules, type Rules } from "../../scope/rules.ts";
 import { hasParts, isProtected, outOfScope, type Violation } from "../../scope/violations.ts";
-import { oneLine, plural } from "../../system/text.ts";
+import { oneLine } from "../../system/text.ts";
 import { type Check, onDiff, type Problem, type Subject } from "../check.ts";
+import { commitsInWords } from "../range.ts";
 import { allowedPathsIn, waiverIn } from "../text/sections.ts";
 import { isBot } from "../whose.ts";
 
@@ -57,7 +58,7 @@ async function violationsOf({ diff, commit, texts, profile }: Trial, rules: Rule
   return [...found, ...ours.filter((one) => theirs.some((other) => other.path === one.path))];
 }
 
-function describe(commit: Commit, violation: Violation): Problem {
+function describe(commit: Commit, violation: Violation, isCommitted: boolean): Problem {
   const { path, why } = violation;
   const who = commit.roles.length === 0 ? "has no Role trailer" : `has Role: ${oneLine(commit.roles.join(", "), 40)}`;
   const changed = commit.changes.map((change) => change.path);
@@ -65,7 +66,7 @@ function describe(commit: Commit, violation: Violation): Problem {
   const what = why.replace(/^this step/, "an implementer");
   return {
     file,
-    message: `Commit ${commit.id.slice(0, 10)} ${who}, and changes ${file === path ? "this file" : path}: ${what}.`,
+    message: `${isCommitted ? `Commit ${commit.id.slice(0, 10)}` : "The uncommitted work"} ${who}, and changes ${file === path ? "this file" : path}: ${what}.`,
     fix: isProtected(violation)
       ? "Take the change out of that commit. A person makes it in a commit of its own, with a trailer such as `Role: reviewer`."
       : "Move the change into a commit of its own, whose message ends with the trailer `Role: tester`.",
@@ -109,7 +110,7 @@ export const protectedPaths: Check = {
       const standing = new Set(left.map(({ path }) => path));
       const isBots = byBot && isBot(subject, commit.author);
       for (const violation of found) {
-        const { file, message, fix } = describe(commit, violation);
+        const { file, message, fix } = describe(commit, violation, !subject.uncommitted || commit.id !== diff.head);
         if (!standing.has(violation.path))
           notices.push({ file, message: `${message} The PR says that a person allowed it.` });
         else if (isBots && waiver !== undefined)
@@ -124,6 +125,6 @@ export const protectedPaths: Check = {
     }
     // Turns that wrote out of scope were refused by their trees, which tell more than trailers do.
     const excused = subject.guarded ? "no agent of this run made these commits" : undefined;
-    return { summary: plural(all.length, "commit"), problems, notices, excused };
+    return { summary: commitsInWords(all.length, subject.uncommitted), problems, notices, excused };
   }),
 };

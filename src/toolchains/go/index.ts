@@ -10,6 +10,7 @@ import { goTest } from "./go-test.ts";
 import { hollowing } from "./hollow.ts";
 import { goMod } from "./manifest.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -38,6 +39,7 @@ export const go: Toolchain = {
     silence: ({ end }) => insertion(end, " //nolint"),
   },
   runners: [goTest],
+  selectors,
   stacks: [stack],
   patterns: {
     cannotLoad: /^\S+\.go:\d+:\d+: /,

@@ -9,6 +9,7 @@ import { gradle, maven } from "./detect.ts";
 import { gradleTest } from "./gradle-test.ts";
 import { pomXml } from "./pom.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { surefire } from "./surefire.ts";
 import { tests } from "./tests.ts";
@@ -36,6 +37,7 @@ export const java: Toolchain = {
   testPaths: ["**/src/{integrationTest,functionalTest,testFixtures}/**"],
   language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs, importsOf },
   runners: [surefire, gradleTest],
+  selectors,
   stacks: [maven, gradle],
 
   patterns: {

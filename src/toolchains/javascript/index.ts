@@ -5,6 +5,7 @@ import type { Language, Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
 import { splitInstall } from "./install.ts";
+import { installed } from "./installed.ts";
 import { packageJson, pnpmWorkspace, viteConfig } from "./manifests.ts";
 import { collectedGlobs, expand } from "./package-scripts.ts";
 import { ava } from "./runners/ava.ts";
@@ -18,6 +19,7 @@ import { playwright } from "./runners/playwright.ts";
 import { tap } from "./runners/tap.ts";
 import { vitest } from "./runners/vitest.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -56,6 +58,8 @@ export const javascript: Toolchain = {
   ],
   language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf, silence },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
+  selectors,
+  installed,
   stacks: [stack],
   expand,
   splitInstall,

@@ -1,5 +1,6 @@
 import { json } from "../manifests/formats.ts";
 import { type Manifest, oneOf } from "../manifests/manifest.ts";
+import { byPath } from "../selector.ts";
 import { droppedAs } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -27,6 +28,13 @@ export const php: Toolchain = {
   testPaths: ["**/Tests/**"],
   language: { grammarOf: grammarFor(/\.php$/, "php"), hollowing, dropping: droppedAs(() => "{}", true), tests, signs },
   runners: [phpunit],
+  selectors: [
+    {
+      program: /^(?:phpunit(?:\.phar)?|pest)(?= |$)/,
+      files: /\.php$/,
+      narrow: byPath(/^(?:-c|--(?:configuration|bootstrap|coverage-\w+))$/),
+    },
+  ],
   stacks: [stack],
   patterns: {
     missingModule: /Failed opening required |\b(?:Class|Interface|Trait) "[^"]+" not found/,

@@ -6,9 +6,11 @@ import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
 import { hollowing } from "./hollow.ts";
+import { installed } from "./installed.ts";
 import { pipfile, pyproject, setupCfg } from "./manifests.ts";
 import { pytest } from "./pytest.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 import { unittest } from "./unittest.ts";
@@ -48,6 +50,8 @@ export const python: Toolchain = {
     silence: ({ end }) => insertion(end, "  # type: ignore  # noqa  # pylint: disable=all"),
   },
   runners: [pytest, unittest],
+  selectors,
+  installed,
   stacks: [stack],
 
   collected: { from: SETTINGS, globs: collectedGlobs },

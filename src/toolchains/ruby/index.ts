@@ -6,6 +6,7 @@ import { stack } from "./detect.ts";
 import { minitest } from "./minitest.ts";
 import { rspec } from "./rspec.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { dropping, hollowing, signs, tests } from "./syntax.ts";
 
 const gemfile: Manifest = {
@@ -24,6 +25,7 @@ export const ruby: Toolchain = {
   testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],
   language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, dropping, tests, signs },
   runners: [rspec, minitest],
+  selectors,
   stacks: [stack],
   patterns: {
     missingModule: /cannot load such file -- /,

@@ -9,6 +9,7 @@ import { hollowing } from "./hollow.ts";
 import { inlineTests } from "./inline-tests.ts";
 import { cargoToml } from "./manifest.ts";
 import { sandbox } from "./sandbox.ts";
+import { selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { sharesTarget } from "./target.ts";
 import { tests } from "./tests.ts";
@@ -46,6 +47,7 @@ export const rust: Toolchain = {
     importsOf,
   },
   runners: [cargoTest, nextest],
+  selectors,
   stacks: [stack],
   skipTest,
   patterns: {

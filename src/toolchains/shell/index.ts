@@ -1,4 +1,5 @@
 import { asPattern } from "../../system/text.ts";
+import { byPath } from "../selector.ts";
 import { insertion } from "../syntax/nodes.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { bats } from "./bats.ts";
@@ -8,6 +9,7 @@ import { stack } from "./detect.ts";
 export const shell: Toolchain = {
   testPaths: ["**/*.bats"],
   runners: [bats],
+  selectors: [{ program: /^bats(?= |$)/, files: /\.bats$/, narrow: byPath(/^(?:-o|--output)$/) }],
   stacks: [stack],
   skipTest({ path, text }, { title }) {
     const opening = new RegExp(`^\\s*@test\\s+(["']?)${asPattern(title)}\\1\\s*\\{`, "m").exec(text);

@@ -6,6 +6,7 @@ import { compare } from "../../git/trees.ts";
 import { listFolder, resolved } from "../../system/files.ts";
 import { removeLargeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
+import { borrowPackages } from "./borrowed.ts";
 import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
 import { isDependencies } from "./made.ts";
@@ -57,6 +58,7 @@ export async function provide(
   const before = copy.memo.at;
   await setUp(workspace, copy, forSetup, { ...needs, wipe }, signal);
   await checkPython(workspace, copy, signal);
+  borrowPackages(workspace, copy);
   if (target.skipsSetup) await changeFiles(copy, view, before);
 }
 

@@ -134,7 +134,8 @@ export async function fileRules(
   await addTools(workspace, standIns, rules, wanted);
   rules.add({ path: copy.folder, access: "write" }, { path: `${copy.meta}/caches/`, access: "write" });
   const links = copy.memo.links ?? [];
-  for (const place of [...borrowedPlaces(copy), ...links]) rules.reveal(place);
+  for (const place of [...borrowedPlaces(copy), ...links, ...configuredPaths(workspace, workspace.settings.borrowed)])
+    rules.reveal(place);
   rules.add(...links.flatMap((link) => packageCaches(link, sandbox.hasNamespaces ? "scratch" : "write")), ...own);
   addNamed(workspace, rules, { ...wanted, env: { ...wanted.env, ...env } });
   // The settings of other toolchains are in sight if they are the system's, or lie among a tool's libraries.

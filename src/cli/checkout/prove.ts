@@ -1,0 +1,68 @@
+// `gantry prove`: with no run, for the work in the checkout.
+import { resolveCommit } from "../../git/repo.ts";
+import type { Result } from "../../judge/check.ts";
+import { isInert } from "../../judge/inert.ts";
+import { UserError } from "../../system/errors.ts";
+import type { CheckOptions } from "../check/options.ts";
+import { detected, openSubject } from "../check/subject.ts";
+import { EXIT, type World } from "../world.ts";
+import { readWork, tryWork, type Work } from "./judge.ts";
+import { asJson, type Outcome, showEnd, showResult } from "./show.ts";
+
+interface Options extends Pick<CheckOptions, "base" | "body" | "strict" | "json" | "yes"> {
+  fresh?: boolean;
+  markdown?: boolean;
+}
+
+/** Undefined if the checkout has nothing that its base lacks. `onFound` is called before the slower part. */
+export async function openWork(
+  world: World,
+  options: CheckOptions,
+  onFound?: (judged: string) => void,
+): Promise<(Work & { judged: string }) | undefined> {
+  const { subject, repo, isConfigured, judged } = await openSubject(world, options, "branch");
+  const { diff } = subject;
+  if (repo && !diff && !(await resolveCommit(repo.git, "HEAD")))
+    throw new UserError("this repository has no commit to compare the work with", {
+      fix: "commit what was there before the work",
+    });
+  if (!repo || !diff || judged === undefined) return undefined;
+  onFound?.(judged);
+  const config = isConfigured ? subject.config : await detected(world, repo, subject.config);
+  return { repo, judged, subject: { ...subject, diff, config } };
+}
+
+export const isProven = (results: readonly Result[]): boolean =>
+  results.some(({ tests }) => tests?.some(({ result }) => result === "proven"));
+
+async function proveCheckout(world: World, options: Options): Promise<number> {
+  const { terminal } = world;
+  const isText = !options.json && !options.markdown;
+  const { base, body } = options;
+  const work = await openWork(world, { base, body }, (judged) => {
+    if (isText) terminal.out(["dim", `Proving ${judged}.`]);
+  });
+  const onResult = isText ? (result: Result): void => showResult(terminal, result) : undefined;
+  const read = work ? await readWork(work) : [];
+  for (const result of read) onResult?.(result);
+  const tried = work && (await tryWork(world, work, { fresh: options.fresh, onResult }));
+  const results = [...read, ...(tried?.results ?? [])];
+
+  const isUnproven = !!work && !isProven(results) && !(await isInert(work.subject.diff, work.subject.paths));
+  const ok = results.every(({ result }) => result !== "failed") && !(options.strict && isUnproven);
+  const outcome: Outcome = { ...tried, ok, results, isUnproven, judged: work?.judged, diff: work?.subject.diff };
+  if (options.json) terminal.json(asJson(outcome));
+  else if (options.markdown) terminal.out((await import("./markdown.ts")).asMarkdown(outcome));
+  else showEnd(terminal, outcome);
+  return ok ? EXIT.done : EXIT.failed;
+}
+
+export async function prove(world: World, run: string | undefined, options: Options): Promise<number> {
+  if (run === undefined) return proveCheckout(world, options);
+  const misplaced = (["base", "body", "strict", "fresh", "markdown"] as const).find((name) => options[name]);
+  if (misplaced)
+    throw new UserError(`--${misplaced} is for the work in a checkout, and ${run} names a run`, {
+      fix: "leave one of them out",
+    });
+  return (await import("../prove.ts")).proveRun(world, run, options);
+}
