@@ -24,6 +24,8 @@ export interface NewFinding {
   summary: string;
   file?: string;
   line?: number;
+  /** The name of the configured command that raised it. */
+  check?: string;
   /** Output of the command that failed. */
   detail?: string;
   /** How a person can lift it, if the agents cannot mend it. */

@@ -3,6 +3,7 @@ import type { NewFinding, Response } from "./events.ts";
 import { stepsAfter } from "./graph.ts";
 import { agentStepOf, hasHandoff, isReview, isWriter, seatOf, type Step, writesCode, writesTests } from "./pipeline.ts";
 import type { Finding, State } from "./state.ts";
+import type { Verdict } from "./verdict.ts";
 
 const PREFIXES: Partial<Record<Finding["by"], string>> = { gantry: "G", tester: "T", developer: "D", person: "P" };
 
@@ -123,16 +124,19 @@ const signatureOf = (findings: readonly NewFinding[]): string =>
     .join("\n");
 
 /** Call it with what gantry itself holds against the work in a step, before its earlier findings are closed. */
-export function noteObjections(state: State, step: string, findings: readonly NewFinding[]): void {
-  const signature = signatureOf(findings);
+export function noteObjections(state: State, step: string, findings: readonly NewFinding[], verdict?: Verdict): void {
+  // A check that did not run this time is not mended for that.
+  const wasRepeated = ({ check }: NewFinding): boolean =>
+    check === undefined || !verdict?.isPartial || verdict.checks.some(({ name }) => name === check);
+  const earlier = (state.lastObjections.get(step) ?? []).filter(wasRepeated);
   const contested = state.unsettled.find(
     ({ by, response, summary }) =>
       by === "gantry" && response?.contested && findings.some((each) => each.summary === summary),
   );
   state.impasse = contested
     ? `an agent contests ${contested.id}, which gantry finds again: ${oneLine(contested.response?.response ?? "", 500)}`
-    : findings.length > 0 && state.lastObjections.get(step) === signature
+    : findings.length > 0 && signatureOf(earlier) === signatureOf(findings)
       ? `${step} has failed twice in the same way`
       : null;
-  state.lastObjections.set(step, signature);
+  state.lastObjections.set(step, findings);
 }

@@ -37,7 +37,9 @@ export function endTurn(
       seat.outcome = account.outcome;
       takeAccount(state, turn, account);
       // The validator's tests have joined the branch, so the check goes again. Its own approval stands.
-      if (account.tests?.length && account.outcome === "approved") state.interruptions.add("verdict");
+      // So it does if the project's checks ran beside this turn, and their results are not yet in the verdict.
+      const isUnchecked = account.tests?.length || state.verdict?.isPartial;
+      if (isUnchecked && account.outcome === "approved") state.interruptions.add("verdict");
       // Held work is taken with no agent, so what a person has since told its author needs a turn of its own.
       if (turn.takes && state.directives.some(({ role, isHeard }) => role === turn.role && !isHeard))
         state.interruptions.add("turn-allowed");

@@ -173,7 +173,7 @@ function endProgram(state: State, event: ProgramEnded): void {
   if (event.problem) visit.problem = { status: "blocked", cause: "problem", ...event.problem };
   else visit.outcome = event.outcome;
 
-  noteObjections(state, event.step, event.findings ?? []);
+  noteObjections(state, event.step, event.findings ?? [], event.verdict);
   reviewAgain(state, event.step, movesOn(stepOf(state.pipeline, event.step), event.outcome));
   raise(state, event.findings ?? [], "gantry", event.step);
   if (event.trial ?? event.verdict) state.sandboxed.add(event.sandboxed ?? false);
@@ -182,6 +182,9 @@ function endProgram(state: State, event: ProgramEnded): void {
     if (event.outcome === "useful") state.redBase = event.trial.base;
   }
   if (event.verdict) {
+    const { head, checks } = event.verdict;
+    const older = (state.judged?.checks ?? []).filter((old) => !checks.some(({ name }) => name === old.name));
+    state.judged = { head, checks: [...checks, ...older] };
     state.verdict = event.verdict;
 
     rememberProven(state);

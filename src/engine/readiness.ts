@@ -41,6 +41,7 @@ export function readinessGaps(state: State): string[] {
   const awaitsCi =
     state.pr?.head !== undefined && [...state.visited].some((name) => isDelivery(stepOf(pipeline, name)));
   return [
+    ...(verdict.isPartial ? ["not all checks have run on this head"] : []),
     ...(awaitsCi && !ciPasses(state) ? ["CI is not green on this head"] : []),
     ...ticket.criteria.filter(({ id }) => resultOf(id) === "failed").map(({ id }) => `${id} has no passing proof`),
     ...(proven || !pipeline.requireProven || verdict.unproven ? [] : ["no criterion is proven"]),

@@ -133,7 +133,7 @@ export interface State {
   /** The round in which a developer last proposed tests. A second proposal in it costs a round. */
   proposedIn: number | null;
   /** By step: what it last held against the work. */
-  lastObjections: Map<string, string>;
+  lastObjections: Map<string, readonly NewFinding[]>;
   /** Why another round would end as the last one did. */
   impasse: string | null;
   round: number;
@@ -171,6 +171,8 @@ export interface State {
   /** The newest merge base on which a proof was seen to fail. */
   redBase: string | null;
   verdict: Verdict | null;
+  /** It outlives a correction: the head that was last judged, and each command's newest result. */
+  judged: Pick<Verdict, "head" | "checks"> | null;
 
   addedTests: AddedTest[];
   wrongPatches: TriedPatch[];
@@ -308,6 +310,7 @@ export function initialState(started: Started): State {
     trial: null,
     redBase: null,
     verdict: null,
+    judged: null,
 
     addedTests: [],
     wrongPatches: [],

@@ -8,7 +8,12 @@ export interface Survivor {
   file: string;
   line: number;
   change: string;
+  /** No test fails even when the line itself is made to fail. */
+  unreached?: true;
 }
+
+export const survivorInWords = ({ change, unreached }: Survivor): string =>
+  `${unreached ? "no test reaches this line, so " : ""}no test fails when ${change}`;
 
 export interface Strength {
   head: string;

@@ -73,7 +73,16 @@ export interface Trial {
   proofs: (Proof & { showing: CommandResult })[];
 }
 
-export interface CheckVerdict {
+/** What tells the check after a correction where to look first. */
+export interface CheckHistory {
+  /** How long the command took. */
+  ms?: number;
+  hasTests?: boolean;
+  /** The first of the tests that fail, and did not on the base. */
+  failing?: { name: string; title?: string; file?: string }[];
+}
+
+export interface CheckVerdict extends CheckHistory {
   name: string;
   command: string;
   /** `skipped`: the change touches none of its paths. `warned`: it failed within its warning period. */
@@ -118,6 +127,8 @@ export interface Verdict {
   proofs: ProofVerdict[];
   checks: CheckVerdict[];
   concerns: Concern[];
+  /** Some checks have not run: an earlier one failed, or they run beside the validator's turn. */
+  isPartial?: true;
   changedLines: number;
   /** Those that the change has, each with what shows it. Absent unless all else passed. */
   risks?: Partial<Record<Risk, string>>;

@@ -4,7 +4,7 @@ import type { Profile } from "../config/profile.ts";
 import type { Config } from "../config/schema.ts";
 import type { AddedTest, Strength } from "../engine/strength.ts";
 import type { Ticket } from "../engine/ticket.ts";
-import type { AddedVerdict, CheckVerdict, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
+import type { AddedVerdict, CheckHistory, CheckVerdict, Proof, ProofVerdict, Trial } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { checkoutStore, commitStore, type Store } from "../planning/store.ts";
 import type { Rules } from "../scope/rules.ts";
@@ -100,7 +100,7 @@ export interface TestVerdict extends Omit<ProofVerdict, "ac"> {
   line?: number;
 }
 
-export interface Result extends Pick<Check, "id" | "title" | "name" | "command"> {
+export interface Result extends Pick<Check, "id" | "title" | "name" | "command">, CheckHistory {
   /** `flaky`: it failed and then passed. `inherited`: it fails only as it does on the base. */
   result: CheckVerdict["result"];
   summary: string;

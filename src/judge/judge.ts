@@ -27,6 +27,8 @@ export interface Selection {
   isImplied?: boolean;
   /** Just the checks of this stage. */
   stage?: Check["stage"];
+  /** Just those of the chosen checks that it accepts. */
+  wants?: (check: Check) => boolean;
   /** This is a PR in CI, so a check that lacks a fact of it fails. */
   complete?: boolean;
   /** A check that cannot finish fails, so that the others still report. Otherwise its error is thrown. */
@@ -36,7 +38,7 @@ export interface Selection {
 }
 
 export async function judge(subject: Subject, trees: Trees | undefined, selection: Selection): Promise<Report> {
-  const checks = chooseChecks(subject, selection);
+  const checks = chooseChecks(subject, selection).filter((check) => selection.wants?.(check) ?? true);
   const results = new Map<Check, Result>();
   const judgePhase = async (phase: Check["phase"], concurrency: number): Promise<void> => {
     const context = { trees, earlier: [...results.values()] };

@@ -1,4 +1,7 @@
+import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { NewFinding } from "../engine/events.ts";
+import { stepsAfter } from "../engine/graph.ts";
+import { hasHandoff, stepOf } from "../engine/pipeline.ts";
 import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
 import { standingTests, type State } from "../engine/state.ts";
 import type { Verdict } from "../engine/verdict.ts";
@@ -15,8 +18,11 @@ import { type Report, resultOf } from "../judge/report/report.ts";
 import { risksOf } from "../judge/risks.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
+import { judgeSuspects } from "../judge/suspects.ts";
 import type { Run } from "../run/context.ts";
 import { allSettled } from "../system/batches.ts";
+import { chooseSandbox } from "../workspace/sandbox/choose.ts";
+import { mayShareService } from "../workspace/sandbox/outside.ts";
 import { Trees } from "../workspace/trees.ts";
 import { conflictFindings } from "./deliver.ts";
 import { type Ending, objection } from "./program.ts";
@@ -92,6 +98,46 @@ async function correctionIn({ state, repo }: Judged, diff: Diff): Promise<Verdic
   return { since, isSmall: files.reduce((sum, { lines }) => sum + (lines ?? 1), 0) <= SMALL_CORRECTION };
 }
 
+/** Below this, the checks are over before an agent has read its prompt. */
+const WORTH_OVERLAPPING = 10_000;
+
+/**
+ * Whether the project's checks may run beside the validator's turn. They passed before this correction, which the
+ * validator or a later step asked for, so they are unlikely to waste that turn.
+ */
+async function mayOverlap({ state, workspace }: Run, step: string): Promise<boolean> {
+  const { pipeline, config, judged, accounts, approvals, objections } = state;
+  const [next = ""] = stepsAfter(pipeline, step, (each) => each.kind !== "program");
+  const isValidatorNext = accounts.has(next) && hasHandoff(stepOf(pipeline, next), "validation");
+  const checks = judged?.checks ?? [];
+  return (
+    isValidatorNext &&
+    !approvals.has(next) &&
+    !objections.has(next) &&
+    checks.every(({ result }) => result !== "failed") &&
+    checks.reduce((sum, { ms = 0 }) => sum + ms, 0) >= WORTH_OVERLAPPING &&
+    !config.judge.oneAtATime &&
+    !remoteOfConfig(config) &&
+    (await chooseSandbox(workspace, config)) !== undefined &&
+    !(await mayShareService(workspace))
+  );
+}
+
+async function reportFor(
+  run: Run,
+  step: string,
+  subject: Subject & { diff: Diff },
+  trees: Trees,
+): Promise<{ report: Report; isPartial?: true }> {
+  const { judged, head, follows } = run.state;
+  // Somebody else's branch gets no correction, so its owner should hear of everything at once.
+  if (judged && judged.head !== head && !follows) {
+    const { report, hasFailed } = await judgeSuspects(subject, trees, judged);
+    if (hasFailed || (await mayOverlap(run, step))) return { report, isPartial: true };
+  }
+  return { report: await judge(subject, trees, { stage: "check" }) };
+}
+
 async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const { state } = run;
   const { base, head, ticket } = state;
@@ -100,7 +146,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const list = state.proofs.filter(({ ac }) => ticket.criteria.some(({ id }) => id === ac));
   const proofs = { list, optional: state.nothingToProve !== null, added: standingTests(state) };
   const subject = { ...subjectOf(run), proofs };
-  const report = await judge(subject, trees, { stage: "check" });
+  const { report, isPartial } = await reportFor(run, step, subject, trees);
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const files = await subject.diff.files();
   const specialists = await matchingSpecialists(subject);
@@ -110,6 +156,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const verdict: Verdict = {
     unproven: !isUnproven ? undefined : inert ? "inert" : "code",
     isInert: inert || undefined,
+    isPartial,
     correction: await correctionIn(run, subject.diff),
     head,
     base,
@@ -134,6 +181,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   if (findings.length === 0 && files.length === 0)
     findings.push({ severity: "blocking", area: "code", summary: "The branch changes nothing." });
   if (findings.length > 0) return { ...objection(state, step, "failed", findings), verdict };
+  if (isPartial) return { outcome: "passed", verdict };
+
   const unmended = state.follows ? await unmendedOn(run, state.follows.commit, verdict, trees) : [];
   if (unmended.length > 0)
     return { outcome: "blocked", verdict: { ...verdict, unmended }, problem: unmendedProblem(state, unmended) };

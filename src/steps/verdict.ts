@@ -39,11 +39,14 @@ export function checksIn(report: Report): Pick<Verdict, "checks" | "rules" | "co
   return {
     checks: report.results
       .filter(isCommand)
-      .map(({ name = "", command = "", result, summary, problems, notices, undecided }) => ({
+      .map(({ name = "", command = "", result, summary, problems, notices, undecided, ms, hasTests, failing }) => ({
         name,
         command,
         result,
         undecided,
+        ms,
+        hasTests,
+        failing,
         why: summary || [...problems, ...notices][0]?.message,
       })),
     rules: rules.map(({ id, title, result, problems }) => ({ id, title, result, why: inWords(problems) || undefined })),
@@ -64,7 +67,7 @@ function commandFinding({ name = "", command = "", summary, problems }: Result):
         }
       : { summary: last.message, detail: last.detail };
   const remedy: Remedy | undefined = last.kind === RED_ON_BASE ? { type: "skip-check", name } : undefined;
-  return [{ severity: "blocking", area: areaOf(last), remedy, ...whole }];
+  return [{ severity: "blocking", area: areaOf(last), check: name, remedy, ...whole }];
 }
 
 function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail" | "remedy"> {

@@ -75,6 +75,8 @@ export interface Patterns {
   actsOnOthers: RegExp;
   /** A whole call: it installs packages into the project's folder, or prepares that. */
   installs: RegExp;
+  /** The end of a folder's path under the user's home: it only keeps downloads, which nothing but an install reads. */
+  downloads: RegExp;
   /** In a command: it runs the project's own scripts or tasks. */
   runsScripts: RegExp;
 }

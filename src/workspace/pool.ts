@@ -1,10 +1,12 @@
 const LEAST_WAIT = 250;
+/** A further copy costs processor time in any case, and saves time only if the wait would have gone on. */
+const PATIENCE = 3;
 
 /** Hands out the names of copies, each to one user at a time. */
 export class CopyPool {
   readonly #taken = new Set<string>();
-  /** By kind: the names that have been in use, and how long the first took to become ready. */
-  readonly #kinds = new Map<string, { names: string[]; cost?: number }>();
+  /** By kind: the names that have been in use, and how long a user waits before it gets a further one. */
+  readonly #kinds = new Map<string, { names: string[]; patience?: number }>();
   readonly #waiting = new Set<() => void>();
 
   /** Whether any kind has had several copies in use. */
@@ -14,7 +16,7 @@ export class CopyPool {
 
   /**
    * Does `work` with a free one of `kind`, `kind-2` and so on, of which at most `size()` are in use at once. A further
-   * copy has to be set up, so it is opened only for a user that has already waited as long as that takes.
+   * copy has to be set up, so it is opened only for a user that has already waited several times as long as that takes.
    */
   async use<T>(
     kind: string,
@@ -28,7 +30,7 @@ export class CopyPool {
     try {
       const began = Date.now();
       await prepare(name);
-      known.cost = Math.max(known.cost ?? LEAST_WAIT, Date.now() - began);
+      known.patience = Math.max(known.patience ?? LEAST_WAIT, PATIENCE * (Date.now() - began));
       this.#wake();
       return await work(name);
     } finally {
@@ -37,12 +39,12 @@ export class CopyPool {
     }
   }
 
-  async #take(kind: string, known: { names: string[]; cost?: number }, size: () => number): Promise<string> {
+  async #take(kind: string, known: { names: string[]; patience?: number }, size: () => number): Promise<string> {
     let since: number | undefined;
     for (;;) {
-      const { names, cost } = known;
+      const { names, patience } = known;
       const hasRoom = names.filter((each) => this.#taken.has(each)).length < size();
-      const left = cost === undefined || !hasRoom ? undefined : (since ??= Date.now()) + cost - Date.now();
+      const left = patience === undefined || !hasRoom ? undefined : (since ??= Date.now()) + patience - Date.now();
       if (left !== undefined && left <= 0 && names.every((each) => this.#taken.has(each)))
         names.push(`${kind}-${names.length + 1}`);
       const free = hasRoom ? names.find((each) => !this.#taken.has(each)) : undefined;

@@ -59,6 +59,8 @@ export function commandCheck(tool: Tool): Check {
       return {
         ...(await judgeCommand(trial, seen)),
         testNames: seen.list.map((test) => test.name),
+        ms: seen.ms,
+        hasTests: seen.tests !== undefined,
         foundNoTests: seen.kind === "no-tests",
       };
     },
@@ -88,6 +90,11 @@ function areaOf({ tool, subject, proofsPass }: CommandTrial, { tests, failures }
   return proofsPass && isStatic && failures.length > 0 && failures.every(isInTest) ? "tests" : "code";
 }
 
+export function failingIn(failures: readonly Failure[]): Judgement["failing"] {
+  const tests = failures.filter(({ kind, name }) => kind === "test" && name !== "").slice(0, 20);
+  return tests.length === 0 ? undefined : tests.map(({ name, title, file }) => ({ name, title, file }));
+}
+
 function failure(trial: CommandTrial, seen: Observation, kind?: string): Judgement {
   const { tool, call } = trial;
   const fix = fixFor(tool, seen);
@@ -95,6 +102,7 @@ function failure(trial: CommandTrial, seen: Observation, kind?: string): Judgeme
   const places = seen.failures.filter((each) => each.kind === "diagnostic").slice(0, MOST_PLACES);
   return {
     summary: seen.ending,
+    failing: failingIn(seen.failures),
     problems: [
       ...places.map(({ file, line, message }) => ({ file, line, message, fix, area })),
       { message: `The check ${tool.name} (${call.line}) ${seen.ending}.`, fix, area, kind, detail: seen.output },

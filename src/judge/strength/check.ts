@@ -1,4 +1,4 @@
-import { type Strength, strengthInWords, type Survivor } from "../../engine/strength.ts";
+import { type Strength, strengthInWords, type Survivor, survivorInWords } from "../../engine/strength.ts";
 import { Diff } from "../../git/diff.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { milliseconds } from "../../system/time.ts";
@@ -6,7 +6,7 @@ import { sealOf } from "../../workspace/sandbox/seal.ts";
 import { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, onDiff, type Problem, type Result, type Subject } from "../check.ts";
 import { faultsIn } from "./faults.ts";
-import { testCommands, WrongVersions } from "./wrong-versions.ts";
+import { testCommands, type WrongVersionResult, WrongVersions } from "./wrong-versions.ts";
 
 // strength: small faults go into the changed lines, and the tests should notice them.
 
@@ -30,20 +30,28 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   if (noFaults !== undefined)
     return { strength: notTried(diff, all.length, noFaults), skipped: `no fault was tried, since ${noFaults}` };
   const deadline = Date.now() + milliseconds(time);
-  const versions = new WrongVersions(trees, diff, commands, deadline);
-  const tell = ({ file, line, change }: Survivor): void =>
-    trees.workspace.notice(`${file}:${line}: no test fails when ${change}`);
+  const versions = new WrongVersions(trees, { ...subject, diff }, commands, deadline);
+  const survivorOf = ({ id, file, line, change }: Survivor, status: WrongVersionResult | undefined): Survivor => ({
+    id,
+    file,
+    line,
+    change,
+    unreached: status === "unreached" || undefined,
+  });
+  const statuses = await versions.statusesOf(chosen, (fault, status) =>
+    trees.workspace.notice(`${fault.file}:${fault.line}: ${survivorInWords(survivorOf(fault, status))}`),
+  );
   let cutOff = 0;
-  for (const [{ id }, status] of await versions.statusesOf(chosen, tell)) {
+  for (const [{ id }, status] of statuses) {
     if (status === "cut-off") cutOff += 1;
-    else fates[id] = status;
+    else fates[id] = status === "unreached" ? "survived" : status;
   }
   if (!versions.hasTests && Date.now() < deadline) return { skipped: "no test passes in a clean copy of the branch" };
 
   const tried = chosen.filter(({ id }) => fates[id]);
   const survivors = tried
     .filter(({ id }) => fates[id] === "survived")
-    .map(({ id, file, line, change }) => ({ id, file, line, change }))
+    .map((fault) => survivorOf(fault, statuses.get(fault)))
     .sort((one, other) => one.file.localeCompare(other.file) || one.line - other.line);
   const strength: Strength = {
     head: diff.head,
@@ -53,11 +61,11 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
     outOfTime: chosen.length - tried.length - cutOff,
     cutOff: cutOff > 0 ? { count: cutOff, why: cutsOff ?? "" } : undefined,
   };
-  const found = survivors.map(({ file, line, change }): Problem => ({
-    file,
-    line,
+  const found = survivors.map((survivor): Problem => ({
+    file: survivor.file,
+    line: survivor.line,
     area: "tests",
-    message: `No test fails when ${change}.`,
+    message: `${survivorInWords(survivor).replace("no", "No")}.`,
   }));
   const summary = strengthInWords(strength);
   if (!subject.config.rules.block.includes("strength")) return { strength, summary, notices: found };

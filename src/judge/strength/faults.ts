@@ -31,6 +31,7 @@ import { isArid, isAridLine, isErrorWording } from "./arid.ts";
 export interface Fault extends Survivor {
   /** The whole file, with the fault in it. */
   text: () => string;
+  edit: Edit;
 }
 
 interface Candidate {
@@ -237,6 +238,7 @@ export async function faultsInFile(change: FileChange, { mayUndo = true } = {}):
         file,
         line,
         change: found.change,
+        edit: found.edit,
         text: () => edited(text, [found.edit]),
       },
     ];

@@ -36,7 +36,7 @@ export async function tryPatches(
   if (noFaults !== undefined) return patches.map((patch) => ({ ...patch, result: "undecided", notTried: noFaults }));
   const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
   const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
-  const wrong = new WrongVersions(trees, subject.diff, await testCommands(subject, proofs), deadline);
+  const wrong = new WrongVersions(trees, subject, await testCommands(subject, proofs), deadline);
   const statuses = await wrong.statusesOf(versions.flatMap((each) => each ?? []));
   return patches.map((patch, index) => {
     const version = versions[index];

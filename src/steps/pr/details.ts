@@ -2,7 +2,7 @@
 import { agentsUnder } from "../../engine/agents.ts";
 import type { LeftOut } from "../../engine/events.ts";
 import { sandboxUse, type State } from "../../engine/state.ts";
-import { type AddedTest, strengthInWords, type TriedPatch } from "../../engine/strength.ts";
+import { type AddedTest, strengthInWords, survivorInWords, type TriedPatch } from "../../engine/strength.ts";
 import { plural } from "../../system/text.ts";
 import { code, plain } from "../markdown.ts";
 
@@ -36,7 +36,7 @@ export function strengthText(state: State): string {
   const { strength } = state.verdict ?? {};
   const lines = [
     ...(strength?.survivors ?? []).map(
-      ({ file, line, change }) => `${code(`${file}:${line}`)}: no test fails when ${plain(change)}.`,
+      (survivor) => `${code(`${survivor.file}:${survivor.line}`)}: ${plain(survivorInWords(survivor))}.`,
     ),
     ...state.addedTests.map((test) => testLine(state, test)),
     ...state.wrongPatches.flatMap((patch) => patchLine(state, patch)),

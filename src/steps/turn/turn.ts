@@ -19,7 +19,7 @@ import { remembered } from "../../workspace/workspace.ts";
 import { fillTemplate } from "../template.ts";
 import { answerSchema, Malformed, parseAnswer } from "./answer.ts";
 import { keepWork, type TurnAtWork } from "./at-work.ts";
-import { withBaselines } from "./baselines.ts";
+import { withWorkBeside } from "./beside.ts";
 import { collectReading, collectWriting, type Concluded } from "./collect.ts";
 import { jobFolders, removeLinksLeft, repairFolders, turnFiles, wasSandboxed } from "./files.ts";
 import { isReadOnly, launch, SHARED, startAgent } from "./launch.ts";
@@ -96,7 +96,7 @@ function maskLogs(at: TurnAtWork): void {
 /** Sees a turn to its result. */
 export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
   const { takes } = turn;
-  return withBaselines(run, turn, signal, async (writtenOnBase) => {
+  return withWorkBeside(run, turn, signal, async (writtenOnBase) => {
     const at = atWork(run, turn, writtenOnBase);
     const isShared =
       isReadOnly(at.step, await run.ports.harness(turn.agent.harness)) &&

@@ -7,11 +7,14 @@ const ASSERTION =
   /^(?:ASSERT|EXPECT|REQUIRE|CHECK|TEST_(?:ASSERT|CHECK)|BOOST_(?:CHECK|REQUIRE|TEST)|CU_ASSERT|(?:ck_|mu_)?assert)(?:_|$)/;
 const WEAK = /_(?:TRUE|FALSE|NE|GT|GE|LT|LE|NOT_NULL|NO_THROW|NOTHROW|ANY_THROW)$/;
 
+const TRIPWIRE = `if (sizeof(int)) __builtin_trap(); /* ${HOLLOW_MARK} */`;
+
 export const hollowing: Hollowing = {
   functions: ["function_definition"],
   // A constexpr function may run in the compiler. GCC and Clang have this call without any header.
+  tripwire: TRIPWIRE,
   hollow: (changed, file) =>
-    startingWith(`if (sizeof(int)) __builtin_trap(); /* ${HOLLOW_MARK} */`)(
+    startingWith(TRIPWIRE).hollow(
       changed.filter((fn) => !childrenOf(fn).some(({ text }) => /^const(?:expr|eval)$/.test(text))),
       file,
     ),

@@ -15,16 +15,18 @@ import { DETECTS, FORCES, FORGED, PATCHES, type Sign, suppression, tampering } f
 import { comparesWithItself, skipAt, strongest, type TestSyntax, tryBlocks } from "../syntax/tests.ts";
 
 const THROW = `throw new global::System.Exception("${HOLLOW_MARK}")`;
+const TRIPWIRE = `if ("".Length == 0) ${THROW};`;
 const WEAK =
   /\.(?:(?:Is)?(?:True|False|NotNull|NotEmpty)|(?:Are)?NotEqual|NotBe\w*|IsType|IsInstanceOf\w*|ThrowsAny|Pass)\b/;
 
 export const hollowing: Hollowing = {
   functions: ["method_declaration", "constructor_declaration", "local_function_statement", "accessor_declaration"],
+  tripwire: TRIPWIRE,
   hollow: (changed) =>
     changed.flatMap((fn) => {
       const [value] = childrenOf(childrenOf(fn).find(({ type }) => type === "arrow_expression_clause"));
       if (value) return [{ start: value.startIndex, end: value.endIndex, text: THROW }];
-      return opening(fn).map((at) => insertion(at, ` if ("".Length == 0) ${THROW};`));
+      return opening(fn).map((at) => insertion(at, ` ${TRIPWIRE}`));
     }),
 };
 

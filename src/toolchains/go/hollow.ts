@@ -3,6 +3,7 @@ import { ancestorsOf, field, insertion, type Node } from "../syntax/nodes.ts";
 
 export const hollowing: Hollowing = {
   functions: ["function_declaration", "method_declaration", "func_literal"],
+  tripwire: `if true { panic("${HOLLOW_MARK}") }`,
   hollow(changed, { path, root }) {
     // The functions work until the package is initialised: a panic before that would fail every test.
     const loaded = `gantryLoaded${Buffer.from(path).toString("hex")}`;

@@ -17,7 +17,7 @@ import { tests } from "./tests.ts";
 const hollowing: Hollowing = {
   functions: ["method_declaration", "constructor_declaration", "compact_constructor_declaration"],
   // `if (true)` is the one construct that the rule against unreachable code exempts.
-  hollow: startingWith(`if (true) throw new java.lang.Error("${HOLLOW_MARK}");`, "explicit_constructor_invocation"),
+  ...startingWith(`if (true) throw new java.lang.Error("${HOLLOW_MARK}");`, "explicit_constructor_invocation"),
 };
 
 const buildGradle: Manifest = {

@@ -67,6 +67,7 @@ function failing(fn: Node, condition: string): Edit[] {
 
 export const hollowing: Hollowing = {
   functions: FUNCTIONS,
+  tripwire: `if ("".length === 0) throw new Error("${HOLLOW_MARK}");`,
   hollow(changed, { path, root }) {
     if (/\.config\.[^./]+$/.test(path)) return [];
     const statements = childrenOf(root);

@@ -67,6 +67,7 @@ export const javascript: Toolchain = {
   patterns: {
     installs:
       /^(?:(?:corepack |npx (?:-y |--yes )?)?(?:npm|pnpm|yarn|bun)(?:@\S+)?(?: (?:install|i|ci)(?: |$)|(?: --[\w-]+)*$)|corepack )/,
+    downloads: /\/(?:_cacache|pnpm\/store\/v\d+\/(?:files|index)|\.cache\/(?:pnpm|yarn)|\.bun\/install\/cache)$/,
     missingModule: MISSING_MODULE,
     cannotLoad: CANNOT_LOAD,
     missingCommand:

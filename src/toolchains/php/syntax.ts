@@ -32,7 +32,7 @@ const methodOf = (call: Node): string => nameOf(call) || calleeOf(call);
 export const hollowing: Hollowing = {
   functions: ["function_definition", "method_declaration"],
   // `catch (Exception)` does not catch an Error.
-  hollow: startingWith(`if (\\PHP_VERSION_ID > 0) throw new \\Error("${HOLLOW_MARK}");`),
+  ...startingWith(`if (\\PHP_VERSION_ID > 0) throw new \\Error("${HOLLOW_MARK}");`),
 };
 
 /** A method's doc comment and attributes, either of which can make it a test. */

@@ -49,6 +49,7 @@ function failing(fn: Node, source: string, offset: number): Edit[] {
 
 export const hollowing: Hollowing = {
   functions: FUNCTIONS,
+  tripwire: `raise BaseException("${HOLLOW_MARK}")`,
   hollow(changed, { path, root }) {
     if (/(?:^|\/)(?:setup|noxfile)\.py$/.test(path)) return [];
     const mentions = findAll(root, ["identifier"]);

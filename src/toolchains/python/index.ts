@@ -56,6 +56,7 @@ export const python: Toolchain = {
 
   collected: { from: SETTINGS, globs: collectedGlobs },
   patterns: {
+    downloads: /\/\.cache\/(?:pip|uv)$/,
     installs:
       /^(?:uv (?:sync|venv|pip (?:install|sync))|\S*python[\d.]* -m (?:venv|pip install)|\S*pip3? install)(?: |$)/,
     missingModule: /\b(?:ModuleNotFound|Import)Error: /,

@@ -18,13 +18,16 @@ import { comparesWithItself, type Declared, type Skip, skipAt, strongest, type T
 const methodOf = (call: Node): string => (call.type === "identifier" ? call : field(call, "method"))?.text ?? "";
 const statementsOf = (body: Node | undefined): Node[] => (body ? findAll(body, ["call", "identifier"]) : []);
 
+/** `rescue` with no class does not catch an Exception. */
+const TRIPWIRE = `::Kernel.raise(::Exception, "${HOLLOW_MARK}")`;
+
 export const hollowing: Hollowing = {
   functions: ["method", "singleton_method"],
+  tripwire: TRIPWIRE,
   hollow(changed, { path, root }) {
     // The methods work until the file has loaded: a failure before that would fail every test.
     const loaded = `$gantry_loaded_${Buffer.from(path).toString("hex")}`;
-    // `rescue` with no class does not catch an Exception.
-    const failure = `::Kernel.raise(::Exception, "${HOLLOW_MARK}") if __FILE__ == $0 || defined?(${loaded}); `;
+    const failure = `${TRIPWIRE} if __FILE__ == $0 || defined?(${loaded}); `;
     const edits = changed.flatMap((method) => {
       const body = field(method, "body");
       if (!body) return [];

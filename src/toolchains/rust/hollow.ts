@@ -2,11 +2,14 @@ import { HOLLOW_MARK, type Hollowing, opening } from "../syntax/hollowing.ts";
 import { childrenOf, contains, field, findAll, insertion, type Node } from "../syntax/nodes.ts";
 import { testItems } from "./inline-tests.ts";
 
+const TRIPWIRE = `assert!(false, "${HOLLOW_MARK}");`;
+
 const isConst = (fn: Node): boolean =>
   childrenOf(fn).some(({ type, text }) => type === "function_modifiers" && text.includes("const"));
 
 export const hollowing: Hollowing = {
   functions: ["function_item"],
+  tripwire: TRIPWIRE,
   hollow(changed, { path, root }) {
     // Build scripts and procedural macros run in the compiler, and so does a const fn that a constant calls.
     if (/(?:^|\/)build\.rs$/.test(path) && !path.includes("src/")) return [];
@@ -24,6 +27,6 @@ export const hollowing: Hollowing = {
       .filter((fn) => !tests.some(({ item }) => contains(item, fn)))
       .filter((fn) => !(isConst(fn) && evaluated.has(field(fn, "name")?.text)))
       .flatMap((fn) => opening(fn, "inner_attribute_item"))
-      .map((at) => insertion(at, ` assert!(false, "${HOLLOW_MARK}");`));
+      .map((at) => insertion(at, ` ${TRIPWIRE}`));
   },
 };

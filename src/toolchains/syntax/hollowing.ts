@@ -9,6 +9,8 @@ export const HOLLOW_MARK = "gantry: hollowed function";
 export interface Hollowing {
   /** The node types of functions. */
   functions: readonly string[];
+  /** A statement that fails with HOLLOW_MARK, and after which a compiler still accepts more code. */
+  tripwire: string;
   /** The edits that make these functions of one file fail. It passes over those that must not. */
   hollow(changed: Node[], file: { path: string; root: Node }): Edit[];
 }
@@ -21,7 +23,7 @@ export function opening(fn: Node, leading?: string): number[] {
 }
 
 /** For a language in which nothing runs while a file loads: `statement` goes first in each body. */
-export const startingWith =
-  (statement: string, leading?: string): Hollowing["hollow"] =>
-  (changed) =>
-    changed.flatMap((fn) => opening(fn, leading)).map((at) => insertion(at, ` ${statement}`));
+export const startingWith = (tripwire: string, leading?: string): Omit<Hollowing, "functions"> => ({
+  tripwire,
+  hollow: (changed) => changed.flatMap((fn) => opening(fn, leading)).map((at) => insertion(at, ` ${tripwire}`)),
+});

@@ -166,10 +166,10 @@ export async function applyLayer(copy: Copy, store: string, layer: Layer): Promi
   relocate(copy, store, layer);
 }
 
-/** Only the downloads of a layer, for an install that has to run all the same. */
+/** Only what a layer has outside the copy, for an install that has to run all the same. */
 export function seedFrom(copy: Copy, store: string, layer: Layer): Promise<void> {
-  const downloads = layer.tops.filter((top) => areaOf(top) === "home");
-  return bring(copy, store, downloads);
+  const outside = layer.tops.filter((top) => areaOf(top) === "home");
+  return bring(copy, store, outside);
 }
 
 // Packages are many and seldom change, so a copy keeps them from one tree to the next, and only differences are mended.

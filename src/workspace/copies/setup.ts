@@ -135,7 +135,7 @@ async function runShared(
       workspace,
       copy,
       shared,
-      { ...wanted, takesDownloads: source === "public", install: () => run(shared.command) },
+      { ...wanted, isPublic: source === "public", install: () => run(shared.command) },
       signal,
     ));
   const rest = shared ? shared.rest() : workspace.settings.config.worktree.setup;

@@ -9,6 +9,7 @@ import { leavesBackground, pathsIn, setsUpShell, type ShellStep, stepsOf } from 
 import { reuseKey } from "../reuse.ts";
 import type { Workspace } from "../workspace.ts";
 import { Copy } from "./copy.ts";
+import { restoreDownloads, storeDownloads } from "./downloads.ts";
 import { setupJob } from "./install.ts";
 import { inventoryOf, topsOf } from "./inventory.ts";
 import { ifFree, refill, shelfOf, storesOn, withStore } from "./layer-store.ts";
@@ -34,6 +35,7 @@ export interface SharedInstall {
 }
 
 interface StoredInstall extends Layer {
+  downloads: string[];
   reads?: Reads;
   /** The key of all but its files, if the base made it. Another install with that key starts from its downloads. */
   family?: string;
@@ -110,8 +112,11 @@ interface Wanted {
   tree: string;
   /** The tree is the base's. */
   isTrusted: boolean;
-  /** False where it has the user's logins, beside which nothing of an earlier process may run. */
-  takesDownloads: boolean;
+  /**
+   * Nothing of an earlier process may run beside the user's logins, and what those have fetched has to stay in the copy
+   * for the branch's install. So only a public install takes other installs' downloads, and gives its own away.
+   */
+  isPublic: boolean;
   install: () => Promise<void>;
 }
 
@@ -120,7 +125,7 @@ export async function installShared(
   workspace: Workspace,
   copy: Copy,
   shared: SharedInstall,
-  { tree, isTrusted, takesDownloads, install }: Wanted,
+  { tree, isTrusted, isPublic, install }: Wanted,
   signal: AbortSignal,
 ): Promise<Found> {
   const { repo } = workspace;
@@ -135,11 +140,13 @@ export async function installShared(
     if (!stored || !servesIn(stored, copy) || !fitsIn(stored, copy, rows.map(pathOf)) || !(await isCurrent(stored)))
       return undefined;
     await applyInstall(copy, store, stored);
+    if (!isPublic) await restoreDownloads(copy, store, stored.downloads);
     return stored;
   };
   const seed = async (store: string, stored: Found): Promise<boolean> => {
-    if (!takesDownloads || stored?.family !== family) return false;
+    if (!isPublic || stored?.family !== family) return false;
     await seedFrom(copy, store, stored);
+    await restoreDownloads(copy, store, stored.downloads);
     return true;
   };
 
@@ -154,14 +161,18 @@ export async function installShared(
     if (stored?.isFixed && (await isCurrent(stored))) return undefined;
     // A tracked file is each tree's own. Where the install rewrites one, every copy has to run it.
     if ((await rewritesTracked(copy, shared)) || workspace.runner.hasLeftProcesses(setupJob(copy))) return undefined;
-    const made = await topsOf(copy, ["tree", "home"]);
+    const made = await topsOf(copy, ["tree"]);
     // With no sandbox, packages that are not in the copy are where gantry cannot see them.
     if (shared.runsCode && !made.some((top) => isAmongDependencies(`${top}/.`))) return undefined;
     const layer = await refill(store, async (): Promise<StoredInstall> => {
-      const saved = await saveLayer(copy, store, { before, after: inventoryOf(copy, made), isInstall: true });
-      return { ...saved, reads, family: isTrusted ? family : undefined };
+      const inCopy = inventoryOf(copy, made);
+      const downloads = await storeDownloads(copy, store, inCopy);
+      const after = new Map([...inCopy, ...inventoryOf(copy, await topsOf(copy, ["home"]))]);
+      const saved = await saveLayer(copy, store, { before, after, isInstall: true });
+      return { ...saved, downloads, reads, family: isTrusted ? family : undefined };
     });
     if (layer) await noteInstall(copy, layer);
+    if (layer && !isPublic) await restoreDownloads(copy, store, layer.downloads);
     return layer;
   };
 

@@ -51,7 +51,7 @@ function growsOutside(change: FileChange, spans: readonly [number, number][]): b
   });
 }
 
-async function read(change: FileChange, isTest: boolean): Promise<TestFile | undefined> {
+export async function readTestFile(change: FileChange, isTest: boolean): Promise<TestFile | undefined> {
   const { path, before, after } = change;
   const language = languageOf(path);
   if (after === null) return undefined;
@@ -98,7 +98,7 @@ export async function changedTestFiles(diff: Diff, rules: Rules): Promise<TestFi
   const files = new Map<string, TestFile>();
   const data: string[] = [];
   for (const change of changes) {
-    const file = await read(change, isTest(change.path));
+    const file = await readTestFile(change, isTest(change.path));
     const hasNews = file && (file.isOpen || file.declared.length === 0 || file.declared.some((each) => each.isChanged));
     if (hasNews) files.set(file.path, file);
     else if (!file && isTest(change.path) && change.after) data.push(change.path);
@@ -108,7 +108,7 @@ export async function changedTestFiles(diff: Diff, rules: Rules): Promise<TestFi
     const readers = await readersOf(diff, path, isTest);
     const known = readers.filter((each) => files.has(each));
     const wanted = known.length > 0 ? known : readers.length <= MOST_READERS ? readers : [];
-    const found = await Promise.all((await diff.read(wanted)).map((change) => read(change, true)));
+    const found = await Promise.all((await diff.read(wanted)).map((change) => readTestFile(change, true)));
     const opened = found.filter((file) => file !== undefined);
     for (const file of opened) files.set(file.path, { ...file, isOpen: true });
     if (opened.length === 0) files.set(path, { path, kind: "data", declared: [], isOpen: true });
