@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Repo } from "../git/repo.ts";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
+import { listFolder } from "../system/files.ts";
 import { describeIssues, ONCE, readYaml } from "./document.ts";
 import { type Config, type ConfigInput, configSchema } from "./schema.ts";
 import { agentKeys } from "./sections/agents.ts";
@@ -41,11 +42,12 @@ function isTiedToSingleTicket({ profiles = {}, rules, checks }: Config): boolean
 }
 
 /** The configuration, or what is wrong with it. */
-export function parseConfig(data: unknown): Config | string {
+export function parseConfig(data: unknown, hasOwnSingleTicket = false): Config | string {
   const given = withoutEmptySections(data ?? {});
   const parsed = configSchema.safeParse(given, ONCE);
   if (!parsed.success) return describeIssues(parsed.error.issues, keysAt).join("\n");
-  const isImplied = (given as ConfigInput).profile === undefined && isTiedToSingleTicket(parsed.data);
+  const isImplied =
+    (given as ConfigInput).profile === undefined && (hasOwnSingleTicket || isTiedToSingleTicket(parsed.data));
   return isImplied ? { ...parsed.data, profile: "single-ticket" } : parsed.data;
 }
 
@@ -56,7 +58,8 @@ export function loadConfig(root: string): Config {
       fix: misnamed ? `rename .gantry/config.yml to ${CONFIG_FILE}` : "run: gantry init",
     });
   }
-  const parsed = parseConfig(readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE));
+  const hasOwn = listFolder(path.join(root, ".gantry/pipelines")).some((file) => /^single-ticket\.ya?ml$/.test(file));
+  const parsed = parseConfig(readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE), hasOwn);
   if (typeof parsed !== "string") return parsed;
   throw new UserError(`${CONFIG_FILE} is not valid`, {
     why: parsed,

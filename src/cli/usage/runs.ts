@@ -12,7 +12,7 @@ export function runCommands({ group, command }: Usage): void {
       .option("--allow-path <path>", "let agents change this protected path (repeatable)", collect)
       .option("--fresh", "start over, keeping the old work under refs/gantry-kept/")
       .option("--json", JSON_HELP);
-  const TEXT = ["--text <sentence>", "the ticket as a sentence; an agent proposes its criteria"] as const;
+  const TEXT = ["--text <sentence>", "the ticket as a sentence"] as const;
   const starting = (): Promise<typeof import("../run.ts")> => import("../run.ts");
   const steering = (): Promise<typeof import("../steer.ts")> => import("../steer.ts");
 
