@@ -22,7 +22,7 @@ test("every configuration key has help in the schema and a row in the manual", (
   expect(keys.filter(({ schema }) => !schema.description).map(({ key }) => key)).toEqual([]);
   const names = keys
     .filter(({ schema }) => !schema.properties)
-    .map(({ key }) => key.replace(/^agents\.\w+/, "agents.*"));
+    .map(({ key }) => key.replace(/^agents\.\w+(?:\.stronger(?=\.))?/, "agents.*"));
   expect(names.filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });
 
