@@ -4,11 +4,10 @@ import path from "node:path";
 import { AGENT_PROGRAMS } from "../config/sections/agents.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
-import { installedAgents, type AgentProgram } from "./installed-agents.ts";
+import { installHook, type Outcome, removeHook, type Row } from "./install-hook.ts";
+import { type AgentProgram, installedAgents } from "./installed-agents.ts";
+import type { Terminal } from "./terminal.ts";
 import { EXIT, type World } from "./world.ts";
-
-type Outcome =
-  { result: "installed" | "updated" | "current" } | { result: "kept" | "failed"; why: string; fix: string };
 
 const SEAL = /\n<!-- Written by gantry install-skill: \w+ -->\n$/;
 
@@ -45,31 +44,43 @@ function chosen({ env }: World, names: readonly string[]): AgentProgram[] {
   return agents;
 }
 
+const isDone = (rows: readonly Row[]): boolean => rows.every((row) => !("why" in row));
+
+function show(terminal: Terminal, rows: readonly Row[], notes: readonly string[], json = false): number {
+  if (json) terminal.json(rows);
+  else {
+    for (const row of rows) {
+      terminal.out(row.agent.padEnd(10), ["why" in row ? "yellow" : "green", row.result.padEnd(11)], row.file);
+      if ("why" in row) terminal.out(`  cause: ${row.why}\n  fix:   ${row.fix}`);
+    }
+    for (const note of notes) terminal.out(note);
+  }
+  return isDone(rows) ? EXIT.done : EXIT.failed;
+}
+
 export async function installSkill(
   world: World,
   names: string[],
-  options: { setup?: boolean; force?: boolean; json?: boolean },
+  options: { setup?: boolean; force?: boolean; hook?: boolean; removeHook?: boolean; json?: boolean },
 ): Promise<number> {
   const { terminal } = world;
+  if (options.removeHook) {
+    const rows = await removeHook(world, chosen(world, names.length > 0 ? names : AGENT_PROGRAMS), names.length === 0);
+    return show(terminal, rows, rows.length === 0 ? ["No agent of yours has the hook."] : [], options.json);
+  }
   const skill = options.setup ? "gantry-setup/SKILL.md" : "gantry/SKILL.md";
   const text = sealed(fs.readFileSync(path.join(world.assets, "skills", skill), "utf8"));
-  const rows = [];
-  for (const agent of chosen(world, names)) {
+  const agents = chosen(world, names);
+  const rows: Row[] = [];
+  for (const agent of agents) {
     const folder = (await world.ports.harness(agent)).skills?.(world.env);
     if (folder === undefined) continue;
     const file = path.join(folder, skill);
     rows.push({ agent, file, ...put(file, text, options.force ?? false) });
   }
 
-  const isDone = rows.every((row) => !("why" in row));
-  if (options.json) terminal.json(rows);
-  else {
-    for (const row of rows) {
-      terminal.out(row.agent.padEnd(10), ["why" in row ? "yellow" : "green", row.result.padEnd(11)], row.file);
-      if ("why" in row) terminal.out(`  cause: ${row.why}\n  fix:   ${row.fix}`);
-    }
-    const words = options.setup ? "Set gantry up here." : "Run tickets/my-ticket.md with gantry.";
-    if (isDone) terminal.out(`In a new session of your agent, say: "${words}"`);
-  }
-  return isDone ? EXIT.done : EXIT.failed;
+  const words = options.setup ? "Set gantry up here." : "Run tickets/my-ticket.md with gantry.";
+  const hook = options.hook ? await installHook(world, agents) : undefined;
+  const notes = hook?.notes ?? (isDone(rows) ? [`In a new session of your agent, say: "${words}"`] : []);
+  return show(terminal, [...rows, ...(hook?.rows ?? [])], notes, options.json);
 }

@@ -1,3 +1,4 @@
+import { pullNumberIn } from "../operations/read-tickets.ts";
 import { type Created, createTicketRuns, type OrderOptions } from "../operations/request.ts";
 import type { TicketReading } from "../ports/ticket-files.ts";
 import { handOver } from "../run/detach.ts";
@@ -62,11 +63,19 @@ export async function run(world: World, references: string[], options: OrderOpti
   return wentWell ? code : EXIT.failed;
 }
 
-export function verify(world: World, ticket: string, options: OrderOptions): Promise<number> {
+export function verify(world: World, ticket: string | undefined, options: OrderOptions): Promise<number> {
   if (options.branch !== undefined && options.pr !== undefined)
     throw new UserError("verify takes --branch or --pr, not both", { fix: "leave one out" });
-  const isPull = (options.branch ?? options.pr) === undefined;
-  return isPull ? run(world, [], { ...options, pr: ticket }) : run(world, [ticket], options);
+  if (ticket !== undefined && options.text !== undefined)
+    throw new UserError("verify takes a ticket or --text, not both", { fix: "leave one out" });
+  const isNamed = (options.branch ?? options.pr) !== undefined;
+  if (!isNamed && ticket !== undefined && pullNumberIn(ticket) !== undefined)
+    return run(world, [], { ...options, pr: ticket });
+  if ((ticket ?? options.pr) === undefined && !options.text?.trim())
+    throw new UserError("verify needs to know what the work is meant to do", {
+      fix: 'give a ticket or a PR\'s number, or say it with --text "…". With no agent, gantry prove runs its tests',
+    });
+  return run(world, ticket === undefined ? [] : [ticket], { ...options, checkout: !isNamed });
 }
 
 export async function start(world: World, references: string[], options: OrderOptions): Promise<number> {

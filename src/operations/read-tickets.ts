@@ -72,10 +72,11 @@ async function ticketOfPull(caller: Caller, host: Host, config: Config, pull: Pu
   return { ticket: { ...ticket, source: null, issue: undefined }, unread };
 }
 
+export const pullNumberIn = (reference: string): string | undefined =>
+  /^(?:[#!]|https?:\/\/.*\/(?:pulls?|merge_requests|pullrequest)\/)?([1-9]\d{0,9})(?:[/?#].*)?$/.exec(reference)?.[1];
+
 export async function readPull(host: Host, config: Config, reference: string): Promise<Pull> {
-  const number = /^(?:[#!]|https?:\/\/.*\/(?:pulls?|merge_requests|pullrequest)\/)?([1-9]\d{0,9})(?:[/?#].*)?$/.exec(
-    reference,
-  )?.[1];
+  const number = pullNumberIn(reference);
   if (number === undefined) {
     throw new UserError("verify needs to know which work to judge", {
       fix: "run gantry verify <PR number>, or give the ticket with --pr <number> or --branch <branch>",
@@ -102,7 +103,7 @@ export async function readTickets(
     const { ticket, unread } = (await caller.ports.hosting()).readIssue(watched);
     readings.push({ ticket: { ...ticket, watched: true }, unread });
   }
-  if (pull && readings.length === 0) readings.push(await ticketOfPull(caller, host, config, pull));
+  if (pull && readings.length === 0 && !text?.trim()) readings.push(await ticketOfPull(caller, host, config, pull));
   if (text?.trim()) {
     const id = safeName(text.toLowerCase().split(/\s+/).filter(Boolean).slice(0, 6).join(" "));
     readings.push({

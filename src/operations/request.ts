@@ -32,6 +32,7 @@ import { safeName } from "../system/text.ts";
 import { learnCopiedSecrets } from "../workspace/copies/copied-secrets.ts";
 import { checkOwnSandbox } from "../workspace/sandbox/choose.ts";
 import type { Caller } from "./caller.ts";
+import { pinCheckout } from "./checkout.ts";
 import { repoPath } from "./paths.ts";
 import { readPull, readTickets } from "./read-tickets.ts";
 import { checkTickets } from "./ready.ts";
@@ -49,6 +50,8 @@ export interface OrderOptions {
   json?: boolean;
   branch?: string;
   pr?: string;
+  /** The work to verify is the checkout as it is now. */
+  checkout?: boolean;
   yes?: boolean;
   /** An issue that `watch` has read and checked. */
   watched?: Issue;
@@ -148,12 +151,14 @@ export async function readOrder(
     services,
     loaded,
     references.some(isIssue) || (options.pr ?? options.watched) !== undefined,
-    options.pr === undefined,
+    options.pr === undefined && !options.checkout,
   );
   const pull = options.pr === undefined ? undefined : await readPull(services, hosted, options.pr);
-  const branch = pull?.branch ?? options.branch;
+  const branch = options.checkout ? await pinCheckout(caller, services.repo) : (pull?.branch ?? options.branch);
   const config = {
     ...hosted,
+    // Nobody has chosen to commit those files, let alone to publish them.
+    ...(options.checkout && { remote: { ...hosted.remote, branch: false, record: false } }),
     mode: options.mode ?? loaded.mode,
     baseBranch: options.base ?? pull?.baseBranch ?? loaded.baseBranch,
   };

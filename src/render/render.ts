@@ -8,7 +8,7 @@ import { UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
 import { layoutsOf } from "./agents/all.ts";
 import { ciOutputs } from "./components/ci.ts";
-import { hookOutputs } from "./components/hook.ts";
+import { hookOutputs, stopOutputs } from "./components/hook.ts";
 import { instructionOutputs } from "./components/instructions.ts";
 import { Local } from "./components/local.ts";
 import { roleOutputs } from "./components/roles.ts";
@@ -41,6 +41,7 @@ export function outputsOf(inputs: Inputs): Output[] {
     ...roleOutputs(inputs, layouts, local),
     ...skillOutputs(inputs, layouts, local),
     ...hookOutputs(inputs, layouts),
+    ...stopOutputs(inputs, layouts),
     ...ciOutputs(inputs, checkDates(inputs), local),
     ...triggerOutputs(inputs, local),
     ...local.files(),

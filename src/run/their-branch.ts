@@ -27,7 +27,12 @@ export async function startOnTheirs(
   const remote = remoteOf(services, config);
   const candidates = pull
     ? [await fetchPull(services, remote, pull)]
-    : [`refs/heads/${branch}`, `refs/remotes/${branch}`, `refs/tags/${branch}`];
+    : [
+        `refs/heads/${branch}`,
+        `refs/remotes/${branch}`,
+        `refs/tags/${branch}`,
+        ...(branch.startsWith("refs/") ? [branch] : []),
+      ];
   const commits = await Promise.all(candidates.map((ref) => resolveCommit(git, ref)));
   const follows = candidates.find((_, index) => commits[index] !== undefined);
   const onRemote = async (): Promise<string | undefined> =>
@@ -43,9 +48,12 @@ export async function startOnTheirs(
     });
   }
   if (mergeBase === head) {
-    throw new UserError(`${branch} has no commit that the base branch ${base.branch} lacks`, {
-      fix: "name the branch that it is to be merged into, with --base",
-    });
+    throw new UserError(
+      `${branch.replace(/^refs\/gantry-checkouts\/.*/, "the checkout")} has no commit that the base branch ${base.branch} lacks`,
+      {
+        fix: "name the branch that it is to be merged into, with --base",
+      },
+    );
   }
   return { base: mergeBase, head, follows, pr: pull && { number: pull.number, url: pull.url } };
 }

@@ -33,11 +33,11 @@ export function sizeOf(file: string): number {
 }
 
 /** A reader sees the old content or the new, never a part. */
-export function writeWhole(file: string, content: string | Buffer): void {
+export function writeWhole(file: string, content: string | Buffer, mode?: number): void {
   const draft = `${file}.${Math.random().toString(36).slice(2)}.tmp`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
-    fs.writeFileSync(draft, content);
+    fs.writeFileSync(draft, content, { mode });
     fs.renameSync(draft, file);
   } catch (error) {
     fs.rmSync(draft, { force: true });

@@ -7,7 +7,7 @@ import type { CheckOptions } from "../check/options.ts";
 import { detected, openSubject } from "../check/subject.ts";
 import { EXIT, type World } from "../world.ts";
 import { readWork, tryWork, type Work } from "./judge.ts";
-import { asJson, type Outcome, showEnd, showResult } from "./show.ts";
+import { asJson, type Outcome, showEnd, showResult, testsOf } from "./show.ts";
 
 interface Options extends Pick<CheckOptions, "base" | "body" | "strict" | "json" | "yes"> {
   fresh?: boolean;
@@ -32,8 +32,10 @@ export async function openWork(
   return { repo, judged, subject: { ...subject, diff, config } };
 }
 
-export const isProven = (results: readonly Result[]): boolean =>
-  results.some(({ tests }) => tests?.some(({ result }) => result === "proven"));
+/** Whether the work may change what the product does, and no test is proven. */
+export async function isUnproven({ subject: { diff, paths } }: Work, results: Result[]): Promise<boolean> {
+  return !testsOf({ results }).some(({ result }) => result === "proven") && !(await isInert(diff, paths));
+}
 
 async function proveCheckout(world: World, options: Options): Promise<number> {
   const { terminal } = world;
@@ -48,9 +50,16 @@ async function proveCheckout(world: World, options: Options): Promise<number> {
   const tried = work && (await tryWork(world, work, { fresh: options.fresh, onResult }));
   const results = [...read, ...(tried?.results ?? [])];
 
-  const isUnproven = !!work && !isProven(results) && !(await isInert(work.subject.diff, work.subject.paths));
-  const ok = results.every(({ result }) => result !== "failed") && !(options.strict && isUnproven);
-  const outcome: Outcome = { ...tried, ok, results, isUnproven, judged: work?.judged, diff: work?.subject.diff };
+  const unproven = !!work && (await isUnproven(work, results));
+  const ok = results.every(({ result }) => result !== "failed") && !(options.strict && unproven);
+  const outcome: Outcome = {
+    ...tried,
+    ok,
+    results,
+    isUnproven: unproven,
+    judged: work?.judged,
+    diff: work?.subject.diff,
+  };
   if (options.json) terminal.json(asJson(outcome));
   else if (options.markdown) terminal.out((await import("./markdown.ts")).asMarkdown(outcome));
   else showEnd(terminal, outcome);

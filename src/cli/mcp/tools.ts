@@ -49,12 +49,30 @@ const steers = <Shape extends z.ZodRawShape>(
 ): Tool => tool(description, shape, async (caller, input) => (await send(caller, input)).text);
 
 /** For what is a report in a terminal's words. A model's text comes after `--`, so it is never an option. */
-async function printed({ self, cwd, env }: Caller, argv: string[], signal: AbortSignal): Promise<string> {
+async function printed(
+  { self, cwd, env }: Caller,
+  argv: string[],
+  signal: AbortSignal,
+  most = LONGEST_OUTPUT,
+): Promise<string> {
   const { stdout, stderr, ok } = await runProgram([...self, ...argv], { cwd, env, signal, timeout: 0 });
   if (!ok && stdout === "")
     throw new UserError(`gantry ${argv[0] ?? ""} failed`, { why: stderr, fix: "mend what it says" });
-  return stdout.slice(-LONGEST_OUTPUT);
+  return stdout.slice(-most);
 }
+
+/** For a command whose report is JSON, also when it exits with 1. */
+async function reported(caller: Caller, argv: string[], signal: AbortSignal): Promise<Answer> {
+  const output = await printed(caller, [...argv, "--json"], signal, Infinity);
+  const report = parseJson(output) as { error?: { message?: string; cause?: string; fix?: string } } | undefined;
+  if (!report?.error) return report ?? output.slice(-LONGEST_OUTPUT);
+  const { message = "", cause, fix = "" } = report.error;
+  throw new UserError(message, { why: cause, fix });
+}
+
+const base = words.optional().describe("What the work is to be merged into. Default: the base branch.");
+const valued = (option: string, value: string | undefined): string[] =>
+  value === undefined ? [] : [`${option}=${value}`];
 
 const oneOrAll = (statuses: readonly object[], isOne: boolean): object => (isOne && statuses[0]) || { runs: statuses };
 const started = async (caller: Caller, created: Created): Promise<object> =>
@@ -107,6 +125,18 @@ const REMEDIES: Record<Exclude<Remedy["type"], "reload">, Tool> = {
 };
 
 export const TOOLS: Record<string, Tool> = {
+  prove: tool(
+    "Runs the new and changed tests of the checkout with and without the change, uncommitted work included. Only `proven` shows that a test needs the change. It also lists weakened tests, secrets, and changed lines that those tests do not notice.",
+    { base, fresh: z.boolean().optional().describe("Set the project up from nothing, and reuse no earlier answer.") },
+    (caller, i, signal) =>
+      reported(caller, ["prove", ...valued("--base", i.base), ...(i.fresh ? ["--fresh"] : [])], signal),
+  ),
+  check: tool(
+    "Runs all the project's checks on the checkout, uncommitted work included. That may take minutes.",
+    { base, only: z.array(words).min(1).optional().describe("Just these checks, such as lint or weakened.") },
+    (caller, i, signal) =>
+      reported(caller, ["check", ...valued("--base", i.base), ...valued("--only", i.only?.join())], signal),
+  ),
   start: tool(
     "Starts a run in the background, from a ticket or a sentence, and returns its status. Then call wait.",
     {
@@ -181,9 +211,6 @@ export const TOOLS: Record<string, Tool> = {
     {
       checks: z.boolean().default(false).describe("Also run the project's checks on the base, which may take minutes."),
     },
-    async (caller, { checks }, signal) => {
-      const output = await printed(caller, ["doctor", "--json", ...(checks ? [] : ["--no-checks"])], signal);
-      return (parseJson(output) as object | undefined) ?? output;
-    },
+    (caller, { checks }, signal) => reported(caller, ["doctor", ...(checks ? [] : ["--no-checks"])], signal),
   ),
 };

@@ -30,7 +30,8 @@ export async function reasonsAgainst(
   }
 }
 
-export async function hook(world: World, agent: string): Promise<number> {
+export async function hook(world: World, agent: string, { stop }: { stop?: string }): Promise<number> {
+  if (stop !== undefined) return (await import("../checkout/stop.ts")).onStop(world, stop);
   const reasons = await reasonsAgainst(world, fs.readFileSync(0, "utf8"));
   if (reasons.length === 0) return EXIT.done;
   const message = `gantry: ${reasons.join("; ")}. Do not work around this. Tell the user what you need changed, and why.`;

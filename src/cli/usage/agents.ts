@@ -23,6 +23,8 @@ export function agentCommands({ group, command }: Usage): void {
     async () => (await import("../install-skill.ts")).installSkill,
   )
     .option("--setup", "install the skill that sets gantry up in a repository instead")
+    .option("--hook", "also install the hook that proves their work when they stop, and turn it on here")
+    .addOption(new Option("--remove-hook", "only take that hook out again").conflicts(["hook", "setup", "force"]))
     .option("--force", "replace a skill that you have edited")
     .option("--json", JSON_HELP);
   command(

@@ -10,6 +10,7 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   start: { "gantry start 123 124": "then: gantry wait" },
   verify: {
     "gantry verify ticket.md --branch my-feature": "a branch against a ticket",
+    'gantry verify --text "Round prices to cents"': "this checkout against a sentence",
     "gantry verify 45": "a PR against its issue",
   },
   watch: { "gantry watch": "until Ctrl-C", "gantry watch --label agent --once": "from cron" },
@@ -85,7 +86,11 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
     "gantry doctor --no-checks": "without running the tests",
     "gantry doctor --fix": "have an agent mend the configuration",
   },
-  "install-skill": { "gantry install-skill": "for each agent on your PATH", "gantry install-skill codex": "for one" },
+  "install-skill": {
+    "gantry install-skill": "for each agent on your PATH",
+    "gantry install-skill codex": "for one",
+    "gantry install-skill --hook": "and have their work proven when they stop",
+  },
   mcp: { "gantry mcp": "the command to give your MCP client" },
   docs: { "gantry docs": "", "gantry docs configuration": "one page" },
   completion: {

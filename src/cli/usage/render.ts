@@ -44,7 +44,7 @@ export function renderCommands({ group, command }: Usage): void {
     "judge a tool call on standard input",
     async () => (await import("../render/hook.ts")).hook,
     true,
-  );
+  ).option("--stop <file>", "prove the checkout instead; the file lists what the chat has been told");
   command(
     "trigger <prompt>",
     "have a read-only agent report on an event",

@@ -38,10 +38,11 @@ export function runCommands({ group, command }: Usage): void {
   );
   ordering(
     command(
-      "verify <ticket>",
-      "prove and review somebody else's work; a PR's number alone will do",
+      "verify [ticket]",
+      "prove and review this checkout, a branch or a PR; a PR's number alone will do",
       async () => (await starting()).verify,
     )
+      .option(...TEXT)
       .option("--branch <branch>", "the branch to verify")
       .option("--pr <number>", "the pull request to verify")
       .option("--yes", "give a fork's code what worktree.copy and worktree.env name"),

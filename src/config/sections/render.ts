@@ -30,6 +30,7 @@ const render = z.strictObject({
     .min(1)
     .optional()
     .describe("The stage of GitLab's job. Default: test, or else the project's first."),
+  stopHook: z.boolean().optional().describe("Also write the hook that proves an agent's work when it wants to stop."),
   skip: z.array(z.string().min(1)).default([]).describe("Components to leave out, by id or by glob."),
   owner: z.string().trim().min(1).optional().describe("Who reviews a new component. The manifest keeps the name."),
   reviewDays: z.int().min(1).max(3650).default(180).describe("Days until a new component's review."),

@@ -1,4 +1,5 @@
-import { hookEntry, toolsFor, withFrontMatter, type Layout } from "./layout.ts";
+import { stopEntries } from "../hook/stop.ts";
+import { hookEntry, type Layout, toolsFor, withFrontMatter } from "./layout.ts";
 
 export const claude: Layout = {
   package: "@anthropic-ai/claude-code",
@@ -11,4 +12,5 @@ export const claude: Layout = {
     return { path: `.claude/agents/${name}.md`, text: withFrontMatter({ name, description, tools }, body) };
   },
   hook: () => hookEntry(".claude/settings.json", "PreToolUse", "Edit|Write|MultiEdit|NotebookEdit", "claude"),
+  stop: stopEntries(".claude/settings.json", "UserPromptSubmit", "Stop"),
 };

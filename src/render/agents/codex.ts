@@ -1,4 +1,5 @@
 import { stringify } from "smol-toml";
+import { stopEntries } from "../hook/stop.ts";
 import { hookEntry, type Layout } from "./layout.ts";
 
 export const codex: Layout = {
@@ -12,4 +13,5 @@ export const codex: Layout = {
     return { path: `.codex/agents/${name}.toml`, text: `${text.trimEnd()}\n` };
   },
   hook: () => hookEntry(".codex/hooks.json", "PreToolUse", "apply_patch|Edit|Write", "codex"),
+  stop: stopEntries(".codex/hooks.json", "UserPromptSubmit", "Stop"),
 };

@@ -1,5 +1,6 @@
+import { COPILOT_STOP } from "../hook/stop.ts";
 import { file } from "../output.ts";
-import { HOOK, hookCommand, toolsFor, withFrontMatter, type Layout } from "./layout.ts";
+import { HOOK, hookCommand, type Layout, toolsFor, withFrontMatter } from "./layout.ts";
 
 export const copilot: Layout = {
   package: "@github/copilot",
@@ -15,4 +16,5 @@ export const copilot: Layout = {
     const hooks = { preToolUse: [{ type: "command", bash: hookCommand("copilot"), timeoutSec: 30 }] };
     return file(HOOK, ".github/hooks/gantry.json", `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`);
   },
+  stop: COPILOT_STOP,
 };

@@ -1,4 +1,5 @@
-import { hookEntry, toolsFor, withFrontMatter, type Layout } from "./layout.ts";
+import { stopEntries } from "../hook/stop.ts";
+import { hookEntry, type Layout, toolsFor, withFrontMatter } from "./layout.ts";
 
 const READ = ["read_file", "list_directory", "glob", "grep_search"];
 
@@ -13,4 +14,5 @@ export const gemini: Layout = {
     return { path: `.gemini/agents/${name}.md`, text: withFrontMatter({ name, description, tools }, body) };
   },
   hook: () => hookEntry(".gemini/settings.json", "BeforeTool", "write_file|replace", "gemini"),
+  stop: stopEntries(".gemini/settings.json", "BeforeAgent", "AfterAgent", 1000),
 };

@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import type { StopFormat } from "../hook/stop.ts";
 import type { Inputs } from "../inputs.ts";
 import type { Output } from "../output.ts";
 
@@ -24,6 +25,8 @@ export interface Layout {
   skills: string;
   role(role: RoleText): { path: string; text: string };
   hook(inputs: Inputs): Output;
+  /** For a program whose hook can send the agent back to work. */
+  stop?: StopFormat;
 }
 
 export function withFrontMatter(fields: Record<string, unknown>, body: string): string {
@@ -37,8 +40,8 @@ export const toolsFor = ({ runs, writes }: RoleText, read: string[], run: string
 ];
 
 /** An agent may be started in any folder of the repository. The script is fed through `tr` for a CRLF checkout. */
-export const hookCommand = (agent: string): string =>
-  `sh -c 'f="$(git rev-parse --show-toplevel 2>/dev/null)/${HOOK_SCRIPT}"; [ ! -f "$f" ] || eval "$(tr -d "\\r" <"$f")"' guard ${agent}`;
+export const hookCommand = (agent: string, script = HOOK_SCRIPT): string =>
+  `sh -c 'f="$(git rev-parse --show-toplevel 2>/dev/null)/${script}"; [ ! -f "$f" ] || eval "$(tr -d "\\r" <"$f")"' guard ${agent}`;
 
 export function hookEntry(path: string, event: string, matcher: string, agent: string): Output {
   const value = { matcher, hooks: [{ type: "command", command: hookCommand(agent) }] };

@@ -11,6 +11,7 @@ import {
 } from "jsonc-parser";
 import { errorText, UserError } from "../../system/errors.ts";
 import { HOOK_SCRIPT } from "../agents/layout.ts";
+import { STOP_SCRIPT } from "../hook/stop.ts";
 import { hashOf, lineEndOf } from "../output.ts";
 import type { Additions, Damaged, Part } from "./part.ts";
 
@@ -100,7 +101,9 @@ export function entry(text: string, file: string, at: readonly string[]): Part |
     if (holder.type !== type) throw unusable(file, `${at.slice(0, depth).join(".")} is not an ${type}`);
   }
   const items = depth === at.length ? (holder.children ?? []) : [];
-  const [ours, second] = items.filter((item) => entryText(getNodeValue(item)).includes(HOOK_SCRIPT));
+  const [ours, second] = items.filter((item) =>
+    [HOOK_SCRIPT, STOP_SCRIPT].some((script) => entryText(getNodeValue(item)).includes(script)),
+  );
   if (second) return { damage: "it has gantry's hook twice" };
   if (!ours) {
     const put: Part["put"] = (content) => {
