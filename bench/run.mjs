@@ -1,5 +1,6 @@
 // `npm run bench [-- --json] [<name>…]`. Every value is measured in this run; lower is better.
 import { parseArgs } from "node:util";
+import { checkout } from "./checkout.mjs";
 import { checks } from "./checks.mjs";
 import { feature } from "./feature.mjs";
 import { fleet } from "./fleet.mjs";
@@ -25,6 +26,7 @@ const BENCHMARKS = {
   output,
   many,
   checks,
+  checkout,
   render,
   viewer,
   fleet,

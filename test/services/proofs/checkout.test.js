@@ -239,3 +239,38 @@ describe("the checkout's packages", () => {
     expect([results, isQuick]).toEqual([{ test_adds: "proven" }, true]);
   });
 });
+
+test("in CI, a PR with no table gets that of its changed tests, and no other file counts", async () => {
+  const p = checkoutWith(CALC, {});
+  p.git("switch", "-qc", "mine");
+  p.commit("Divide", { "calc.js": ADD + DIVIDE, "test/calc.test.js": nodeTests({ ...ADDS, ...DIVIDES }) });
+  p.write({ "test/left.test.js": nodeTests(NOTHING) });
+  Object.assign(p.env, { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_DESCRIPTION: "It divides." });
+  const report = await p.json("check", "--only", "proof");
+  expect([report.code, resultsOf(report), report.judged]).toEqual([
+    0,
+    { divides: "proven" },
+    expect.stringMatching(/^1 commit, /),
+  ]);
+});
+
+test("the stop hook tells each thing once, and gives the tests nothing that outlives them", async () => {
+  const p = checkoutWith(CALC, {});
+  const outside = path.join(p.top, "outside");
+  const worktree = { services: `touch ${outside}`, copy: ["private.local"] };
+  p.configure({ sandbox: "off", worktree, checks: { unit: "node --test" } });
+  p.commit("Configure", { ".gitignore": "*.local\n", "private.local": "" });
+  const probes = `const fs = await import("node:fs");
+    try { fs.writeFileSync(${JSON.stringify(outside)}, ""); } catch {}
+    assert.equal(fs.existsSync("private.local"), false);`;
+  const stop = async (work) => {
+    p.write(work);
+    const { code, stdout } = await p.gantry("hook", "claude", "--stop", path.join(p.top, "chat.told"));
+    expect(code).toBe(0);
+    return stdout && JSON.parse(stdout).reason.match(/^- \w+/gm);
+  };
+  expect(await stop({ "calc.js": ADD + DIVIDE.replace("/", "*") })).toEqual(["- Unproven"]);
+  expect(await stop({ "test/new.test.js": nodeTests({ ...DIVIDES, probes }) })).toEqual(["- Failed"]);
+  expect(await stop({ "calc.js": ADD + DIVIDE.replace("/", "-") })).toBe("");
+  expect(fs.existsSync(outside)).toBe(false);
+});
