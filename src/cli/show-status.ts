@@ -60,6 +60,10 @@ function showStatus(terminal: Terminal, status: Status): void {
   terminal.out(
     `  ${oneLine(status.title, 200)}, on ${status.branch}${status.pr_url === null ? "" : `: ${status.pr_url}`}\n`,
   );
+  if (status.answers) {
+    terminal.out("  ", ["bold", "Does it do what the ticket asks? "], status.answers.ticket);
+    terminal.out("  ", ["bold", "What else does it change? "], `${status.answers.side_effects}\n`);
+  }
   showCriteria(terminal, status.criteria);
   for (const { id, outcome, title, run, pr } of status.increments)
     terminal.out(`  ${id.padStart(2)}  `, toned(outcome, 11), oneLine(title, 80), ["dim", `  ${pr ?? run ?? ""}`]);
@@ -70,7 +74,12 @@ function showStatus(terminal: Terminal, status: Status): void {
     );
   }
   if (status.open_findings.length > 0) terminal.out("\n  open findings:");
-  for (const { id, summary } of status.open_findings) terminal.out(`  ${id}  ${oneLine(summary, 300)}`);
+  for (const { id, kind, summary } of status.open_findings)
+    terminal.out(`  ${id}  ${kind === null ? "" : `${kind}: `}${oneLine(summary, 300)}`);
+  const unasked = status.differences.filter(({ ac }) => ac === null);
+  if (unasked.length > 0) terminal.out("\n  what else changed:");
+  for (const { about, before, after } of unasked)
+    terminal.out(`  - ${oneLine(about, 200)}: `, ["dim", `${oneLine(before, 80)} → ${oneLine(after, 80)}`]);
   terminal.out("");
   for (const { command, since } of status.at_work)
     terminal.out(`now:  ${command} (${shortDuration(Date.now() - Date.parse(since))})`);

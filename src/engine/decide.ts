@@ -117,6 +117,10 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
     const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
     return enter(state, firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
   }
+  if (interruptions.has("side-effects")) {
+    const step = firstStep(pipeline, writesCode) ?? pipeline.start;
+    return enter(state, step, round + Number(state.wasProbeReturned), "differences that no criterion asks for");
+  }
   const stretch = finalStretch(pipeline);
   return stretch[0] !== undefined && stretch.includes(visit.step)
     ? enter(state, stretch[0], round, "the verdict is void")
@@ -226,7 +230,8 @@ function leave(state: State, visit: CurrentStep, outcome: string): Action[] {
   if (asking) return stop(asking);
   if (edge.to !== "ready") return moveOn(state, edge.to, outcome);
   const [check] = finalStretch(state.pipeline);
-  if (!state.verdict && check !== undefined) return enter(state, check, state.round, "the verdict is void");
+  if (state.verdict?.head !== state.head && check !== undefined)
+    return enter(state, check, state.round, "the verdict is void");
   const gaps = readinessGaps(state);
   return stop(gaps.length === 0 ? { status: "ready", cause: "done", reason: null } : stops.notReady(gaps));
 }

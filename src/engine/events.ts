@@ -2,6 +2,7 @@ import type { Agent, Config } from "../config/schema.ts";
 import type { Remedy } from "../system/remedy.ts";
 import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./feature/feature.ts";
 import type { Pipeline, Role } from "./pipeline.ts";
+import type { Probe, Probed } from "./probes.ts";
 import type { AddedTest, Rework, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { Evidence, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -24,6 +25,14 @@ export interface NewFinding {
   summary: string;
   file?: string;
   line?: number;
+  /** Where a test backs it: `regression` if that test passes on the base. */
+  kind?: "regression" | "unmet";
+  /** The criterion that it is about. */
+  ac?: string;
+  /** The file of the validator's test that shows it. */
+  test?: string;
+  /** The command of the probe whose difference it is. */
+  probe?: string;
   /** The name of the configured command that raised it. */
   check?: string;
   /** Output of the command that failed. */
@@ -68,6 +77,9 @@ export interface TurnReport {
   validation?: { ac: string; result: "passed" | "failed" | "not_verified"; evidence: string }[];
   /** The validator's tests that have joined the branch. */
   tests?: AddedTest[];
+  /** The validator's new probes, and what all of the run's probes showed. */
+  probes?: Probe[];
+  probed?: Probed;
   /** What a tester has done to such tests. */
   reworks?: Rework[];
   /** A reviewer's, as gantry found them. */
@@ -271,6 +283,7 @@ export interface ProgramEnded {
   outcome: string;
   findings?: NewFinding[];
   trial?: Trial;
+  probed?: Probed;
   verdict?: Verdict;
   merged?: Merged;
   pr?: PullRequest;

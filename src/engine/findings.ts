@@ -24,7 +24,7 @@ export function raise(
   for (const each of found) {
     const count = (state.findingCounts.get(prefix) ?? 0) + 1;
     const status = sendsBack(each) ? "open" : "noted";
-    const { severity, area, summary, file, line, detail, remedy, saidOnce, advisory } = each;
+    const { severity, area, summary, file, line, detail, remedy, saidOnce, advisory, kind, ac, probe } = each;
     const finding: Finding = {
       id: `${prefix}-${count}`,
       severity,
@@ -36,6 +36,9 @@ export function raise(
       remedy,
       saidOnce,
       advisory,
+      kind,
+      ac,
+      probe,
       by,
       reviewer,
       round: state.round,

@@ -4,6 +4,8 @@ import { askFor } from "./consent.ts";
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { forgetRejections, noteObjections, raise, respond, reviewAgain, withdrawFindings } from "./findings.ts";
 import { hasHandoff, isReview, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { withProbes } from "./probes.ts";
+import { takeProbed } from "./side-effects.ts";
 import { asHeard, specialistAt } from "./specialists.ts";
 import type { Seat, State } from "./state.ts";
 import { currentVisit, voidWork } from "./transitions.ts";
@@ -108,7 +110,11 @@ function takeCommit(
   turn: TurnStarted,
   { commit, conflicts, imported = [], restored = [] }: Written,
 ): void {
+  const { verdict, probed } = state;
   voidWork(state);
+  // The validator only adds tests, so what was shown of the code stays true. That verdict names its head, and readies no other.
+  if (isReview(stepOf(state.pipeline, turn.step)))
+    Object.assign(state, { verdict: verdict && { ...verdict, checks: [], risks: undefined }, probed });
   currentVisit(state).startsOver = false;
   state.head = commit;
   state.imported.push(...imported);
@@ -164,6 +170,8 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
     for (const { heading, text } of account.sections ?? []) state.sections.set(heading.toLowerCase(), text);
   }
   noteTests(state, account);
+  state.probes = withProbes(state.probes, account.probes ?? []);
+  if (account.probed) takeProbed(state, account.probed, passes);
   state.accounts.set(seat, account);
   for (const text of account.assumptions ?? []) state.assumptions.add(text);
   for (const text of account.deviations ?? []) state.deviations.add(text);

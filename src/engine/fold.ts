@@ -8,6 +8,7 @@ import { endTurn } from "./fold-turns.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
 import { movesOn, onwardOutcome, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { seatsFor } from "./rereading.ts";
+import { takeProbed } from "./side-effects.ts";
 import { initialState, type Seat, type State } from "./state.ts";
 import { adoptCriteria, currentVisit, seatAt, voidWork } from "./transitions.ts";
 
@@ -103,6 +104,8 @@ function applyToRun(state: State, event: Event): void {
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
       Object.assign(state, { title: null, description: null, isShaped: false });
       state.readWhole.clear();
+      // Their criteria are those of the old text.
+      state.probes = [];
       state.interruptions.add("ticket");
       askTicketQuestions(state);
       return;
@@ -134,7 +137,9 @@ function enter(state: State, { step: name, round, seats: given, maySkip, startsO
   state.owesDeveloper =
     from !== undefined && state.skipped.has(from) && isDevelopers(from) && round !== state.proposedIn;
   if (state.interruptions.has("proposal")) state.proposedIn = round;
-  if (round > state.round && isDevelopers(name) && !state.conflict) state.developerFailures += 1;
+  state.wasProbeReturned ||= state.interruptions.has("side-effects");
+  if (round > state.round && isDevelopers(name) && !state.conflict && !state.interruptions.has("side-effects"))
+    state.developerFailures += 1;
   if (startsOver) {
     state.hasStrongerDeveloper = true;
     // Its first failure is no repeat of another agent's.
@@ -190,6 +195,7 @@ function endProgram(state: State, event: ProgramEnded): void {
     rememberProven(state);
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
+  if (event.probed) takeProbed(state, event.probed, true);
   if (event.commit) state.head = event.commit;
   if (event.pr) state.pr = event.pr;
   if (event.ci) state.ci = event.ci;

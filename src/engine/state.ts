@@ -17,6 +17,7 @@ import type {
 } from "./events.ts";
 import { type FeatureState, type Parent, startFeature } from "./feature/feature.ts";
 import { type Directive, focusesOf, isAgentStep, type Pipeline, type Role, seatOf, type Step } from "./pipeline.ts";
+import type { Probe, Probed } from "./probes.ts";
 import type { AddedTest, TriedPatch } from "./strength.ts";
 import type { Criterion, Ticket } from "./ticket.ts";
 import type { EarlierProof, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
@@ -87,7 +88,15 @@ export interface CurrentStep {
 
 /** Something from outside that decides the next step in place of an outcome. */
 type Interruption =
-  "ticket" | "proofs" | "no-proof" | "proposal" | "revision" | "turn-lost" | "turn-allowed" | "verdict";
+  | "side-effects"
+  | "ticket"
+  | "proofs"
+  | "no-proof"
+  | "proposal"
+  | "revision"
+  | "turn-lost"
+  | "turn-allowed"
+  | "verdict";
 
 export interface State {
   run: string;
@@ -176,6 +185,11 @@ export interface State {
 
   addedTests: AddedTest[];
   wrongPatches: TriedPatch[];
+  probes: Probe[];
+  /** What they showed on this head's code. */
+  probed: Probed | null;
+  /** The work has gone back to the developer for differences alone. */
+  wasProbeReturned: boolean;
   /** By seat: the outcome with which it let this work pass. */
   approvals: Map<string, string>;
   /** By a reviewer's seat: the one that read the last change in its place. */
@@ -314,6 +328,9 @@ export function initialState(started: Started): State {
 
     addedTests: [],
     wrongPatches: [],
+    probes: [],
+    probed: null,
+    wasProbeReturned: false,
     approvals: new Map(),
     coveredBy: new Map(),
     objections: new Map(),

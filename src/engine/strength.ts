@@ -50,6 +50,8 @@ export interface AddedTest {
   ac?: string;
   /** It failed when it was written, and so showed a defect. */
   failed?: boolean;
+  /** For such a test: it passes on the base. */
+  isRegression?: boolean;
   /** What the tester has done to it since, and why. */
   reworked?: Rework;
 }

@@ -14,6 +14,7 @@ export function seatAt(state: State, focus: string | null): Seat {
 /** The work or the ticket has changed, so what was decided about it no longer applies. */
 export function voidWork(state: State): void {
   state.verdict = null;
+  state.probed = null;
   state.consents.unproven.clear();
   if (state.approvals.size > 0) state.approvals.clear();
   if (state.objections.size > 0) state.objections.clear();

@@ -7,6 +7,8 @@ export interface Proof {
   expect?: string;
   /** Why no command is possible. */
   reason?: string;
+  /** Without the change it fails only some of the time, so it is run many times on both sides. */
+  repeated?: boolean;
   /** It can only be true after the merge. */
   deferred?: boolean;
 }
@@ -152,6 +154,8 @@ export interface Verdict {
   added?: AddedVerdict[];
   /** The wrong patches that once passed the tests, on this head. */
   patches?: TriedPatch[];
+  /** Exported names and signatures that are gone or changed, each in words. */
+  exports?: { file: string; message: string }[];
   /** Those that the change matches. */
   specialists?: { name: string; blocks: boolean }[];
 }

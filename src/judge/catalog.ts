@@ -3,6 +3,7 @@ import type { Check } from "./check.ts";
 import { proof } from "./proofs/check.ts";
 import { configuration } from "./rules/configuration.ts";
 import { evidence } from "./rules/evidence.ts";
+import { exportedNames } from "./rules/exports.ts";
 import { instructions } from "./rules/instructions.ts";
 import { personas } from "./rules/personas.ts";
 import { protectedPaths } from "./rules/protected-paths.ts";
@@ -30,6 +31,7 @@ export const BUILT_IN: readonly Check[] = [
   readiness,
   proof,
   weakened,
+  exportedNames,
   strength,
   configuration,
 ];

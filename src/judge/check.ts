@@ -87,6 +87,8 @@ export interface Problem {
   area?: "tests" | "code" | "person";
   /** What sort it is, such as `skipped` for a weakened test. */
   kind?: string;
+  /** Where a test shows it: `regression` if that test passes on the base. */
+  defect?: "regression" | "unmet";
   /** The name of the test that it is about. */
   test?: string;
   /** Why it does not count against the change. */

@@ -1,8 +1,9 @@
+import { type Answers, answersOf } from "../engine/answers.ts";
 import type { Ci } from "../engine/events.ts";
 import type { Child } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
-import { maxRounds, openQuestions, sandboxUse, siblingProposals, type State } from "../engine/state.ts";
+import { type Finding, maxRounds, openQuestions, sandboxUse, siblingProposals, type State } from "../engine/state.ts";
 import { strengthCounts } from "../engine/strength.ts";
 import type { ProofResult } from "../engine/verdict.ts";
 import type { AtWork } from "./at-work.ts";
@@ -37,7 +38,18 @@ export interface Status extends Standing {
   strength: ReturnType<typeof strengthCounts> | null;
   /** What the forge's checks said of this head, once they have been waited for. */
   ci: Omit<Ci, "head"> | null;
-  open_findings: { id: string; severity: string; summary: string; file: string | null; line: number | null }[];
+  open_findings: {
+    id: string;
+    severity: string;
+    summary: string;
+    file: string | null;
+    line: number | null;
+    kind: Finding["kind"] | null;
+  }[];
+  /** The probes whose output is the same each time on the base, and differs on the head. */
+  differences: { about: string; command: string; before: string; after: string; ac: string | null }[];
+  /** For `verify`. */
+  answers: Answers | null;
   questions: { id: string; role: string; question: string }[];
   /** What `approve` may choose, while the run waits at a gate. */
   choices: string[];
@@ -100,13 +112,22 @@ export function statusOf(state: State, outside: Outside): Status {
     ci: state.ci?.head === state.head ? { result: state.ci.result, checks: state.ci.checks } : null,
     open_findings: state.unsettled
       .filter(({ status }) => status !== "noted")
-      .map(({ id, severity, summary, file, line }) => ({
+      .map(({ id, severity, summary, file, line, kind }) => ({
         id,
         severity,
         summary,
         file: file ?? null,
         line: line ?? null,
+        kind: kind ?? null,
       })),
+    differences: (verdict ? (state.probed?.differences ?? []) : []).map(({ about, command, before, after, ac }) => ({
+      about,
+      command,
+      before,
+      after,
+      ac: ac ?? null,
+    })),
+    answers: state.follows && verdict ? answersOf(state) : null,
     questions: openQuestions(state).map(({ id, role, question }) => ({ id, role, question })),
     choices: gateChoices(state),
     also_proposed: siblingProposals(state),

@@ -4,7 +4,7 @@ import { stepsAfter } from "../engine/graph.ts";
 import { hasHandoff, stepOf } from "../engine/pipeline.ts";
 import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
 import { standingTests, type State } from "../engine/state.ts";
-import type { Verdict } from "../engine/verdict.ts";
+import type { ProofVerdict, Verdict } from "../engine/verdict.ts";
 import { changedFiles } from "../git/changes.ts";
 import { Diff } from "../git/diff.ts";
 import { isAncestor } from "../git/repo.ts";
@@ -12,6 +12,7 @@ import type { Subject } from "../judge/check.ts";
 import { hopelessChecks } from "../judge/commands/base.ts";
 import { isInert } from "../judge/inert.ts";
 import { judge } from "../judge/judge.ts";
+import { runProbes } from "../judge/probes.ts";
 import { UNPROVEN } from "../judge/proofs/check.ts";
 import { whyEarlierProofFails } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
@@ -21,6 +22,7 @@ import { tryPatches } from "../judge/strength/patches.ts";
 import { judgeSuspects } from "../judge/suspects.ts";
 import type { Run } from "../run/context.ts";
 import { allSettled } from "../system/batches.ts";
+import { anyPattern } from "../toolchains/all.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { mayShareService } from "../workspace/sandbox/outside.ts";
 import { Trees } from "../workspace/trees.ts";
@@ -98,6 +100,17 @@ async function correctionIn({ state, repo }: Judged, diff: Diff): Promise<Verdic
   return { since, isSmall: files.reduce((sum, { lines }) => sum + (lines ?? 1), 0) <= SMALL_CORRECTION };
 }
 
+const MISSING_NAME = anyPattern("missingName", "missingModule");
+
+/** A tester that has not seen the branch may have guessed a name that the ticket leaves open. It gets one look. */
+function blindGuesses({ follows, judged }: State, proofs: readonly ProofVerdict[]): NewFinding[] {
+  const isGuess = ({ result, head }: ProofVerdict): boolean =>
+    result === "failed" && (head?.kind !== "failed" || MISSING_NAME.test(head.why));
+  const guessed = follows && !judged ? proofs.filter(isGuess).map(({ ac }) => ac) : [];
+  const summary = `The proofs of ${guessed.join(", ")} did not get as far as their assertions. You now have the branch. If it has other names or places than you expected, and the ticket leaves those open, use them. Change no expected result.`;
+  return guessed.length > 0 ? [{ severity: "blocking", area: "tests", summary }] : [];
+}
+
 /** Below this, the checks are over before an agent has read its prompt. */
 const WORTH_OVERLAPPING = 10_000;
 
@@ -166,6 +179,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     ),
     added: resultOf(report, "proof")?.added,
     strength: resultOf(report, "strength")?.strength,
+    exports: resultOf(report, "exports")?.notices.map(({ file = "", message }) => ({ file, message })),
     resolutions: await resolutionsIn(subject.diff),
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
@@ -178,10 +192,12 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     ...unproved.map(({ id }): NewFinding => ({ severity: "blocking", area: "tests", summary: `${id} has no proof.` })),
     ...findingsIn(report),
   ];
+  findings.push(...blindGuesses(state, judged));
   if (findings.length === 0 && files.length === 0)
     findings.push({ severity: "blocking", area: "code", summary: "The branch changes nothing." });
   if (findings.length > 0) return { ...objection(state, step, "failed", findings), verdict };
-  if (isPartial) return { outcome: "passed", verdict };
+  const probed = state.probes.length > 0 ? await runProbes(trees, subject.diff, state.probes) : undefined;
+  if (isPartial) return { outcome: "passed", verdict, probed };
 
   const unmended = state.follows ? await unmendedOn(run, state.follows.commit, verdict, trees) : [];
   if (unmended.length > 0)
@@ -191,6 +207,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const patches = await tryPatches(subject, trees, [...verdict.proofs, ...(verdict.added ?? [])], passing);
   return {
     outcome: "passed",
+    probed,
     verdict: {
       ...verdict,
       patches,

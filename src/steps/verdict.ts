@@ -31,7 +31,7 @@ export function checksIn(report: Report): Pick<Verdict, "checks" | "rules" | "co
   const rules = report.results.filter(
     (each) =>
       !isCommand(each) &&
-      !["proof", "weakened"].includes(each.id) &&
+      !["proof", "weakened", "exports"].includes(each.id) &&
       (each.id !== "strength" || each.result === "failed") &&
       !isOversize(each) &&
       each.result !== "skipped",
@@ -67,7 +67,7 @@ function commandFinding({ name = "", command = "", summary, problems }: Result):
         }
       : { summary: last.message, detail: last.detail };
   const remedy: Remedy | undefined = last.kind === RED_ON_BASE ? { type: "skip-check", name } : undefined;
-  return [{ severity: "blocking", area: areaOf(last), check: name, remedy, ...whole }];
+  return [{ severity: "blocking", area: areaOf(last), kind: last.defect, check: name, remedy, ...whole }];
 }
 
 function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "summary" | "detail" | "remedy"> {
@@ -93,14 +93,24 @@ function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "sum
 /** What agents can mend, with the proofs first. */
 export function findingsIn({ results }: Report): NewFinding[] {
   const failed = results.filter((each) => each.result === "failed" && !isOversize(each) && !takesPersonToMend(each));
+  const told = failed.flatMap(({ id, problems }) => (id === "proof" ? problems.map(({ test }) => test) : []));
+  const isTold = ({ failing }: Result): boolean => failing?.every(({ name }) => told.includes(name)) === true;
   return failed
+    .filter((each) => !isTold(each))
     .toSorted((one, other) => Number(other.id === "proof") - Number(one.id === "proof"))
     .flatMap((result) =>
       isCommand(result)
         ? commandFinding(result)
         : result.problems.slice(0, 5 * MOST_SHOWN).map((problem): NewFinding => {
             const { file, line } = problem;
-            return { severity: "blocking", area: areaOf(problem), file, line, ...wording(result, problem) };
+            return {
+              severity: "blocking",
+              area: areaOf(problem),
+              kind: problem.defect,
+              file,
+              line,
+              ...wording(result, problem),
+            };
           }),
     );
 }

@@ -6,6 +6,7 @@ import type { TestRunner } from "./results/runner.ts";
 import type { TestResult } from "./results/tally.ts";
 import type { SandboxNeeds } from "./sandbox.ts";
 import type { Selector } from "./selector.ts";
+import type { Exported } from "./syntax/exports.ts";
 import type { Dropping } from "./syntax/faults.ts";
 import type { Hollowing } from "./syntax/hollowing.ts";
 import type { Edit, Node } from "./syntax/nodes.ts";
@@ -24,6 +25,8 @@ export interface Language {
   signs: Sign[];
   /** The files and folders that a file imports, as paths without an extension. One with no `./` may start anywhere. */
   importsOf?(path: string, text: string): string[];
+  /** The names that a file offers to others. */
+  exportsOf?(root: Node): Exported[];
   /** The comment or attribute with which its linters and type checkers pass over one line. */
   silence?(line: OffendingLine): Edit | undefined;
   /** For a language whose tests may stand in the same file as the code. */

@@ -51,6 +51,9 @@ export interface Finished extends Ran {
   ms: number;
   /** The top of the copy. */
   root: string;
+  /** Its temporary folder, and its copy's port. */
+  scratch: string;
+  port?: number;
   /** Whether the command wrote this file, by the file system's clock. */
   wrote: (file: string) => boolean;
   /** Keeps what it has saved for a reviewer. */
@@ -169,7 +172,19 @@ export class Trees {
       const command = { ...options, line, args, folder: job, cwd: root, env, policy: own };
       const started = Date.now();
       return await runCommand(this.workspace, command, this.signal, (ran) =>
-        read({ ...ran, ms: Date.now() - started, line: call.line, cwd, root, wrote, reports, evidence, changes }),
+        read({
+          ...ran,
+          ms: Date.now() - started,
+          line: call.line,
+          cwd,
+          root,
+          scratch,
+          port: place.copy?.memo.port,
+          wrote,
+          reports,
+          evidence,
+          changes,
+        }),
       );
     } finally {
       release(job);

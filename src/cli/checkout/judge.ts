@@ -32,9 +32,9 @@ interface Options {
   onResult?: (result: Result) => void;
 }
 
-/** Weakened tests and secrets, which take no process but git. */
+/** Weakened tests, secrets and exported names, which take no process but git. */
 export async function readWork({ subject }: Work): Promise<Result[]> {
-  return (await judge(subject, undefined, { only: ["weakened", "K13"], isImplied: true })).results;
+  return (await judge(subject, undefined, { only: ["weakened", "K13", "exports"], isImplied: true })).results;
 }
 
 export async function tryWork(world: World, { repo, subject }: Work, { fresh, onResult }: Options): Promise<Tried> {

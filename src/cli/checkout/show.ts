@@ -20,6 +20,7 @@ export interface Outcome extends Partial<Tried> {
 const HEADINGS: Record<string, string> = {
   weakened: "Weakened tests",
   K13: "Secrets",
+  exports: "Exported names that are gone or changed",
   strength: "Changed lines that these tests do not notice",
 };
 

@@ -10,7 +10,7 @@ import type { Check, Judgement, Problem, Subject } from "../check.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Failure, Observation } from "../experiments/observation.ts";
 import { observe, refusalProblem, repeat } from "../experiments/observe.ts";
-import { headOf } from "../variants.ts";
+import { headOf, untouchedBase } from "../variants.ts";
 import { brokenBase, hopelessIn } from "./base.ts";
 import { type Excuse, excuse } from "./excuse.ts";
 import { judgeMutants, reportPath } from "./mutation.ts";
@@ -95,7 +95,7 @@ export function failingIn(failures: readonly Failure[]): Judgement["failing"] {
   return tests.length === 0 ? undefined : tests.map(({ name, title, file }) => ({ name, title, file }));
 }
 
-function failure(trial: CommandTrial, seen: Observation, kind?: string): Judgement {
+function failure(trial: CommandTrial, seen: Observation, kind?: string, defect?: Problem["defect"]): Judgement {
   const { tool, call } = trial;
   const fix = fixFor(tool, seen);
   const area = areaOf(trial, seen);
@@ -105,7 +105,14 @@ function failure(trial: CommandTrial, seen: Observation, kind?: string): Judgeme
     failing: failingIn(seen.failures),
     problems: [
       ...places.map(({ file, line, message }) => ({ file, line, message, fix, area })),
-      { message: `The check ${tool.name} (${call.line}) ${seen.ending}.`, fix, area, kind, detail: seen.output },
+      {
+        message: `The check ${tool.name} (${call.line}) ${seen.ending}.`,
+        fix,
+        area,
+        kind,
+        defect,
+        detail: seen.output,
+      },
     ],
   };
 }
@@ -179,6 +186,22 @@ function notCompared(
   return failure(trial, { ...first, ending }, RED_ON_BASE);
 }
 
+/** Whether one of these is a test that passes on the base. The comparison has already run the command there. */
+async function breaksOldTest(
+  { subject: { diff, inCheckout }, trees, call }: CommandTrial,
+  failures: readonly Failure[],
+): Promise<boolean> {
+  if (!diff || inCheckout || call.args) return false;
+  const onBase = await observe(trees, { variant: untouchedBase(diff.base), call });
+  const changed = await diff.paths();
+  const hasPassed = ({ name, file }: Failure): boolean =>
+    // A stored result names no test.
+    onBase.list.length > 0
+      ? onBase.list.some((test) => test.name === name && test.outcome === "passed")
+      : !onBase.failed && file !== undefined && !changed.includes(file);
+  return failures.some((each) => each.kind === "test" && hasPassed(each));
+}
+
 /** The kind of a failure that the base has too, and that could not be excused. */
 export const RED_ON_BASE = "red-on-base";
 
@@ -208,14 +231,20 @@ async function judgeCommand(trial: CommandTrial, first: Observation): Promise<Ju
       return notCompared(trial, first, verdict.why, verdict.baseline);
     case "new": {
       const { failures, old, seen } = verdict;
-      if (!verdict.isBaseRed) return failure(trial, seen);
+      const defect = (await breaksOldTest(trial, failures)) ? "regression" : undefined;
+      if (!verdict.isBaseRed) return failure(trial, seen, undefined, defect);
       const note = old.length > 0 ? `\nThese fail on the base too, so leave them: ${listed(old)}` : "";
-      return failure(trial, {
-        ...seen,
-        failures,
-        ending: `has new failures: ${listed(failures)}`,
-        output: `${seen.output ?? ""}${note}`.trim(),
-      });
+      return failure(
+        trial,
+        {
+          ...seen,
+          failures,
+          ending: `has new failures: ${listed(failures)}`,
+          output: `${seen.output ?? ""}${note}`.trim(),
+        },
+        undefined,
+        defect,
+      );
     }
   }
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import pMap from "p-map";
 import type { CommandResult } from "../../engine/verdict.ts";
-import { sizeOf } from "../../system/files.ts";
+import { readStart, sizeOf } from "../../system/files.ts";
 import { decode, oneLine } from "../../system/text.ts";
 import { anyPattern } from "../../toolchains/all.ts";
 import { runnersIn } from "../../toolchains/results/asking.ts";
@@ -50,6 +50,8 @@ export interface Observation extends CommandResult {
   wrote: string[];
   /** Those of the files that the experiment looked for which exist afterwards. */
   found: string[];
+  /** What it printed, less what names its copy, if the experiment asked for that. */
+  printed?: string;
   /** The report that the experiment asked for, if the command wrote it. */
   report?: { text: string; root: string } | "too large";
 }
@@ -59,6 +61,7 @@ const OF_THE_MACHINE =
   /\bE(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|HOSTUNREACH|ADDRINUSE|NOSPC|ROFS|ACCES|NOMEM)\b|[cC]onnection refused|Temporary failure in name resolution|Name or service not known|no such host|Could not resolve host|[nN]etwork is unreachable|[aA]ddress already in use|[nN]o space left on device|[rR]ead-only file system|Permission denied|Cannot connect to the Docker daemon/;
 /** A test may be named after the error that it is about. */
 const NAMES_A_TEST = /^\s*(?:[✓✔√▶]|ok |# Subtest|=== RUN|--- PASS|\(pass\))|\bPASSED\b| \.\.\. ok$/;
+const MOST_PRINTED = 256 * 1024;
 const LARGEST_REPORT = 256 * 1024 * 1024;
 
 /** A path in a judge's copy means nothing to a reader of the PR, and would invite an agent to edit it there. */
@@ -177,6 +180,11 @@ function reportOf({ root, wrote }: Finished, name: string): Observation["report"
   return sizeOf(file) > LARGEST_REPORT ? "too large" : { text: decode(fs.readFileSync(file)), root };
 }
 
+function printedBy({ log, root, scratch, port }: Finished): string {
+  const text = relativeTo(root, readStart(log, MOST_PRINTED)).replaceAll(root, ".").replaceAll(scratch, "$TMPDIR");
+  return port === undefined ? text : text.replace(new RegExp(`(?<=:|port )${port}\\b`, "gi"), "$$PORT");
+}
+
 export async function observationOf(finished: Finished, experiment: Experiment): Promise<Observation> {
   const { root } = finished;
   const { variant, expected = [], looksFor = [], report } = experiment;
@@ -206,6 +214,7 @@ export async function observationOf(finished: Finished, experiment: Experiment):
     proofs: await pMap(expected, forProof, { concurrency: 1 }),
     wrote: isUntouchedBase(variant) ? await finished.changes() : [],
     found: looksFor.filter(isThere),
+    printed: experiment.keepsOutput && printedBy(finished),
     report: report === undefined ? undefined : reportOf(finished, report),
   };
 }
@@ -220,6 +229,7 @@ export interface Experiment {
   expected?: readonly (string | undefined)[];
   /** Files, from the repository's root, that setup or the command may write. */
   looksFor?: readonly string[];
+  keepsOutput?: true;
   /** One whose text is wanted. */
   report?: string;
   /** Tells a repeat that is meant from one that is not. Default: 1. */

@@ -40,9 +40,13 @@ export async function observe(trees: Trees, experiment: Experiment, terms: Terms
 
   const key = await reuseKey(trees.workspace, {
     tree: [{ ...variant, label: undefined }, trees.workspace.settings.base],
-    command: [call, expected, looksFor, report],
+    command: [call, expected, looksFor, report, experiment.keepsOutput],
   });
-  return storedOr(trees, { key, attempt, reuses, isShared: isUntouchedBase(variant) }, measure);
+  return storedOr(
+    trees,
+    { key, attempt, reuses, isShared: isUntouchedBase(variant) && !experiment.keepsOutput },
+    measure,
+  );
 }
 
 /** A server that fails is the change's fault only if it starts on the base. */

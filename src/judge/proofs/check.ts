@@ -19,12 +19,15 @@ import { isRed, passes } from "./verdict.ts";
 /** The kind of the problem that no proof fails without the change. */
 export const UNPROVEN = "unproven";
 
-function failureOf(label: string, { command, head, base, flaky }: ProofVerdict): Problem {
+function failureOf(label: string, { command, head, base, flaky, repeated }: ProofVerdict): Problem {
   if (head?.refused) return refusalProblem(`the proof of ${label} fails`, head.refused);
   // A test that is skipped or not found on both sides is so whatever the code does.
   const neverRuns = head?.kind === base?.kind && (head?.kind === "skipped" || head?.kind === "no-tests");
   return {
-    area: flaky || neverRuns ? "tests" : "code",
+    // A repeated proof is about code that fails now and then.
+    area: (flaky && !repeated) || neverRuns ? "tests" : "code",
+    defect: flaky || neverRuns || !base ? undefined : passes(base) ? "regression" : "unmet",
+    test: head?.failure?.test,
     message: `The proof of ${label} ${flaky ? "is flaky; it passed once and failed once" : "fails"} (${command ?? ""}): ${head?.why ?? ""}`,
     fix: "Make its command pass in a clean checkout of the branch.",
     detail: head?.output,
@@ -105,7 +108,7 @@ async function judgeAdded(
   const present = tests.filter(({ files }) => files.some((file) => paths.includes(file)));
   const runs = await runProofs(trees, headOf(diff), present, { times: 2 });
   const problems: Problem[] = [];
-  const added = present.map(({ files, command }, index) => {
+  const added = present.map(({ files, command, failed, isRegression }, index) => {
     const results = runs[index] ?? [];
     const head = results.find((each) => !passes(each)) ?? results[0];
     if (!head || passes(head)) return { files, command, head };
@@ -116,6 +119,8 @@ async function judgeAdded(
         ? refusalProblem(`${what} fails`, head.refused)
         : {
             area: flaky || head.kind === "skipped" || head.kind === "no-tests" ? "tests" : "code",
+            defect: flaky || !failed ? undefined : isRegression ? "regression" : "unmet",
+            test: head.failure?.test,
             message: `${what} ${flaky ? "is flaky" : "fails"} (${command}): ${head.why}`,
             detail: head.output,
           },
@@ -159,7 +164,12 @@ async function judgeTable(subject: Subject, diff: Diff, trees: Trees, body: Page
     return { problems: [{ message: `The proof table has over ${LIMITS.criteria} rows.`, fix: "Split the PR." }] };
 
   // By position, since anybody can give two rows one name.
-  const numbered = claims.map(({ command, expect }, index) => ({ ac: String(index), command, expect }));
+  const numbered = claims.map(({ command, expect, repeated }, index) => ({
+    ac: String(index),
+    command,
+    expect,
+    repeated,
+  }));
   const verdicts = await proveAll(trees, diff, subject.paths, numbered);
   const rows = claims.flatMap((claim, index) =>
     verdicts[index] ? [{ claim, verdict: { ...verdicts[index], ac: claim.ac } }] : [],

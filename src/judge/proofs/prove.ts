@@ -23,6 +23,7 @@ import {
 } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
+import { runSeries } from "./series.ts";
 import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
 
 /** One for each distinct command, to be read for every proof that names it. */
@@ -47,7 +48,7 @@ export type ProofRunner = (variant: Variant, repeats?: Repeats) => Promise<Comma
 export async function runProofs(
   trees: Trees,
   variant: Variant,
-  proofs: readonly Pick<Proof, "command" | "expect">[],
+  proofs: readonly Pick<Proof, "command" | "expect" | "repeated">[],
   { times = 1, isWanted = () => true }: Repeats = {},
 ): Promise<CommandResult[][]> {
   const results = proofs.map((): CommandResult[] => []);
@@ -57,7 +58,10 @@ export async function runProofs(
   const runOne = async (experiment: Experiment): Promise<void> => {
     const own = [...proofs.keys()].filter((index) => proofs[index]?.command === experiment.call.line);
     if (!own.some(isWanted)) return;
-    const { all } = await repeat(trees, experiment, times, undefined, termsOf);
+    const isRepeated = own.some((index) => proofs[index]?.repeated);
+    const all = isRepeated
+      ? await runSeries(trees, experiment, times)
+      : (await repeat(trees, experiment, times, undefined, termsOf)).all;
     for (const [place, index] of own.entries())
       if (isWanted(index)) results[index] = all.flatMap((seen) => seen.proofs[place] ?? []);
   };
@@ -146,6 +150,17 @@ export function tryOffered(
   return runProofs(trees, { place: "head", label: "head with the validator's tests", commit: head, tree }, tests, {
     times: 2,
   });
+}
+
+/** Whether each of these tests passes on the base. The subject's head has their files. */
+export async function tryOfferedOnBase(
+  trees: Trees,
+  { diff, paths }: Subject & { diff: Diff },
+  tests: readonly AddedTest[],
+): Promise<boolean[]> {
+  if (tests.length === 0) return [];
+  const runs = await runProofs(trees, await baseWithTests(diff, paths), tests);
+  return runs.map(([result]) => result !== undefined && (passes(result) || result.expectedPassed === true));
 }
 
 /** Runs proofs on the head with some files as they were before the change. */

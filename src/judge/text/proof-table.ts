@@ -51,7 +51,8 @@ export function proofTable(page: Page): Claim[] {
         wordsOf(cell) === "see below" ? [below("runs"), below("expects")] : codeSpans(cell);
       const unreadable = command === null && !["", "none", "n a"].includes(wordsOf(cell));
       const claimed = wordsOf(result).split(" ")[0] ?? "";
-      return [{ ac, command, expect, claimed, unreadable, line: placeOf(row).first }];
+      const repeated = /\brepeated\b/.test(wordsOf(result)) || undefined;
+      return [{ ac, command, expect, repeated, claimed, unreadable, line: placeOf(row).first }];
     });
   });
 }

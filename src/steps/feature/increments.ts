@@ -23,7 +23,8 @@ export function builtIncrements({ files, state }: Run): Built[] {
 
 export function proofsOf(built: readonly Built[]): Top["proofs"] {
   return built.flatMap(({ increment, state: { verdict, ticket } }) =>
-    (verdict?.proofs ?? []).map(({ ac, command, expect, result }) => ({
+    (verdict?.proofs ?? []).map(({ ac, command, expect, repeated, result }) => ({
+      repeated,
       increment,
       ac,
       command,

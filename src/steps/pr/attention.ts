@@ -8,6 +8,7 @@ import { code, codeBlock, plain } from "../markdown.ts";
 import { fillTemplate } from "../template.ts";
 import { concernLine } from "./checks.ts";
 import { amendmentLines } from "./decisions.ts";
+import { sideEffectsView } from "./differences.ts";
 
 // What a reviewer has to look at. The PR and the viewer both show this very text.
 
@@ -91,6 +92,7 @@ export function attentionText(assets: string, state: State): string {
   const { verdict, consents } = state;
   return fillTemplate(assets, "attention.md", {
     warnings: warnings(state),
+    sideEffects: sideEffectsView(assets, state),
     amendments: amendmentLines(state),
     nothingProven: verdict?.unproven && {
       why: plain(state.nothingToProve ?? ""),

@@ -21,6 +21,9 @@ export function evidenceOf(state: State): { pairs: Pictured[]; others: Evidence[
       if (!pairs.has(key)) pairs.set(key, { label: `${ac}: ${name}`, before, after });
     }
   }
+  for (const { about, command, saved = [] } of state.probed?.differences ?? [])
+    for (const { name, before, after } of saved)
+      pairs.set(`${command} ${name}`, { label: `${about}: ${name}`, before, after });
   const approving = accountsOf(state).filter(({ seat }) => state.approvals.has(seat));
   return { pairs: [...pairs.values()], others: approving.flatMap(({ account }) => account.evidence ?? []) };
 }

@@ -1,3 +1,4 @@
+import { answersOf } from "../../engine/answers.ts";
 import type { TurnReport } from "../../engine/events.ts";
 import { placeOf } from "../../engine/findings.ts";
 import { isAgentStep, isReview, stepOf } from "../../engine/pipeline.ts";
@@ -15,6 +16,7 @@ import { attentionText, unprovenLines, warnings } from "./attention.ts";
 import { checkedParts, commandCell } from "./checks.ts";
 import { amendmentLines, decisions } from "./decisions.ts";
 import { leftOutLines, sandboxSentences, strengthText } from "./details.ts";
+import { askedDifferences } from "./differences.ts";
 import { pictureBlocks } from "./pictures.ts";
 import { reportText } from "./report.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
@@ -45,7 +47,9 @@ function onBase(proof: ProofVerdict, all: readonly ProofVerdict[]): string {
 function criterionRows({ ticket, verdict, proofs }: State): object[] {
   return ticket.criteria.map(({ id, text }) => {
     const judged = verdict?.proofs.find(({ ac }) => ac === id);
-    const marks = [judged?.weak && "weak evidence", judged?.flaky && "flaky"].filter(Boolean).join(", ");
+    const marks = [judged?.weak && "weak evidence", judged?.flaky && "flaky", judged?.repeated && "repeated"]
+      .filter(Boolean)
+      .join(", ");
     return {
       id: plain(id),
       text: cell(plain(text, 600)),
@@ -162,6 +166,8 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     ...checkedParts(state),
     title: plain(changeTitle(state), 200),
     headline: headline(state, doubt),
+    answers: state.follows && verdict && answersOf(state),
+    askedDifferences: askedDifferences(assets, state),
     description: describedIn(state),
     attention: attentionText(assets, state),
     unproven: unprovenLines(state),
@@ -174,7 +180,7 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     ),
     criteria: criterionRows(state),
     strength: strengthText(state),
-    head: short(state.head),
+    head: short(verdict?.head ?? state.head),
     base: short(state.base),
     prove: code(`gantry prove ${shellWord(state.run)}`),
     checks: (verdict?.checks ?? []).map(({ name, command, result, why }) => ({
@@ -188,11 +194,11 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     decisions: decisions(state),
     reviews: reviewLines(state),
     findings: state.findings
-      .filter(({ by }) => by !== "gantry")
+      .filter(({ by, probe }) => by !== "gantry" && probe === undefined)
       .map((finding) => ({
         id: finding.id,
         summary: cell([finding.file && code(placeOf(finding)), plain(finding.summary, 600)].filter(Boolean).join(" ")),
-        severity: finding.severity,
+        severity: [finding.severity, finding.kind].filter(Boolean).join(", "),
         from: finding.reviewer ?? finding.by,
         fate: cell(statusInWords(finding)),
       })),

@@ -5,14 +5,15 @@ import type { AddedTest } from "../../engine/strength.ts";
 import type { CommandResult } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
-import { tryOffered } from "../../judge/proofs/prove.ts";
+import { tryOffered, tryOfferedOnBase } from "../../judge/proofs/prove.ts";
 import { findWeakenings } from "../../judge/weakened/find.ts";
 import { setupChanges } from "../../judge/weakened/test-setup.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
-import { judging, rulesOf } from "../subject.ts";
+import { judging, rulesOf, subjectOf } from "../subject.ts";
 import type { TurnAtWork } from "./at-work.ts";
 import { commitTurn } from "./commit.ts";
+import { withDefects } from "./defects.ts";
 import { formatted } from "./format.ts";
 import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";
 import { outcomeOf } from "./report.ts";
@@ -50,12 +51,9 @@ async function refusals(
   ]);
 }
 
-function findingFor({ test: { files, command, ac }, refusal, result }: Offer): NewFinding[] {
-  const name = `The validator's test ${files.join(", ")}`;
-  if (refusal !== undefined) return [{ severity: "minor", area: "tests", summary: `${name} was left out: ${refusal}` }];
-  if (result?.kind !== "failed") return [];
-  const summary = `${name} fails (${command}), which shows a defect${ac === undefined ? "" : ` in ${ac}`}: ${result.why}`;
-  return [{ severity: "blocking", area: "code", file: files[0], summary, detail: result.output }];
+function refusalOf({ test: { files }, refusal }: Offer): NewFinding[] {
+  const summary = `The validator's test ${files.join(", ")} was left out: ${refusal ?? ""}`;
+  return refusal === undefined ? [] : [{ severity: "minor", area: "tests", summary }];
 }
 
 /** A test that passes or fails joins the branch. One that cannot run shows nothing, and is left out. */
@@ -112,11 +110,18 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
     else if (result?.kind !== "passed" && result?.kind !== "failed") offer.refusal = result?.why ?? "it did not run";
   }
 
-  const findings = [...(account.findings ?? []), ...offers.flatMap(findingFor)];
-  const tests = standing(offers).map(({ test, result }) => ({
-    ...test,
-    failed: result?.kind === "failed" || undefined,
-  }));
+  const failing = standing(offers).flatMap(({ test, result }) => (result?.kind === "failed" ? { test, result } : []));
+  const onBase = await judging(run, turn.step, signal, async (trees) =>
+    tryOfferedOnBase(
+      trees,
+      subjectOf(run, await treeNow()),
+      failing.map(({ test }) => test),
+    ),
+  );
+  for (const [index, { test }] of failing.entries()) Object.assign(test, { failed: true, isRegression: onBase[index] });
+
+  const findings = [...withDefects(account.findings ?? [], failing), ...offers.flatMap(refusalOf)];
+  const tests = standing(offers).map(({ test }) => test);
   const judged = { ...account, outcome: outcomeOf(step, findings), findings, tests };
   const omitted = offered
     .filter((each) => each.before !== null || !isOffered(each))

@@ -16,10 +16,18 @@ import type { Criterion } from "../../engine/ticket.ts";
 import { ASKING_OUTCOMES, TESTS_AT_FAULT } from "../../engine/validate.ts";
 import type { Proof } from "../../engine/verdict.ts";
 import { clip } from "../../system/text.ts";
-import { HANDOFF_SCHEMAS, questionSchema, reasonSchema, type ReportedFinding, type ReportedProof } from "./handoffs.ts";
+import {
+  HANDOFF_SCHEMAS,
+  questionSchema,
+  reasonSchema,
+  type ReportedFinding,
+  type ReportedProbe,
+  type ReportedProof,
+} from "./handoffs.ts";
 
 /** An account as the agent gave it, before gantry has judged its findings and its outcome. */
-export type Claim = Omit<TurnReport, "findings" | "wrongPatches"> & {
+export type Claim = Omit<TurnReport, "findings" | "wrongPatches" | "probes"> & {
+  probes?: ReportedProbe[];
   findings?: ReportedFinding[];
   wrongPatches?: WrongPatch[];
 };
@@ -75,7 +83,8 @@ function withoutNulls(value: unknown, depth = 0): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth + 1));
   const entries = Object.entries(value).filter(
     ([key, item]) =>
-      (item !== null || key === "command") && (item !== "" || !["subject", "title", "description"].includes(key)),
+      (item !== null || key === "command") &&
+      (item !== "" || !["subject", "title", "description", "test"].includes(key)),
   );
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item, depth + 1)]));
 }
@@ -119,6 +128,7 @@ function orderedProofs(proofs: readonly ReportedProof[], criteria: readonly Crit
       ac: id,
       command: proof.command,
       expect: proof.expect || undefined,
+      repeated: proof.repeated || undefined,
       reason: typeof proof.deferred === "string" ? proof.deferred : proof.reason,
       deferred: proof.deferred ? true : undefined,
     };

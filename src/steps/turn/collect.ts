@@ -12,7 +12,7 @@ import { setAside } from "../../workspace/copies/provide.ts";
 import { modifiedFiles, type Snapshot } from "../../workspace/copies/snapshot.ts";
 import { rulesOf } from "../subject.ts";
 import type { TurnAtWork } from "./at-work.ts";
-import { commitTurn, conflictsLeft } from "./commit.ts";
+import { commitTurn, conflictsLeft, UNFINISHED } from "./commit.ts";
 import { formatted } from "./format.ts";
 import { keepLeftOut, type Omission, writtenBeside } from "./left-out.ts";
 import { leftoversAmong } from "./leftovers.ts";
@@ -27,9 +27,10 @@ export async function collectReading(at: TurnAtWork, concluded: Concluded, signa
   if (changed.length > 0) return { kind: "crashed", reason: `it may only read, but it changed ${listed(changed)}` };
   if (concluded.kind !== "answered") return concluded;
   // Before its own tests join the branch, which the next check tries the patches against.
-  const account = concluded.account.wrongPatches?.length
-    ? await (await import("./wrong-patches.ts")).withPatchesTried(at, concluded.account, signal)
-    : concluded.account;
+  let { account } = concluded;
+  if (account.wrongPatches?.length)
+    account = await (await import("./wrong-patches.ts")).withPatchesTried(at, account, signal);
+  if (account.probes?.length) account = await (await import("./probes.ts")).withProbesRun(at, account, signal);
   return account.tests?.length
     ? (await import("./added-tests.ts")).takeTests(at, account, signal)
     : { ...concluded, account };
@@ -155,9 +156,7 @@ export async function collectWriting(
 
   const rest = await without(run, await format(snapshot.tree), dropped);
   const tree = parts.length === 0 ? rest : await editTree(run.repo, rest, parts);
-  const said = isDone
-    ? concluded.account
-    : { subject: "Keep unfinished work", summary: "The turn stopped for a person." };
+  const said = isDone ? concluded.account : UNFINISHED;
   const written = {
     ...(await commitTurn(run, turn, tree, said, [...conflicts.own, ...conflicts.others])),
     ...(imported.length > 0 && { imported }),

@@ -35,6 +35,8 @@ export async function conflictsLeft(
 
 type Said = Pick<TurnReport, "summary" | "subject" | "title">;
 
+export const UNFINISHED: Said = { subject: "Keep unfinished work", summary: "The turn stopped for a person." };
+
 /** For an agent that gives none. A role's first commit does what the ticket says, and a later one what its summary says. */
 function usualSubject(
   { ticket, accounts, title }: State,

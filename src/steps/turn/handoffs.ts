@@ -1,5 +1,6 @@
 // The handoffs that gantry understands. Agents read the descriptions, in the JSON Schema made from these.
 import * as z from "zod";
+import { MOST_PROBES } from "../../engine/probes.ts";
 
 const text = z.string().trim().min(1).max(20_000);
 const list = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).max(500).default([]);
@@ -20,6 +21,7 @@ const proof = z.object({
   ac,
   command: command.nullable().describe("A shell command, or null if none is possible."),
   expect,
+  repeated: z.boolean().optional().describe("True if it fails only some of the time without the change."),
   reason: text.optional().describe("Why no command is possible."),
   deferred: z
     .union([z.boolean(), text])
@@ -48,6 +50,16 @@ const finding = z.object({
   line: z.int().optional(),
 });
 
+const validatorsFinding = finding.extend({
+  test: file.optional().describe("The file of your test that shows it."),
+  sibling: z.boolean().optional().describe("True if the ticket's rule covers this place, and the change left it out."),
+});
+const probe = z.object({
+  about: z.string().trim().min(1).max(300).describe("The input, in a few words for a maintainer."),
+  command,
+  files: z.array(file).max(5).optional().describe("New files in your copy that the command needs."),
+  ac: ac.optional().describe("Only if this criterion asks for the output to change."),
+});
 const line = z.string().trim().max(300);
 const subject = line.optional().describe("The subject of this turn's commit: what it does, in the imperative.");
 const writer = {
@@ -106,11 +118,20 @@ export const HANDOFF_SCHEMAS = {
   proofs: z.object({ ...writer, ...proofs }),
   change: z.object({ ...writer, ...change }),
   "change-and-proofs": z.object({ ...writer, ...change, ...proofs }),
-  validation: z.object({ summary, criteria: list(result), findings: list(finding), tests, subject, wrongPatches }),
+  validation: z.object({
+    summary,
+    criteria: list(result),
+    findings: list(validatorsFinding),
+    tests,
+    probes: z.array(probe).max(MOST_PROBES).optional(),
+    subject,
+    wrongPatches,
+  }),
   review: z.object({ summary, findings: list(finding), wrongPatches }),
 };
 
 export const questionSchema = z.object({ question: text });
 export const reasonSchema = z.object({ reason: text });
 export type ReportedProof = z.output<typeof proof>;
-export type ReportedFinding = z.output<typeof finding>;
+export type ReportedFinding = z.output<typeof validatorsFinding>;
+export type ReportedProbe = z.output<typeof probe>;

@@ -7,6 +7,7 @@ import { type AgentStep, focusesOf, hasHandoff, isAgentStep, isWriter } from "..
 import type { State } from "../../engine/state.ts";
 import type { Harness } from "../../ports/harness.ts";
 import { rulesFor } from "../../ports/sandbox.ts";
+import type { Run } from "../../run/context.ts";
 import { provide, rescue } from "../../workspace/copies/provide.ts";
 import { checkOwnSandbox } from "../../workspace/sandbox/choose.ts";
 import { release } from "../../workspace/sandbox/confine.ts";
@@ -64,6 +65,13 @@ export async function launch(at: TurnAtWork, harness: Harness, signal: AbortSign
   await startAgent(at, harness, { folder: run.files.turn(turn.turn), prompt }, signal);
 }
 
+async function validatorsEnv(run: Run, folder: string): Promise<Record<string, string>> {
+  const { canTryProbes, writeProbeProgram } = await import("./probes.ts");
+  fs.mkdirSync(evidenceIn(folder));
+  const env = { GANTRY_EVIDENCE: evidenceIn(folder) };
+  return (await canTryProbes(run)) ? { ...env, GANTRY_PROBE: writeProbeProgram(folder) } : env;
+}
+
 export interface Call {
   folder: string;
   prompt: string;
@@ -84,8 +92,7 @@ export async function startAgent(
   const files = newTurnFiles(folder);
   const schema = answerSchema(step);
   const attachments = await attachmentsOf(run);
-  const evidence = hasHandoff(step, "validation") ? { GANTRY_EVIDENCE: evidenceIn(folder) } : undefined;
-  if (evidence) fs.mkdirSync(evidence.GANTRY_EVIDENCE);
+
   await noteLogins(at, folder);
   const call: AgentCall = {
     agent: turn.agent,
@@ -97,7 +104,7 @@ export async function startAgent(
     request: { ...requestFor(run, turn, schema), attachments },
     schema,
     session,
-    env: evidence,
+    env: hasHandoff(step, "validation") ? await validatorsEnv(run, folder) : undefined,
     rules: [
       ...rulesFor(
         "read",

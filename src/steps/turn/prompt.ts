@@ -18,6 +18,7 @@ import {
   writesCode,
   writesTests,
 } from "../../engine/pipeline.ts";
+import { unaskedIn } from "../../engine/probes.ts";
 import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { listTree, mergeTrees } from "../../git/trees.ts";
@@ -126,6 +127,20 @@ async function correctionFor(run: Run, turn: TurnStarted): Promise<{ text: strin
   return { text: (await diffForPrompt(run, merge.tree)) || unchanged, isMerged };
 }
 
+async function siblingLines(run: Run): Promise<string[]> {
+  if (run.state.head === run.state.base) return [];
+  const siblings = await (await import("../../judge/siblings.ts")).siblingsOf(subjectOf(run));
+  return siblings.map(({ file, line, text }) => `${file}:${line}: ${code(oneLine(text, 160))}`);
+}
+
+/** What the probes of earlier turns show on this head. */
+function probeLines({ probed }: State): string[] {
+  return unaskedIn(probed).map(
+    ({ about, before, after }) =>
+      `${oneLine(about)}: ${code(oneLine(before, 200))} has become ${code(oneLine(after, 200))}`,
+  );
+}
+
 function pullView(state: State, step: AgentStep): object | undefined {
   const { description, template, config } = state;
   const view = {
@@ -227,6 +242,10 @@ export async function promptFor(
     requireProven: state.pipeline.requireProven,
     proofs: proofLines(state),
     validates,
+    siblings: step.role === "tester" && (await siblingLines(run)),
+    probed: isReview(step) && probeLines(state),
+    exported: isReview(step) ? (state.verdict?.exports ?? []) : [],
+    isBlind: state.follows !== null && state.head === state.base,
     calledFor: step.when && hasHandoff(step, "review") ? reasonsToRun(state, turn.step) : [],
     startsOver: state.visit?.startsOver,
     workTree: step.runs && workTreeView(config),

@@ -15,14 +15,17 @@ import { type Claim, Malformed } from "./answer.ts";
 import type { TurnAtWork } from "./at-work.ts";
 import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
+import { probeOf } from "./probes.ts";
 
 /** Paths from the repository's root, each of which exists on the head or was deleted by the change. */
 async function located(run: Run, folder: string, findings: readonly ReportedFinding[]): Promise<NewFinding[]> {
   const { head, base } = run.state;
   const kindOf = pathKind(rulesOf(run));
   return Promise.all(
-    findings.map(async ({ severity, summary, file: given, line }): Promise<NewFinding> => {
-      if (!given) return { severity, summary, area: "code" };
+    findings.map(async ({ severity: said, summary, file: given, line, test, sibling }): Promise<NewFinding> => {
+      const severity = sibling && said === "minor" ? "major" : said;
+      const finding: NewFinding = { severity, summary, area: "code", test, kind: sibling ? "unmet" : undefined };
+      if (!given) return finding;
       const full = path.resolve(folder, given);
       const file = path.relative(folder, full);
       const names = isInside(folder, full) && !file.includes("\0") ? [`${head}:${file}`, `${base}:${file}`] : [];
@@ -34,7 +37,7 @@ async function located(run: Run, folder: string, findings: readonly ReportedFind
       if (line !== undefined && (line < 1 || (text !== "" && line > lines))) {
         throw new Malformed(`a finding names line ${line} of ${file}, whose last line is ${lines}`);
       }
-      return { severity, summary, file, line, area: kindOf(file) === "test" ? "tests" : "code" };
+      return { ...finding, file, line, area: kindOf(file) === "test" ? "tests" : "code" };
     }),
   );
 }
@@ -54,6 +57,7 @@ function unmetCriteria({ ticket, proofs }: State, { validation }: Claim): NewFin
         severity: "blocking",
         area: "code",
         summary: summary.trim(),
+        ac: id,
         saidOnce: unmet?.result !== "failed" || undefined,
       },
     ];
@@ -67,11 +71,14 @@ export function outcomeOf(step: AgentStep, findings: readonly NewFinding[]): str
   return objections.length === 0 ? "approved" : forTester ? TESTS_AT_FAULT : "changes_requested";
 }
 
-async function judgement({ run, step, turn, copy }: TurnAtWork, claim: Claim): Promise<TurnReport> {
+async function judgement(at: TurnAtWork, claim: Claim): Promise<TurnReport> {
+  const { run, step, turn, copy } = at;
   // A test that it has just written is in no commit yet.
   const isOwn = ({ file = "" }: ReportedFinding): boolean =>
     claim.tests?.some(({ files }) => files.includes(file)) ?? false;
-  const reported = (claim.findings ?? []).map((each) => (isOwn(each) ? { ...each, file: undefined } : each));
+  const reported = (claim.findings ?? []).map((each) =>
+    isOwn(each) ? { ...each, file: undefined, test: each.file } : each,
+  );
   const findings = [...(await located(run, copy.folder, reported)), ...unmetCriteria(run.state, claim)];
   // A wrong patch is its own reason, if the tests turn out to pass it.
   if (claim.outcome !== "approved" && findings.length === 0 && !claim.wrongPatches?.length) {
@@ -90,6 +97,7 @@ async function judgement({ run, step, turn, copy }: TurnAtWork, claim: Claim): P
     outcome: outcomeOf(step, findings),
     findings,
     wrongPatches,
+    probes: claim.probes && (await Promise.all(claim.probes.map((probe) => probeOf(at, probe)))),
     evidence: evidence.length > 0 ? evidence : undefined,
   };
 }
@@ -101,7 +109,8 @@ export async function toTurnReport(at: TurnAtWork, claim: Claim): Promise<TurnRe
     throw new Malformed("a proof's command holds the value of a secret; use its variable");
   }
   if (isReview(step)) return judgement(at, claim);
-  if (movesOn(step, claim.outcome)) return { ...claim, findings: undefined, wrongPatches: undefined };
+  if (movesOn(step, claim.outcome))
+    return { ...claim, findings: undefined, wrongPatches: undefined, probes: undefined };
 
   // Whoever gets the work back must learn why.
   const { pipeline } = run.state;
@@ -113,5 +122,5 @@ export async function toTurnReport(at: TurnAtWork, claim: Claim): Promise<TurnRe
     summary: `The ${step.role} answered ${claim.outcome}. ${claim.summary}`.trim(),
     detail: claim.data === undefined ? undefined : clip(JSON.stringify(claim.data, null, 2), 8000),
   };
-  return { ...claim, findings: [finding], wrongPatches: undefined };
+  return { ...claim, findings: [finding], wrongPatches: undefined, probes: undefined };
 }

@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { stepNow } from "../../engine/alone.ts";
+import { isBlind } from "../../engine/blind.ts";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
-import { isWriter, seatOf } from "../../engine/pipeline.ts";
+import { hasHandoff, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { seatAt } from "../../engine/transitions.ts";
 import type { Harness, Pulse, Report } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
@@ -56,12 +57,13 @@ type FailedTurn = Extract<TurnResult, { kind: "crashed" | "rate-limited" | "unus
 
 /** Starts one call of the agent, or adopts it if a supervisor already has, and waits for its end. */
 async function attend(
-  { run, turn }: TurnAtWork,
+  at: TurnAtWork,
   harness: Harness,
   folder: string,
   start: () => Promise<void>,
   signal: AbortSignal,
 ): Promise<Ended> {
+  const { run, step, turn } = at;
   const seat = seatOf(turn.step, turn.focus);
   const adopted = run.runner.hasStarted(folder);
   try {
@@ -79,7 +81,10 @@ async function attend(
     run.observer.activity(run.state.run, seat, run.secrets.mask(now.latest ?? ""));
     return now;
   };
-  const end = await run.runner.follow(folder, { ...limitsOf(run.state.config), signal, pulse });
+  const follow = (): Promise<JobEnd> => run.runner.follow(folder, { ...limitsOf(run.state.config), signal, pulse });
+  const end = await (hasHandoff(step, "validation")
+    ? (await import("./probes.ts")).answeringProbes(at, folder, signal, follow)
+    : follow());
   release(folder);
   removeLinksLeft(folder);
   return { folder, end, report: follower.finish(end.kind === "exited" ? end.code : null), adopted };
@@ -95,6 +100,11 @@ function maskLogs(at: TurnAtWork): void {
 
 /** Sees a turn to its result. */
 export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
+  if (!isBlind(run.state, turn)) return performSeeing(run, turn, signal);
+  return (await import("./blind.ts")).performBlind(run, turn, (...blind) => performSeeing(...blind, signal));
+}
+
+async function performSeeing(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
   const { takes } = turn;
   return withWorkBeside(run, turn, signal, async (writtenOnBase) => {
     const at = atWork(run, turn, writtenOnBase);

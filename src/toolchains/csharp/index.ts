@@ -1,3 +1,4 @@
+import { declaredAs, hasModifier, TYPES_AND_METHODS } from "../syntax/exports.ts";
 import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -8,7 +9,14 @@ import { hollowing, signs, tests } from "./syntax.ts";
 
 export const csharp: Toolchain = {
   testPaths: ["**/*.{Test,Tests,UnitTests,IntegrationTests,Specs}/**"],
-  language: { grammarOf: grammarFor(/\.cs$/, "c-sharp"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs },
+  language: {
+    grammarOf: grammarFor(/\.cs$/, "c-sharp"),
+    hollowing,
+    dropping: AS_EMPTY_BLOCK,
+    tests,
+    signs,
+    exportsOf: declaredAs(TYPES_AND_METHODS, hasModifier(/\b(?:public|protected)\b/)),
+  },
   runners: [dotnetTest],
   stacks: [stack],
   patterns: {

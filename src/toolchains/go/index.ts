@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Env } from "../../system/env.ts";
 import { readIfThere } from "../../system/files.ts";
+import { declaredAs } from "../syntax/exports.ts";
 import { BEHIND_FALSE } from "../syntax/faults.ts";
 import { insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
@@ -30,6 +31,13 @@ const importsOf = (_path: string, text: string): string[] =>
 export const go: Toolchain = {
   testPaths: ["**/*_test.go"],
   language: {
+    exportsOf: (root) =>
+      declaredAs(["function_declaration", "method_declaration", "type_spec"], (_, name) => /^\p{Lu}/u.test(name))(
+        root,
+      ).map(
+        // A struct's fields are its body.
+        (each) => (each.signature?.text.startsWith("func") ? each : { name: each.name }),
+      ),
     grammarOf: grammarFor(/\.go$/, "go"),
     hollowing,
     dropping: BEHIND_FALSE,

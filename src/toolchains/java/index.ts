@@ -1,6 +1,7 @@
 import type { Env } from "../../system/env.ts";
 import { byLines } from "../manifests/formats.ts";
 import type { Manifest } from "../manifests/manifest.ts";
+import { declaredAs, hasModifier, TYPES_AND_METHODS } from "../syntax/exports.ts";
 import { AS_EMPTY_BLOCK } from "../syntax/faults.ts";
 import { HOLLOW_MARK, type Hollowing, startingWith } from "../syntax/hollowing.ts";
 import { grammarFor } from "../syntax/parse.ts";
@@ -35,7 +36,15 @@ const importsOf = (_path: string, text: string): string[] =>
 
 export const java: Toolchain = {
   testPaths: ["**/src/{integrationTest,functionalTest,testFixtures}/**"],
-  language: { grammarOf: grammarFor(/\.java$/, "java"), hollowing, dropping: AS_EMPTY_BLOCK, tests, signs, importsOf },
+  language: {
+    grammarOf: grammarFor(/\.java$/, "java"),
+    hollowing,
+    dropping: AS_EMPTY_BLOCK,
+    tests,
+    signs,
+    importsOf,
+    exportsOf: declaredAs(TYPES_AND_METHODS, hasModifier(/\b(?:public|protected)\b/)),
+  },
   runners: [surefire, gradleTest],
   selectors,
   stacks: [maven, gradle],

@@ -3,6 +3,7 @@ import { droppedAs } from "../syntax/faults.ts";
 import { insertion } from "../syntax/nodes.ts";
 import type { Language, Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
+import { exportsOf } from "./exports.ts";
 import { hollowing } from "./hollow.ts";
 import { splitInstall } from "./install.ts";
 import { installed } from "./installed.ts";
@@ -56,7 +57,16 @@ export const javascript: Toolchain = {
     "**/test-*.{js,cjs,mjs}",
     "**/spec/**/*.{js,cjs,mjs,jsx,ts,tsx}",
   ],
-  language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf, silence },
+  language: {
+    grammarOf,
+    hollowing,
+    dropping: droppedAs(() => "{}", true),
+    tests,
+    signs,
+    importsOf,
+    exportsOf,
+    silence,
+  },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   selectors,
   installed,

@@ -1,6 +1,7 @@
 import { json } from "../manifests/formats.ts";
 import { type Manifest, oneOf } from "../manifests/manifest.ts";
 import { byPath } from "../selector.ts";
+import { declaredAs, hasModifier, TYPES_AND_METHODS } from "../syntax/exports.ts";
 import { droppedAs } from "../syntax/faults.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
@@ -26,7 +27,14 @@ const composerJson: Manifest = {
 
 export const php: Toolchain = {
   testPaths: ["**/Tests/**"],
-  language: { grammarOf: grammarFor(/\.php$/, "php"), hollowing, dropping: droppedAs(() => "{}", true), tests, signs },
+  language: {
+    grammarOf: grammarFor(/\.php$/, "php"),
+    hollowing,
+    dropping: droppedAs(() => "{}", true),
+    tests,
+    signs,
+    exportsOf: declaredAs([...TYPES_AND_METHODS, "function_definition"], hasModifier(/^(?![^]*\bprivate\b)/)),
+  },
   runners: [phpunit],
   selectors: [
     {

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { gains } from "../manifests/manifest.ts";
+import { declaredAs } from "../syntax/exports.ts";
 import { droppedAs } from "../syntax/faults.ts";
-import { insertion } from "../syntax/nodes.ts";
+import { childrenOf, field, insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -41,6 +42,14 @@ function collectedGlobs(read: (file: string) => string | undefined): string[] {
 export const python: Toolchain = {
   testPaths: ["**/{test_*,*_test,test,tests,conftest}.py"],
   language: {
+    exportsOf: (root) => [
+      ...declaredAs(["function_definition", "class_definition"], (_, name) => /^(?!_)|^__\w+__$/.test(name))(root),
+      // A module also offers what it imports by name, which keeps a moved function where it was.
+      ...childrenOf(root)
+        .filter(({ type }) => type === "import_from_statement")
+        .flatMap((statement) => statement.childrenForFieldName("name"))
+        .map((each) => ({ name: (field(each, "alias") ?? each)?.text ?? "", isImported: true })),
+    ],
     grammarOf: grammarFor(/\.py$/, "python"),
     hollowing,
     dropping: droppedAs(() => "pass", true),

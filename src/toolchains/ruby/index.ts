@@ -1,5 +1,7 @@
 import { byLines } from "../manifests/formats.ts";
 import { gains, type Manifest } from "../manifests/manifest.ts";
+import { declaredAs } from "../syntax/exports.ts";
+import { childrenOf } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
 import type { Toolchain } from "../toolchain.ts";
 import { stack } from "./detect.ts";
@@ -21,9 +23,18 @@ const gemfile: Manifest = {
 
 const RUNNER_ELSEWHERE = /\bgem ["'](?:rspec|minitest)(?:-(?:core|expectations))?["'].*\b(?:path|git|github)\b/g;
 
+/** A method is public until a `private` before it, or around it. */
+const exportsOf = declaredAs(
+  ["class", "module", "method", "singleton_method"],
+  (node) =>
+    node.type !== "method" ||
+    (node.parent?.type !== "argument_list" &&
+      !childrenOf(node.parent).some(({ text, endIndex }) => endIndex < node.startIndex && text === "private")),
+);
+
 export const ruby: Toolchain = {
   testPaths: ["**/spec/**/*.rb", "**/*_{spec,test}.rb"],
-  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, dropping, tests, signs },
+  language: { grammarOf: grammarFor(/\.rb$/, "ruby"), hollowing, dropping, tests, signs, exportsOf },
   runners: [rspec, minitest],
   selectors,
   stacks: [stack],

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { declaredAs, hasModifier } from "../syntax/exports.ts";
 import { BEHIND_FALSE } from "../syntax/faults.ts";
 import { ancestorsOf, insertion } from "../syntax/nodes.ts";
 import { grammarFor } from "../syntax/parse.ts";
@@ -37,6 +38,10 @@ const skipTest: Toolchain["skipTest"] = ({ path: file, text }, { line }) => {
 export const rust: Toolchain = {
   testPaths: ["**/{tests,*_test,*_tests}.rs"],
   language: {
+    exportsOf: declaredAs(
+      ["function_item", "struct_item", "enum_item", "trait_item", "mod_item"],
+      hasModifier(/^pub /),
+    ),
     grammarOf: grammarFor(/\.rs$/, "rust"),
     hollowing,
     dropping: BEHIND_FALSE,
