@@ -16,7 +16,7 @@ export const TOOL_CHECKS = {
 export type ToolId = keyof typeof TOOL_CHECKS;
 export const TOOL_IDS = Object.keys(TOOL_CHECKS) as ToolId[];
 
-export const CHECK_ID = /^(?:K(?:[1-9]|1\d|2[01])|proof|weakened|strength|config)$/;
+export const CHECK_ID = /^(?:K(?:[1-9]|1\d|2[01])|proof|weakened|strength|exports|config)$/;
 /** Other guarantees rest on these, so no warning period applies to them. */
 export const ALWAYS_BLOCKING: readonly string[] = ["proof", "K3", "K13", "K16"];
 
