@@ -28,7 +28,7 @@ export interface History {
 /** Of the test files that name a changed file. */
 const MOST_RELATED = 4;
 
-const hasFailed = ({ results }: Report): boolean => results.some(({ result }) => result === "failed");
+
 
 async function relatedTests({ diff, paths }: Subject & { diff: Diff }, since: string): Promise<string[]> {
   const own = await diff.paths();
@@ -105,6 +105,7 @@ export async function judgeSuspects(
   subject: Subject & { diff: Diff },
   trees: Trees,
   history: History,
+  hasFailed: (report: Report) => boolean,
 ): Promise<{ report: Report; hasFailed: boolean }> {
   const judged = (names: readonly string[]): Promise<Report> =>
     judge(subject, trees, {

@@ -145,7 +145,9 @@ async function reportFor(
   const { judged, head, follows } = run.state;
   // Somebody else's branch gets no correction, so its owner should hear of everything at once.
   if (judged && judged.head !== head && !follows) {
-    const { report, hasFailed } = await judgeSuspects(subject, trees, judged);
+    // A change over the size limit fails too, and goes on with a person's yes.
+    const sendsBack = (report: Report): boolean => findingsIn(report).length > 0;
+    const { report, hasFailed } = await judgeSuspects(subject, trees, judged, sendsBack);
     if (hasFailed || (await mayOverlap(run, step))) return { report, isPartial: true };
   }
   return { report: await judge(subject, trees, { stage: "check" }) };
