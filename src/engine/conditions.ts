@@ -76,7 +76,10 @@ const FACTS: Record<Condition, Fact> = {
   security: risk("security", "security-sensitive code"),
   "edited-tests": risk("edited-tests", "change to an existing test"),
   "uncaught-faults": risk("uncaught-faults", "untried or uncaught fault"),
-  "weakened-tests": ofVerdict("weakened test", ({ concerns }) => concerns[0]?.summary),
+  "weakened-tests": ofVerdict(
+    "weakened test",
+    ({ concerns }) => concerns.find(({ kind }) => kind !== "not-analysed")?.summary,
+  ),
   "weak-proof": ofVerdict("weak or missing proof", weakProof),
   unchecked: ofVerdict("doubt about the checks", uncheckedCode),
   specialist: ofVerdict("matching specialist", ({ specialists }) => specialists?.map(({ name }) => name).join(", ")),

@@ -129,7 +129,9 @@ describe("a sentence", () => {
   test.each([
     [
       "a hunk that no test holds",
-      { write: { ...fix, "src/shop.js": source("No items").replace("() => 3", "(list) => list && 3") } },
+      {
+        write: { ...fix, "src/shop.js": source("No items").replace("() => 3", "(list) => (list.length < 9 ? 3 : 4)") },
+      },
     ],
     ["a file that can take no fault", { write: { ...fix, "rates.json": "{}\n" } }],
     [

@@ -36,7 +36,7 @@ test("a test that failed runs alone first, and the head that becomes ready has t
   const p = slowShop({ files: EMPTY, config: { limits: { rounds: 2 } }, script: { implement } });
   ends(await p.run(), "ready");
   const [, second, third] = p.calls("implement");
-  expect(second.findings[0].summary).toContain("adds nothing");
+  expect(second.findings[0].detail).toContain("adds nothing");
   expect(third.findings[0].summary).toMatch(/has a test that fails \(node --test test\/empty.test.js\)/);
   // Twice for the first head, since it failed, and once for the last.
   expect(p.suites()).toHaveLength(3);
@@ -58,23 +58,22 @@ test.each([
 });
 
 test("faults meet only the tests that reach them, and a line that none reaches costs no run", async () => {
-  const source = `${SHOP.right.replace(/.*\n/, "")}export function sum(list) {
-  let total = 0;
-  if (list.length > 100) {
-    total = total + 1;
-    total = total * 2;
-    total = total - 2;
-  }
-  for (const each of list) total = total + each;
-  return total;
-}\n`;
-  const p = slowShop({ seconds: 4, config: { strength: {} }, script: { implement: [code(source)] } });
+  const sum = (lines) =>
+    `export function sum(list) {\n  let total = 0;\n${lines}  for (const each of list) total += each;\n  return total;\n}\n`;
+  const added =
+    "  if (list.length > 100) {\n    total = total + 1;\n    total = total * 2;\n    total = total - 2;\n  }\n";
+  const p = slowShop({
+    seconds: 4,
+    files: { "src/shop.js": sum("") },
+    config: { strength: {} },
+    script: { implement: [code(sum(added) + SHOP.right.replace(SHOP.base, ""))] },
+  });
   const { strength } = ends(await p.run(), "ready");
   expect(strength.survivors.map(({ line, unreached }) => [line, unreached ?? false])).toEqual([
-    [6, false],
-    [7, true],
-    [8, true],
-    [9, true],
+    [3, false],
+    [4, true],
+    [5, true],
+    [6, true],
   ]);
   // The check itself, and the tripwires.
   expect(p.suites()).toHaveLength(2);
