@@ -136,8 +136,8 @@ export async function init(world: World, options: { yes?: boolean }): Promise<nu
       : []),
   ];
   for (const each of advice) terminal.advise(each);
-  const offer = "Try it now, and have your agent mend what fails or is missing? That uses your agent's model.";
-  if (terminal.canAsk && !options.yes && detection.leftOut.length > 0 && (await terminal.confirm(offer)))
+  const offer = "Try it now? If something fails or is missing, your agent is asked to mend it, which uses its model.";
+  if (terminal.canAsk && !options.yes && (await terminal.confirm(offer)))
     return (await import("./doctor/fix.ts")).fixConfiguration(world, {});
   terminal.out(NEXT);
   return EXIT.done;

@@ -13,6 +13,10 @@ export const proposalSchema = z.strictObject({
     .record(z.string(), z.union([command, z.strictObject({ run: command, cwd: z.string().optional() }), z.null()]))
     .optional(),
   worktree: z.strictObject({ ...rest, copy: copy.unwrap().optional(), env: env.unwrap().optional() }).optional(),
+  network: z.strictObject({ allow: z.array(z.string()) }).optional(),
+  sandboxPaths: z
+    .strictObject({ read: z.array(z.string()).optional(), write: z.array(z.string()).optional() })
+    .optional(),
 });
 
 export type Proposal = z.output<typeof proposalSchema>;
@@ -20,17 +24,28 @@ export type Proposal = z.output<typeof proposalSchema>;
 /** With these, something runs outside the sandbox, something of the user's gets in, or a stale build may be judged. */
 const NEED_CONSENT = ["services", "reset", "teardown", "env", "copy", "inputs"] as const;
 
-/** The changes that a person must allow before they are even tried, as `key: value`. */
+const openings = ({ network, sandboxPaths }: Config): string[] =>
+  Object.entries({
+    "network.allow": network === "open" ? [] : network.allow,
+    "sandboxPaths.read": sandboxPaths?.read ?? [],
+    "sandboxPaths.write": sandboxPaths?.write ?? [],
+  }).flatMap(([key, entries]) => entries.map((entry) => `${key}: ${JSON.stringify(entry)}`));
+
+/** The changes that a person must allow one by one before they are even tried, as `key: value`. */
 export function needingConsent(before: Config, after: Config): string[] {
-  return NEED_CONSENT.filter((key) => !isDeepStrictEqual(before.worktree[key], after.worktree[key])).map(
-    (key) => `worktree.${key}: ${JSON.stringify(after.worktree[key])}`,
-  );
+  const changed = NEED_CONSENT.filter((key) => !isDeepStrictEqual(before.worktree[key], after.worktree[key]));
+  return [
+    ...changed.map((key) => `worktree.${key}: ${JSON.stringify(after.worktree[key])}`),
+    ...openings(after).filter((each) => !openings(before).includes(each)),
+  ];
 }
 
 /** The text of the configuration with the proposal laid over it. Comments and other keys stay. */
 export function withProposal(text: string, proposal: Proposal): string {
   const document = parseDocument(text);
   for (const [section, entries = {}] of Object.entries(proposal)) {
+    // `network: open` already allows every host.
+    if (document.get(section) === "open") continue;
     if (!document.get(section)) document.set(section, document.createNode({}));
     for (const [key, value] of Object.entries(entries))
       if (value === null) document.deleteIn([section, key]);

@@ -25,6 +25,8 @@ export interface Language {
   importsOf?(path: string, text: string): string[];
   /** The comment or attribute with which its linters and type checkers pass over one line. */
   silence?(line: OffendingLine): Edit | undefined;
+  /** A last line for this file that parses, and that only a type checker objects to. */
+  typeError?(path: string): string;
   /** For a language whose tests may stand in the same file as the code. */
   inlineTests?: InlineTests;
 }

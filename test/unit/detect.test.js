@@ -253,7 +253,7 @@ describe("CI", () => {
     actions({ steps, environment: "production" }),
     actions({ steps, "runs-on": "windows-latest" }),
     actions({ steps, "continue-on-error": true }),
-    actions({ steps, services: { db: { image: "mongo" } } }),
+    actions({ steps, services: { db: { image: "rabbitmq" } } }),
     { ".gitlab-ci.yml": { a: { script: RACE, only: ["tags"] }, b: { script: RACE, when: "manual" } } },
     { "azure-pipelines.yml": { pr: "none", steps: [{ script: RACE }] } },
     { ".circleci/config.yml": { jobs: { a: { steps } }, workflows: { w: { jobs: [{ a: { context: "keys" } }] } } } },
@@ -322,11 +322,19 @@ describe("CI", () => {
     expect((await detected({ Makefile })).checks).toEqual({ unit: "make test" });
   });
 
-  test("a script that CI does not call is a check, unless CI calls the same wrapper", async () => {
-    const checksWith = async (lint) =>
-      (await detected({ "package.json": { scripts: { test: "kit test", lint } }, ...workflow("npm test") })).checks;
-    expect(await checksWith("eslint .")).toEqual({ unit: "npm test", lint: "npm run lint" });
-    expect(await checksWith("kit lint")).toEqual({ unit: "npm test" });
+  test("a script that CI does not call is only suggested, unless a part of CI is in another repository", async () => {
+    const files = { "package.json": { scripts: { test: "mocha", lint: "eslint ." } }, ...workflow("npm test") };
+    const known = await detected(files);
+    expect([known.checks, known.suggestions.lint]).toEqual([{ unit: "npm test" }, "npm run lint"]);
+    const uses = "shop/ci/.github/workflows/lint.yml@v1";
+    const partly = await detected({ ...files, ".github/workflows/b.yml": { on: "push", jobs: { a: { uses } } } });
+    expect([partly.checks.lint, partly.leftOut[0].run]).toEqual(["npm run lint", uses]);
+  });
+
+  test("builds are one check, so that what they share is compiled once", async () => {
+    const builds = ["cargo build -p server", "cargo build --all", "cargo check --no-default-features"];
+    const { checks } = await detected({ "Cargo.toml": "", ...workflow("cargo test", ...builds) });
+    expect(checks).toEqual({ unit: "cargo test", build: builds.join(" && ") });
   });
 
   test("a suggestion is a comment that can be moved under checks", async () => {
@@ -477,6 +485,29 @@ describe("what CI does around its tests", () => {
     const services = { web: { build: ".", image: "shop" }, queue: { image: "rabbitmq" } };
     const { notes } = await detected({ ...node, ".env.example": "", "compose.yaml": { services } });
     expect(notes).toEqual([expect.stringContaining("rabbitmq"), expect.stringContaining(".env.example")]);
+  });
+
+  test("a container that is suggested has nothing of the user's, and only it is ever removed", async () => {
+    const db = {
+      image: "postgres:16",
+      container_name: "shop-db",
+      volumes: ["./real:/var/lib/postgresql/data"],
+      environment: { POSTGRES_PASSWORD: "test", POSTGRES_DB: "$(id)" },
+    };
+    const files = { ...node, "compose.yaml": { services: { db } } };
+    const found = await detected(files, { isInstalled: (program) => program !== "initdb" });
+    expect(parse(configText(found)).worktree).toEqual({ setup: "npm ci" });
+    expect(configText(found)).toContain("#   services: docker run");
+
+    // A stand-in for Docker, which numbers the containers that it is asked for.
+    const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "gantry-docker-"));
+    onTestFinished(() => fs.rmSync(cwd, { recursive: true }));
+    const docker = 'docker() { echo "$*"; [ "$1" != run ] || echo "id$((n += 1))" >"$4"; }';
+    const script = [docker, ...Object.values(found.container)].join("\n");
+    const calls = execFileSync("sh", ["-ec", script], { cwd, env: { ...process.env, PORT: "4100" }, encoding: "utf8" });
+    const run = "run -d --cidfile .gantry-container -p 127.0.0.1:4100:5432 -e POSTGRES_PASSWORD=test postgres:16";
+    expect(calls.match(/^(?!exec).+/gm)).toEqual([run, "rm -fv id1", run, "rm -fv id2"]);
+    expect((await detected(files)).container).toBeUndefined();
   });
 
   test("a workspace's script that calls a package's fixer is no check", async () => {

@@ -1,4 +1,4 @@
-// `gantry doctor --fix`: an agent proposes `checks` and `worktree`, and gantry tries each proposal until one works.
+// `gantry doctor --fix`: an agent proposes a configuration, and gantry tries each proposal until one works.
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -43,6 +43,8 @@ interface Project {
   text: string;
   trial: ConfigurationTrial;
   declared: number;
+  /** The changes that a person has allowed, so that none is asked about twice. */
+  allowed: Set<string>;
 }
 
 interface Accepted {
@@ -59,14 +61,26 @@ function inCopies<T>(
   return withTemporaryTrees(world, repo, "doctor", { config, base, baseBranch }, work);
 }
 
-/** `--yes` never gives this, since the proposal is an agent's. */
-async function isAllowed({ terminal }: World, changes: readonly string[]): Promise<boolean> {
-  if (changes.length === 0) return true;
-  if (!terminal.canAsk) return false;
-  terminal.note(
-    `The agent proposes what reaches beyond the sandbox:\n${changes.map((each) => `  ${each}`).join("\n")}`,
-  );
-  return terminal.confirm("May gantry try that?");
+/** The first of `changes` that nobody allows. `--yes` allows none, since the proposal is an agent's. */
+async function firstForbidden(
+  { world: { terminal }, allowed }: Project,
+  changes: string[],
+): Promise<string | undefined> {
+  for (const change of changes.filter((each) => !allowed.has(each))) {
+    if (!terminal.canAsk) return change;
+    terminal.note(`The agent proposes what reaches beyond the sandbox:\n  ${change}`);
+    if (!(await terminal.confirm("May gantry try that?"))) return change;
+    allowed.add(change);
+  }
+  return undefined;
+}
+
+const works = (project: Project): boolean => objectionsTo(project, project, project.declared).length === 0;
+
+function testsCounted(trial: ConfigurationTrial, { baseBranch, declared }: Project): string {
+  const skipped = trial.checks.reduce((sum, { testsSkipped }) => sum + testsSkipped, 0);
+  const more = skipped > 0 ? ` and ${skipped} did not run` : "";
+  return `${plural(testsPassedIn(trial), "test")} passed on ${baseBranch}${more}, and gantry finds ${declared} in the files.`;
 }
 
 /** Returns the reasons against it, if there are any. */
@@ -76,10 +90,10 @@ async function tryProposal(project: Project, proposal: Proposal): Promise<Accept
   const parsed = parseConfig(parse(text));
   if (typeof parsed === "string") return parsed;
   const config = withUserAgents(parsed, world.env);
-  if (isDeepStrictEqual(config, now)) return "It changes nothing.";
-  const sensitive = needingConsent(now, config);
-  if (!(await isAllowed(world, sensitive)))
-    return `No person has allowed this, so it was not tried: ${sensitive.join("; ")}. That takes a yes at a terminal.`;
+  if (isDeepStrictEqual(config, now)) return works(project) ? project : "It changes nothing.";
+  const forbidden = await firstForbidden(project, needingConsent(now, config));
+  if (forbidden !== undefined)
+    return `No person has allowed this, so it was not tried: ${forbidden}. That takes a yes at a terminal.`;
   // A new setup can disarm a check that is itself unchanged.
   const isNew = ({ name, id }: Tool): boolean =>
     id === "K3" || !isDeepStrictEqual(config.checks[name], now.checks[name]);
@@ -98,14 +112,9 @@ async function findWorking(project: Project, leftOut: string[]): Promise<Accepte
   const { world, config, text, trial } = project;
   const secrets = new Secrets(world.env);
   const agent = agentFor({ agents: {}, config }, "developer");
-  const works = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
-  const count = `${testsPassedIn(trial)} tests pass, and gantry finds ${project.declared} in the files.`;
-  const briefing: Briefing = {
-    config: text,
-    results: [...faultsOfTrial(trial), ...works, count].join("\n"),
-    leftOut,
-    attempts: [],
-  };
+  const sound = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
+  const results = [...faultsOfTrial(trial), ...sound, testsCounted(trial, project)].join("\n");
+  const briefing: Briefing = { config: text, results, leftOut, attempts: [] };
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
     world.terminal.note(`Asking the agent (${agent.harness}) for proposal ${attempt} of at most ${MOST_ATTEMPTS}.`);
     const reply = await inCopies(project, config, (trees) => askForConfiguration(trees, world.assets, agent, briefing));
@@ -138,24 +147,18 @@ export async function fixConfiguration(world: World, options: { yes?: boolean })
   const { branch, commit } = await baseOf(world, repo, config, (warning) => terminal.advise(warning));
   const place = { world, repo, base: commit, baseBranch: branch };
   const trial = await inCopies(place, config, (trees) => tryConfiguration(trees, () => false));
-  const project = { ...place, config, text, trial, declared: await testsDeclared(repo, commit) };
+  const declared = await testsDeclared(repo, commit);
+  const project = { ...place, config, text, trial, declared, allowed: new Set<string>() };
   const { leftOut } = await detect(repo, repo.root, (program) => isOnPath(world.env, program));
   const gaps = uncovered(leftOut, config);
-  if (gaps.length === 0 && objectionsTo(project, project, project.declared).length === 0) {
-    terminal.out("The configuration works, and lacks nothing that gantry finds in your CI.");
-    return EXIT.done;
-  }
-
-  const accepted = await findWorking(project, gaps);
-  terminal.out(
-    createPatch(CONFIG_FILE, text, accepted.text)
-      .replace(/^[^]*?(?=^--- )/m, "")
-      .trimEnd(),
-  );
-  terminal.out(
-    `${plural(testsPassedIn(accepted.trial), "test")} passed on ${branch}, and gantry finds ${project.declared} in the files.`,
-  );
+  // Tests often skip themselves for want of a server or a setting.
+  const isWhole = gaps.length === 0 && works(project) && trial.checks.every((each) => each.testsSkipped === 0);
+  const accepted = isWhole ? project : await findWorking(project, gaps);
+  const diff = createPatch(CONFIG_FILE, text, accepted.text).replace(/^[^]*?(?=^--- )/m, "");
+  terminal.out(accepted === project ? "The configuration works as it is." : diff.trimEnd());
+  terminal.out(testsCounted(accepted.trial, project));
   for (const each of uncovered(leftOut, accepted.config)) terminal.advise(`still not covered: ${each}`);
+  if (accepted === project) return EXIT.done;
   if (!options.yes && !(await terminal.confirm(`Write this to ${CONFIG_FILE}?`))) {
     terminal.note("Nothing was written.");
     return EXIT.failed;

@@ -2,7 +2,7 @@ import path from "node:path";
 import { CHECK_KINDS, type CheckKind, type Checkout, type CheckSetting, Folder } from "../../toolchains/detection.ts";
 import { whyUnfit } from "../../toolchains/unfit.ts";
 import type { Found } from "./projects.ts";
-import { callsScript, gistOf, purposeOf, workOf } from "./work.ts";
+import { callsScript, gistOf, workOf } from "./work.ts";
 
 // From all that CI and the projects' scripts run, to checks that do each piece of work once.
 
@@ -71,34 +71,43 @@ function withoutRepeats(candidates: Candidate[], checkout: Checkout): Candidate[
   return measured.filter((each) => kept.includes(each)).map(({ candidate }) => candidate);
 }
 
-/** CI says best how a kind of check is run. The projects' scripts fill in what it leaves open. */
-export function choose(fromCi: Candidate[], leftOut: LeftOut[], projects: Found[], checkout: Checkout): Candidate[] {
-  const isSettled = ({ kind, owners: [project], cwd }: Candidate): boolean => {
+/** Each check has a copy of its own, so builds that stood apart would each compile what they share. */
+function withBuildsJoined(candidates: Candidate[]): Candidate[] {
+  const joined = new Map<unknown, Candidate>();
+  for (const each of candidates) {
+    const key = each.kind === "build" ? JSON.stringify([each.cwd, each.env, each.owners[0]?.tool]) : each;
+    const first = joined.get(key);
+    joined.set(key, first ? { ...first, calls: [...new Set([...first.calls, ...each.calls])] } : each);
+  }
+  return [...joined.values()];
+}
+
+/** What gantry has made of CI. */
+export interface FromCi {
+  found: Candidate[];
+  leftOut: LeftOut[];
+  /** It runs tests that gantry knows, and none of its jobs is in another repository. */
+  isKnown: boolean;
+}
+
+/**
+ * CI says best which checks there are, and how they run. The projects' scripts give the tests and the checks that could
+ * not be taken from it, and all others only where it is not known: a script that CI never calls often fails.
+ */
+export function choose({ found, leftOut, isKnown }: FromCi, projects: Found[], checkout: Checkout): Candidate[] {
+  const isWanted = ({ kind, owners: [project], cwd }: Candidate): boolean => {
     const isSame = (other: Candidate | LeftOut): boolean =>
       other.kind === kind && other.cwd === cwd && other.owners.some((owner) => owner === project);
     // What was taken may be only a part of the tests, such as those in the documents.
-    return fromCi.some(isSame) && !(kind === "unit" && leftOut.some(isSame));
+    if (kind === "unit") return !found.some(isSame) || leftOut.some(isSame);
+    if (found.some(isSame)) return false;
+    return leftOut.some(isSame) ? !["integration", "acceptance"].includes(kind) : !isKnown;
   };
-  const needsCi = ({ kind, cwd }: Candidate): boolean =>
-    ["integration", "acceptance"].includes(kind) && leftOut.some((other) => other.kind === kind && other.cwd === cwd);
-  // A wrapper such as `kit test` may do what `kit lint` does, and where CI calls only the one, the other may be stale.
-  const wrappersOf = ({ calls, cwd }: Candidate): string[] =>
-    workOf(calls.join(" && "), new Folder(checkout, cwd)).map((call) =>
-      purposeOf(call) ? "" : (/^(?!node |npx |npm |pnpm |yarn |bunx? )([\w-]+) [a-z]+$/.exec(call)?.[1] ?? ""),
-    );
-  const isWrapped = (script: Candidate): boolean =>
-    ["lint", "format", "types"].includes(script.kind) &&
-    !leftOut.some(({ kind }) => kind === script.kind) &&
-    wrappersOf(script).every(
-      (wrapper) =>
-        wrapper !== "" && fromCi.some((each) => each.cwd === script.cwd && wrappersOf(each).includes(wrapper)),
-    );
-  const all = [
-    ...fromCi,
-    ...projects.flatMap(fromScripts).filter((each) => !isSettled(each) && !needsCi(each) && !isWrapped(each)),
-  ];
+  const all = [...found, ...projects.flatMap(fromScripts).filter(isWanted)];
   if (!all.some(({ kind }) => kind === "unit")) all.push(...fromMakefile(new Folder(checkout, checkout.start)));
-  return withoutRepeats(all, checkout).toSorted((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
+  return withBuildsJoined(withoutRepeats(all, checkout)).toSorted(
+    (a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind),
+  );
 }
 
 export function settingOf({ calls, cwd, env = [] }: Candidate): CheckSetting {

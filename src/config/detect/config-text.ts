@@ -2,6 +2,7 @@ import { Document, isScalar, stringify, visit } from "yaml";
 import * as z from "zod";
 import { type ConfigInput, configSchema } from "../schema.ts";
 import type { HarnessName } from "../sections/agents.ts";
+import type { Container } from "./container.ts";
 import type { Detection } from "./detect.ts";
 
 export const SCHEMA_NAME = "config.schema.json";
@@ -36,12 +37,21 @@ function remarksOn({ suggestions, leftOut }: Detection): string[] {
   ];
 }
 
+function remarkOnContainer(container: Container): string {
+  const lines = [
+    "For a database in Docker for each copy, put these under `worktree`, and point the tests at 127.0.0.1:$PORT.",
+    "`reset` starts an empty one, so leave it out if setup migrates or seeds.",
+    stringify(container, { lineWidth: 0 }).trimEnd().replace(/^/gm, "  "),
+  ];
+  return lines.join("\n").replace(/^/gm, " ");
+}
+
 export function configText(
   detection: Detection,
   harness: HarnessName = "claude",
   found: Partial<ConfigInput> = {},
 ): string {
-  const { checks, tests, setup, servers, copy } = detection;
+  const { checks, tests, setup, servers, copy, container } = detection;
   const config: ConfigInput = {
     version: 1,
     ...found,
@@ -55,6 +65,7 @@ export function configText(
         : undefined,
   };
   const document = new Document(config);
+  if (container) document.comment = remarkOnContainer(container);
   document.commentBefore = ` yaml-language-server: $schema=${SCHEMA_NAME}`;
   visit(document, {
     Pair(_index, { key }, ancestors) {

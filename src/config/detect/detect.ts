@@ -11,6 +11,7 @@ import { type Candidate, choose, type LeftOut, named, settingOf } from "./candid
 import { callsOf } from "./ci/calls.ts";
 import { checksIn, type JobChecks, type Preparation } from "./ci/checks.ts";
 import { readJobs } from "./ci/read.ts";
+import { type Container, containerFor } from "./container.ts";
 import { findProjects, type Found, isWithin, startFolder } from "./projects.ts";
 import { serversFor } from "./services.ts";
 import { purposeOf, workOf } from "./work.ts";
@@ -27,6 +28,8 @@ export interface Detection {
   suggestions: Record<string, CheckSetting>;
   leftOut: LeftOutCommand[];
   servers: Config["worktree"]["servers"];
+  /** For a service that can have no server here. It is only suggested, since the tests must be pointed at it. */
+  container?: Container;
   /** Empty where the default list should apply. */
   tests: string[];
   setup: string | undefined;
@@ -162,22 +165,19 @@ export async function detect(
     calls.filter((call) => call.cwd === folder).flatMap(({ line }) => workOf(line, new Folder(checkout, folder)));
   const { projects: all, notes } = findProjects(checkout, inCi);
   const jobs = ci.jobs.map((job) => checksIn(job, { checkout, projects: all, isInstalled }));
-  const fromCi = jobs.flatMap((job) => job.found);
-  // A package inside another, with no tests and never entered by CI, is a template or a sample. It need not even build.
-  const isBystander = (project: Found): boolean =>
-    fromCi.some(({ kind }) => kind === "unit") &&
-    !project.checks.unit &&
-    all.some(({ folder }) => folder !== project.folder && isWithin(folder, project.folder)) &&
-    !calls.some((call) => isWithin(project.folder, call.cwd) || call.line.includes(project.folder)) &&
-    !fromCi.some(({ owners }) => owners.includes(project));
-  const projects = all.filter((project) => !isBystander(project));
-  notes.push(
-    ...all.filter(isBystander).map((each) => `${titleOf(each)}: left out, as it has no tests and CI does not use it`),
-  );
+  const found = jobs.flatMap((job) => job.found);
   const leftOut = jobs.flatMap((job) => job.leftOut);
-  const chosen = choose(fromCi, leftOut, projects, checkout);
+  const isKnown = found.some(({ kind }) => kind === "unit") && ci.jobs.every((job) => job.elsewhere === undefined);
+  const chosen = choose({ found, leftOut, isKnown }, all, checkout);
+  // One that nothing uses may be a template or a sample, which need not even install.
+  const projects = all.filter(
+    (project) =>
+      project.folder === checkout.start ||
+      chosen.some(({ owners }) => owners.includes(project)) ||
+      calls.some((call) => isWithin(project.folder, call.cwd) || call.line.includes(project.folder)),
+  );
   // Of each folder's tests, the first job counts. Others are often variations, such as with the oldest dependencies.
-  const testsIn = ({ found }: JobChecks): string | undefined => found.find(({ kind }) => kind === "unit")?.cwd;
+  const testsIn = (job: JobChecks): string | undefined => job.found.find(({ kind }) => kind === "unit")?.cwd;
   const testing = jobs.filter((job) => jobs.find((other) => testsIn(other) === testsIn(job)) === job);
   const preparation: Preparation = {
     installs: testing.flatMap((job) => job.preparation?.installs ?? []),
@@ -189,15 +189,18 @@ export async function detect(
   const hasServers = Object.keys(servers).length > 0;
   // Only what setup leaves is kept, so with none each command would make a server's files anew.
   const setup = setupOf(projects, preparation) ?? (hasServers ? "true" : undefined);
+  const container = containerFor(ci.services, isInstalled);
+  if (container) onServices.push("the configuration's last comment has the lines for a Docker container for each copy");
   notes.push(...onServices, ...sampleSettings(checkout, setup, copy));
   return {
     projects: projects.map(titleOf),
     checks: Object.fromEntries(named(chosen).map(([name, check]) => [name, settingOf(check)])),
-    suggestions: suggestionsOf(projects, chosen, checkout),
+    suggestions: suggestionsOf(all, chosen, checkout),
     leftOut: describeLeftOut(leftOut, chosen, preparation.steps),
     tests: testsOf(projects, checkout),
     setup,
     servers: hasServers ? servers : undefined,
+    container,
     copy,
     notes: [...projects.flatMap((project) => notesOn(project, checkout)), ...notes, ...ci.notes],
   };

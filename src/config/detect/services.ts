@@ -18,13 +18,30 @@ interface Recipe {
   images: RegExp;
   programs: string[];
   port: string;
+  /** Inside the official image: exits with 0 once it answers on the network. */
+  readyInImage: string;
   server(env: Service["env"], port: string, data: string): { create: string; run: string; ready: string };
 }
 
 export const COMPOSE_FILE = /^(?:docker-)?compose\.ya?ml$/;
 
 /** A value goes into a shell and into SQL, so only a plain word is taken. `${NAME:-value}` gives its default. */
-const word = (value = ""): string | undefined => /^(?:\$\{\w+:?-)?([\w.-]+)\}?$/.exec(value)?.[1];
+export const plainWord = (value = ""): string | undefined => /^(?:\$\{\w+:?-)?([\w.-]+)\}?$/.exec(value)?.[1];
+
+/** What the images of MySQL and MariaDB make of their variables, as a command that writes SQL to `file`. */
+function firstStatements(env: Service["env"], file: string): string {
+  const value = (name: string): string | undefined => plainWord(env[`MARIADB_${name}`] ?? env[`MYSQL_${name}`]);
+  const [database, user, password = "", rootPassword] = ["DATABASE", "USER", "PASSWORD", "ROOT_PASSWORD"].map(value);
+  const statements = [
+    database && `CREATE DATABASE IF NOT EXISTS \\\`${database}\\\`;`,
+    user && `CREATE USER IF NOT EXISTS '${user}' IDENTIFIED BY '${password}'; GRANT ALL ON *.* TO '${user}';`,
+    rootPassword && `ALTER USER root@localhost IDENTIFIED BY '${rootPassword}';`,
+  ];
+  return `echo "${statements.filter(Boolean).join(" ")}" >${file}`;
+}
+
+const mysqlOn = (port: string): string =>
+  `--bind-address=127.0.0.1 --port=${port} --socket="\${TMPDIR:-/tmp}/mysql-$$"`;
 
 const RECIPES: Recipe[] = [
   {
@@ -32,9 +49,10 @@ const RECIPES: Recipe[] = [
     images: /^postgres(?:ql)?$/,
     programs: ["initdb", "postgres", "pg_isready"],
     port: "5432",
+    readyInImage: "pg_isready -h 127.0.0.1",
     server(env, port, data) {
-      const user = word(env.POSTGRES_USER) ?? "postgres";
-      const database = word(env.POSTGRES_DB) ?? user;
+      const user = plainWord(env.POSTGRES_USER) ?? "postgres";
+      const database = plainWord(env.POSTGRES_DB) ?? user;
       const more = ` && echo 'CREATE DATABASE "${database}"' | postgres --single -D ${data} postgres`;
       return {
         create: `initdb -N -A trust -U ${user} ${data}${database === "postgres" ? "" : more}`,
@@ -48,29 +66,52 @@ const RECIPES: Recipe[] = [
     images: /^mysql$/,
     programs: ["mysqld", "mysqladmin"],
     port: "3306",
+    readyInImage: "mysqladmin -h 127.0.0.1 ping",
     server(env, port, data) {
-      const database = word(env.MYSQL_DATABASE);
-      const user = word(env.MYSQL_USER);
-      const rootPassword = word(env.MYSQL_ROOT_PASSWORD);
-      const statements = [
-        database && `CREATE DATABASE \\\`${database}\\\`;`,
-        user &&
-          `CREATE USER '${user}' IDENTIFIED BY '${word(env.MYSQL_PASSWORD) ?? ""}'; GRANT ALL ON *.* TO '${user}';`,
-        rootPassword && `ALTER USER root@localhost IDENTIFIED BY '${rootPassword}';`,
-      ].filter(Boolean);
       const mysqld = `mysqld --no-defaults --datadir="$PWD/${data}"`;
       return {
-        create: `echo "${statements.join(" ")}" >${data}.sql && ${mysqld} --initialize-insecure --init-file="$PWD/${data}.sql"`,
-        run: `${mysqld} --bind-address=127.0.0.1 --port=${port} --socket="\${TMPDIR:-/tmp}/mysql-$$" --mysqlx=OFF`,
+        create: `${firstStatements(env, `${data}.sql`)} && ${mysqld} --initialize-insecure --init-file="$PWD/${data}.sql"`,
+        run: `${mysqld} ${mysqlOn(port)} --mysqlx=OFF`,
         ready: `mysqladmin --no-defaults -h 127.0.0.1 -P ${port} ping`,
       };
     },
+  },
+  {
+    name: "mariadb",
+    images: /^mariadb$/,
+    programs: ["mariadbd", "mariadb-install-db", "mariadb-admin"],
+    port: "3306",
+    readyInImage: "mariadb-admin -h 127.0.0.1 ping",
+    server(env, port, data) {
+      // Its log is a file of 96 MB by default, which each command would have to put back.
+      const options = `--no-defaults --datadir="$PWD/${data}" --innodb-log-file-size=8M`;
+      return {
+        create: `${firstStatements(env, `${data}.sql`)} && mariadb-install-db ${options} --auth-root-authentication-method=normal --skip-test-db`,
+        // Its installer has accounts turned off, so the statements run at each start.
+        run: `mariadbd ${options} ${mysqlOn(port)} --init-file="$PWD/${data}.sql"`,
+        ready: `mariadb-admin --no-defaults -h 127.0.0.1 -P ${port} ping`,
+      };
+    },
+  },
+  {
+    name: "mongodb",
+    images: /^mongo(?:db)?$/,
+    programs: ["mongod", "bash"],
+    port: "27017",
+    readyInImage: "mongosh --quiet --eval 1",
+    server: (_env, port, data) => ({
+      create: `mkdir ${data}`,
+      run: `mongod --dbpath ${data} --bind_ip 127.0.0.1 --port ${port} --nounixsocket`,
+      // Its shell is a download of its own, and it opens its port only once it is ready.
+      ready: `bash -c ': >/dev/tcp/127.0.0.1/${port}'`,
+    }),
   },
   {
     name: "redis",
     images: /^redis$/,
     programs: ["redis-server", "redis-cli"],
     port: "6379",
+    readyInImage: "redis-cli ping",
     server: (_env, port, data) => ({
       create: `mkdir ${data}`,
       run: `redis-server --bind 127.0.0.1 --port ${port} --dir ${data}`,
@@ -108,7 +149,7 @@ export const servicesInCompose = (document: unknown): Service[] =>
     .map(serviceOf)
     .filter(({ image }) => image !== "");
 
-const recipeFor = ({ image }: Service): Recipe | undefined =>
+export const recipeFor = ({ image }: Service): Recipe | undefined =>
   RECIPES.find(({ images }) => images.test(image.replace(/^.*\/|[:@].*$/g, "")));
 
 export const canRunInCopy = (service: Service, isInstalled: (program: string) => boolean): boolean =>

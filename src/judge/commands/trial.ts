@@ -1,29 +1,26 @@
 // Whether a configuration is fit to judge this project, by trying it on the base.
-import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import pMap from "p-map";
 import type { Config } from "../../config/schema.ts";
-import { Diff } from "../../git/diff.ts";
 import type { Repo } from "../../git/repo.ts";
-import { editTree, listTree, readTexts, writeBlob } from "../../git/trees.ts";
-import { configuredRules, PathRules } from "../../scope/rules.ts";
+import { listTree, readTexts } from "../../git/trees.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
-import { languageOf, manifestOf, withTree } from "../../toolchains/all.ts";
-import { callsIn } from "../../toolchains/syntax/shell.ts";
+import { languageOf, withTree } from "../../toolchains/all.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
+import { sealOf } from "../../workspace/sandbox/seal.ts";
 import type { Call, Trees, Variant } from "../../workspace/trees.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { untouchedBase } from "../variants.ts";
-import { mayBeCode } from "../weakened/find.ts";
 import { type BaseDiagnosis, callWithoutChange, diagnoseBase, subjectWithoutChange } from "./base.ts";
-import { stagesOf } from "./stages.ts";
+import { baseWithErrors, hollowBase } from "./planted.ts";
 import { type Tool, toolsOf } from "./tool.ts";
 
-/** No language's parser gets past it, so a spoilt file does nothing at all. */
-const PLANTED_ERROR = ")]} planted error {[(\n";
 const MOST_TEST_FILES = 2000;
+const MISSES_CODE =
+  "The tests still pass once every function of the code is made to fail. They may run a committed build or an installed copy, and not this tree's code.";
 
 export interface TriedCheck {
   tool: Tool;
@@ -33,11 +30,14 @@ export interface TriedCheck {
   testsPassed?: number;
   /** With those that fail or cannot load. */
   testsSeen: number;
+  testsSkipped: number;
 }
 
 export interface ConfigurationTrial {
   /** Why no check could run. */
   setupFault?: string;
+  /** Tests pass, and all of them still do once every function of the code fails. */
+  missesCode?: boolean;
   checks: TriedCheck[];
 }
 
@@ -49,42 +49,51 @@ function faultOf({ state, summary, output = "", baseline }: BaseDiagnosis): stri
   return isSound ? undefined : `${summary}\n${(output || (baseline.first.output ?? "")).slice(0, 3000)}`.trim();
 }
 
-/** The base with every file of code spoilt, but for the tools' settings and the scripts that the check itself calls. */
-async function spoilt({ workspace }: Trees, call: Call): Promise<Variant> {
-  const { repo, settings } = workspace;
-  const { base, config } = settings;
-  const stages = await stagesOf(new Diff(repo, base, base), call);
-  const own = stages
-    .flatMap((stage) => callsIn(stage.call))
-    .flatMap(({ words }) => words.slice(0, 2))
-    .map((word) => posix.join(call.cwd ?? ".", word));
-  const rules = PathRules.of(configuredRules(config));
-  const files = (await listTree(repo.git, base)).filter(
-    (file) =>
-      posix.extname(file) !== "" &&
-      mayBeCode(file) &&
-      !rules.protection(file) &&
-      !manifestOf(file) &&
-      (rules.isTest(file) || !own.includes(file)),
-  );
-  const entry = { mode: "100755", id: await writeBlob(repo.git, PLANTED_ERROR) };
-  const tree = await editTree(
-    repo,
-    base,
-    files.map((path) => ({ path, entry })),
-  );
-  return { place: "base", label: "base with planted errors", commit: base, tree };
+/** A check that works on the base, and what it did there. */
+interface Working {
+  check: TriedCheck;
+  call: Call;
+  first: Observation;
 }
 
-async function noticesPlantedError(trees: Trees, call: Call, before: Observation): Promise<boolean> {
-  const variant = await spoilt(trees, call);
-  // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
-  const seen = await observe(trees, { variant, call }).catch((error: unknown) => {
+async function notices(trees: Trees, variant: Variant, { call, first }: Working): Promise<boolean> {
+  // Wrong code may leave a test waiting for ever.
+  const seen = await observe(trees, { variant, call }, { timeLimit: 5 * (first.ms ?? 0) + 60_000 });
+  const { added, altered } = compareRuns(first, seen);
+  return seen.failed && (!first.failed || seen.failures.length === 0 || added.length + altered.length > 0);
+}
+
+const ifSetupFails =
+  <T>(instead: () => T) =>
+  (error: unknown): T => {
     if (!(error instanceof SetupFailed)) throw error;
-    return observe(trees, { variant: { ...variant, skipsSetup: true }, call });
-  });
-  const { added, altered } = compareRuns(before, seen);
-  return seen.failed && (!before.failed || seen.failures.length === 0 || added.length + altered.length > 0);
+    return instead();
+  };
+
+/** The checks whose tests run this tree's code, and not a committed build or an installed copy. Undefined if nothing can tell. */
+async function reachingCode(trees: Trees, testing: readonly Working[]): Promise<Working[] | undefined> {
+  if (testing.length === 0 || (await sealOf(trees.workspace)).noFaults !== undefined) return undefined;
+  const variant = await hollowBase(
+    trees.workspace,
+    testing.map(({ call }) => call),
+  );
+  if (!variant) return undefined;
+  // Setup may run the code, as a seed does.
+  const noticed = await pMap(testing, (each) => notices(trees, variant, each), { concurrency: 1 }).catch(
+    ifSetupFails(() => undefined),
+  );
+  return noticed && testing.filter((_, index) => noticed[index]);
+}
+
+async function whyBlind(trees: Trees, working: Working): Promise<string | undefined> {
+  const ofTypes = working.check.tool.id === "K2";
+  const variant = await baseWithErrors(trees.workspace, working.call, ofTypes);
+  // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
+  const isNoticed = await notices(trees, variant, working).catch(
+    ifSetupFails(() => notices(trees, { ...variant, skipsSetup: true }, working)),
+  );
+  const error = ofTypes ? "type error" : "syntax error";
+  return isNoticed ? undefined : `it does not fail when every file of code has a ${error}, so it checks nothing`;
 }
 
 /** Runs setup and each check that needs no change. Those for which `isNew` holds must also fail for a planted error. */
@@ -92,6 +101,7 @@ export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => bool
   const { config, base } = trees.workspace.settings;
   const subject = subjectWithoutChange(config);
   const checks: TriedCheck[] = [];
+  const working: Working[] = [];
   try {
     await trees.prepare(untouchedBase(base));
     for (const tool of toolsOf(config)) {
@@ -99,25 +109,35 @@ export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => bool
       if (!call) continue;
       const diagnosis = await diagnoseBase(trees, call);
       const { first, last, undecided } = diagnosis.baseline;
-      let fault = faultOf(diagnosis);
-      if (fault === undefined && isNew(tool) && !(await noticesPlantedError(trees, call, first)))
-        fault = "it does not fail when every file of code has a syntax error, so it checks nothing";
       const testsPassed = last.tests?.passed;
-      checks.push({ tool, fault, testsPassed, testsSeen: (testsPassed ?? 0) + undecided });
+      const counts = { testsSeen: (testsPassed ?? 0) + undecided, testsSkipped: first.tests?.skipped ?? 0 };
+      const check = { tool, fault: faultOf(diagnosis), testsPassed, ...counts };
+      checks.push(check);
+      if (check.fault === undefined) working.push({ check, call, first });
     }
+    // The proposal is refused anyway, and each planted error costs a setup.
+    if (working.length < checks.length) return { checks };
+
+    const reaching = await reachingCode(
+      trees,
+      working.filter(({ check }) => check.testsPassed),
+    );
+    for (const each of working)
+      if (isNew(each.check.tool) && !reaching?.includes(each)) each.check.fault = await whyBlind(trees, each);
+    return { checks, missesCode: reaching?.length === 0 };
   } catch (error) {
     if (!(error instanceof UserError) || trees.signal.aborted) throw error;
     return { setupFault: inFull(error), checks };
   }
-  return { checks };
 }
 
 export const testsPassedIn = ({ checks }: ConfigurationTrial): number =>
   checks.reduce((sum, { fault, testsPassed = 0 }) => sum + (fault === undefined ? testsPassed : 0), 0);
 
-export const faultsOfTrial = ({ setupFault, checks }: ConfigurationTrial): string[] => [
+export const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
   ...(setupFault === undefined ? [] : [setupFault]),
   ...checks.flatMap(({ tool, fault }) => (fault === undefined ? [] : `The check ${tool.name} (${tool.run}): ${fault}`)),
+  ...(missesCode ? [MISSES_CODE] : []),
 ];
 
 /** How many tests the base declares, in the languages that gantry reads. A table of cases counts as one. */

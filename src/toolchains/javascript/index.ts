@@ -44,6 +44,12 @@ const silence: Language["silence"] = ({ start, indent, message }) => {
   return insertion(start, `${indent}// ${/\bTS\d+\b/.test(message) ? "@ts-ignore" : forLinter}\n`);
 };
 
+/** In JavaScript, the first comment is for TypeScript and the second for Flow. */
+const typeError: Language["typeError"] = (file) =>
+  /\.[cm]?tsx?$/.test(file)
+    ? 'export const plantedError: number = "";'
+    : '/** @type {number} */ const plantedError /*: number */ = "";';
+
 export const javascript: Toolchain = {
   testPaths: [
     "**/{__tests__,__mocks__,__fixtures__,__snapshots__,cypress}/**",
@@ -54,7 +60,16 @@ export const javascript: Toolchain = {
     "**/test-*.{js,cjs,mjs}",
     "**/spec/**/*.{js,cjs,mjs,jsx,ts,tsx}",
   ],
-  language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf, silence },
+  language: {
+    grammarOf,
+    hollowing,
+    dropping: droppedAs(() => "{}", true),
+    tests,
+    signs,
+    importsOf,
+    silence,
+    typeError,
+  },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   stacks: [stack],
   expand,

@@ -46,6 +46,7 @@ export const python: Toolchain = {
     signs,
     importsOf,
     silence: ({ end }) => insertion(end, "  # type: ignore  # noqa  # pylint: disable=all"),
+    typeError: () => 'planted_error: int = ""',
   },
   runners: [pytest, unittest],
   stacks: [stack],

@@ -94,6 +94,8 @@ function prepares(call: Known, hasOwnServers: boolean, surroundings: Surrounding
 export function checksIn(job: Job, surroundings: Surroundings): JobChecks {
   const result: JobChecks = { found: [], leftOut: [] };
   const { found, leftOut } = result;
+  if (job.elsewhere !== undefined)
+    leftOut.push({ run: job.elsewhere, cwd: ".", owners: [], why: "it is a workflow of another repository" });
   const lacksService = job.services.some((each) => !canRunInCopy(serviceOf(each), surroundings.isInstalled));
   const hasOwnServers = job.services.length > 0 && !lacksService;
   const before: Known[] = [];

@@ -74,6 +74,7 @@ function jobsOf(document: unknown, load: (file: string) => unknown, depth: numbe
     )
       return [];
     if (job.uses.startsWith("./")) return depth < 4 ? jobsOf(load(job.uses), load, depth + 1) : [];
+    if (job.uses !== "") return [{ steps: [], services: [], elsewhere: job.uses }];
 
     const all = job.steps.map((each) => stepSchema.parse(each));
     const isOtherCode = all.some(

@@ -16,6 +16,8 @@ export interface Job {
   sharesShell?: boolean;
   /** The databases and the like that CI starts for it, as its file writes them. */
   services: unknown[];
+  /** The workflow of another repository that has its steps. */
+  elsewhere?: string;
 }
 
 export interface CiSystem {
