@@ -1,8 +1,9 @@
-// The servers that `init` writes, with the real PostgreSQL, MySQL and Redis, in the sandbox. The agents are scripted.
+// The servers that `init` writes, with the real programs, in the sandbox. The agents are scripted.
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import which from "which";
 import { parse } from "yaml";
 import { ends, project } from "../../kit/project.js";
 import { until } from "../../kit/scratch.js";
@@ -36,7 +37,7 @@ async function initialised({ files, script, more = (worktree) => worktree }) {
 }
 
 describe.skipIf(process.env.QUICK)("a database in the copy", () => {
-  test.each([
+  test.for([
     [
       "MySQL",
       {
@@ -47,7 +48,15 @@ describe.skipIf(process.env.QUICK)("a database in the copy", () => {
       "mysql --no-defaults -h 127.0.0.1 -P 33061 -u till -ptest shop -e 'CREATE TABLE once (n int)'",
     ],
     ["Redis", { image: "redis:7-alpine" }, 'test "$(redis-cli incr once)" = 1'],
-  ])("%s from a Compose file is new for each check", async (_, service, once) => {
+    [
+      "MariaDB",
+      { image: "mariadb:11", environment: { MARIADB_DATABASE: "shop", MARIADB_USER: "till", MARIADB_PASSWORD: "test" } },
+      "mariadb --no-defaults -h 127.0.0.1 -u till -ptest shop -e 'CREATE TABLE once (n int)'",
+      "mariadbd",
+    ],
+    ["MongoDB", { image: "mongo:7" }, "test -f .servers/mongodb/WiredTiger && mkdir .servers/mongodb/once", "mongod"],
+  ])("%s from a Compose file is new for each check", async ([, service, once, program], { skip }) => {
+    skip(program !== undefined && !which.sync(program, { nothrow: true }), `${program} is not on the PATH`);
     const p = await initialised({ files: { "compose.yaml": JSON.stringify({ services: { db: service } }) } });
     const { worktree } = parse(p.read(CONFIG));
     p.configure({

@@ -1,7 +1,11 @@
 // `gantry doctor --fix`, with a scripted agent and the real `node --test`.
-import { expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
 import { project } from "../../kit/project.js";
-import { done } from "../../kit/script.js";
+import { BIN } from "../../kit/scratch.js";
+import { done, quote } from "../../kit/script.js";
 import { nodeTest, shopSample } from "../../kit/shop.js";
 
 const CONFIG = ".gantry/config.yaml";
@@ -42,12 +46,19 @@ test("a proposal that fails goes back with its output, and one that works is sho
 
 const withSetup = (checks, worktree) => ({ checks, worktree: { setup: COPIES, ...worktree } });
 test.each([
-  ["cannot fail", withSetup({ types: "node fine.js" }), /checks nothing/],
+  ["cannot fail", withSetup({ format: "node fine.js" }), /syntax error, so it checks nothing/],
+  ["only parses, as a check of types", withSetup({ types: "node --check src/rates.js" }), /type error, so it checks/],
+  [
+    "tests a copy of the base's code",
+    withSetup({ unit: "git checkout -q main -- src && node --test" }),
+    /still pass once every function/,
+  ],
   ["drops a check that works", withSetup({ lint: null }), /drops the check lint/],
   ["runs no test", withSetup({ unit: "node --check test/sum.test.js" }), /No check is seen to run a test/],
   ["leaves out the tests that do not load", { checks: { unit: "node --test test/sum.test.js" } }, /1 test.* has 2/],
   ["puts the base's files back", withSetup({}, { setup: `${COPIES} && git checkout main -- .` }), /checks nothing/],
   ["runs something outside the sandbox", withSetup({}, { services: "touch ~/ran" }), /No person has allowed/],
+  ["opens a host", { ...withSetup({}), network: { allow: ["example.com"] } }, /No person has allowed.*example\.com/],
   ["has another key", { ...withSetup({}), sandbox: "off" }, /sandbox/],
 ])("a proposal that %s is refused", async (_, proposal, why) => {
   const p = proposing(proposal);
@@ -55,4 +66,50 @@ test.each([
   const { code, text } = await p.gantry("doctor", "--fix", "--yes");
   expect([code, text, p.read(CONFIG)]).toEqual([1, expect.stringMatching(why), before]);
   expect(() => p.read(`${p.home}/ran`)).toThrow();
+});
+
+test("a configuration that works stays as it is if the agent has nothing to add", async () => {
+  const p = proposing({});
+  p.configure({ checks: { unit: "node --test" }, worktree: { setup: COPIES } });
+  const before = p.read(CONFIG);
+  const { code, text } = await p.gantry("doctor", "--fix", "--yes");
+  expect([code, p.read(CONFIG)]).toEqual([0, before]);
+  expect(text).toMatch(/works as it is[^]*still not covered: task audit/);
+});
+
+/** Gives the next reply to each question. `script` makes the terminal, and takes other options on macOS. */
+async function atTerminal(p, command, replies) {
+  const line = `${quote(process.execPath)} ${quote(BIN)} ${command}`;
+  const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: p.root, env: p.env });
+  onTestFinished(() => child.kill());
+  let text = "";
+  let asked = 0;
+  child.stdout.setEncoding("utf8").on("data", (more) => {
+    text += more;
+    for (; asked < text.split("[y/N]").length - 1; asked += 1) child.stdin.write(`${replies[asked] ?? "n"}\n`);
+  });
+  const [code] = await once(child, "close");
+  return { code, text, asked };
+}
+
+const onLinux = test.runIf(process.platform === "linux");
+
+onLinux("at a terminal, each thing beyond the sandbox needs its own yes, even with --yes", async () => {
+  const services = 'touch "$HOME/ran"';
+  const opening = (host) => ({ ...withSetup({}, { services }), network: { allow: [host] } });
+  const p = proposing(opening("one.example.com"), opening("two.example.com"));
+  const { code, text, asked } = await atTerminal(p, "doctor --fix --yes", ["y", "n", "y"]);
+  expect([code, asked, p.read(`${p.home}/ran`)]).toEqual([0, 3, ""]);
+  expect(text).toMatch(/worktree\.services: [^]*one\.example\.com[^]*No person has allowed[^]*two\.example\.com/);
+  expect(p.read(CONFIG)).toContain("two.example.com");
+  expect(p.read(CONFIG)).not.toContain("one.example.com");
+});
+
+onLinux("at a terminal, init offers to mend what it wrote, and asks before each write", async () => {
+  const p = proposing({ worktree: { setup: COPIES } });
+  const { agents } = parse(p.read(CONFIG));
+  p.write({ [CONFIG]: null, [`${p.home}/.config/gantry/config.yaml`]: JSON.stringify({ agents }) });
+  const { code, text, asked } = await atTerminal(p, "init", ["y", "y", "y"]);
+  expect([code, asked, p.read(CONFIG)]).toEqual([0, 3, expect.stringContaining(COPIES)]);
+  expect(text).toMatch(/Write this to[^]*Try it now\?[^]*\+.*cp rates\.sample[^]*Write this to/);
 });
