@@ -13,7 +13,6 @@ import { openRepo, type Repo } from "../../git/repo.ts";
 import { type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import {
   type ConfigurationTrial,
-  faultsOfTrial,
   objectionsTo,
   testsDeclared,
   testsPassedIn,
@@ -113,7 +112,9 @@ async function findWorking(project: Project, leftOut: string[]): Promise<Accepte
   const secrets = new Secrets(world.env);
   const agent = agentFor({ agents: {}, config }, "developer");
   const sound = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
-  const results = [...faultsOfTrial(trial), ...sound, testsCounted(trial, project)].join("\n");
+  const results = [...objectionsTo(project, project, project.declared), ...sound, testsCounted(trial, project)].join(
+    "\n",
+  );
   const briefing: Briefing = { config: text, results, leftOut, attempts: [] };
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
     world.terminal.note(`Asking the agent (${agent.harness}) for proposal ${attempt} of at most ${MOST_ATTEMPTS}.`);

@@ -134,7 +134,7 @@ export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => bool
 export const testsPassedIn = ({ checks }: ConfigurationTrial): number =>
   checks.reduce((sum, { fault, testsPassed = 0 }) => sum + (fault === undefined ? testsPassed : 0), 0);
 
-export const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
+const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
   ...(setupFault === undefined ? [] : [setupFault]),
   ...checks.flatMap(({ tool, fault }) => (fault === undefined ? [] : `The check ${tool.name} (${tool.run}): ${fault}`)),
   ...(missesCode ? [MISSES_CODE] : []),

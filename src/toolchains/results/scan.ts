@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { LineReader } from "../../system/lines.ts";
 import { RUNNERS } from "../all.ts";
+import { Unlabelled } from "./labels.ts";
 import { PlainText } from "./plain.ts";
 import type { TestRun } from "./runner.ts";
 import { Tally } from "./tally.ts";
@@ -30,9 +31,7 @@ export async function scan(run: TestRun): Promise<Scan> {
     return { tally, read: runner.read(tally, run) };
   });
 
-  for (const whole of linesOf(run.log)) {
-    const line = shortened(whole).trimEnd();
-    plain.read(line, whole);
+  const unlabelled = new Unlabelled((line) => {
     for (const { tally, read } of readers) {
       tally.position.line += 1;
       tally.position.text = line;
@@ -40,7 +39,13 @@ export async function scan(run: TestRun): Promise<Scan> {
       tally.loadError.follow(line);
       read(line);
     }
+  });
+  for (const whole of linesOf(run.log)) {
+    const line = shortened(whole).trimEnd();
+    plain.read(line, whole);
+    unlabelled.add(line);
   }
+  unlabelled.end();
 
   const reports = new Tally(run.expect);
   if (run.reports.length > 0) {

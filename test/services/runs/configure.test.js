@@ -1,6 +1,7 @@
 // `gantry doctor --fix`, with a scripted agent and the real `node --test`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { project } from "../../kit/project.js";
@@ -107,9 +108,12 @@ onLinux("at a terminal, each thing beyond the sandbox needs its own yes, even wi
 
 onLinux("at a terminal, init offers to mend what it wrote, and asks before each write", async () => {
   const p = proposing({ worktree: { setup: COPIES } });
-  const { agents } = parse(p.read(CONFIG));
-  p.write({ [CONFIG]: null, [`${p.home}/.config/gantry/config.yaml`]: JSON.stringify({ agents }) });
+  const agents = { default: { ...parse(p.read(CONFIG)).agents.default, folders: [p.agent] } };
+  p.write({
+    [CONFIG]: null,
+    [path.relative(p.root, `${p.home}/.config/gantry/config.yaml`)]: JSON.stringify({ agents }),
+  });
   const { code, text, asked } = await atTerminal(p, "init", ["y", "y", "y"]);
-  expect([code, asked, p.read(CONFIG)]).toEqual([0, 3, expect.stringContaining(COPIES)]);
+  expect([code, asked, p.read(CONFIG)], text).toEqual([0, 3, expect.stringContaining(COPIES)]);
   expect(text).toMatch(/Write this to[^]*Try it now\?[^]*\+.*cp rates\.sample[^]*Write this to/);
 });

@@ -197,3 +197,17 @@ describe("JUnit XML", () => {
     expect(paths.map(isReport)).toEqual([true, true, false, false]);
   });
 });
+
+test.each([
+  ["pnpm", (name) => `packages/${name} test`, "$ node --test"],
+  ["Turborepo", (name) => `@shop/${name}:test`, ": cache bypass, force executing 1f2e"],
+])("the tests of packages whose lines %s labels and interleaves are all read", async (_, labelOf, start) => {
+  const [api, web] = Object.entries({ api: "", web: "throw new Error('wrong');" }).map(([name, body]) => {
+    const file = write(`${name}.mjs`, `import test from "node:test"; test("${name} works", () => {${body}});`);
+    const { stdout } = spawnSync(process.execPath, ["--test-reporter=tap", file], { encoding: "utf8" });
+    return [labelOf(name) + start, ...stdout.split("\n").map((line) => `${labelOf(name)}: ${line}`)];
+  });
+  const { tests, list } = await read(web.flatMap((line, index) => [line, api[index] ?? ""]).join("\n"), { code: 1 });
+  expect(tests).toMatchObject({ passed: 1, failed: 1 });
+  expect(list.filter(({ outcome }) => outcome === "failed").map(({ name }) => name)).toEqual(["web works"]);
+});
