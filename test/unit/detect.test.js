@@ -331,6 +331,11 @@ describe("CI", () => {
     expect([partly.checks.lint, partly.leftOut[0].run]).toEqual(["npm run lint", uses]);
   });
 
+  test("a target that sets a variable for the test runner stands for that project's tests", async () => {
+    const files = { "pytest.ini": "", Makefile: "test:\n\tPYTHONPATH=. pytest shop/\n", ...workflow("make test") };
+    expect((await detected(files)).checks).toEqual({ unit: "make test" });
+  });
+
   test("builds are one check, so that what they share is compiled once", async () => {
     const builds = ["cargo build -p server", "cargo build --all", "cargo check --no-default-features"];
     const { checks } = await detected({ "Cargo.toml": "", ...workflow("cargo test", ...builds) });

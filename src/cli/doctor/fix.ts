@@ -13,10 +13,12 @@ import { openRepo, type Repo } from "../../git/repo.ts";
 import { type Tool, toolsOf } from "../../judge/commands/tool.ts";
 import {
   type ConfigurationTrial,
+  faultsOfTrial,
   objectionsTo,
   testsDeclared,
   testsPassedIn,
   tryConfiguration,
+  tryOthers,
 } from "../../judge/commands/trial.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { askForConfiguration, type Briefing } from "../../steps/configure/ask.ts";
@@ -96,8 +98,18 @@ async function tryProposal(project: Project, proposal: Proposal): Promise<Accept
   // A new setup can disarm a check that is itself unchanged.
   const isNew = ({ name, id }: Tool): boolean =>
     id === "K3" || !isDeepStrictEqual(config.checks[name], now.checks[name]);
-  const trial = await inCopies(project, config, (trees) => tryConfiguration(trees, isNew));
-  const objections = objectionsTo({ config, trial }, project, project.declared);
+  const { trial, earlier } = await inCopies(project, config, async (trees) => {
+    const trial = await tryConfiguration(trees, isNew);
+    const hasRun = project.trial.setupFault === undefined;
+    const earlier = hasRun ? [project.trial] : [];
+    const isSameSetup = hasRun && isDeepStrictEqual({ ...config, checks: {} }, { ...now, checks: {} });
+    // A check that failed for want of the right setup is not at fault itself, and must not be dropped for it.
+    if (faultsOfTrial(trial).length === 0 && !isSameSetup)
+      earlier.push(await tryOthers(trees, toolsOf(now), trial));
+    return { trial, earlier };
+  });
+  const against = earlier.flatMap((each) => objectionsTo({ config, trial }, { config: now, trial: each }, project.declared));
+  const objections = [...new Set([...faultsOfTrial(trial), ...against])];
   return objections.length > 0 ? objections.join("\n") : { config, text, trial };
 }
 
@@ -111,7 +123,9 @@ async function findWorking(project: Project, leftOut: string[]): Promise<Accepte
   const { world, config, text, trial } = project;
   const secrets = new Secrets(world.env);
   const agent = agentFor({ agents: {}, config }, "developer");
-  const sound = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
+  const sound = trial.checks.flatMap(({ tool, fault, oldFailures }) =>
+    fault === undefined ? `The check ${tool.name} works${oldFailures ? `, with ${oldFailures}` : ""}.` : [],
+  );
   const results = [...objectionsTo(project, project, project.declared), ...sound, testsCounted(trial, project)].join(
     "\n",
   );
@@ -152,12 +166,15 @@ export async function fixConfiguration(world: World, options: { yes?: boolean })
   const project = { ...place, config, text, trial, declared, allowed: new Set<string>() };
   const { leftOut } = await detect(repo, repo.root, (program) => isOnPath(world.env, program));
   const gaps = uncovered(leftOut, config);
-  // Tests often skip themselves for want of a server or a setting.
-  const isWhole = gaps.length === 0 && works(project) && trial.checks.every((each) => each.testsSkipped === 0);
+  // A missing build, server or setting often shows only as tests that skip themselves, or as a few failures.
+  const isClean = trial.checks.every(({ testsSkipped, oldFailures }) => testsSkipped === 0 && !oldFailures);
+  const isWhole = gaps.length === 0 && works(project) && isClean;
   const accepted = isWhole ? project : await findWorking(project, gaps);
   const diff = createPatch(CONFIG_FILE, text, accepted.text).replace(/^[^]*?(?=^--- )/m, "");
   terminal.out(accepted === project ? "The configuration works as it is." : diff.trimEnd());
   terminal.out(testsCounted(accepted.trial, project));
+  for (const { tool, oldFailures } of accepted.trial.checks)
+    if (oldFailures) terminal.advise(new Secrets(world.env).mask(`on ${branch}, ${tool.name} has ${oldFailures}`));
   for (const each of uncovered(leftOut, accepted.config)) terminal.advise(`still not covered: ${each}`);
   if (accepted === project) return EXIT.done;
   if (!options.yes && !(await terminal.confirm(`Write this to ${CONFIG_FILE}?`))) {

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import pMap from "p-map";
 import { Diff } from "../../git/diff.ts";
+import { fields } from "../../git/git.ts";
 import { editTree, listTree, readTexts, writeBlob } from "../../git/trees.ts";
 import { configuredRules, PathRules } from "../../scope/rules.ts";
 import { languageOf, manifestOf } from "../../toolchains/all.ts";
@@ -58,7 +59,13 @@ async function baseWith(
 ): Promise<Variant> {
   const texts = [...new Set(files.map(({ text }) => text))];
   const ids = new Map(await pMap(texts, async (text) => [text, await writeBlob(repo.git, text)], { concurrency: 4 }));
-  const edits = files.map(({ path, text }) => ({ path, entry: { mode: "100755", id: ids.get(text) ?? "" } }));
+  // Each keeps its mode, since a changed one would have the packages installed again.
+  const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", base]));
+  const programs = new Set(rows.filter((row) => row.startsWith("100755")).map((row) => row.replace(/^[^\t]*\t/, "")));
+  const edits = files.map(({ path, text }) => ({
+    path,
+    entry: { mode: programs.has(path) ? "100755" : "100644", id: ids.get(text) ?? "" },
+  }));
   return { place: "base", label, commit: base, tree: await editTree(repo, base, edits) };
 }
 

@@ -26,6 +26,8 @@ export interface TriedCheck {
   tool: Tool;
   /** Undefined if it works. */
   fault?: string;
+  /** What fails in it already, if a change can still be compared with that. */
+  oldFailures?: string;
   /** Undefined if it names no runner's totals. */
   testsPassed?: number;
   /** With those that fail or cannot load. */
@@ -49,14 +51,14 @@ function faultOf({ state, summary, output = "", baseline }: BaseDiagnosis): stri
   return isSound ? undefined : `${summary}\n${(output || (baseline.first.output ?? "")).slice(0, 3000)}`.trim();
 }
 
-/** A check that works on the base, and what it did there. */
-interface Working {
+/** A check, and what it did on the base. */
+interface Ran {
   check: TriedCheck;
   call: Call;
   first: Observation;
 }
 
-async function notices(trees: Trees, variant: Variant, { call, first }: Working): Promise<boolean> {
+async function notices(trees: Trees, variant: Variant, { call, first }: Ran): Promise<boolean> {
   // Wrong code may leave a test waiting for ever.
   const seen = await observe(trees, { variant, call }, { timeLimit: 5 * (first.ms ?? 0) + 60_000 });
   const { added, altered } = compareRuns(first, seen);
@@ -71,7 +73,7 @@ const ifSetupFails =
   };
 
 /** The checks whose tests run this tree's code, and not a committed build or an installed copy. Undefined if nothing can tell. */
-async function reachingCode(trees: Trees, testing: readonly Working[]): Promise<Working[] | undefined> {
+async function reachingCode(trees: Trees, testing: readonly Ran[]): Promise<Ran[] | undefined> {
   if (testing.length === 0 || (await sealOf(trees.workspace)).noFaults !== undefined) return undefined;
   const variant = await hollowBase(
     trees.workspace,
@@ -85,56 +87,77 @@ async function reachingCode(trees: Trees, testing: readonly Working[]): Promise<
   return noticed && testing.filter((_, index) => noticed[index]);
 }
 
-async function whyBlind(trees: Trees, working: Working): Promise<string | undefined> {
-  const ofTypes = working.check.tool.id === "K2";
-  const variant = await baseWithErrors(trees.workspace, working.call, ofTypes);
+async function whyBlind(trees: Trees, ran: Ran): Promise<string | undefined> {
+  const ofTypes = ran.check.tool.id === "K2";
+  const variant = await baseWithErrors(trees.workspace, ran.call, ofTypes);
   // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
-  const isNoticed = await notices(trees, variant, working).catch(
-    ifSetupFails(() => notices(trees, { ...variant, skipsSetup: true }, working)),
+  const isNoticed = await notices(trees, variant, ran).catch(
+    ifSetupFails(() => notices(trees, { ...variant, skipsSetup: true }, ran)),
   );
   const error = ofTypes ? "type error" : "syntax error";
   return isNoticed ? undefined : `it does not fail when every file of code has a ${error}, so it checks nothing`;
 }
 
-/** Runs setup and each check that needs no change. Those for which `isNew` holds must also fail for a planted error. */
+/** Runs each of these that needs no change. */
+async function tryChecks(trees: Trees, tools: readonly Tool[]): Promise<Ran[]> {
+  const subject = subjectWithoutChange(trees.workspace.settings.config);
+  const all: Ran[] = [];
+  for (const tool of tools) {
+    const call = await callWithoutChange(tool, subject);
+    if (!call) continue;
+    const diagnosis = await diagnoseBase(trees, call);
+    const { first, last, undecided } = diagnosis.baseline;
+    const check = {
+      tool,
+      fault: faultOf(diagnosis),
+      oldFailures: diagnosis.state === "old" ? diagnosis.summary : undefined,
+      testsPassed: last.tests?.passed,
+      testsSeen: (last.tests?.passed ?? 0) + undecided,
+      testsSkipped: first.tests?.skipped ?? 0,
+    };
+    all.push({ check, call, first });
+  }
+  return all;
+}
+
+/** What other checks do with the setup of `trial`. Those that it has tried are not run again. */
+export async function tryOthers(
+  trees: Trees,
+  tools: readonly Tool[],
+  trial: ConfigurationTrial,
+): Promise<ConfigurationTrial> {
+  const known = trial.checks.filter(({ tool }) => tools.some((each) => isDeepStrictEqual(each, tool)));
+  const rest = tools.filter((each) => !known.some(({ tool }) => tool.name === each.name));
+  return { checks: [...known, ...(await tryChecks(trees, rest)).map(({ check }) => check)] };
+}
+
+/** Runs setup and the checks. Those for which `isNew` holds must also fail for a planted error. */
 export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => boolean): Promise<ConfigurationTrial> {
   const { config, base } = trees.workspace.settings;
-  const subject = subjectWithoutChange(config);
-  const checks: TriedCheck[] = [];
-  const working: Working[] = [];
   try {
     await trees.prepare(untouchedBase(base));
-    for (const tool of toolsOf(config)) {
-      const call = await callWithoutChange(tool, subject);
-      if (!call) continue;
-      const diagnosis = await diagnoseBase(trees, call);
-      const { first, last, undecided } = diagnosis.baseline;
-      const testsPassed = last.tests?.passed;
-      const counts = { testsSeen: (testsPassed ?? 0) + undecided, testsSkipped: first.tests?.skipped ?? 0 };
-      const check = { tool, fault: faultOf(diagnosis), testsPassed, ...counts };
-      checks.push(check);
-      if (check.fault === undefined) working.push({ check, call, first });
-    }
+    const ran = await tryChecks(trees, toolsOf(config));
+    const checks = ran.map(({ check }) => check);
     // The proposal is refused anyway, and each planted error costs a setup.
-    if (working.length < checks.length) return { checks };
+    if (checks.some(({ fault }) => fault !== undefined)) return { checks };
 
     const reaching = await reachingCode(
       trees,
-      working.filter(({ check }) => check.testsPassed),
+      ran.filter(({ check }) => check.testsPassed),
     );
-    for (const each of working)
+    for (const each of ran)
       if (isNew(each.check.tool) && !reaching?.includes(each)) each.check.fault = await whyBlind(trees, each);
     return { checks, missesCode: reaching?.length === 0 };
   } catch (error) {
     if (!(error instanceof UserError) || trees.signal.aborted) throw error;
-    return { setupFault: inFull(error), checks };
+    return { setupFault: inFull(error), checks: [] };
   }
 }
 
 export const testsPassedIn = ({ checks }: ConfigurationTrial): number =>
   checks.reduce((sum, { fault, testsPassed = 0 }) => sum + (fault === undefined ? testsPassed : 0), 0);
 
-const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
+export const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
   ...(setupFault === undefined ? [] : [setupFault]),
   ...checks.flatMap(({ tool, fault }) => (fault === undefined ? [] : `The check ${tool.name} (${tool.run}): ${fault}`)),
   ...(missesCode ? [MISSES_CODE] : []),
@@ -165,12 +188,9 @@ export function objectionsTo(after: Tried, before: Tried, declared: number): str
   const faults = faultsOfTrial(after.trial);
   if (faults.length > 0) return faults;
   const tools = toolsOf(after.config);
-  // A test command may be replaced, since the totals show what is lost. With a failed setup, any check may be a good one.
+  // A test command may be replaced, since the totals show what is lost.
   const mayGo = ({ name }: Tool): boolean =>
-    before.trial.checks.some(
-      ({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined,
-    ) ||
-    (before.trial.setupFault !== undefined && tools.some((each) => each.name === name));
+    before.trial.checks.some(({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined);
   const isKept = (old: Tool): boolean =>
     tools.some((each) => isDeepStrictEqual(each, old) || (each.run.endsWith(`&& ${old.run}`) && each.cwd === old.cwd));
   const lost = toolsOf(before.config).filter((old) => !isKept(old) && !mayGo(old));

@@ -69,6 +69,14 @@ test.each([
   expect(() => p.read(`${p.home}/ran`)).toThrow();
 });
 
+test("where setup fails, the old checks are tried with the new one, and only those that fail then may go", async () => {
+  const p = proposing(withSetup({ lint: "node --check src/rates.js", format: null }), withSetup({ format: null }));
+  p.configure({ checks: { unit: "node --test", lint: LINT, format: "false" }, worktree: { setup: "false" } });
+  const { code, text } = await p.gantry("doctor", "--fix", "--yes");
+  expect([code, text]).toEqual([0, expect.stringContaining("Refused: It drops the check lint")]);
+  expect(Object.keys(parse(p.read(CONFIG)).checks)).toEqual(["unit", "lint"]);
+});
+
 test("a configuration that works stays as it is if the agent has nothing to add", async () => {
   const p = proposing({});
   p.configure({ checks: { unit: "node --test" }, worktree: { setup: COPIES } });

@@ -1,4 +1,5 @@
 import { type CheckKind, type Checkout, Folder } from "../../../toolchains/detection.ts";
+import { stepsOf } from "../../../toolchains/syntax/shell.ts";
 import { whyUnfit } from "../../../toolchains/unfit.ts";
 import type { Candidate, LeftOut } from "../candidates.ts";
 import { type Found, isWithin } from "../projects.ts";
@@ -35,7 +36,9 @@ function understand(call: CiCall, { checkout, projects }: Surroundings): Known {
   const [start = ""] = call.obstacle ? call.line.split(/ \d?[|>]/) : [call.line];
   const line = here.reduce((each, { stack }) => stack.locally?.(each) ?? each, start);
   const work = workOf(line, folder);
-  const owners = here.filter(({ stack }) => [line, ...work].some((each) => stack.programs?.test(each)));
+  // Without the variables that a script sets for them.
+  const called = [line, ...work.flatMap((each) => stepsOf(each).map((step) => step.call))];
+  const owners = here.filter(({ stack }) => called.some((each) => stack.programs?.test(each)));
   const isScript = callsScript(line, folder);
   const checksNothing = SYSTEM_INSTALL.test(line) || (call.line.includes(" --if-present") && !isScript);
   const kind = checksNothing ? "install" : kindOf(line, folder);
