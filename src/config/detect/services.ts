@@ -34,10 +34,13 @@ function firstStatements(env: Service["env"], file: string): string {
   const [database, user, password = "", rootPassword] = ["DATABASE", "USER", "PASSWORD", "ROOT_PASSWORD"].map(value);
   const statements = [
     database && `CREATE DATABASE IF NOT EXISTS \\\`${database}\\\`;`,
-    user && `CREATE USER IF NOT EXISTS '${user}' IDENTIFIED BY '${password}'; GRANT ALL ON *.* TO '${user}';`,
+    user && `CREATE USER IF NOT EXISTS '${user}' IDENTIFIED BY '${password}';`,
+    user && `GRANT ALL ON *.* TO '${user}';`,
     rootPassword && `ALTER USER root@localhost IDENTIFIED BY '${rootPassword}';`,
   ];
-  return `echo "${statements.filter(Boolean).join(" ")}" >${file}`;
+  // MariaDB reads one statement from each line.
+  const words = statements.flatMap((each) => (each ? `"${each}" ` : []));
+  return `printf '%s\\n' ${words.join("")}>${file}`;
 }
 
 const mysqlOn = (port: string): string =>

@@ -67,7 +67,8 @@ describe.skipIf(process.env.QUICK)("a database in the copy", () => {
     });
     asOrdinaryUser(p);
     const { findings } = await p.json("doctor");
-    expect(findings.filter(({ name }) => name.startsWith("check"))).toMatchObject([{ status: "ok" }, { status: "ok" }]);
+    const checks = findings.filter(({ name }) => name.startsWith("check"));
+    expect(checks, JSON.stringify(checks)).toMatchObject([{ status: "ok" }, { status: "ok" }]);
   });
 
   test("PostgreSQL serves two runs at once, with a migration, a page and faults, and the user's own is untouched", async () => {
