@@ -66,9 +66,17 @@ async function race([program, ...args], place, hasSurvivor) {
   return { first, all: performance.now() - began };
 }
 
-async function round() {
+/** Other tests of the project, which take a minute together and reach none of the new lines. */
+function addSlowTests(place) {
+  const text = `import test from "node:test";\ntest("waits", () => new Promise((done) => setTimeout(done, ${sized(3000, 50)})));\n`;
+  for (let count = 0; count < sized(20, 1); count += 1) fs.writeFileSync(path.join(place.cwd, `test/slow-${count}.test.js`), text);
+  time(["sh", "-c", "git add -A && git commit -qm 'Add slow tests'"], place);
+}
+
+async function round(prepare) {
   const place = stage();
   try {
+    prepare?.(place);
     for (const [file, text] of Object.entries({ "src/spans.js": SOURCE, "test/spans.test.js": TESTS }))
       fs.writeFileSync(path.join(place.cwd, file), text);
     time(["sh", "-c", "git switch -qc spans && git add -A && git commit -qm 'Add spans'"], place);
@@ -104,9 +112,11 @@ export async function strength() {
   const rounds = [];
   for (let count = 0; count < TIMES; count += 1) rounds.push(await round());
   const median = (side, key) => rounds.map((each) => each[side][key]).sort((a, b) => a - b)[Math.floor(TIMES / 2)];
-  return Object.entries({ first: "the first survivor", all: "all faults" }).map(([key, name]) => ({
+  const quick = Object.entries({ first: "the first survivor", all: "all faults" }).map(([key, name]) => ({
     name: `${name} / Stryker`,
     target: 0.5,
     ...ratio(TIMES, median("ours", key), median("theirs", key)),
   }));
+  const { ours, theirs } = await round(addSlowTests);
+  return [...quick, { name: "all faults, with a suite of a minute / Stryker", target: 0.5, ...ratio(1, ours.all, theirs.all) }];
 }

@@ -1,7 +1,8 @@
 import { edgesOf, ENDS, type Pipeline, type Step } from "./pipeline.ts";
 
 // Names are limited to letters, digits, `-` and `_` when a pipeline is read, so they need no escaping.
-function shape(name: string, step: Step): string {
+function shape(own: string, step: Step): string {
+  const name = step.when ? `${own}, when needed` : own;
   switch (step.kind) {
     case "turn":
       return `["${name}<br/>${step.role}"]`;

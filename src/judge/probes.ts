@@ -25,8 +25,9 @@ interface Shown {
   hasRun: boolean;
 }
 
-function shownBy({ printed = "", succeeded, ending, kind, machineError, proofs }: Observation): Shown {
-  const output = printable(printed);
+function shownBy({ printed = "", succeeded, ending, kind, machineError, proofs }: Observation, secrets: Secrets): Shown {
+  // First, since a secret that an excerpt cuts in two would not be found.
+  const output = secrets.mask(printable(printed));
   const text = (succeeded ? output : `${output.replace(STACK_FRAME, "").replace(PLACE, "")}\n[it ${ending}]`).trim();
   const saved = proofs[0]?.evidence ?? [];
   const hasRun =
@@ -75,7 +76,7 @@ async function shownOn(trees: Trees, diff: Diff, side: "base" | "head", probe: P
   };
   // The base's second run is always a new one, since its first may be stored from an earlier hour.
   const reuses = side === "base" && attempt === 2 ? "none" : "any";
-  return shownBy(await observe(trees, experiment, { timeLimit: TIME_LIMIT, reuses }));
+  return shownBy(await observe(trees, experiment, { timeLimit: TIME_LIMIT, reuses }), trees.workspace.secrets);
 }
 
 async function runProbe(
@@ -106,9 +107,9 @@ export async function runProbes(trees: Trees, diff: Diff, probes: readonly Probe
   const results = await Promise.all(running);
   const count = (kind: string): number => results.filter((each) => each === kind).length;
   const differences = results.flatMap((each) => (typeof each === "string" ? [] : each));
-  const { secrets } = trees.workspace;
+  
   return {
-    differences: secrets.maskProse(differences),
+    differences,
     same: count("same"),
     unstable: count("unstable"),
     unrun: count("unrun"),
@@ -122,9 +123,8 @@ export async function tryProbe(trees: Trees, diff: Diff, probe: Probe): Promise<
   const base = await shownOn(trees, diff, "base", probe, 1);
   const head = await shownOn(trees, diff, "head", probe, 1);
   const [before, after] = excerpts(base.text, head.text);
-  const text =
-    base.key === head.key
+  return base.key === head.key
       ? `The same on both sides:\n${after}`
       : `Without the change:\n${before}\n\nWith it:\n${after}`;
-  return trees.workspace.secrets.mask(text);
+  
 }

@@ -1,4 +1,4 @@
-// `gantry doctor --fix`: an agent proposes `checks` and `worktree`, and gantry tries each proposal until one works.
+// `gantry doctor --fix`: an agent proposes a configuration, and gantry tries each proposal until one works.
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -18,6 +18,7 @@ import {
   testsDeclared,
   testsPassedIn,
   tryConfiguration,
+  tryOthers,
 } from "../../judge/commands/trial.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { askForConfiguration, type Briefing } from "../../steps/configure/ask.ts";
@@ -43,6 +44,8 @@ interface Project {
   text: string;
   trial: ConfigurationTrial;
   declared: number;
+  /** The changes that a person has allowed, so that none is asked about twice. */
+  allowed: Set<string>;
 }
 
 interface Accepted {
@@ -59,14 +62,26 @@ function inCopies<T>(
   return withTemporaryTrees(world, repo, "doctor", { config, base, baseBranch }, work);
 }
 
-/** `--yes` never gives this, since the proposal is an agent's. */
-async function isAllowed({ terminal }: World, changes: readonly string[]): Promise<boolean> {
-  if (changes.length === 0) return true;
-  if (!terminal.canAsk) return false;
-  terminal.note(
-    `The agent proposes what reaches beyond the sandbox:\n${changes.map((each) => `  ${each}`).join("\n")}`,
-  );
-  return terminal.confirm("May gantry try that?");
+/** The first of `changes` that nobody allows. `--yes` allows none, since the proposal is an agent's. */
+async function firstForbidden(
+  { world: { terminal }, allowed }: Project,
+  changes: string[],
+): Promise<string | undefined> {
+  for (const change of changes.filter((each) => !allowed.has(each))) {
+    if (!terminal.canAsk) return change;
+    terminal.note(`The agent proposes what reaches beyond the sandbox:\n  ${change}`);
+    if (!(await terminal.confirm("May gantry try that?"))) return change;
+    allowed.add(change);
+  }
+  return undefined;
+}
+
+const works = (project: Project): boolean => objectionsTo(project, project, project.declared).length === 0;
+
+function testsCounted(trial: ConfigurationTrial, { baseBranch, declared }: Project): string {
+  const skipped = trial.checks.reduce((sum, { testsSkipped }) => sum + testsSkipped, 0);
+  const more = skipped > 0 ? ` and ${skipped} did not run` : "";
+  return `${plural(testsPassedIn(trial), "test")} passed on ${baseBranch}${more}, and gantry finds ${declared} in the files.`;
 }
 
 /** Returns the reasons against it, if there are any. */
@@ -76,15 +91,25 @@ async function tryProposal(project: Project, proposal: Proposal): Promise<Accept
   const parsed = parseConfig(parse(text));
   if (typeof parsed === "string") return parsed;
   const config = withUserAgents(parsed, world.env);
-  if (isDeepStrictEqual(config, now)) return "It changes nothing.";
-  const sensitive = needingConsent(now, config);
-  if (!(await isAllowed(world, sensitive)))
-    return `No person has allowed this, so it was not tried: ${sensitive.join("; ")}. That takes a yes at a terminal.`;
+  if (isDeepStrictEqual(config, now)) return works(project) ? project : "It changes nothing.";
+  const forbidden = await firstForbidden(project, needingConsent(now, config));
+  if (forbidden !== undefined)
+    return `No person has allowed this, so it was not tried: ${forbidden}. That takes a yes at a terminal.`;
   // A new setup can disarm a check that is itself unchanged.
   const isNew = ({ name, id }: Tool): boolean =>
     id === "K3" || !isDeepStrictEqual(config.checks[name], now.checks[name]);
-  const trial = await inCopies(project, config, (trees) => tryConfiguration(trees, isNew));
-  const objections = objectionsTo({ config, trial }, project, project.declared);
+  const { trial, earlier } = await inCopies(project, config, async (trees) => {
+    const trial = await tryConfiguration(trees, isNew);
+    const hasRun = project.trial.setupFault === undefined;
+    const earlier = hasRun ? [project.trial] : [];
+    const isSameSetup = hasRun && isDeepStrictEqual({ ...config, checks: {} }, { ...now, checks: {} });
+    // A check that failed for want of the right setup is not at fault itself, and must not be dropped for it.
+    if (faultsOfTrial(trial).length === 0 && !isSameSetup)
+      earlier.push(await tryOthers(trees, toolsOf(now), trial));
+    return { trial, earlier };
+  });
+  const against = earlier.flatMap((each) => objectionsTo({ config, trial }, { config: now, trial: each }, project.declared));
+  const objections = [...new Set([...faultsOfTrial(trial), ...against])];
   return objections.length > 0 ? objections.join("\n") : { config, text, trial };
 }
 
@@ -98,14 +123,13 @@ async function findWorking(project: Project, leftOut: string[]): Promise<Accepte
   const { world, config, text, trial } = project;
   const secrets = new Secrets(world.env);
   const agent = agentFor({ agents: {}, config }, "developer");
-  const works = trial.checks.flatMap(({ tool, fault }) => (fault === undefined ? `The check ${tool.name} works.` : []));
-  const count = `${testsPassedIn(trial)} tests pass, and gantry finds ${project.declared} in the files.`;
-  const briefing: Briefing = {
-    config: text,
-    results: [...faultsOfTrial(trial), ...works, count].join("\n"),
-    leftOut,
-    attempts: [],
-  };
+  const sound = trial.checks.flatMap(({ tool, fault, oldFailures }) =>
+    fault === undefined ? `The check ${tool.name} works${oldFailures ? `, with ${oldFailures}` : ""}.` : [],
+  );
+  const results = [...objectionsTo(project, project, project.declared), ...sound, testsCounted(trial, project)].join(
+    "\n",
+  );
+  const briefing: Briefing = { config: text, results, leftOut, attempts: [] };
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
     world.terminal.note(`Asking the agent (${agent.harness}) for proposal ${attempt} of at most ${MOST_ATTEMPTS}.`);
     const reply = await inCopies(project, config, (trees) => askForConfiguration(trees, world.assets, agent, briefing));
@@ -138,24 +162,21 @@ export async function fixConfiguration(world: World, options: { yes?: boolean })
   const { branch, commit } = await baseOf(world, repo, config, (warning) => terminal.advise(warning));
   const place = { world, repo, base: commit, baseBranch: branch };
   const trial = await inCopies(place, config, (trees) => tryConfiguration(trees, () => false));
-  const project = { ...place, config, text, trial, declared: await testsDeclared(repo, commit) };
+  const declared = await testsDeclared(repo, commit);
+  const project = { ...place, config, text, trial, declared, allowed: new Set<string>() };
   const { leftOut } = await detect(repo, repo.root, (program) => isOnPath(world.env, program));
   const gaps = uncovered(leftOut, config);
-  if (gaps.length === 0 && objectionsTo(project, project, project.declared).length === 0) {
-    terminal.out("The configuration works, and lacks nothing that gantry finds in your CI.");
-    return EXIT.done;
-  }
-
-  const accepted = await findWorking(project, gaps);
-  terminal.out(
-    createPatch(CONFIG_FILE, text, accepted.text)
-      .replace(/^[^]*?(?=^--- )/m, "")
-      .trimEnd(),
-  );
-  terminal.out(
-    `${plural(testsPassedIn(accepted.trial), "test")} passed on ${branch}, and gantry finds ${project.declared} in the files.`,
-  );
+  // A missing build, server or setting often shows only as tests that skip themselves, or as a few failures.
+  const isClean = trial.checks.every(({ testsSkipped, oldFailures }) => testsSkipped === 0 && !oldFailures);
+  const isWhole = gaps.length === 0 && works(project) && isClean;
+  const accepted = isWhole ? project : await findWorking(project, gaps);
+  const diff = createPatch(CONFIG_FILE, text, accepted.text).replace(/^[^]*?(?=^--- )/m, "");
+  terminal.out(accepted === project ? "The configuration works as it is." : diff.trimEnd());
+  terminal.out(testsCounted(accepted.trial, project));
+  for (const { tool, oldFailures } of accepted.trial.checks)
+    if (oldFailures) terminal.advise(new Secrets(world.env).mask(`on ${branch}, ${tool.name} has ${oldFailures}`));
   for (const each of uncovered(leftOut, accepted.config)) terminal.advise(`still not covered: ${each}`);
+  if (accepted === project) return EXIT.done;
   if (!options.yes && !(await terminal.confirm(`Write this to ${CONFIG_FILE}?`))) {
     terminal.note("Nothing was written.");
     return EXIT.failed;

@@ -1,43 +1,45 @@
 // Whether a configuration is fit to judge this project, by trying it on the base.
-import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import pMap from "p-map";
 import type { Config } from "../../config/schema.ts";
-import { Diff } from "../../git/diff.ts";
 import type { Repo } from "../../git/repo.ts";
-import { editTree, listTree, readTexts, writeBlob } from "../../git/trees.ts";
-import { configuredRules, PathRules } from "../../scope/rules.ts";
+import { listTree, readTexts } from "../../git/trees.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
-import { languageOf, manifestOf, withTree } from "../../toolchains/all.ts";
-import { callsIn } from "../../toolchains/syntax/shell.ts";
+import { languageOf, withTree } from "../../toolchains/all.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
+import { sealOf } from "../../workspace/sandbox/seal.ts";
 import type { Call, Trees, Variant } from "../../workspace/trees.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Observation } from "../experiments/observation.ts";
 import { observe } from "../experiments/observe.ts";
 import { untouchedBase } from "../variants.ts";
-import { mayBeCode } from "../weakened/find.ts";
 import { type BaseDiagnosis, callWithoutChange, diagnoseBase, subjectWithoutChange } from "./base.ts";
-import { stagesOf } from "./stages.ts";
+import { baseWithErrors, hollowBase } from "./planted.ts";
 import { type Tool, toolsOf } from "./tool.ts";
 
-/** No language's parser gets past it, so a spoilt file does nothing at all. */
-const PLANTED_ERROR = ")]} planted error {[(\n";
 const MOST_TEST_FILES = 2000;
+const MISSES_CODE =
+  "The tests still pass once every function of the code is made to fail. They may run a committed build or an installed copy, and not this tree's code.";
 
 export interface TriedCheck {
   tool: Tool;
   /** Undefined if it works. */
   fault?: string;
+  /** What fails in it already, if a change can still be compared with that. */
+  oldFailures?: string;
   /** Undefined if it names no runner's totals. */
   testsPassed?: number;
   /** With those that fail or cannot load. */
   testsSeen: number;
+  testsSkipped: number;
 }
 
 export interface ConfigurationTrial {
   /** Why no check could run. */
   setupFault?: string;
+  /** Tests pass, and all of them still do once every function of the code fails. */
+  missesCode?: boolean;
   checks: TriedCheck[];
 }
 
@@ -49,75 +51,116 @@ function faultOf({ state, summary, output = "", baseline }: BaseDiagnosis): stri
   return isSound ? undefined : `${summary}\n${(output || (baseline.first.output ?? "")).slice(0, 3000)}`.trim();
 }
 
-/** The base with every file of code spoilt, but for the tools' settings and the scripts that the check itself calls. */
-async function spoilt({ workspace }: Trees, call: Call): Promise<Variant> {
-  const { repo, settings } = workspace;
-  const { base, config } = settings;
-  const stages = await stagesOf(new Diff(repo, base, base), call);
-  const own = stages
-    .flatMap((stage) => callsIn(stage.call))
-    .flatMap(({ words }) => words.slice(0, 2))
-    .map((word) => posix.join(call.cwd ?? ".", word));
-  const rules = PathRules.of(configuredRules(config));
-  const files = (await listTree(repo.git, base)).filter(
-    (file) =>
-      posix.extname(file) !== "" &&
-      mayBeCode(file) &&
-      !rules.protection(file) &&
-      !manifestOf(file) &&
-      (rules.isTest(file) || !own.includes(file)),
-  );
-  const entry = { mode: "100755", id: await writeBlob(repo.git, PLANTED_ERROR) };
-  const tree = await editTree(
-    repo,
-    base,
-    files.map((path) => ({ path, entry })),
-  );
-  return { place: "base", label: "base with planted errors", commit: base, tree };
+/** A check, and what it did on the base. */
+interface Ran {
+  check: TriedCheck;
+  call: Call;
+  first: Observation;
 }
 
-async function noticesPlantedError(trees: Trees, call: Call, before: Observation): Promise<boolean> {
-  const variant = await spoilt(trees, call);
-  // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
-  const seen = await observe(trees, { variant, call }).catch((error: unknown) => {
+async function notices(trees: Trees, variant: Variant, { call, first }: Ran): Promise<boolean> {
+  // Wrong code may leave a test waiting for ever.
+  const seen = await observe(trees, { variant, call }, { timeLimit: 5 * (first.ms ?? 0) + 60_000 });
+  const { added, altered } = compareRuns(first, seen);
+  return seen.failed && (!first.failed || seen.failures.length === 0 || added.length + altered.length > 0);
+}
+
+const ifSetupFails =
+  <T>(instead: () => T) =>
+  (error: unknown): T => {
     if (!(error instanceof SetupFailed)) throw error;
-    return observe(trees, { variant: { ...variant, skipsSetup: true }, call });
-  });
-  const { added, altered } = compareRuns(before, seen);
-  return seen.failed && (!before.failed || seen.failures.length === 0 || added.length + altered.length > 0);
+    return instead();
+  };
+
+/** The checks whose tests run this tree's code, and not a committed build or an installed copy. Undefined if nothing can tell. */
+async function reachingCode(trees: Trees, testing: readonly Ran[]): Promise<Ran[] | undefined> {
+  if (testing.length === 0 || (await sealOf(trees.workspace)).noFaults !== undefined) return undefined;
+  const variant = await hollowBase(
+    trees.workspace,
+    testing.map(({ call }) => call),
+  );
+  if (!variant) return undefined;
+  // Setup may run the code, as a seed does.
+  const noticed = await pMap(testing, (each) => notices(trees, variant, each), { concurrency: 1 }).catch(
+    ifSetupFails(() => undefined),
+  );
+  return noticed && testing.filter((_, index) => noticed[index]);
 }
 
-/** Runs setup and each check that needs no change. Those for which `isNew` holds must also fail for a planted error. */
+async function whyBlind(trees: Trees, ran: Ran): Promise<string | undefined> {
+  const ofTypes = ran.check.tool.id === "K2";
+  const variant = await baseWithErrors(trees.workspace, ran.call, ofTypes);
+  // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
+  const isNoticed = await notices(trees, variant, ran).catch(
+    ifSetupFails(() => notices(trees, { ...variant, skipsSetup: true }, ran)),
+  );
+  const error = ofTypes ? "type error" : "syntax error";
+  return isNoticed ? undefined : `it does not fail when every file of code has a ${error}, so it checks nothing`;
+}
+
+/** Runs each of these that needs no change. */
+async function tryChecks(trees: Trees, tools: readonly Tool[]): Promise<Ran[]> {
+  const subject = subjectWithoutChange(trees.workspace.settings.config);
+  const all: Ran[] = [];
+  for (const tool of tools) {
+    const call = await callWithoutChange(tool, subject);
+    if (!call) continue;
+    const diagnosis = await diagnoseBase(trees, call);
+    const { first, last, undecided } = diagnosis.baseline;
+    const check = {
+      tool,
+      fault: faultOf(diagnosis),
+      oldFailures: diagnosis.state === "old" ? diagnosis.summary : undefined,
+      testsPassed: last.tests?.passed,
+      testsSeen: (last.tests?.passed ?? 0) + undecided,
+      testsSkipped: first.tests?.skipped ?? 0,
+    };
+    all.push({ check, call, first });
+  }
+  return all;
+}
+
+/** What other checks do with the setup of `trial`. Those that it has tried are not run again. */
+export async function tryOthers(
+  trees: Trees,
+  tools: readonly Tool[],
+  trial: ConfigurationTrial,
+): Promise<ConfigurationTrial> {
+  const known = trial.checks.filter(({ tool }) => tools.some((each) => isDeepStrictEqual(each, tool)));
+  const rest = tools.filter((each) => !known.some(({ tool }) => tool.name === each.name));
+  return { checks: [...known, ...(await tryChecks(trees, rest)).map(({ check }) => check)] };
+}
+
+/** Runs setup and the checks. Those for which `isNew` holds must also fail for a planted error. */
 export async function tryConfiguration(trees: Trees, isNew: (tool: Tool) => boolean): Promise<ConfigurationTrial> {
   const { config, base } = trees.workspace.settings;
-  const subject = subjectWithoutChange(config);
-  const checks: TriedCheck[] = [];
   try {
     await trees.prepare(untouchedBase(base));
-    for (const tool of toolsOf(config)) {
-      const call = await callWithoutChange(tool, subject);
-      if (!call) continue;
-      const diagnosis = await diagnoseBase(trees, call);
-      const { first, last, undecided } = diagnosis.baseline;
-      let fault = faultOf(diagnosis);
-      if (fault === undefined && isNew(tool) && !(await noticesPlantedError(trees, call, first)))
-        fault = "it does not fail when every file of code has a syntax error, so it checks nothing";
-      const testsPassed = last.tests?.passed;
-      checks.push({ tool, fault, testsPassed, testsSeen: (testsPassed ?? 0) + undecided });
-    }
+    const ran = await tryChecks(trees, toolsOf(config));
+    const checks = ran.map(({ check }) => check);
+    // The proposal is refused anyway, and each planted error costs a setup.
+    if (checks.some(({ fault }) => fault !== undefined)) return { checks };
+
+    const reaching = await reachingCode(
+      trees,
+      ran.filter(({ check }) => check.testsPassed),
+    );
+    for (const each of ran)
+      if (isNew(each.check.tool) && !reaching?.includes(each)) each.check.fault = await whyBlind(trees, each);
+    return { checks, missesCode: reaching?.length === 0 };
   } catch (error) {
     if (!(error instanceof UserError) || trees.signal.aborted) throw error;
-    return { setupFault: inFull(error), checks };
+    return { setupFault: inFull(error), checks: [] };
   }
-  return { checks };
 }
 
 export const testsPassedIn = ({ checks }: ConfigurationTrial): number =>
   checks.reduce((sum, { fault, testsPassed = 0 }) => sum + (fault === undefined ? testsPassed : 0), 0);
 
-export const faultsOfTrial = ({ setupFault, checks }: ConfigurationTrial): string[] => [
+export const faultsOfTrial = ({ setupFault, missesCode, checks }: ConfigurationTrial): string[] => [
   ...(setupFault === undefined ? [] : [setupFault]),
   ...checks.flatMap(({ tool, fault }) => (fault === undefined ? [] : `The check ${tool.name} (${tool.run}): ${fault}`)),
+  ...(missesCode ? [MISSES_CODE] : []),
 ];
 
 /** How many tests the base declares, in the languages that gantry reads. A table of cases counts as one. */
@@ -145,12 +188,9 @@ export function objectionsTo(after: Tried, before: Tried, declared: number): str
   const faults = faultsOfTrial(after.trial);
   if (faults.length > 0) return faults;
   const tools = toolsOf(after.config);
-  // A test command may be replaced, since the totals show what is lost. With a failed setup, any check may be a good one.
+  // A test command may be replaced, since the totals show what is lost.
   const mayGo = ({ name }: Tool): boolean =>
-    before.trial.checks.some(
-      ({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined,
-    ) ||
-    (before.trial.setupFault !== undefined && tools.some((each) => each.name === name));
+    before.trial.checks.some(({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined);
   const isKept = (old: Tool): boolean =>
     tools.some((each) => isDeepStrictEqual(each, old) || (each.run.endsWith(`&& ${old.run}`) && each.cwd === old.cwd));
   const lost = toolsOf(before.config).filter((old) => !isKept(old) && !mayGo(old));

@@ -33,8 +33,8 @@ function statementBefore(root: Node, text: string, edit: Edit, functions: readon
   const start = edit.start + changed.length - changed.trimStart().length;
   const node = root.namedDescendantForIndex(start, Math.max(start, edit.start + changed.trimEnd().length));
   const around = node ? [node, ...ancestorsOf(node)] : [];
-  // The whole of a function is met where it is defined, and not where it is called.
-  const depth = around.findIndex(({ type }) => functions.includes(type));
+  // A function with no block of its own, such as a short callback, runs only after the statement that makes it.
+  const depth = around.findLastIndex(({ type }) => functions.includes(type));
   const inFunction = around.slice(0, Math.max(0, depth));
   const block = inFunction.find(({ type }) => BLOCK.test(type));
   if (!block || inFunction.some(({ type }) => CATCHES.test(type))) return undefined;

@@ -175,7 +175,7 @@ export class WrongVersions {
     let reaching = suites;
     const found = (wires: readonly Tripwire<T>[]): { unreached: Set<T>; suitesFor: (version: T) => TestCommand[] } => ({
       unreached: new Set(wires.flatMap((wire) => wire.versions)),
-      suitesFor: (version) => (wired.has(version) ? reaching : suites),
+      suitesFor: (version) => (wired.has(version) ? reaching : [...new Set([...reaching, ...suites])]),
     });
 
     let wires = all;

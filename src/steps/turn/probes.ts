@@ -34,7 +34,7 @@ function readOwnFile(folder: string, name: string): string | undefined {
 }
 
 /** A probe with the text of its files. One that the branch has is left as each side has it. */
-export async function probeOf({ run, copy }: TurnAtWork, { files = [], ac, ...given }: ReportedProbe): Promise<Probe> {
+async function probeOf({ run, copy }: TurnAtWork, { files = [], ac, ...given }: ReportedProbe): Promise<Probe> {
   const { head, base, ticket } = run.state;
   const names = files.map((name) => path.relative(copy.folder, path.resolve(copy.folder, name)));
   const tracked = await Promise.all([head, base].map((commit) => new Diff(run.repo, commit, commit).onBase(names)));
@@ -53,6 +53,9 @@ export async function probeOf({ run, copy }: TurnAtWork, { files = [], ac, ...gi
   // An id that the ticket lacks must not fold a difference away.
   return { ...given, ac: ticket.criteria.find(({ id }) => id === ac)?.id, files: own.length > 0 ? own : undefined };
 }
+
+export const probesOf = (at: TurnAtWork, given: readonly ReportedProbe[]): Promise<Probe[]> =>
+  Promise.all(given.map((probe) => probeOf(at, probe)));
 
 export async function withProbesRun(
   { run, turn }: TurnAtWork,

@@ -15,7 +15,7 @@ import { type Claim, Malformed } from "./answer.ts";
 import type { TurnAtWork } from "./at-work.ts";
 import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
-import { probeOf } from "./probes.ts";
+
 
 /** Paths from the repository's root, each of which exists on the head or was deleted by the change. */
 async function located(run: Run, folder: string, findings: readonly ReportedFinding[]): Promise<NewFinding[]> {
@@ -88,6 +88,7 @@ async function judgement(at: TurnAtWork, claim: Claim): Promise<TurnReport> {
       summary: claim.summary || "Changes were requested, with no reason given.",
     });
   }
+  const probes = claim.probes && (await (await import("./probes.ts")).probesOf(at, claim.probes));
   const wrongPatches = claim.wrongPatches?.map((patch) => ({ ...patch, result: "undecided" as const }));
   const evidence = jobFolders(run.files, turn.turn).flatMap(
     (folder) => keepEvidence(run.workspace, evidenceIn(folder)) ?? [],
@@ -97,7 +98,7 @@ async function judgement(at: TurnAtWork, claim: Claim): Promise<TurnReport> {
     outcome: outcomeOf(step, findings),
     findings,
     wrongPatches,
-    probes: claim.probes && (await Promise.all(claim.probes.map((probe) => probeOf(at, probe)))),
+    probes,
     evidence: evidence.length > 0 ? evidence : undefined,
   };
 }

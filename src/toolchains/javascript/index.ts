@@ -47,6 +47,12 @@ const silence: Language["silence"] = ({ start, indent, message }) => {
   return insertion(start, `${indent}// ${/\bTS\d+\b/.test(message) ? "@ts-ignore" : forLinter}\n`);
 };
 
+/** In JavaScript, the first comment is for TypeScript and the second for Flow. */
+const typeError: Language["typeError"] = (file) =>
+  /\.[cm]?tsx?$/.test(file)
+    ? 'export const plantedError: number = "";'
+    : '/** @type {number} */ const plantedError /*: number */ = "";';
+
 export const javascript: Toolchain = {
   testPaths: [
     "**/{__tests__,__mocks__,__fixtures__,__snapshots__,cypress}/**",
@@ -66,6 +72,7 @@ export const javascript: Toolchain = {
     importsOf,
     exportsOf,
     silence,
+    typeError,
   },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   selectors,

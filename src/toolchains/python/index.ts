@@ -57,6 +57,7 @@ export const python: Toolchain = {
     signs,
     importsOf,
     silence: ({ end }) => insertion(end, "  # type: ignore  # noqa  # pylint: disable=all"),
+    typeError: () => 'planted_error: int = ""',
   },
   runners: [pytest, unittest],
   selectors,
