@@ -63,7 +63,7 @@ async function watchProve({ root, env }) {
     seen.first ??= performance.now() - began;
     if (/proven +adds/.test(output)) seen.table ??= performance.now() - began;
   }
-  assert.match(output, /proven +adds.*packages that are installed in the checkout/s);
+  assert.match(output, /proven +adds.*packages that you have installed/s);
   return seen;
 }
 

@@ -53,8 +53,8 @@ export interface Subject {
   changedTests?: {
     /** Their failure does not fail the check. */
     onlyWarn?: boolean;
-    /** The copies borrow their packages, in place of a setup that does more than install them. */
-    setupBuilds?: boolean;
+    /** The copies borrow their packages, and a changed file that the tests do not load may reach them in another way. */
+    isWary?: boolean;
   };
   /** The head is the user's checkout: these files, on top of its newest commit. */
   uncommitted?: readonly string[];

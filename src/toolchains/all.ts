@@ -13,7 +13,7 @@ import { rust } from "./rust/index.ts";
 import { shell } from "./shell/index.ts";
 import type { Node } from "./syntax/nodes.ts";
 import { parse } from "./syntax/parse.ts";
-import type { Language, Patterns, Toolchain } from "./toolchain.ts";
+import type { Installed, Language, Patterns, Toolchain } from "./toolchain.ts";
 
 // The toolchains, and what is looked up across them. A new one is a folder and a line here.
 
@@ -39,9 +39,12 @@ export function anyPattern(...names: (keyof Patterns)[]): RegExp {
   return new RegExp(all.map(({ source }) => source).join("|"));
 }
 
-export function languageOf(path: string): Language | undefined {
-  return TOOLCHAINS.find(({ language }) => language?.grammarOf(path) !== undefined)?.language;
-}
+export const toolchainOf = (path: string): Toolchain | undefined =>
+  TOOLCHAINS.find(({ language }) => language?.grammarOf(path) !== undefined);
+
+export const languageOf = (path: string): Language | undefined => toolchainOf(path)?.language;
+
+export const installedFor = (path: string): Installed | undefined => toolchainOf(path)?.installed;
 
 /** Parses `texts` by the grammar of `path`. */
 export function withTrees<const Texts extends readonly string[], T>(

@@ -90,12 +90,19 @@ export interface SplitInstall {
 export interface Installed {
   /** Matches the name of a folder that holds them. */
   folder: RegExp;
+  /** With no such folder, they may be in an environment on the PATH. */
+  mayBeOutside?: boolean;
   /** Whether a folder inside it may hold links or paths that lead to the project's code. */
   leadsBack(path: string): boolean;
   /** Matches the paths inside it that tools write to. */
   caches?: RegExp;
-  /** Where inside it a second copy of a source file would lie. `manifest` is the text of its package's file. */
-  twins(file: string, manifest: string, list: (folder: string) => string[]): string[];
+  /**
+   * Where inside it a second copy of a source file would lie. `manifest` is the text of that file's package, and
+   * `isOwn` says that this is the same package's folder.
+   */
+  twins(source: { file: string; manifest: string; isOwn: boolean }, list: (folder: string) => string[]): string[];
+  /** The lock file that it is known not to match. `read` gives a file by its path from the folder. */
+  outdatedBy?(read: (file: string) => string | undefined): string | undefined;
   /** For the end of a source file: code that makes the file `name`, in the folder that `variable` names. */
   tripwire(variable: string, name: string): string;
 }

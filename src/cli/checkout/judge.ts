@@ -41,10 +41,10 @@ export async function tryWork(world: World, { repo, subject }: Work, { fresh, on
   const { config, diff, pr } = subject;
   const inCopies = <T>(own: { config: Config; borrowed?: string[] }, work: (trees: Trees) => Promise<T>): Promise<T> =>
     withTemporaryTrees(world, repo, "prove", { ...own, base: diff.base, baseBranch: pr.baseBranch ?? "main" }, work);
-  const judgeIn = async (trees: Trees, setupBuilds?: boolean): Promise<Tried> => {
+  const judgeIn = async (trees: Trees, isWary?: boolean): Promise<Tried> => {
     // The faults meet the changed tests alone, and the description's own table is for `gantry check`.
     const skippedChecks = Object.keys(config.checks);
-    const own = { ...subject, pr: { ...pr, body: undefined }, changedTests: { setupBuilds }, skippedChecks };
+    const own = { ...subject, pr: { ...pr, body: undefined }, changedTests: { isWary }, skippedChecks };
     const isQuick = trees.workspace.settings.borrowed !== undefined;
     try {
       const { results } = await judge(own, trees, { only: ["proof", "strength"], isImplied: true, onResult });
@@ -70,13 +70,13 @@ export async function tryWork(world: World, { repo, subject }: Work, { fresh, on
   const quick = sandbox && !fresh ? await quickStart(repo, config, diff) : undefined;
   if (quick && "borrowed" in quick) {
     try {
-      const { borrowed, setupBuilds } = quick;
+      const { borrowed, isWary } = quick;
       const bare = { ...config, worktree: { ...config.worktree, setup: undefined } };
-      return answers.keep(await inCopies({ config: bare, borrowed }, (trees) => judgeIn(trees, setupBuilds)));
+      return answers.keep(await inCopies({ config: bare, borrowed }, (trees) => judgeIn(trees, isWary)));
     } catch (error) {
       if (!(error instanceof NeedsSetup)) throw error;
-      world.terminal.advise(`setting the project up, since ${error.message}`);
+      world.terminal.advise(`each copy gets a setup of its own, since ${error.message}`);
     }
-  } else if (quick) world.terminal.advise(`setting the project up, since ${quick.why}`);
+  } else if (quick) world.terminal.advise(`each copy gets a setup of its own, since ${quick.why}`);
   return answers.keep(await inCopies({ config }, judgeIn));
 }

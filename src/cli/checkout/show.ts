@@ -46,7 +46,7 @@ export function conclusionOf(outcome: Outcome): [verdict: string, ...facts: stri
       "No test is weakened, and no secret is added.",
     of("weakened")?.summary && "The test setup has changed, and gantry check tries whether that hides a failure.",
     `The ${hasTests ? "other " : ""}tests were not run: gantry check runs them.`,
-    hasTests && isQuick && "These ran with the packages that are installed in the checkout.",
+    hasTests && isQuick && "These ran with the packages that you have installed.",
     hasTests && isEarlier && "Nothing has changed since the last call, so this is its answer. --fresh runs them again.",
   ];
   return [

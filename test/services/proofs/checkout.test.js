@@ -222,21 +222,45 @@ describe("the checkout's packages", () => {
     expect([results, isQuick]).toEqual([{ adds: "holds" }, false]);
   });
 
+  test("an install that is older than the lock file is not used", async () => {
+    const lock = (digest) =>
+      JSON.stringify({ lockfileVersion: 3, packages: { "node_modules/sums": { integrity: `sha512-${digest}` } } });
+    const p = checkoutWith(
+      { ...CALC, "package-lock.json": lock("new") },
+      { "node_modules/.package-lock.json": lock("old") },
+    );
+    p.write({ "calc.js": ADD + DIVIDE, "test/divide.test.js": nodeTests(DIVIDES) });
+    expect(await p.json("prove")).toMatchObject({
+      borrowed_packages: false,
+      stderr: expect.stringContaining("node_modules has packages that package-lock.json does not list"),
+    });
+  });
+
+  const python = (operator) => ({ "src/calc/__init__.py": `def add(a, b):\n    return a ${operator} b\n` });
+  const PYTHON = { ".gitignore": ".venv\n", "pyproject.toml": '[project]\nname = "calc"\n[tool.pytest.ini_options]\n' };
+  const PYTEST = { "tests/test_add.py": "from calc import add\n\ndef test_adds():\n    assert add(2, 3) == 5\n" };
+  const venv = (folder) =>
+    `python3 -m venv --without-pip --system-site-packages ${folder} && set -- ${folder}/lib/python*/site-packages`;
+
   test("an editable install imports the copy's code", async () => {
-    const code = (operator) => ({ "src/calc/__init__.py": `def add(a, b):\n    return a ${operator} b\n` });
-    const files = {
-      ".gitignore": ".venv\n",
-      "pyproject.toml": '[project]\nname = "calc"\n[tool.pytest.ini_options]\n',
-      ...code("-"),
-    };
-    const work = {
-      ...code("+"),
-      "tests/test_add.py": "from calc import add\n\ndef test_adds():\n    assert add(2, 3) == 5\n",
-    };
-    const install =
-      'python3 -m venv --without-pip --system-site-packages .venv && echo "$PWD/src" > "$(echo .venv/lib/python*/site-packages | cut -d" " -f1)/calc.pth"';
-    const { results, isQuick } = await proved(files, work, install);
+    const install = `${venv(".venv")} && echo "$PWD/src" > "$1/calc.pth"`;
+    const { results, isQuick } = await proved({ ...PYTHON, ...python("-") }, { ...python("+"), ...PYTEST }, install);
     expect([results, isQuick]).toEqual([{ test_adds: "proven" }, true]);
+  });
+
+  test("an old copy in a Python on the PATH does not hide that the code is now wrong", async () => {
+    const p = checkoutWith({ ...PYTHON, ...python("+"), "app.py": "add = max\n" }, {}, TOOLS_ENV);
+    p.configure({ sandbox: "auto", checks: { unit: "python3 -m pytest" }, worktree: { setup: "ln -s src/calc calc" } });
+    p.commit("Configure");
+    inRoot(p, `${venv("../outside")} && cp -r src/calc "$1"`);
+    p.env.PATH = `${p.top}/outside/bin:${p.env.PATH}`;
+    const tests = { "tests/test_add.py": PYTEST["tests/test_add.py"].replace("calc", "app") };
+    p.write({ ...python("-"), "app.py": "from calc import add\n", ...tests });
+    const report = await p.json("prove");
+    expect([resultsOf(report), report.stderr]).toEqual([
+      { test_adds: "failed" },
+      expect.stringContaining("may reach the tests"),
+    ]);
   });
 });
 

@@ -1,6 +1,6 @@
 // With no proofs given, each test that the change adds or edits is a proof.
 import pMap from "p-map";
-import type { CommandResult, ProofVerdict } from "../../../engine/verdict.ts";
+import type { CommandResult } from "../../../engine/verdict.ts";
 import type { Diff } from "../../../git/diff.ts";
 import { allSettled } from "../../../system/batches.ts";
 import { inFull, UserError } from "../../../system/errors.ts";
@@ -56,12 +56,12 @@ async function prove(subject: Subject, diff: Diff, trees: Trees): Promise<Judgem
   const isQuick = trees.workspace.settings.borrowed !== undefined;
   const commands = await TestCommands.of(subject, diff, isQuick);
   const base = await baseWithTests(diff, paths);
-  const setupBuilds = isQuick && subject.changedTests?.setupBuilds === true;
+  const isWary = isQuick && subject.changedTests?.isWary === true;
 
   const likeliest = (
     await pMap(files, async (file) => (await commands.for(file)).slice(0, 1), { concurrency: 1 })
   ).flat();
-  const tripwire = isQuick ? requireOwnCode(trees, diff, paths, likeliest, setupBuilds) : Promise.resolve();
+  const tripwire = isQuick ? requireOwnCode(trees, diff, paths, likeliest, isWary) : Promise.resolve();
   // Commands that may want the same port run one at a time.
   if (config.judge.oneAtATime || (await trees.width(base)) === 1) await tripwire;
   const finding = suitesFor({ trees, diff, base, head: headOf(diff), commands, before: tripwire }, files);
@@ -76,15 +76,13 @@ async function prove(subject: Subject, diff: Diff, trees: Trees): Promise<Judgem
     verdicts[index] ? [{ ...verdicts[index], name, file, line }] : [],
   );
   if (isQuick)
-    await requireOwnFailures(diff, tests, notices, setupBuilds || suites.some(({ command }) => command.lacksBuild));
+    await requireOwnFailures(diff, tests, notices, isWary || suites.some(({ command }) => command.lacksBuild));
 
   // For the faults, which meet each command once.
-  const proofs = suites.flatMap(({ command }): ProofVerdict[] => {
-    const own = verdicts.filter((each) => each.command === command.line);
-    return own.length === 0
-      ? []
-      : [own.find(({ result }) => result === "proven") ?? own[0]].flatMap((each) => each ?? []);
-  });
+  const provenLast = verdicts.toSorted(
+    (one, other) => Number(one.result === "proven") - Number(other.result === "proven"),
+  );
+  const proofs = [...new Map(provenLast.map((each) => [each.command, each])).values()];
   const problems = tests.filter(({ result }) => result === "failed").map(failureOf);
   return { tests, proofs, problems, notices, summary: summaryOf(tests) };
 }

@@ -6,7 +6,7 @@ import { purposeOf } from "../../../config/detect/work.ts";
 import type { Diff } from "../../../git/diff.ts";
 import { listTree } from "../../../git/trees.ts";
 import { shellWord } from "../../../system/text.ts";
-import { fromAll, languageOf, TOOLCHAINS } from "../../../toolchains/all.ts";
+import { fromAll, toolchainOf } from "../../../toolchains/all.ts";
 import { Folder } from "../../../toolchains/detection.ts";
 import { loadShell, stepsOf } from "../../../toolchains/syntax/shell.ts";
 import type { Subject } from "../../check.ts";
@@ -100,7 +100,7 @@ export class TestCommands {
       .map((tool) => ({ ...tool, cwd: posix.normalize(tool.cwd ?? ".").replace(/\/$/, "") }))
       .filter(({ cwd }) => isWithin(cwd, path));
     const checkout = { root: this.diff.repo.root, files: this.files, tracked: this.files, start: "." };
-    const { stacks = STACKS } = TOOLCHAINS.find(({ language }) => language && language === languageOf(path)) ?? {};
+    const { stacks = STACKS } = toolchainOf(path) ?? {};
     const detected = new Folder(checkout, posix.dirname(path)).upwards().flatMap((folder) => {
       const names = folder.files().filter((name) => !name.includes("/"));
       return stacks

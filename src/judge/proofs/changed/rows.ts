@@ -37,31 +37,22 @@ function runsFile(suite: Suite, seen: Observation, { declared }: TestFile): bool
   if (seen.kind === "no-tests") return false;
   const listed = [...suite.testsIn(seen).values()];
   // A whole check that passes, and names only other tests, is not this file's.
-  return !suite.command.check || seen.failed || declared.length === 0 || listed.length === 0
-    ? true
-    : listed.some(({ declaration }) => declaration);
+  const isOthers = !seen.failed && listed.length > 0 && declared.length > 0 && !listed.some((each) => each.declaration);
+  return !(suite.command.check && isOthers);
 }
 
-/** Tries each file's commands in turn. A check that has to run whole speaks for all the files that it holds. */
+/** Tries each file's commands in turn. Files that end up with the same one share a suite. */
 export async function suitesFor(
   { trees, diff, base, head, commands, before }: Search,
   files: readonly TestFile[],
 ): Promise<{ suites: Suite[]; notices: Problem[] }> {
   const chosen = new Map<TestFile, TestCommand>();
-  const turns = new Map<string, Promise<unknown>>();
   const choose = async (file: TestFile): Promise<void> => {
     for (const command of await commands.for(file)) {
       const suite = new Suite(trees, diff, command, [file]);
       // In the order of every proof: the base, and then the head.
-      if (!turns.has(command.line))
-        turns.set(
-          command.line,
-          suite
-            .run(base)
-            .then(() => before)
-            .then(() => suite.run(head)),
-        );
-      await turns.get(command.line);
+      await suite.run(base);
+      await before;
       if (!runsFile(suite, await suite.run(head), file)) continue;
       chosen.set(file, command);
       return;
@@ -84,11 +75,8 @@ const nameOf = ({ groups, title }: Declaration): string => [...groups, title].jo
 /** As its file has it, with what the runner has filled in for one case. */
 function shownName({ id, declaration, results: [first] }: Listed): string {
   if (!declaration || !first) return id;
-  return nameOf(
-    first.name === id
-      ? { ...declaration, title: first.name.endsWith(declaration.title) ? declaration.title : first.title }
-      : declaration,
-  );
+  const isCase = first.name === id && !id.endsWith(declaration.title);
+  return nameOf(isCase ? { ...declaration, title: first.title } : declaration);
 }
 
 /** Adds to `notices` what it leaves out. */

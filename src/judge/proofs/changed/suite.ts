@@ -18,6 +18,8 @@ const MISSING_MODULE = anyPattern("missingModule");
 /** A failure in these words is the test's own. Any other may be the wake of an earlier test, as a cancellation is. */
 const ITS_OWN = new RegExp(`[aA]ssert|[eE]xpect|${HOLLOW_MARK}|${anyPattern("missingName").source}`);
 
+const RUNS = new WeakMap<Trees, Map<string, Promise<Observation>>>();
+
 /** Like a missing program, it is no evidence on either side. */
 const unseen = (why: string): CommandResult => ({ kind: "missing-command", why });
 
@@ -36,10 +38,15 @@ export class Suite {
     this.#matcher = new Matcher(files.flatMap(({ declared }) => declared));
   }
 
-  /** One judging repeats no experiment, so all the tests of a command share each run. */
+  /** All the tests of a command share each run, also one that is still at work or has timed out. */
   run(variant: Variant, attempt = 1): Promise<Observation> {
-    const experiment = { variant, call: { line: this.command.line }, expected: [undefined], attempt };
-    return observe(this.trees, experiment, { reuses: "none" });
+    const { trees, command } = this;
+    const experiment = { variant, call: { line: command.line }, expected: [undefined], attempt };
+    const runs = RUNS.get(trees) ?? new Map<string, Promise<Observation>>();
+    const key = JSON.stringify(experiment);
+    const seen = runs.get(key) ?? observe(trees, experiment, { reuses: "none" });
+    RUNS.set(trees, runs.set(key, seen));
+    return seen;
   }
 
   testsIn(seen: Observation): Map<string, Listed> {

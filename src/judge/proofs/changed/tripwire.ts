@@ -4,8 +4,7 @@ import type { Diff } from "../../../git/diff.ts";
 import { readTexts } from "../../../git/trees.ts";
 import { pathKind, type Rules } from "../../../scope/rules.ts";
 import { listFolder } from "../../../system/files.ts";
-import { anyPattern, languageOf, TOOLCHAINS } from "../../../toolchains/all.ts";
-import type { Installed } from "../../../toolchains/toolchain.ts";
+import { anyPattern, installedFor, TOOLCHAINS } from "../../../toolchains/all.ts";
 import { installedIn, isInstalledCopy } from "../../../workspace/copies/borrowed.ts";
 import type { Trees } from "../../../workspace/trees.ts";
 import type { Problem, TestVerdict } from "../../check.ts";
@@ -23,9 +22,6 @@ const MISSING_FILE = new RegExp(`${anyPattern("missingModule").source}|ENOENT|No
 /** The module is there, and lacks a name. */
 const MISSING_EXPORT = /does not provide an export|Named export|cannot import name/;
 
-const installedFor = (file: string): Installed | undefined =>
-  TOOLCHAINS.find(({ language }) => language && language === languageOf(file))?.installed;
-
 /** An installed copy of one of these files or of its package, which tests might load in its place. */
 async function twinOf({ workspace }: Trees, diff: Diff, files: readonly string[]): Promise<string | undefined> {
   const { repo, settings } = workspace;
@@ -39,14 +35,14 @@ async function twinOf({ workspace }: Trees, diff: Diff, files: readonly string[]
     const names = [...new Set(files.flatMap(manifestsOf))];
     const texts = await readTexts(diff.git, names);
     for (const file of files) {
-      const manifest =
-        manifestsOf(file)
-          .map((name) => texts[names.indexOf(name)])
-          .find(Boolean) ?? "";
+      const own = manifestsOf(file).find((name) => texts[names.indexOf(name)]) ?? "";
+      const manifest = texts[names.indexOf(own)] ?? "";
+      const home = posix.dirname(own.slice(diff.head.length + 1));
       const twin = folders
         .flatMap((folder) => {
           const list = (inner: string): string[] => listFolder(path.join(repo.root, folder, inner));
-          return installed.twins(file, manifest, list).map((each) => posix.join(folder, each));
+          const source = { file, manifest, isOwn: posix.dirname(folder) === home };
+          return installed.twins(source, list).map((each) => posix.join(folder, each));
         })
         .find((each) => isInstalledCopy(workspace, each));
       if (twin !== undefined) return `${twin} may be loaded in place of ${file}`;
@@ -64,7 +60,7 @@ export async function requireOwnCode(
   diff: Diff,
   rules: Rules,
   commands: readonly TestCommand[],
-  setupBuilds: boolean,
+  isWary: boolean,
 ): Promise<void> {
   const kindOf = pathKind(rules);
   const changed = (await diff.paths()).filter((file) => kindOf(file) === "code" && !/\.(?:md|d\.[cm]?ts)$/.test(file));
@@ -93,9 +89,10 @@ export async function requireOwnCode(
   const loaded = wires.filter(({ mark }) => marks.has(mark)).map((each) => each.path);
   if (loaded.length === 0) throw new NeedsSetup("the tests load none of the changed files");
 
-  const mayBeBuilt = setupBuilds || commands.some(({ lacksBuild }) => lacksBuild);
+  const mayBeBuilt = isWary || commands.some(({ lacksBuild }) => lacksBuild);
   const unloaded = sources.find(({ path: file }) => mayBeCode(file) && !loaded.includes(file));
-  if (unloaded && mayBeBuilt) throw new NeedsSetup(`${unloaded.path} may reach the tests through a build`);
+  if (unloaded && mayBeBuilt)
+    throw new NeedsSetup(`${unloaded.path} may reach the tests through a build or an install`);
 }
 
 /** A failure counts only if a setup could not have prevented it, by making a file or installing a package. */
