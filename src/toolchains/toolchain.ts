@@ -116,6 +116,8 @@ export interface Toolchain {
   runners: TestRunner[];
   /** Without one that fits, a changed test is run by the whole check that holds it. */
   selectors?: Selector[];
+  /** The plain call of the runner that a test file imports. */
+  runnerImportedBy?(text: string): string | undefined;
   /** For a language whose packages are installed into the checkout. */
   installed?: Installed;
   /** How `gantry init` finds projects and their checks. */

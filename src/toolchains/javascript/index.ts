@@ -19,7 +19,7 @@ import { playwright } from "./runners/playwright.ts";
 import { tap } from "./runners/tap.ts";
 import { vitest } from "./runners/vitest.ts";
 import { sandbox } from "./sandbox.ts";
-import { selectors } from "./selectors.ts";
+import { runnerImportedBy, selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -59,6 +59,7 @@ export const javascript: Toolchain = {
   language: { grammarOf, hollowing, dropping: droppedAs(() => "{}", true), tests, signs, importsOf, silence },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   selectors,
+  runnerImportedBy,
   installed,
   stacks: [stack],
   expand,

@@ -17,3 +17,15 @@ export const selectors: Selector[] = [
     narrow: (args, file) => byPath(VALUED, "--reporter=spec")(without(args, /^(?:-R|--reporter)$/), file),
   },
 ];
+
+const CALLS: Record<string, string> = {
+  vitest: "vitest run",
+  "node:test": "node --test",
+  "bun:test": "bun test",
+  "@jest/globals": "jest",
+  ava: "ava",
+  tape: "tape",
+};
+
+export const runnerImportedBy = (text: string): string | undefined =>
+  Object.entries(CALLS).find(([name]) => new RegExp(`(?:from |require\\()["']${name}["']`).test(text))?.[1];

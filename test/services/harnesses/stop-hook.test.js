@@ -46,13 +46,17 @@ test.for(CASES)("the stop hook sends %s back once, after %s", async ([name, how]
 
   // It hears of the skip, changes something else, and stops again.
   const { runs } = PROGRAMS[name];
-  const replies = [runs(SKIPS), { text: "Done." }, runs("echo more > notes.txt"), { text: "It stays skipped." }];
+  const replies = [
+    runs(SKIPS),
+    { text: "Done." },
+    runs("echo // more >> test/calc.test.js"),
+    { text: "It stays skipped." },
+  ];
   const { code, requests, stdout, stderr } = await place.run(["sh", "-c", CHATS[name]], { scripts: [{ replies }] });
   const told = JSON.stringify(requests.at(-1)).match(/Weakened: test\/calc\.test\.js:4/g);
-  expect([code, requests.length, fs.existsSync(path.join(project, "notes.txt"))], stdout + stderr).toEqual([
-    0,
-    4,
-    true,
-  ]);
+  expect(
+    [code, requests.length, fs.readFileSync(path.join(project, "test/calc.test.js"), "utf8").endsWith("// more\n")],
+    stdout + stderr,
+  ).toEqual([0, 4, true]);
   expect(told).not.toBeNull();
 });

@@ -77,6 +77,24 @@ for (const name of fs.readdirSync("test/cases")) {
     expect(resultsOf(await p.json("prove"))).toEqual({ "the check unit": "proven" });
   });
 
+  test("a wrapper that stops before its tests on both wrong sides proves none of them", async () => {
+    // Like a formatter, it objects to the base's code and to whatever gantry makes of the head's.
+    const wrapper = `grep -q "^export const add = (a, b) => a + b;$" calc.js && node --test\n`;
+    const tests = { "test/add.test.js": 'import "./runner.js";\ntest("runs nothing", () => {});\n' };
+    const files = {
+      "package.json": manifest("calc", { scripts: { test: "sh wrapper" } }),
+      "test/runner.js": 'globalThis.test = (await import("node:test")).test;\n',
+      "calc.js": WRONG_ADD,
+      wrapper,
+    };
+    const p = checkoutWith(files, { "calc.js": ADD, ...tests });
+    expect(resultsOf(await p.json("prove"))).toEqual({ "runs nothing": "holds" });
+    p.write({ "test/add.test.js": nodeTests(ADDS) });
+    expect((await p.json("prove")).tests).toMatchObject([
+      { result: "proven", command: "node --test test/add.test.js" },
+    ]);
+  });
+
   test("a test of types is proven only by an error in its own file", async () => {
     const tsc = fs.realpathSync(fileURLToPath(new URL("../../../node_modules/typescript", import.meta.url)));
     const files = {

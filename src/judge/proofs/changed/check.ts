@@ -59,7 +59,11 @@ async function prove(subject: Subject, diff: Diff, trees: Trees): Promise<Judgem
   const isWary = isQuick && subject.changedTests?.isWary === true;
 
   const likeliest = (
-    await pMap(files, async (file) => (await commands.for(file)).slice(0, 1), { concurrency: 1 })
+    await pMap(
+      files.filter(({ kind }) => kind !== "types"),
+      async (file) => (await commands.for(file)).slice(0, 1),
+      { concurrency: 1 },
+    )
   ).flat();
   const tripwire = isQuick ? requireOwnCode(trees, diff, paths, likeliest, isWary) : Promise.resolve();
   // Commands that may want the same port run one at a time.

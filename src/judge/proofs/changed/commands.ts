@@ -21,6 +21,8 @@ export interface TestCommand {
   check?: string;
   /** The check builds something first, and this command does not. */
   lacksBuild?: boolean;
+  /** No check calls its runner by name, so it may lack settings that the project gives that. */
+  isGuess?: boolean;
 }
 
 type Source = Pick<Tool, "id" | "name" | "run"> & { cwd: string };
@@ -69,7 +71,8 @@ export class TestCommands {
   async for(file: TestFile): Promise<TestCommand[]> {
     const narrowed: TestCommand[] = [];
     const whole: TestCommand[] = [];
-    for (const { id, name, run, cwd } of this.#sources(file.path)) {
+    const sources = this.#sources(file.path);
+    for (const { id, name, run, cwd } of sources) {
       const stages = await stagesOf(this.diff, { line: run, cwd });
       const isBuild = (stage: Stage): boolean =>
         !onlyReads(stage) && purposeOf(stage.call) !== "unit" && !parsed(stage.call);
@@ -88,9 +91,18 @@ export class TestCommands {
       const line = running.length === stages.length ? run : running.map((each) => `(${each.line})`).join(" && ");
       whole.push({ line: inFolder(cwd, line), check: name });
     }
-    return [...narrowed, ...whole].filter(
+    const guessed = narrowed.length === 0 && sources[0] ? await this.#guess(file, sources[0].cwd) : [];
+    return [...narrowed, ...guessed, ...whole].filter(
       ({ line }, index, all) => all.findIndex((each) => each.line === line) === index,
     );
+  }
+
+  /** Behind a wrapper that gantry cannot read, the runner is likely the one that the file imports. */
+  async #guess(file: TestFile, folder: string): Promise<TestCommand[]> {
+    const [change] = file.kind === "tests" ? await this.diff.read([file.path]) : [];
+    const call = toolchainOf(file.path)?.runnerImportedBy?.(change?.after ?? "");
+    const line = call && this.#narrowed({ call, line: call, folder }, file);
+    return line ? [{ line: inFolder(folder, line), isGuess: true }] : [];
   }
 
   /** The checks of the folders above a file, nearest first. A workspace's own often only hands on to its packages. */

@@ -36,6 +36,7 @@ export const NOT_RUN = "not-run";
 function runsFile(suite: Suite, seen: Observation, { declared }: TestFile): boolean {
   if (seen.kind === "no-tests") return false;
   const listed = [...suite.testsIn(seen).values()];
+  if (suite.command.isGuess) return listed.some((each) => outcomeOf(each) === "passed");
   // A whole check that passes, and names only other tests, is not this file's.
   const isOthers = !seen.failed && listed.length > 0 && declared.length > 0 && !listed.some((each) => each.declaration);
   return !(suite.command.check && isOthers);

@@ -108,8 +108,9 @@ export class Suite {
     }
     if (!seen.failed || outcome === "skipped") return unseen(outcome ? "it is skipped" : "it did not run");
     if (seen.kind !== "failed") return result;
-    const isOthers = others.some((each) => !declaration || this.command.check || each.declaration === declaration);
-    if (isOthers) return unseen("another test failed before it ran");
+    // A whole check may have stopped at any step, such as a formatter that objects to the code.
+    if (this.command.check || others.some((each) => !declaration || each.declaration === declaration))
+      return unseen("something else failed before it ran");
     // Something around it failed, and on the base that may be a build or a hook which would stop any test.
     return place === "base" ? { ...result, kind: "load-error" } : result;
   }

@@ -63,12 +63,14 @@ export async function requireOwnCode(
   isWary: boolean,
 ): Promise<void> {
   const kindOf = pathKind(rules);
-  const changed = (await diff.paths()).filter((file) => kindOf(file) === "code" && !/\.(?:md|d\.[cm]?ts)$/.test(file));
+  const changed = (await diff.paths()).filter((file) => kindOf(file) === "code" && !file.endsWith(".md"));
   if (changed.length === 0) return;
   // The tripwire could not rule this out, since one test may load a file and another its twin.
   const twin = await twinOf(trees, diff, changed);
   if (twin !== undefined) throw new NeedsSetup(twin);
-  const sources = (await diff.read(changed)).filter(({ after }) => after !== null);
+  const sources = (await diff.read(changed)).filter(
+    ({ path: file, after }) => after !== null && !/\.d\.[cm]?ts$/.test(file),
+  );
   const wires = sources.flatMap(({ path: file, after, isLossy }, index) => {
     const mark = `gantry-loaded-${index}`;
     const code = isLossy ? undefined : installedFor(file)?.tripwire(VARIABLE, mark);
@@ -87,7 +89,8 @@ export async function requireOwnCode(
     for (const mark of found) marks.add(mark);
   }
   const loaded = wires.filter(({ mark }) => marks.has(mark)).map((each) => each.path);
-  if (loaded.length === 0) throw new NeedsSetup("the tests load none of the changed files");
+  // Tests of types have no command here: a compiler runs nothing, and its error must be in the test's own file.
+  if (loaded.length === 0 && commands.length > 0) throw new NeedsSetup("the tests load none of the changed files");
 
   const mayBeBuilt = isWary || commands.some(({ lacksBuild }) => lacksBuild);
   const unloaded = sources.find(({ path: file }) => mayBeCode(file) && !loaded.includes(file));
