@@ -20,7 +20,7 @@ import { playwright } from "./runners/playwright.ts";
 import { tap } from "./runners/tap.ts";
 import { vitest } from "./runners/vitest.ts";
 import { sandbox } from "./sandbox.ts";
-import { selectors } from "./selectors.ts";
+import { runnerImportedBy, selectors } from "./selectors.ts";
 import { signs } from "./signs.ts";
 import { tests } from "./tests.ts";
 
@@ -76,6 +76,7 @@ export const javascript: Toolchain = {
   },
   runners: [tap, nodeSpec, nodeTap, jest, vitest, mocha, ava, playwright, bun],
   selectors,
+  runnerImportedBy,
   installed,
   stacks: [stack],
   expand,
