@@ -69,7 +69,8 @@ async function race([program, ...args], place, hasSurvivor) {
 /** Other tests of the project, which take a minute together and reach none of the new lines. */
 function addSlowTests(place) {
   const text = `import test from "node:test";\ntest("waits", () => new Promise((done) => setTimeout(done, ${sized(3000, 50)})));\n`;
-  for (let count = 0; count < sized(20, 1); count += 1) fs.writeFileSync(path.join(place.cwd, `test/slow-${count}.test.js`), text);
+  for (let count = 0; count < sized(20, 1); count += 1)
+    fs.writeFileSync(path.join(place.cwd, `test/slow-${count}.test.js`), text);
   time(["sh", "-c", "git add -A && git commit -qm 'Add slow tests'"], place);
 }
 
@@ -118,5 +119,8 @@ export async function strength() {
     ...ratio(TIMES, median("ours", key), median("theirs", key)),
   }));
   const { ours, theirs } = await round(addSlowTests);
-  return [...quick, { name: "all faults, with a suite of a minute / Stryker", target: 0.5, ...ratio(1, ours.all, theirs.all) }];
+  return [
+    ...quick,
+    { name: "all faults, with a suite of a minute / Stryker", target: 0.5, ...ratio(1, ours.all, theirs.all) },
+  ];
 }

@@ -1,3 +1,4 @@
+import type { Secrets } from "../secrets/secrets.ts";
 // Runs commands that only print on the base and on the head, and keeps what differs.
 import type { Probe, Probed, ProbeDifference } from "../engine/probes.ts";
 import type { Evidence } from "../engine/verdict.ts";
@@ -25,7 +26,10 @@ interface Shown {
   hasRun: boolean;
 }
 
-function shownBy({ printed = "", succeeded, ending, kind, machineError, proofs }: Observation, secrets: Secrets): Shown {
+function shownBy(
+  { printed = "", succeeded, ending, kind, machineError, proofs }: Observation,
+  secrets: Secrets,
+): Shown {
   // First, since a secret that an excerpt cuts in two would not be found.
   const output = secrets.mask(printable(printed));
   const text = (succeeded ? output : `${output.replace(STACK_FRAME, "").replace(PLACE, "")}\n[it ${ending}]`).trim();
@@ -107,7 +111,7 @@ export async function runProbes(trees: Trees, diff: Diff, probes: readonly Probe
   const results = await Promise.all(running);
   const count = (kind: string): number => results.filter((each) => each === kind).length;
   const differences = results.flatMap((each) => (typeof each === "string" ? [] : each));
-  
+
   return {
     differences,
     same: count("same"),
@@ -124,7 +128,6 @@ export async function tryProbe(trees: Trees, diff: Diff, probe: Probe): Promise<
   const head = await shownOn(trees, diff, "head", probe, 1);
   const [before, after] = excerpts(base.text, head.text);
   return base.key === head.key
-      ? `The same on both sides:\n${after}`
-      : `Without the change:\n${before}\n\nWith it:\n${after}`;
-  
+    ? `The same on both sides:\n${after}`
+    : `Without the change:\n${before}\n\nWith it:\n${after}`;
 }
