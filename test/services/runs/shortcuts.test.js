@@ -75,7 +75,7 @@ test("faults meet only the tests that reach them, and a line that none reaches c
     [5, true],
     [6, true],
   ]);
-  // The check itself, and the tripwires.
-  expect(p.suites()).toHaveLength(2);
+  // The check itself, its control under the seal, and the tripwires.
+  expect(p.suites()).toHaveLength(3);
   expect(await p.ok("pr", "halve")).toContain("no test reaches this line");
 });
