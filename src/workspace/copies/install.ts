@@ -14,8 +14,10 @@ import type { Copy } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { refuseSharedInstall } from "./python.ts";
 
-/** How setup gets private packages: with the user's logins, from what the base's setup has cached, or not at all. */
-export type Source = "logins" | "cache" | "public";
+/** How setup gets private packages: with the user's logins, with those to fill a branch's cache, from that cache, or not at all. */
+export type Source = "logins" | "logins-for-cache" | "cache" | "public";
+
+export const hasLoginsFrom = (source: Source): boolean => source === "logins" || source === "logins-for-cache";
 
 const NEEDS_LOGIN =
   /\bE?40[134]\b|unauthori[sz]ed|authenticat|credential|\blog ?in\b|\btoken\b|no matching distribution/i;
@@ -55,7 +57,7 @@ export async function runSetup(
   removeTree(folder);
   const env = setupEnv(workspace, copy);
   if (source === "cache") for (const { fromCache } of NEEDS) Object.assign(env, fromCache);
-  const policy: Policy = { copy, hasLogins: source === "logins", sealed: copy.memo.isWrong, servers: "optional" };
+  const policy: Policy = { copy, hasLogins: hasLoginsFrom(source), sealed: copy.memo.isWrong, servers: "optional" };
   await runCommand(workspace, { line, folder, cwd: copy.folder, env, leavesServices: true, policy }, signal, (ran) => {
     if (succeeded(ran)) return;
     const output = readEnd(ran.log, 64 * 1024);

@@ -17,7 +17,7 @@ import { copyFiles } from "./copied.ts";
 import type { Copy, Target } from "./copy.ts";
 import { setupEnv } from "./environment.ts";
 import { forgetFrozen, freeze, thaw } from "./frozen.ts";
-import { prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
+import { hasLoginsFrom, prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { setInstallAside } from "./layer.ts";
 import { confineLinks, linksOut } from "./links.ts";
 import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
@@ -135,7 +135,11 @@ async function runShared(
       workspace,
       copy,
       shared,
-      { ...wanted, isPublic: source === "public", install: () => run(shared.command) },
+      {
+        ...wanted,
+        keepsDownloads: source === "cache" || source === "logins-for-cache",
+        install: () => run(shared.command),
+      },
       signal,
     ));
   const rest = shared ? shared.rest() : workspace.settings.config.worktree.setup;
@@ -178,7 +182,7 @@ async function install(
   const setup = { key: await keyOf(workspace), tree: null, sealed: target.isWrong };
   copy.remember({ setup, pythonChecked: undefined, links: [] });
   await copy.checkOut(target, true);
-  if (source === "logins") {
+  if (hasLoginsFrom(source)) {
     // Nothing that an earlier process left may run beside the logins.
     emptyStandIns(copy);
     removeTree(path.join(copy.meta, "caches"));

@@ -112,11 +112,8 @@ interface Wanted {
   tree: string;
   /** The tree is the base's. */
   isTrusted: boolean;
-  /**
-   * Nothing of an earlier process may run beside the user's logins, and what those have fetched has to stay in the copy
-   * for the branch's install. So only a public install takes other installs' downloads, and gives its own away.
-   */
-  isPublic: boolean;
+  /** A branch with private packages can only install from what the base's install has left in this very copy. */
+  keepsDownloads: boolean;
   install: () => Promise<void>;
 }
 
@@ -125,7 +122,7 @@ export async function installShared(
   workspace: Workspace,
   copy: Copy,
   shared: SharedInstall,
-  { tree, isTrusted, isPublic, install }: Wanted,
+  { tree, isTrusted, keepsDownloads, install }: Wanted,
   signal: AbortSignal,
 ): Promise<Found> {
   const { repo } = workspace;
@@ -140,11 +137,11 @@ export async function installShared(
     if (!stored || !servesIn(stored, copy) || !fitsIn(stored, copy, rows.map(pathOf)) || !(await isCurrent(stored)))
       return undefined;
     await applyInstall(copy, store, stored);
-    if (!isPublic) await restoreDownloads(copy, store, stored.downloads);
+    if (keepsDownloads) await restoreDownloads(copy, store, stored.downloads);
     return stored;
   };
   const seed = async (store: string, stored: Found): Promise<boolean> => {
-    if (!isPublic || stored?.family !== family) return false;
+    if (keepsDownloads || stored?.family !== family) return false;
     await seedFrom(copy, store, stored);
     await restoreDownloads(copy, store, stored.downloads);
     return true;
@@ -172,7 +169,7 @@ export async function installShared(
       return { ...saved, downloads, reads, family: isTrusted ? family : undefined };
     });
     if (layer) await noteInstall(copy, layer);
-    if (layer && !isPublic) await restoreDownloads(copy, store, layer.downloads);
+    if (layer && keepsDownloads) await restoreDownloads(copy, store, layer.downloads);
     return layer;
   };
 
