@@ -231,7 +231,7 @@ async function installAfterBase(
     copy,
     { ...target, commit: trustedCommit(workspace), tree: undefined, isWrong: undefined },
     needs.exact,
-    "logins",
+    "logins-for-cache",
     signal,
   );
   const reused = await reusableSetup(workspace, copy, target, needs.exact);
