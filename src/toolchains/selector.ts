@@ -4,8 +4,10 @@ import picomatch from "picomatch";
 export interface TestFile {
   /** From the folder in which the runner starts. */
   path: string;
-  /** Of the tests that it declares. */
+  /** Of its tests that have to run. */
   titles: readonly string[];
+  /** Those are all that it declares, or it may have new cases anywhere. */
+  isWhole: boolean;
   /** Whether that folder has this file or folder. */
   exists: (path: string) => boolean;
 }

@@ -13,10 +13,10 @@ const SKIPPED = { "test/calc.test.js": CALC["test/calc.test.js"].replace('test("
 test("check reads uncommitted work, says so, and leaves the checkout as it is", async () => {
   const p = checkoutWith(CALC, { ...SKIPPED, "new.js": "" });
   const before = [p.git("status", "--porcelain"), p.read(".git/index")];
-  const { code, stdout } = await p.gantry("check", "--only", "weakened");
-  expect([code, stdout]).toEqual([
+  const { code, text } = await p.gantry("check", "--only", "weakened");
+  expect([code, text]).toEqual([
     1,
-    expect.stringMatching(/^Judged 2 uncommitted files, against main at .*test\/calc\.test\.js:4/s),
+    expect.stringMatching(/test\/calc\.test\.js:4.*Judged 2 uncommitted files, against main at /s),
   ]);
   expect([p.read(".git/index"), p.git("status", "--porcelain")]).toEqual(before.toReversed());
 });

@@ -73,7 +73,7 @@ export function showReport({ terminal, cwd, env }: World, report: Report, option
     terminal.json(format === "json" ? toJson(report) : toSarif(report));
     return;
   }
-  if (report.judged !== undefined) terminal.out(["dim", `Judged ${inert(report.judged)}.`]);
+  if (report.judged !== undefined) terminal.note(["dim", `Judged ${inert(report.judged)}.`]);
   for (const result of report.results) showResult(terminal, result);
   const counts = Object.keys(TONES).flatMap((kind) => {
     const count = report.results.filter(({ result }) => result === kind).length;

@@ -132,7 +132,7 @@ export class TestCommands {
     );
   }
 
-  #narrowed({ call, line, folder }: Stage, { path, kind, declared }: TestFile): string | undefined {
+  #narrowed({ call, line, folder }: Stage, { path, kind, declared, isOpen }: TestFile): string | undefined {
     const found = kind !== "data" && isWithin(folder, path) && line.endsWith(call);
     const relative = posix.relative(`/${folder}`, `/${path}`);
     const { selector, parts: [launcher = [], program = [], given = []] = [] } = (found && parsed(call, relative)) || {};
@@ -140,7 +140,13 @@ export class TestCommands {
       const full = posix.join(folder, name);
       return this.files.has(full) || [...this.files].some((each) => each.startsWith(`${full}/`));
     };
-    const args = selector?.narrow(given, { path: relative, titles: declared.map(({ title }) => title), exists });
+    const titles = declared.filter(({ isChanged }) => isOpen || isChanged).map(({ title }) => title);
+    const args = selector?.narrow(given, {
+      path: relative,
+      titles,
+      isWhole: titles.length === declared.length,
+      exists,
+    });
     if (!args) return undefined;
     const variables = call.slice(0, call.length - (stepsOf(call)[0]?.call.length ?? 0));
     return variables + [...launcher, ...(selector?.instead ?? program), ...args].map(shellWord).join(" ");
