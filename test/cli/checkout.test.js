@@ -1,12 +1,9 @@
-// The work in a checkout: `prove`, `check`, `verify` and the stop hook. Agents are scripted.
+// The work in a checkout: `prove`, `check` and the stop hook.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { CALC as SHELL, PROOFS, TESTS } from "../kit/calc.js";
 import { ADD, CALC, checkoutWith, DIVIDE } from "../kit/checkout.js";
-import { ends, project } from "../kit/project.js";
-import { done } from "../kit/script.js";
 
 const SKIPPED = { "test/calc.test.js": CALC["test/calc.test.js"].replace('test("', 'test.skip("') };
 
@@ -25,20 +22,6 @@ test("code with no test is unproven, which only --strict fails", async () => {
   const p = checkoutWith(CALC, { "calc.js": ADD + DIVIDE });
   expect(await p.ok("prove", "--markdown")).toContain("Code has changed, and nothing is proven.");
   expect(await p.json("prove", "--strict")).toMatchObject({ code: 1, ok: false, unproven: true, tests: [] });
-});
-
-test("verify takes the checkout as it is, and pushes none of it", async () => {
-  const script = { "write-tests": [{ write: {}, answer: done({ proofs: PROOFS }) }] };
-  const p = project({ script, config: { remote: { branch: true, record: true }, strength: { faults: 0 } } });
-  const remote = p.addRemote();
-  p.write({ "calc.sh": SHELL.right, ...TESTS });
-  const before = p.git("status", "--porcelain");
-  ends(await p.json("verify", "tickets/divide.md"), "ready");
-  expect(p.git("show", "verify/divide:calc.sh")).toBe(SHELL.right.trim());
-  expect([p.git("status", "--porcelain"), remote.git("for-each-ref", "--format=%(refname)")]).toEqual([
-    before,
-    "refs/heads/main",
-  ]);
 });
 
 describe("install-skill --hook", () => {

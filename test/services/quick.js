@@ -23,6 +23,8 @@ export const LEFT_OUT = [
   /^queues choose the worker/,
   /^another worker takes over/,
   /^(maven |java$)/,
+  /^prove in a checkout, with (maven|ava|jest|mocha|ctest|minitest)/,
+  /^the stop hook sends (gemini|copilot|codex back once, after render)/,
   /^a run, a feature and gantry check agree, half 1/,
   /^on (coder|temporal), a (wrong|turn)/,
   /^(pi|copilot|opencode|gemini|acp) a (malformed|429|bad key|turn that hangs|prompt of 500)/,

@@ -2,6 +2,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
+import { ADD, CALC, checkoutWith, DIVIDE, DIVIDES, nodeTests } from "../../kit/checkout.js";
 import { project } from "../../kit/project.js";
 import { BIN } from "../../kit/scratch.js";
 import { asks } from "../../kit/script.js";
@@ -47,4 +48,13 @@ test("a mistake comes back as an error with its fix", async () => {
   });
   expect((await call("steer", { run: "nope", role: "boss", text: "Go." })).isError).toBe(true);
   expect((await call("doctor")).structuredContent.ok).toBe(true);
+});
+
+test("prove and check judge uncommitted work", async () => {
+  const { call } = await connect(
+    checkoutWith(CALC, { "calc.js": ADD + DIVIDE, "test/calc.test.js": nodeTests(DIVIDES) }),
+  );
+  expect((await call("prove")).structuredContent.tests).toMatchObject([{ name: "divides", result: "proven" }]);
+  expect((await call("check", { only: ["weakened"] })).structuredContent).toMatchObject({ ok: false });
+  expect(await call("prove", { base: "--help" })).toMatchObject({ isError: true });
 });
