@@ -19,9 +19,11 @@ test("verify takes the checkout as it is, and pushes none of it", async () => {
 });
 
 test("with --text, an agent first proposes the criteria", async () => {
-  const p = project();
+  const p = project({ script: { shape: [{ answer: done({ criteria: ["It divides."] }) }] } });
   p.write({ "calc.sh": SHELL.right, ...TESTS });
   ends(await p.json("verify", "--text", "It divides", "--name", "divide"), "awaiting_human");
   expect(p.steps()).toEqual(["shape"]);
-  expect(p.git("show", "verify/divide:calc.sh")).toBe(SHELL.right.trim());
+  expect(p.git("show", `${p.git("for-each-ref", "--format=%(refname)", "refs/gantry-checkouts")}:calc.sh`)).toBe(
+    SHELL.right.trim(),
+  );
 });
