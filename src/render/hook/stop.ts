@@ -17,7 +17,7 @@ export interface StopFormat {
   /** Its events for a prompt, and for the end of the agent's answer. */
   events: { start: string; stop: string };
   /** One item of an event's list. */
-  item(command: string): object;
+  item: (command: string) => object;
   /** The file is gantry's alone, and has these keys too. */
   ownFile?: object;
 }

@@ -43,6 +43,15 @@ describe("tests that share a run", () => {
     expect([report.code, resultsOf(report)]).toEqual([1, { adds: "failed", divides: "proven" }]);
   });
 
+  test("an old test is not proven for a helper that has changed, where the base cannot load its file", async () => {
+    const file = (names, helper, more) =>
+      `import { ${names} } from "../calc.js";\n${nodeTests({ adds: "check(add(2, 3), 5);", ...more })}function check(a, b) { ${helper} }\n`;
+    const files = { ...CALC, "test/calc.test.js": file("add", "assert.equal(a, b);") };
+    const tests = file("add, divide", "assert.deepEqual(a, b);", { divides: "check(divide(12, 4), 3);" });
+    const p = checkoutWith(files, { "calc.js": ADD.replace("a + b", "b + a") + DIVIDE, "test/calc.test.js": tests });
+    expect(resultsOf(await p.json("prove"))).toEqual({ divides: "proven" });
+  });
+
   test("code that exits early proves nothing", async () => {
     const p = checkoutWith(CALC, { "calc.js": `${ADD}process.exit(0);\n`, "test/divide.test.js": nodeTests(DIVIDES) });
     const report = await p.json("prove", "--strict");

@@ -4,10 +4,11 @@ import { diffLines } from "diff";
 import type { Diff } from "../../../git/diff.ts";
 import { type FileChange, filesHolding } from "../../../git/trees.ts";
 import { pathKind, type Rules } from "../../../scope/rules.ts";
-import { languageOf, withTree } from "../../../toolchains/all.ts";
-import { contains, lineOf } from "../../../toolchains/syntax/nodes.ts";
+import { surplus } from "../../../system/surplus.ts";
+import { languageOf, withTrees } from "../../../toolchains/all.ts";
+import { contains, fingerprint, lineOf } from "../../../toolchains/syntax/nodes.ts";
+import type { Declared } from "../../../toolchains/syntax/tests.ts";
 import { addedLines } from "../../lines.ts";
-import { inventory } from "../../weakened/inventory.ts";
 import { isTestFile } from "../../weakened/test-setup.ts";
 
 /** A test as its file declares it. One declaration may give many results, as a table of cases does. */
@@ -51,6 +52,14 @@ function growsOutside(change: FileChange, spans: readonly [number, number][]): b
   });
 }
 
+/** Equal for tests whose own code differs only in layout and comments. Their subtests and helpers are not their own. */
+function keysOf(tests: readonly Declared[]): string[] {
+  const ids = new Set(tests.map(({ node }) => node.id));
+  return tests.map(({ groups, title, skip, node, text = "" }) =>
+    [groups, title, skip, text.replace(node.text, ""), fingerprint(node, ids)].join("\0"),
+  );
+}
+
 async function read(change: FileChange, isTest: boolean): Promise<TestFile | undefined> {
   const { path, before, after } = change;
   const language = languageOf(path);
@@ -59,17 +68,24 @@ async function read(change: FileChange, isTest: boolean): Promise<TestFile | und
   if (path.endsWith(".bats")) return { path, kind: "tests", declared: [], isOpen: true };
   if (!language || DATA.test(path) || !(isTest || language.inlineTests?.mayHold(after))) return undefined;
 
-  const [, edited] = await inventory({ ...change, language, isTest }, before ?? "", after);
   const spans: [number, number][] = [];
-  const declared = await withTree(path, after, (root) =>
-    language.tests.tests(root).map(({ title, groups, node }, index, all): Declaration => {
+  const declared = await withTrees(path, [before ?? "", after], ([oldRoot, root]) => {
+    const all = language.tests.tests(root);
+    const keys = keysOf(all);
+    const edited = new Set(
+      surplus([...keys.entries()], [...keysOf(language.tests.tests(oldRoot)).entries()], ([, key]) => key).map(
+        ([index]) => index,
+      ),
+    );
+    return all.map(({ title, groups, node }, index): Declaration => {
       const line = lineOf(node);
-      spans.push([line, node.endPosition.row + 1]);
-      const isChanged = edited.some((each) => each.line === line && each.title === title);
       const next = all[index + 1];
-      return { file: path, index, title, groups, line, isChanged, hasSubtests: !!next && contains(node, next.node) };
-    }),
-  );
+      const hasSubtests = !!next && contains(node, next.node);
+      // What stands between subtests may be a table of their cases.
+      if (!hasSubtests) spans.push([line, node.endPosition.row + 1]);
+      return { file: path, index, title, groups, line, isChanged: edited.has(index), hasSubtests };
+    });
+  });
   const isOpen = isTest && before !== null && growsOutside(change, spans);
   const holdsTests = declared.length > 0 || (isTest && isTestFile(path) && !language.inlineTests);
   return holdsTests ? { path, kind: "tests", declared, isOpen } : undefined;

@@ -70,7 +70,10 @@ export class Suite {
   async resultOf(test: Omit<Listed, "results">, variant: Variant, attempt: number): Promise<CommandResult> {
     const shared = await this.run(variant, attempt);
     const isOnlyOne = !this.command.check && this.files.every(({ declared }) => declared.length <= 1);
-    if (isOnlyOne || !test.declaration || !this.#isInDoubt(test.id, shared)) return this.#read(test, shared, variant);
+    // Where the head gets to no test at all, every one has failed.
+    const isHopeless = variant.place === "head" && !variant.isWrong && shared.list.length === 0;
+    if (isOnlyOne || isHopeless || !test.declaration || !this.#isInDoubt(test.id, shared))
+      return this.#read(test, shared, variant);
     const alone = await this.#withOnly(test.declaration, variant);
     return this.#read(test, await this.run(alone, attempt), variant);
   }
