@@ -38,7 +38,7 @@ export async function callsForFiles(
   const commands = await TestCommands.of(subject, diff, false);
   const callFor = async (change: FileChange): Promise<Call | undefined> => {
     const file = await readTestFile(change, true);
-    const [first] = file ? await commands.for(file) : [];
+    const [first] = file ? await commands.for({ ...file, isOpen: true }) : [];
     return first && first.check === undefined ? { line: first.line } : undefined;
   };
   return Promise.all((await diff.read(files)).map(callFor));
