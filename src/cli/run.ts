@@ -9,7 +9,7 @@ import { oneLine, plural } from "../system/text.ts";
 import { inBackground } from "./background.ts";
 import { Progress } from "./progress.ts";
 import { superviseAll } from "./supervise.ts";
-import { Terminal } from "./terminal.ts";
+import type { Terminal } from "./terminal.ts";
 import { conclude } from "./wait.ts";
 import { EXIT, type World } from "./world.ts";
 

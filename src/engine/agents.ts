@@ -10,7 +10,7 @@ export function agentFor({ agents, config }: Staff, role: Role): Agent {
   return agents[role] ?? config.agents[role] ?? config.agents.default;
 }
 
-const ownSettings = ({ fallback, steps, stronger, ...own }: Agent): Agent => own;
+const ownSettings = (agent: Agent): Agent => ({ ...agent, fallback: undefined, steps: undefined, stronger: undefined });
 
 /** The agent that the configuration names for a focus, or else for its step. */
 export function namedAgent(staff: Staff, role: Role, step: string, focus: string | null): Agent | undefined {

@@ -10,7 +10,8 @@ import { checkoutStore, commitStore, type Store } from "../planning/store.ts";
 import type { Rules } from "../scope/rules.ts";
 import type { Remedy } from "../system/remedy.ts";
 import type { Page } from "../tickets/page.ts";
-import { type Call, Trees } from "../workspace/trees.ts";
+import type { Trees } from "../workspace/trees.ts";
+import { type Call } from "../workspace/trees.ts";
 
 /** What is known of the pull request. */
 export interface Proposal {

@@ -2,7 +2,7 @@ import os from "node:os";
 import pMap from "p-map";
 import { inFull, UserError } from "../system/errors.ts";
 import { matcher } from "../system/globs.ts";
-import { Trees } from "../workspace/trees.ts";
+import type { Trees } from "../workspace/trees.ts";
 import {
   type Check,
   type Context,

@@ -1,12 +1,14 @@
 import type { Secrets } from "../secrets/secrets.ts";
+
 // Runs commands that only print on the base and on the head, and keeps what differs.
 import type { Probe, Probed, ProbeDifference } from "../engine/probes.ts";
 import type { Evidence } from "../engine/verdict.ts";
-import { Diff } from "../git/diff.ts";
+import type { Diff } from "../git/diff.ts";
 import { allSettled } from "../system/batches.ts";
 import { clip, printable } from "../system/text.ts";
 import { sealOf } from "../workspace/sandbox/seal.ts";
-import { Trees, type Variant } from "../workspace/trees.ts";
+import type { Trees } from "../workspace/trees.ts";
+import { type Variant } from "../workspace/trees.ts";
 import type { Experiment, Observation } from "./experiments/observation.ts";
 import { observe } from "./experiments/observe.ts";
 import { treeFrom } from "./variants.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Strength } from "../engine/strength.ts";
 import type { Verdict } from "../engine/verdict.ts";
-import { Diff } from "../git/diff.ts";
+import type { Diff } from "../git/diff.ts";
 import { type FileChange, patch } from "../git/trees.ts";
 import { diffManifest, isDependency } from "../scope/manifest-diff.ts";
 import { PathRules } from "../scope/rules.ts";

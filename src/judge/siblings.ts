@@ -1,6 +1,6 @@
 // Other places that hold the same text or call as the lines that a change alters. A fix often belongs there too.
 import { overlaps } from "../git/changes.ts";
-import { Diff } from "../git/diff.ts";
+import type { Diff } from "../git/diff.ts";
 import type { FileChange } from "../git/trees.ts";
 import { pathKind } from "../scope/rules.ts";
 import type { Subject } from "./check.ts";

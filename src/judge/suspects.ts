@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { CheckVerdict } from "../engine/verdict.ts";
-import { Diff } from "../git/diff.ts";
+import type { Diff } from "../git/diff.ts";
 import { compare, filesHolding } from "../git/trees.ts";
 import { pathKind } from "../scope/rules.ts";
 import { languageOf } from "../toolchains/all.ts";
-import { type Call, Trees } from "../workspace/trees.ts";
+import type { Trees } from "../workspace/trees.ts";
+import { type Call } from "../workspace/trees.ts";
 import { leniency, type Result, type Subject } from "./check.ts";
 import { failingIn } from "./commands/check.ts";
 import { callsForFiles, filesOfTests, LONG_SUITE } from "./commands/some-tests.ts";
@@ -15,6 +16,7 @@ import { observe, repeat } from "./experiments/observe.ts";
 import { judge } from "./judge.ts";
 import type { Report } from "./report/report.ts";
 import { headOf, untouchedBase } from "./variants.ts";
+
 // After a correction, what is likeliest to fail goes first. That may send the work back, and never makes it ready.
 
 /** What earlier heads of the same branch have shown. */
@@ -27,8 +29,6 @@ export interface History {
 
 /** Of the test files that name a changed file. */
 const MOST_RELATED = 4;
-
-
 
 async function relatedTests({ diff, paths }: Subject & { diff: Diff }, since: string): Promise<string[]> {
   const own = await diff.paths();

@@ -26,7 +26,7 @@ export interface Language {
   /** The files and folders that a file imports, as paths without an extension. One with no `./` may start anywhere. */
   importsOf?(path: string, text: string): string[];
   /** The names that a file offers to others. */
-  exportsOf?(root: Node): Exported[];
+  exportsOf?: (root: Node) => Exported[];
   /** The comment or attribute with which its linters and type checkers pass over one line. */
   silence?(line: OffendingLine): Edit | undefined;
   /** A last line for this file that parses, and that only a type checker objects to. */

@@ -11,7 +11,8 @@ import { isReport, leavesReports, reportEnv, withReportFlags } from "../toolchai
 import { loadShell } from "../toolchains/syntax/shell.ts";
 import { type Command, newJobFolder, type Ran, runCommand, succeeded, UNCONFINED } from "./commands.ts";
 import { copyUntracked } from "./copies/copied.ts";
-import { Copy, type Target } from "./copies/copy.ts";
+import type { Copy } from "./copies/copy.ts";
+import { type Target } from "./copies/copy.ts";
 import { checkoutEnvIn, judgeEnv } from "./copies/environment.ts";
 import { copyOf, provide } from "./copies/provide.ts";
 import { keepEvidence } from "./evidence.ts";

@@ -6,12 +6,12 @@ import type { Agent } from "../config/sections/agents.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Ports } from "../ports/index.ts";
 import type { Runner } from "../ports/runner.ts";
-import { Secrets } from "../secrets/secrets.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { type Env, inXdg } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
-import { CopyPool } from "./pool.ts";
+import type { CopyPool } from "./pool.ts";
 
 /** What commands run under. A run's settings change while it works, so they are read anew for each command. */
 export interface Settings {

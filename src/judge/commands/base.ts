@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { gantryFolder } from "../../git/repo.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
@@ -8,7 +8,8 @@ import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
-import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
+import { type Call, type Variant } from "../../workspace/trees.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { leniency, type Problem, type Result, type Subject, today } from "../check.ts";
 import type { Observation } from "../experiments/observation.ts";
@@ -16,6 +17,7 @@ import { observe } from "../experiments/observe.ts";
 import { headOf, untouchedBase } from "../variants.ts";
 import { type Baseline, baselineOf, listed, whyBroken } from "./old-failures.ts";
 import { callOf, titleOf, type Tool, toolsFor } from "./tool.ts";
+
 // What the configured commands do before there is a change to judge.
 
 export const BROKEN_BASE = "broken-base";

@@ -1,11 +1,12 @@
 // A configured command, as a check.
 import { posix } from "node:path";
 import { catalogEntry } from "../../config/check-ids.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
-import { type Call, Trees, type Variant } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
+import { type Call, type Variant } from "../../workspace/trees.ts";
 import type { Check, Judgement, Problem, Subject } from "../check.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Failure, Observation } from "../experiments/observation.ts";

@@ -1,7 +1,7 @@
 // A command as the steps that it runs one after another, with the project's scripts read.
 import { posix } from "node:path";
 import { purposeOf } from "../../config/detect/work.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { readTexts } from "../../git/trees.ts";
 import { fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
 import { loadShell, setsUpShell, stepsOf } from "../../toolchains/syntax/shell.ts";

@@ -1,9 +1,9 @@
 import type { AddedTest } from "../../engine/strength.ts";
 import type { AddedVerdict, Proof, ProofVerdict } from "../../engine/verdict.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { LIMITS } from "../../tickets/limits.ts";
-import { Page } from "../../tickets/page.ts";
-import { Trees } from "../../workspace/trees.ts";
+import type { Page } from "../../tickets/page.ts";
+import type { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, NO_BODY, onDiff, type Problem, profilesOf, type Subject } from "../check.ts";
 import { refusalProblem } from "../experiments/observe.ts";
 import { type Claim, proofTable } from "../text/proof-table.ts";

@@ -1,6 +1,6 @@
 // A proof that fails only some of the time without the change, as for a race. Each of its runs is a series.
 import type { CommandResult } from "../../engine/verdict.ts";
-import { Trees } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
 import type { Experiment, Observation } from "../experiments/observation.ts";
 import { observe, repeat } from "../experiments/observe.ts";
 import { passes } from "./verdict.ts";

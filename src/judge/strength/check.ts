@@ -1,12 +1,13 @@
 import { type Strength, strengthInWords, type Survivor, survivorInWords } from "../../engine/strength.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { inFull, UserError } from "../../system/errors.ts";
 import { milliseconds } from "../../system/time.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
-import { Trees } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
 import { type Check, type Judgement, onDiff, type Problem, type Result, type Subject } from "../check.ts";
 import { faultsIn } from "./faults.ts";
-import { testCommands, type WrongVersionResult, WrongVersions } from "./wrong-versions.ts";
+import { testCommands, TestRuns, type WrongVersionResult } from "./test-runs.ts";
+import { tryWrongVersions } from "./wrong-versions.ts";
 
 // strength: small faults go into the changed lines, and the tests should notice them.
 
@@ -30,7 +31,7 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
   if (noFaults !== undefined)
     return { strength: notTried(diff, all.length, noFaults), skipped: `no fault was tried, since ${noFaults}` };
   const deadline = Date.now() + milliseconds(time);
-  const versions = new WrongVersions(trees, { ...subject, diff }, commands, deadline);
+  const runs = new TestRuns(trees, { ...subject, diff }, commands, deadline);
   const survivorOf = ({ id, file, line, change }: Survivor, status: WrongVersionResult | undefined): Survivor => ({
     id,
     file,
@@ -38,7 +39,7 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
     change,
     unreached: status === "unreached" || undefined,
   });
-  const statuses = await versions.statusesOf(chosen, (fault, status) =>
+  const statuses = await tryWrongVersions(runs, chosen, (fault, status) =>
     trees.workspace.notice(`${fault.file}:${fault.line}: ${survivorInWords(survivorOf(fault, status))}`),
   );
   let cutOff = 0;
@@ -46,7 +47,7 @@ async function measure(subject: Subject, diff: Diff, trees: Trees, earlier: read
     if (status === "cut-off") cutOff += 1;
     else fates[id] = status === "unreached" ? "survived" : status;
   }
-  if (!versions.hasTests && Date.now() < deadline) return { skipped: "no test passes in a clean copy of the branch" };
+  if (!runs.hasTests && Date.now() < deadline) return { skipped: "no test passes in a clean copy of the branch" };
 
   const tried = chosen.filter(({ id }) => fates[id]);
   const survivors = tried

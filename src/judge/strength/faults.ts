@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { structuredPatch } from "diff";
 import type { Survivor } from "../../engine/strength.ts";
 import { type ChangedFile, overlaps, type Span } from "../../git/changes.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import type { FileChange } from "../../git/trees.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { anywhere } from "../../system/globs.ts";

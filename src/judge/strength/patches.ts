@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import type { TriedPatch, WrongPatch } from "../../engine/strength.ts";
 import type { Proof } from "../../engine/verdict.ts";
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { milliseconds } from "../../system/time.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
-import { Trees } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
 import type { Subject } from "../check.ts";
-import { testCommands, type WrongVersion, WrongVersions } from "./wrong-versions.ts";
+import { testCommands, TestRuns, type WrongVersion } from "./test-runs.ts";
+import { tryWrongVersions } from "./wrong-versions.ts";
 
 // Wrong versions that a reviewer has written, to see whether the tests refuse them.
 
@@ -36,8 +37,11 @@ export async function tryPatches(
   if (noFaults !== undefined) return patches.map((patch) => ({ ...patch, result: "undecided", notTried: noFaults }));
   const versions = await Promise.all(patches.map((patch) => versionOf(subject, subject.diff, patch)));
   const deadline = Date.now() + milliseconds(subject.config.limits.stepTime);
-  const wrong = new WrongVersions(trees, subject, await testCommands(subject, proofs), deadline);
-  const statuses = await wrong.statusesOf(versions.flatMap((each) => each ?? []));
+  const runs = new TestRuns(trees, subject, await testCommands(subject, proofs), deadline);
+  const statuses = await tryWrongVersions(
+    runs,
+    versions.flatMap((each) => each ?? []),
+  );
   return patches.map((patch, index) => {
     const version = versions[index];
     const status = version && statuses.get(version);

@@ -1,5 +1,5 @@
 // A tripwire makes a line fail when it is reached. The tests that then fail are the only ones that a fault there can meet.
-import { Diff } from "../../git/diff.ts";
+import type { Diff } from "../../git/diff.ts";
 import { languageOf, withTree } from "../../toolchains/all.ts";
 import { HOLLOW_MARK } from "../../toolchains/syntax/hollowing.ts";
 import {

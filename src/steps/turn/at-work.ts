@@ -3,7 +3,7 @@ import type { TurnStarted } from "../../engine/events.ts";
 import type { AgentStep } from "../../engine/pipeline.ts";
 import { compare } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
-import { Copy } from "../../workspace/copies/copy.ts";
+import type { Copy } from "../../workspace/copies/copy.ts";
 import { setAside } from "../../workspace/copies/provide.ts";
 import { takeSnapshot } from "../../workspace/copies/snapshot.ts";
 

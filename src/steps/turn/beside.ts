@@ -7,7 +7,7 @@ import type { Run } from "../../run/context.ts";
 import { matcher } from "../../system/globs.ts";
 import { copyOf } from "../../workspace/copies/provide.ts";
 import { setupFacts } from "../../workspace/copies/setup.ts";
-import { Trees } from "../../workspace/trees.ts";
+import type { Trees } from "../../workspace/trees.ts";
 import { judging, subjectOf } from "../subject.ts";
 import type { TurnAtWork } from "./at-work.ts";
 

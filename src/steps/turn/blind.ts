@@ -2,6 +2,7 @@ import type { Event, TurnStarted } from "../../engine/events.ts";
 import { compare, editTree, mergeTrees } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { commitTurn, UNFINISHED } from "./commit.ts";
+
 // A turn that must not see the branch works on its base. What it writes is then put on top of the branch.
 
 /** Where the branch has changed the same lines, the turn's file counts. The branch's own tests are judged on the branch itself. */

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { copyEntries } from "../../system/copy.ts";
 import { anyPattern } from "../../toolchains/all.ts";
-import { Copy } from "./copy.ts";
+import type { Copy } from "./copy.ts";
 import { areaOf, inArea, type Inventory, inventoryOf, isLinkStamp, placeOf, rootOf, topsOf } from "./inventory.ts";
 
 // What an install has downloaded is as large as the packages, and only another install needs it. So it is stored apart.

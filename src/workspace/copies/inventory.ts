@@ -7,8 +7,7 @@ import { untrackedPaths } from "./made.ts";
 // All that setup has put in a copy and beside it, entry by entry.
 
 /** The copy itself, what it has in place of the user's caches, and its build caches. */
-const AREAS = ["tree", "home", "caches"] as const;
-export type Area = (typeof AREAS)[number];
+export type Area = "tree" | "home" | "caches";
 
 /** By an entry's area and path, such as `tree/node_modules/a`: a stamp that changes with the entry. Parents come first. */
 export type Inventory = Map<string, string>;

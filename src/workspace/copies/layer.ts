@@ -12,7 +12,7 @@ import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { asPattern } from "../../system/text.ts";
-import { Copy } from "./copy.ts";
+import type { Copy } from "./copy.ts";
 import {
   type Area,
   areaOf,

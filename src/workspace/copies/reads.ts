@@ -7,7 +7,7 @@ import { compare, listTree, readTexts } from "../../git/trees.ts";
 import { anywhere } from "../../system/globs.ts";
 import { removeTree } from "../../system/remove.ts";
 import { fromAll } from "../../toolchains/all.ts";
-import { Copy } from "./copy.ts";
+import type { Copy } from "./copy.ts";
 
 // Which of a project's files a command has read, by their access times. That works for any tool and any script.
 

@@ -8,7 +8,7 @@ import { anyPattern, fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
 import { leavesBackground, pathsIn, setsUpShell, type ShellStep, stepsOf } from "../../toolchains/syntax/shell.ts";
 import { reuseKey } from "../reuse.ts";
 import type { Workspace } from "../workspace.ts";
-import { Copy } from "./copy.ts";
+import type { Copy } from "./copy.ts";
 import { restoreDownloads, storeDownloads } from "./downloads.ts";
 import { setupJob } from "./install.ts";
 import { inventoryOf, topsOf } from "./inventory.ts";
@@ -153,7 +153,8 @@ export async function installShared(
       for (const other of storesOn(path.dirname(common)))
         if (other !== store && (await ifFree(other, (found: Found) => seed(other, found)))) break;
     const before = inventoryOf(copy, await topsOf(copy, ["tree"]));
-    const reads = shared.isMeasured ? await measureReads(copy, tree, install) : await install().then(() => undefined);
+    const reads = shared.isMeasured ? await measureReads(copy, tree, install) : undefined;
+    if (!shared.isMeasured) await install();
     // It is current, and serves only the copy that made it.
     if (stored?.isFixed && (await isCurrent(stored))) return undefined;
     // A tracked file is each tree's own. Where the install rewrites one, every copy has to run it.

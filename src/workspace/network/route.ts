@@ -2,6 +2,7 @@ import type { LookupAddress } from "node:dns";
 import dns from "node:dns/promises";
 import net from "node:net";
 import { type Endpoint, isListed, LOCALHOST } from "../../system/hosts.ts";
+
 // Where the proxy sends a connection, if anywhere.
 
 /** The proxy that the user's own programs go through. */
