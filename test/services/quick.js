@@ -38,7 +38,7 @@ export const LEFT_OUT = [
   /^an agent that fails the self-test/,
   /^a turn has what tools need/,
   /^a stored result is never a timeout/,
-  /^a proposal that (runs no test|has another key|drops a check)/,
+  /^a proposal that (runs no test|has another key|drops a check|opens a host)/,
   /^as an ordinary user, with no overlays, (Yarn|uv|mise|a Gradle)/,
   /^with pytest-rerunfailures/,
   /^JavaScript a Turborepo task/,
