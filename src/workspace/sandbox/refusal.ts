@@ -70,7 +70,9 @@ function missedProxy(workspace: Workspace, allow: readonly string[], lines: read
       served.map((port) => `${LOCALHOST}:${port}`),
     );
 
-  const host = [...lines.join("\n").matchAll(UNRESOLVED)]
+  // A name that the proxy itself could not look up was not sought past it.
+  const own = lines.filter((line) => !line.includes("gantry's proxy could not connect"));
+  const host = [...own.join("\n").matchAll(UNRESOLVED)]
     .map(([, name = ""]) => name)
     .find((name) => !BACKGROUND.test(name) && !name.endsWith(".invalid"));
   if (host === undefined) return undefined;
