@@ -8,7 +8,7 @@ import { BIN, Scratch } from "../test/kit/scratch.js";
 import { medians, ratio, sized, time } from "./measure.mjs";
 
 const MODULES = fs.realpathSync(fileURLToPath(new URL("../node_modules", import.meta.url)));
-const TIMES = sized(5, 1);
+const TIMES = sized(3, 1);
 
 const manifest = (name, more) =>
   JSON.stringify({ name, type: "module", exports: "./calc.js", scripts: { test: "vitest run" }, ...more });

@@ -118,10 +118,12 @@ export async function proveAll(
     onHead[index]?.every(passes) === true &&
     onBase[index]?.some((each) => passes(each) || each.kind === "timeout") === false;
   const again = await run(baseSide, { times: 2, isWanted: isOpen });
+  const commands = new Set(proofs.flatMap(({ command }) => command ?? []));
+  const doubts = new Map([...commands].map((command) => [command, doubtsAbout(command, changed)]));
   const all = proofs.map(({ command }, index): Runs => ({
     head: onHead[index] ?? [],
     base: (isOpen(index) ? again : onBase)[index] ?? [],
-    doubts: command === null ? [] : doubtsAbout(command, changed),
+    doubts: command === null ? [] : doubts.get(command),
   }));
 
   const hollow = all.some(needsHollow) ? await hollowHead(diff, sources) : undefined;

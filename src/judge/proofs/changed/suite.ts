@@ -28,6 +28,7 @@ const whole = ({ proofs: [result] }: Observation): CommandResult => result ?? un
 export class Suite {
   readonly #matcher: Matcher;
   readonly #tests = new WeakMap<Observation, Map<string, Listed>>();
+  readonly #failing = new WeakMap<Observation, Listed[]>();
 
   constructor(
     private readonly trees: Trees,
@@ -53,6 +54,13 @@ export class Suite {
     const tests = this.#tests.get(seen) ?? this.#matcher.testsIn(seen.list);
     this.#tests.set(seen, tests);
     return tests;
+  }
+
+  #failingIn(seen: Observation): Listed[] {
+    const failing =
+      this.#failing.get(seen) ?? [...this.testsIn(seen).values()].filter((each) => outcomeOf(each) === "failed");
+    this.#failing.set(seen, failing);
+    return failing;
   }
 
   /** Where the runner names no test, the command speaks for the file. */
@@ -86,7 +94,7 @@ export class Suite {
     if (outcome === "passed") return !seen.tests;
     if (outcome !== "failed") return seen.kind !== "load-error";
     const { failure = "", values } = tests.get(id)?.results.find((each) => each.outcome === "failed") ?? {};
-    const failing = [...tests.values()].filter((each) => outcomeOf(each) === "failed");
+    const failing = this.#failingIn(seen);
     return failing.length > 1 && !values && !ITS_OWN.test(failure);
   }
 
@@ -95,7 +103,7 @@ export class Suite {
     const tests = this.testsIn(seen);
     const failed = tests.get(id)?.results.find(({ outcome }) => outcome === "failed");
     const outcome = outcomeOf(tests.get(id));
-    const others = [...tests.values()].filter((each) => outcomeOf(each) === "failed");
+    const others = this.#failingIn(seen);
     if (seen.kind === "timeout" || seen.kind === "missing-command") return result;
     if (failed) {
       const why = oneLine(failed.failure || seen.why, 200);
