@@ -149,6 +149,8 @@ export class TestCommands {
     });
     if (!args) return undefined;
     const variables = call.slice(0, call.length - (stepsOf(call)[0]?.call.length ?? 0));
+    // In its long form gantry knows the launcher, and so asks the runner for a report.
+    if (launcher.join() === "pnpm") launcher.push("exec");
     return variables + [...launcher, ...(selector?.instead ?? program), ...args].map(shellWord).join(" ");
   }
 
