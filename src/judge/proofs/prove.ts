@@ -7,11 +7,10 @@ import { allSettled } from "../../system/batches.ts";
 import { loadShell } from "../../toolchains/syntax/shell.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
-import type { Trees } from "../../workspace/trees.ts";
-import { type Variant } from "../../workspace/trees.ts";
+import type { Trees, Variant } from "../../workspace/trees.ts";
 import type { Subject } from "../check.ts";
 import type { Experiment } from "../experiments/observation.ts";
-import { repeat, type Terms } from "../experiments/observe.ts";
+import { observe, repeat, type Terms } from "../experiments/observe.ts";
 import {
   baseWithTests,
   disguised,
@@ -155,15 +154,22 @@ export function tryOffered(
   });
 }
 
-/** Whether each of these tests passes on the base. The subject's head has their files. */
+/** Whether each of these tests, which failed with that result, passes on the base. The subject's head has their files. */
 export async function tryOfferedOnBase(
   trees: Trees,
   { diff, paths }: Subject & { diff: Diff },
-  tests: readonly AddedTest[],
+  tests: readonly { test: AddedTest; result: CommandResult }[],
 ): Promise<boolean[]> {
   if (tests.length === 0) return [];
-  const runs = await runProofs(trees, await baseWithTests(diff, paths), tests);
-  return runs.map(([result]) => result !== undefined && (passes(result) || result.expectedPassed === true));
+  const variant = await baseWithTests(diff, paths);
+  const tried = tests.map(async ({ test: { command, expect }, result }) => {
+    // The ticket may be about a hang.
+    const timeLimit = 3 * (result.ms ?? 0) + 30_000;
+    const { proofs } = await observe(trees, { variant, call: { line: command }, expected: [expect] }, { timeLimit });
+    return proofs.some((each) => passes(each) || each.expectedPassed);
+  });
+  await allSettled(tried);
+  return Promise.all(tried);
 }
 
 /** Runs proofs on the head with some files as they were before the change. */

@@ -112,11 +112,7 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
 
   const failing = standing(offers).flatMap(({ test, result }) => (result?.kind === "failed" ? { test, result } : []));
   const onBase = await judging(run, turn.step, signal, async (trees) =>
-    tryOfferedOnBase(
-      trees,
-      subjectOf(run, await treeNow()),
-      failing.map(({ test }) => test),
-    ),
+    tryOfferedOnBase(trees, subjectOf(run, await treeNow()), failing),
   );
   for (const [index, { test }] of failing.entries()) Object.assign(test, { failed: true, isRegression: onBase[index] });
 
