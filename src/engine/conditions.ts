@@ -2,10 +2,10 @@ import { findingsFor, sendsBack } from "./findings.ts";
 import { stepsAfter } from "./graph.ts";
 import {
   type Condition,
-  givesProofs,
   isAgentStep,
   isCheck,
   isReview,
+  isTesters,
   type Step,
   stepOf,
   writesCode,
@@ -44,8 +44,7 @@ function uncheckedCode({ checks }: Verdict): string | undefined {
   return checks.some(({ result }) => result === "passed") ? undefined : "no check ran";
 }
 
-export const hasTester = (state: State): boolean =>
-  accountsOf(state).some(({ step }) => givesProofs(step) && !writesCode(step));
+export const hasTester = (state: State): boolean => accountsOf(state).some(({ step }) => isTesters(step));
 
 /** After the tester has mended the tests, the code may be right as it is. So the check goes before the developer. */
 function codeToWrite({ pipeline, hasCode, conflict, unsettled, visit }: State, name: string): string | undefined {

@@ -1,5 +1,6 @@
 import { agentFor, agentsAt } from "./agents.ts";
 import { startOf } from "./alone.ts";
+import { isBlind } from "./blind.ts";
 import { conditionsOf, whyNeedless } from "./conditions.ts";
 import { firstToAsk } from "./consent.ts";
 import type { Entered, Event, Stop, TurnStarted } from "./events.ts";
@@ -15,6 +16,7 @@ import {
   givesProofs,
   isCheck,
   isDelivery,
+  isTesters,
   movesOn,
   type Program,
   seatOf,
@@ -96,10 +98,10 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
   if (back) return enter(state, back, round, "a document has changed");
   if (interruptions.size === 0) return undefined;
   if (interruptions.has("ticket")) return begin(state, "the ticket changed");
-  if (interruptions.has("proofs") || interruptions.has("no-proof")) {
-    const because = interruptions.has("proofs") ? "a person rejected the proofs" : "the developer gave no proof";
-    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, because);
-  }
+  if (interruptions.has("proofs"))
+    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
+  if (interruptions.has("no-proof"))
+    return enter(state, firstStep(pipeline, isTesters) ?? pipeline.start, round, "the developer gave no proof");
   if (interruptions.has("proposal")) {
     const isFree = state.proposedIn !== round;
     if (!isFree && round >= maxRounds(state)) return stop(stops.outOfRounds(state));
@@ -107,7 +109,7 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
       state,
       firstStep(pipeline, writesTests) ?? pipeline.start,
       isFree ? round : round + 1,
-      "the developer proposes changes to the tests",
+      "changes to the tests are proposed",
     );
   }
   if (interruptions.has("turn-lost"))
@@ -197,6 +199,7 @@ function turnFor(state: State, visit: CurrentStep, step: AgentStep, seat: Seat):
     head: state.head,
     covers: seat.covers.length > 0 ? seat.covers : undefined,
     findings: findingsFor(state, visit.step, seat.focus, seat.covers).map(({ id }) => id),
+    isBlind: isBlind(state, visit.step) || undefined,
     takes: seat.held ?? undefined,
   };
 }

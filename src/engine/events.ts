@@ -232,6 +232,8 @@ export interface TurnStarted {
   head: string;
   /** The further focuses that it reviews for. */
   covers?: string[];
+  /** It works on the base, and does not see the branch. */
+  isBlind?: true;
   /** The findings that it is given. */
   findings: string[];
   /** No agent is called: it takes over the work of a turn that was held. */

@@ -7,7 +7,7 @@ import { forgetRejections, raise } from "./findings.ts";
 import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
 import { openQuestions, type Question, type State } from "./state.ts";
-import { adoptCriteria, currentVisit, voidWork } from "./transitions.ts";
+import { adoptCriteria, currentVisit, forgetFailures, voidWork } from "./transitions.ts";
 
 /** What the message decides, if a person sent it. It is read before the message lifts the stop. */
 export function decisionIn({ stop, visit }: State, message: Message): Decision | undefined {
@@ -243,6 +243,7 @@ function reject(state: State, text: string): void {
 
 function revise(state: State, text: string, feedback: readonly Feedback[]): void {
   voidWork(state);
+  forgetFailures(state);
   Object.assign(state, { earlierRounds: state.earlierRounds + state.round, round: 0, extraRounds: 0 });
   if (text !== "") raise(state, [{ severity: "blocking", area: "code", summary: text }], "person", null);
   for (const { id, discussion, author, text: said, ...place } of feedback)

@@ -10,7 +10,7 @@ import { movesOn, onwardOutcome, seatOf, stepOf, writesCode } from "./pipeline.t
 import { seatsFor } from "./rereading.ts";
 import { takeProbed } from "./side-effects.ts";
 import { initialState, type Seat, type State } from "./state.ts";
-import { adoptCriteria, currentVisit, seatAt, voidWork } from "./transitions.ts";
+import { adoptCriteria, currentVisit, forgetFailures, seatAt, voidWork } from "./transitions.ts";
 
 function begun(event: Started): State {
   const state = initialState(event);
@@ -74,6 +74,7 @@ function applyToRun(state: State, event: Event): void {
       return;
     case "head-moved":
       voidWork(state);
+      forgetFailures(state);
       for (const seat of state.visit?.seats ?? []) seat.held = null;
       Object.assign(state, { head: event.head, tip: event.tip, base: event.base, conflict: null });
       if (state.follows && event.followed) state.follows.commit = event.followed;
@@ -103,6 +104,7 @@ function applyToRun(state: State, event: Event): void {
       state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
       Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
       Object.assign(state, { title: null, description: null, isShaped: false });
+      forgetFailures(state);
       state.readWhole.clear();
       // Their criteria are those of the old text.
       state.probes = [];

@@ -203,6 +203,7 @@ export const isDelivery = (step: Step): boolean => step.kind === "program" && st
 export const isReview = (step: Step): boolean => hasHandoff(step, "validation", "review");
 export const givesProofs = (step: Step): boolean => hasHandoff(step, "proofs", "change-and-proofs");
 export const writesCode = (step: Step): boolean => isAgentStep(step) && step.writes.includes("code");
+export const isTesters = (step: Step): boolean => givesProofs(step) && !writesCode(step);
 export const writesTests = (step: Step): boolean => isAgentStep(step) && step.writes.some((scope) => scope !== "code");
 
 export function hasHandoff(step: Step, ...kinds: HandoffKind[]): boolean {

@@ -23,6 +23,12 @@ export function voidWork(state: State): void {
   state.ci = null;
 }
 
+/** A person has had a say in the work so far, so no agent starts again from before it. */
+export function forgetFailures(state: State): void {
+  state.beforeCode = null;
+  state.developerFailures = 0;
+}
+
 /** The criteria that an agent has proposed become the ticket's. */
 export function adoptCriteria(state: State): void {
   if (!state.proposed) return;

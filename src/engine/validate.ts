@@ -9,6 +9,7 @@ import {
   isAgentStep,
   isCheck,
   isReview,
+  isTesters,
   isWriter,
   movesOn,
   onwardOutcome,
@@ -49,8 +50,13 @@ function startProblems(pipeline: Pipeline): string[] {
   const missing = Object.entries({ start, shape, "sentence.step": sentence?.step ?? null }).flatMap(([key, name]) =>
     name === null || Object.hasOwn(steps, name) ? [] : [`${key}: there is no step "${name}"`],
   );
-  if (missing.length > 0 || !sentence || writesCode(stepOf(pipeline, sentence.step))) return missing;
-  return [`sentence.step: "${sentence.step}" writes no code`];
+  if (missing.length > 0 || !sentence) return missing;
+  if (!writesCode(stepOf(pipeline, sentence.step))) return [`sentence.step: "${sentence.step}" writes no code`];
+  return Object.values(steps).some(isTesters)
+    ? []
+    : [
+        "sentence: it needs a step with handoff: proofs, for a developer that gives none. Add one, or set sentence to null",
+      ];
 }
 
 function knownOutcomes(step: Step): readonly string[] | undefined {

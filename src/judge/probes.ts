@@ -1,17 +1,16 @@
-import type { Secrets } from "../secrets/secrets.ts";
-
-// Runs commands that only print on the base and on the head, and keeps what differs.
 import type { Probe, Probed, ProbeDifference } from "../engine/probes.ts";
 import type { Evidence } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { allSettled } from "../system/batches.ts";
 import { clip, printable } from "../system/text.ts";
 import { sealOf } from "../workspace/sandbox/seal.ts";
-import type { Trees } from "../workspace/trees.ts";
-import { type Variant } from "../workspace/trees.ts";
+import type { Trees, Variant } from "../workspace/trees.ts";
 import type { Experiment, Observation } from "./experiments/observation.ts";
 import { observe } from "./experiments/observe.ts";
 import { treeFrom } from "./variants.ts";
+
+// Runs commands that only print on the base and on the head, and keeps what differs.
 
 const TIME_LIMIT = 60_000;
 const MOST_SHOWN = 1500;
@@ -25,6 +24,7 @@ interface Shown {
   saved: Evidence[];
   /** Equal for two runs that show the same. */
   key: string;
+  succeeded: boolean;
   hasRun: boolean;
 }
 
@@ -38,7 +38,7 @@ function shownBy(
   const saved = proofs[0]?.evidence ?? [];
   const hasRun =
     succeeded || !(kind === "timeout" || kind === "missing-command" || kind === "load-error" || machineError);
-  return { text, saved, key: JSON.stringify([text, saved]), hasRun };
+  return { text, saved, key: JSON.stringify([text, saved]), succeeded, hasRun };
 }
 
 /** Of two long outputs, the parts from the first line that differs. */
@@ -99,7 +99,8 @@ async function runProbe(
   const again = head.hasRun ? await run("head", 2) : head;
   if ((await run("base", 2)).key !== base.key) return "unstable";
   const other = [head, again].find(({ key }) => key !== base.key);
-  if (!other) return base.text === "" && base.saved.length === 0 ? "unrun" : "same";
+  // One that fails alike on both sides has most likely a mistake of its own.
+  if (!other) return !base.succeeded || (base.text === "" && base.saved.length === 0) ? "unrun" : "same";
 
   return { ...differenceOf(probe, base, other), isUnstable: head.key === again.key ? undefined : true };
 }

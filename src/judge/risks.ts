@@ -120,8 +120,8 @@ export async function risksOf(
     if (MIGRATION_PATH.test(path)) risks.migration ??= path;
     if (rules.protection(path)) risks.security ??= `${path} is protected`;
   }
-  // A large change has its reviewer anyway.
-  for (const { path } of risks.large ? [] : written.filter((each) => !PROSE.test(each.path))) {
+  for (const { path } of written.filter((each) => !PROSE.test(each.path))) {
+    if (risks.migration !== undefined && risks.security !== undefined) break;
     const text = await changedText(diff, path);
     if (CHANGES_SCHEMA.test(text)) risks.migration ??= path;
     const word = SENSITIVE_WORD.exec(asWords(`${path}\n${text}`))?.[0];

@@ -4,9 +4,8 @@ import type { Diff } from "../git/diff.ts";
 import { compare, filesHolding } from "../git/trees.ts";
 import { pathKind } from "../scope/rules.ts";
 import { languageOf } from "../toolchains/all.ts";
-import type { Trees } from "../workspace/trees.ts";
-import { type Call } from "../workspace/trees.ts";
-import { leniency, type Result, type Subject } from "./check.ts";
+import type { Call, Trees } from "../workspace/trees.ts";
+import { leniency, type Problem, type Result, type Subject } from "./check.ts";
 import { failingIn } from "./commands/check.ts";
 import { callsForFiles, filesOfTests, LONG_SUITE } from "./commands/some-tests.ts";
 import { titleOf, toolsFor } from "./commands/tool.ts";
@@ -43,20 +42,12 @@ async function relatedTests({ diff, paths }: Subject & { diff: Diff }, since: st
   return tests.toSorted((one, other) => Number(isNamesake(other)) - Number(isNamesake(one))).slice(0, MOST_RELATED);
 }
 
-/**
- * A test counts if it failed in the whole check last time, or passes on the base under the same command. So one that
- * only fails when its file runs alone sends nothing back.
- */
-async function failingFile(
-  diff: Diff,
-  trees: Trees,
-  call: Call,
-  known: readonly string[],
-): Promise<Observation | undefined> {
+/** A test counts only if it passes on the base under the same command, so one that cannot run alone sends nothing back. */
+async function failingFile(diff: Diff, trees: Trees, call: Call): Promise<Observation | undefined> {
   const { first, last } = await repeat(trees, { variant: headOf(diff), call }, 2, ({ failed }) => !failed);
   const failures = steadyFailures(first, last).filter(({ kind, name }) => kind === "test" && name !== "");
   if (failures.length === 0 || first.machineError !== undefined) return undefined;
-  if (failures.some(({ name }) => known.includes(name))) return first;
+
   const { list } = await observe(trees, { variant: untouchedBase(diff.base), call });
   const isNew = ({ name }: Failure): boolean => list.some((test) => test.name === name && test.outcome === "passed");
   return failures.some(isNew) ? first : undefined;
@@ -81,12 +72,13 @@ async function failingTests(
     ...((await filesOfTests(diff, failing)) ?? []),
     ...(await relatedTests(subject, history.head)),
   ]);
-  const known = failing.map(({ name }) => name);
+
   for (const call of await callsForFiles(subject, diff, [...files])) {
-    const seen = call && (await failingFile(diff, trees, call, known));
+    const seen = call && (await failingFile(diff, trees, call));
     if (!seen) continue;
     const { id, name } = tool;
-    const problem = {
+    const problem: Problem = {
+      defect: "regression",
       message: `The check ${name} has a test that fails (${call.line}): ${seen.why}`,
       detail: seen.output,
     };

@@ -5,8 +5,7 @@ import type { Diff } from "../../git/diff.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
-import type { Trees } from "../../workspace/trees.ts";
-import { type Call, type Variant } from "../../workspace/trees.ts";
+import type { Call, Trees, Variant } from "../../workspace/trees.ts";
 import type { Check, Judgement, Problem, Subject } from "../check.ts";
 import { compareRuns } from "../experiments/compare.ts";
 import type { Failure, Observation } from "../experiments/observation.ts";
@@ -187,20 +186,20 @@ function notCompared(
   return failure(trial, { ...first, ending }, RED_ON_BASE);
 }
 
-/** Whether one of these is a test that passes on the base. The comparison has already run the command there. */
-async function breaksOldTest(
-  { subject: { diff, inCheckout }, trees, call }: CommandTrial,
+/** What these new failures mean, if they are tests. The comparison has already run the command on the base. */
+async function defectOf(
+  { subject, trees, call }: CommandTrial,
   failures: readonly Failure[],
-): Promise<boolean> {
-  if (!diff || inCheckout || call.args) return false;
-  const onBase = await observe(trees, { variant: untouchedBase(diff.base), call });
+): Promise<Problem["defect"]> {
+  const { diff, inCheckout } = subject;
+  const tests = failures.filter(({ kind, name }) => kind === "test" && name !== "");
+  if (!diff || inCheckout || call.args || tests.length === 0) return undefined;
+  const { list, failed } = await observe(trees, { variant: untouchedBase(diff.base), call });
+  const passes = ({ name }: Failure): boolean => list.some((test) => test.name === name && test.outcome === "passed");
+  if (list.length > 0) return tests.some(passes) ? "regression" : "unmet";
+  // A stored result names no test.
   const changed = await diff.paths();
-  const hasPassed = ({ name, file }: Failure): boolean =>
-    // A stored result names no test.
-    onBase.list.length > 0
-      ? onBase.list.some((test) => test.name === name && test.outcome === "passed")
-      : !onBase.failed && file !== undefined && !changed.includes(file);
-  return failures.some((each) => each.kind === "test" && hasPassed(each));
+  return !failed && tests.some(({ file }) => file !== undefined && !changed.includes(file)) ? "regression" : undefined;
 }
 
 /** The kind of a failure that the base has too, and that could not be excused. */
@@ -232,7 +231,7 @@ async function judgeCommand(trial: CommandTrial, first: Observation): Promise<Ju
       return notCompared(trial, first, verdict.why, verdict.baseline);
     case "new": {
       const { failures, old, seen } = verdict;
-      const defect = (await breaksOldTest(trial, failures)) ? "regression" : undefined;
+      const defect = await defectOf(trial, failures);
       if (!verdict.isBaseRed) return failure(trial, seen, undefined, defect);
       const note = old.length > 0 ? `\nThese fail on the base too, so leave them: ${listed(old)}` : "";
       return failure(

@@ -28,7 +28,7 @@ function tally({ differences, same, unstable, unrun, notTried }: Probed): string
     `${same} showed no change`,
     asked > 0 && `${asked} differ as a criterion asks`,
     unstable > 0 && `${unstable} gave no steady output without the change`,
-    unrun > 0 && `${unrun} could not run or printed nothing`,
+    unrun > 0 && `${unrun} failed alike on both sides, could not run or printed nothing`,
   ];
   const all = differences.length + same + unstable + unrun;
   return `gantry ran the validator's ${plural(all, "probe")} without the change and with it: ${parts.filter(Boolean).join(", ")}.`;

@@ -116,7 +116,8 @@ export async function takeTests(at: TurnAtWork, account: TurnReport, signal: Abo
   );
   for (const [index, { test }] of failing.entries()) Object.assign(test, { failed: true, isRegression: onBase[index] });
 
-  const findings = [...withDefects(account.findings ?? [], failing), ...offers.flatMap(refusalOf)];
+  const proven = (run.state.verdict?.proofs ?? []).flatMap(({ ac, result }) => (result === "proven" ? ac : []));
+  const findings = [...withDefects(account.findings ?? [], failing, proven), ...offers.flatMap(refusalOf)];
   const tests = standing(offers).map(({ test }) => test);
   const judged = { ...account, outcome: outcomeOf(step, findings), findings, tests };
   const omitted = offered

@@ -9,18 +9,27 @@ export interface FailingTest {
   result: CommandResult;
 }
 
-/** `said` are the validator's own findings. Those that a test shows become a part of that test's. */
-export function withDefects(said: readonly NewFinding[], failing: readonly FailingTest[]): NewFinding[] {
+/**
+ * `said` are the validator's own findings. Those that a test shows become a part of that test's. With one test, they need
+ * not name it, unless it is a regression and they say that the ticket is not met: a sibling, or a criterion among `proven`.
+ */
+export function withDefects(
+  said: readonly NewFinding[],
+  failing: readonly FailingTest[],
+  proven: readonly string[],
+): NewFinding[] {
   const objections = said.filter((each) => sendsBack(each) && each.area === "code");
   const unlinked = objections.filter(({ ac, test }) => ac === undefined && test === undefined);
   const told = new Set<NewFinding>();
   const defects = failing.map(({ test: { files, command, ac, isRegression }, result }): NewFinding => {
+    const isUnmet = (finding: NewFinding): boolean => finding.kind === "unmet" || proven.includes(finding.ac ?? "");
+    const isImplied = (finding: NewFinding): boolean =>
+      failing.length === 1 &&
+      !(isRegression && isUnmet(finding)) &&
+      (finding.ac === undefined ? unlinked.length === 1 && finding === unlinked[0] : ac === undefined);
     const isSame = (finding: NewFinding): boolean =>
       files.includes(finding.test ?? "") ||
-      (finding.ac !== undefined &&
-        !finding.saidOnce &&
-        (finding.ac === ac || (failing.length === 1 && ac === undefined))) ||
-      (failing.length === 1 && unlinked.length === 1 && finding === unlinked[0]);
+      (!finding.saidOnce && ((ac !== undefined && finding.ac === ac) || isImplied(finding)));
     const own = objections.filter((finding) => !told.has(finding) && isSame(finding));
     for (const finding of own) told.add(finding);
     const words = own.filter((each) => each.ac === undefined);

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { stepNow } from "../../engine/alone.ts";
-import { isBlind } from "../../engine/blind.ts";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { hasHandoff, isWriter, seatOf } from "../../engine/pipeline.ts";
 import { seatAt } from "../../engine/transitions.ts";
@@ -100,7 +99,7 @@ function maskLogs(at: TurnAtWork): void {
 
 /** Sees a turn to its result. */
 export async function performTurn(run: Run, turn: TurnStarted, signal: AbortSignal): Promise<Event> {
-  if (!isBlind(run.state, turn)) return performSeeing(run, turn, signal);
+  if (!turn.isBlind) return performSeeing(run, turn, signal);
   return (await import("./blind.ts")).performBlind(run, turn, (...blind) => performSeeing(...blind, signal));
 }
 

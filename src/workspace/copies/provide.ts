@@ -54,7 +54,7 @@ export async function provide(
   if (!needs.setup) return copy.checkOut(view, needs.wipe);
   const forSetup = target.skipsSetup ? { commit: view.commit, refs: view.refs } : view;
   // From one wrong version to the next, what git ignores stays, so that builds are incremental.
-  const wipe = needs.wipe && !(target.skipsSetup && copy.memo.isWrong);
+  const wipe = needs.wipe && !(target.skipsSetup && target.isWrong && copy.memo.isWrong);
   const before = copy.memo.at;
   await setUp(workspace, copy, forSetup, { ...needs, wipe }, signal);
   await checkPython(workspace, copy, signal);

@@ -4,8 +4,7 @@ import { reuseKey } from "../reuse.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { mayShareService } from "../sandbox/outside.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Copy } from "./copy.ts";
-import { type Target } from "./copy.ts";
+import type { Copy, Target } from "./copy.ts";
 import { setupJob } from "./install.ts";
 import { areaOf, differing, inventoryOf, topsOf } from "./inventory.ts";
 import { refill, shelfOf, withStore } from "./layer-store.ts";
@@ -45,10 +44,12 @@ export async function setUpShared(
   // A variant that is no commit is wanted by one copy alone.
   if (tree !== undefined || !(await staysInCopy(workspace))) return run();
   const { name, repo, settings } = workspace;
+  // With no sandbox, setup may also do something outside the copy, which another run must not count on.
+  const isConfined = (await chooseSandbox(workspace, settings.config)) !== undefined;
   // After `resume`, a person may have mended what no key can see.
   const since = settings.generation > 0 && [name, settings.generation];
   const key = await reuseKey(workspace, { tree: [commit, settings.base], command: ["setup", install, since] });
-  const store = path.join(shelfOf(workspace, ".setups", isTrusted), key);
+  const store = path.join(shelfOf(workspace, ".setups", isTrusted && isConfined), key);
 
   const isDone = await withStore(store, signal, async (stored: Layer | undefined) => {
     if (stored) {
@@ -65,7 +66,7 @@ export async function setUpShared(
     const tops = await topsOf(copy, ["tree", "home", "caches"]);
     const after = inventoryOf(copy, tops);
     // Then it works by what it does elsewhere.
-    if (install === undefined && !differing(after, before).some((entry) => areaOf(entry) === "tree")) return true;
+    if (!isConfined && !differing(after, before).some((entry) => areaOf(entry) === "tree")) return true;
     await refill(store, () => saveLayer(copy, store, { before, after, isInstall: false }));
     return true;
   });

@@ -45,6 +45,35 @@ test("a reviewer comes for a criterion with no command, and stays when its reaso
   expect(p.calls("review")).toHaveLength(2);
 });
 
+test("a gate for migrations also stops a large change", async () => {
+  const steps = {
+    review: { next: { approved: "sign-off" } },
+    "sign-off": {
+      kind: "gate",
+      when: ["migration"],
+      question: "Safe?",
+      next: { approved: "deliver", rejected: "implement" },
+    },
+  };
+  const files = { ".gantry/pipelines/signed.yaml": JSON.stringify({ extends: "auto", steps }) };
+  const signed = (text) =>
+    auto({ files, config: { profile: "signed" }, script: withRight({ "table.sh": ": row\n".repeat(160) + text }) });
+  ends(await signed("").run(), "ready");
+  ends(await signed(": drop table sums\n").run(), "awaiting_human");
+});
+
+test("the stronger agent undoes nothing that a person has committed", async () => {
+  const p = auto({
+    config: { agents: { developer: { stronger: { model: "big" } } } },
+    script: { implement: [HALF, {}, HALF, HALF, {}] },
+  });
+  ends(await p.run(), "ready");
+  p.commitOnBranch("Mine", { "mine.sh": ": mine\n" });
+  await p.ok("revise", "divide", "Tidy it.");
+  ends(await p.wait(), "ready");
+  expect([p.calls("implement").at(-1).model, p.onBranch("mine.sh")]).toEqual(["big", ": mine\n"]);
+});
+
 test("a focus with an agent of its own has its own turn", async () => {
   const agents = {
     reviewer: { steps: { "review:security": { model: "wary" } } },

@@ -26,6 +26,7 @@ test("a difference goes to the developer once, at no round's cost, and its reaso
     probe("the time", "process.hrtime.bigint()"),
     { about: "no such program", command: "no-such-program" },
     { about: "silence", command: "true" },
+    { about: "a wrong flag", command: "echo usage; exit 2" },
   ];
   const reason = done({ responses: [{ finding: "T-1", response: "Refunds are <b>booked</b> apart." }] });
   const p = shop({
@@ -42,7 +43,7 @@ test("a difference goes to the developer once, at no round's cost, and its reaso
   expect(top).toMatch(
     /What else changed\s+\*\*a refund\*\*: `4` has become `10`\s+- The developer says: Refunds are &lt;b>/,
   );
-  expect(top).toContain("7 probes without the change and with it: 1 showed no change, 1 differ");
+  expect(top).toContain("8 probes without the change and with it: 1 showed no change, 1 differ");
   expect([top.includes("half of six"), folded]).toEqual([
     false,
     expect.stringMatching(/AC-1: 1 difference[^]*half of six/),
@@ -101,7 +102,7 @@ describe("verify", () => {
     ["unmet", SHOP.right.replace("n / 2", "n >> 1"), "assert.equal(shop.halve(3), 1.5);", false, /^No probe/],
   ])("tells one defect once, as %s, and keeps what is proven", async (kind, source, body, meets, effects) => {
     const findings = [{ severity: "major", summary: "It goes wrong.", file: "src/shop.js", line: 1 }];
-    const criteria = [{ ac: "AC-1", result: "failed", evidence: "I saw it." }];
+    const criteria = [{ ac: "AC-1", result: meets ? "passed" : "failed", evidence: "I saw it." }];
     const { p, run } = await verify({ "src/shop.js": source }, { validate: [failing(body, { findings, criteria })] });
     expect(results(ends(run, "blocked"))).toEqual(["proven"]);
     expect(run.open_findings).toMatchObject([
@@ -109,6 +110,24 @@ describe("verify", () => {
     ]);
     expect(run.answers).toMatchObject({ meets_ticket: meets, side_effects: expect.stringMatching(effects) });
     expect(await p.ok("pr", "halve")).toMatch(/Not ready.*\n\n- \*\*Does it do what the ticket asks\?\*\* (Yes|No)/);
+  });
+
+  test("a regression does not hide a proven criterion that the validator has seen fail", async () => {
+    const criteria = [{ ac: "AC-1", result: "failed", evidence: "I saw it." }];
+    const validate = [failing("assert.equal(shop.sum([]), 0);", { criteria })];
+    const { run } = await verify({ "src/shop.js": SHOP.regressed }, { validate });
+    expect([run.open_findings.length, run.answers.meets_ticket]).toEqual([2, false]);
+  });
+
+  test("where the tester and the branch change the same lines, the branch's file is what is judged", async () => {
+    const old = shopSample.files["test/sum.test.js"];
+    const theirs = old.replace('test("adds', 'test.skip("adds') + "// Theirs.\n";
+    const { write, answer } = shopSample.honest["write-tests"];
+    const script = { "write-tests": [{ write: { ...write, "test/sum.test.js": `${old}// Mine.\n` }, answer }, {}] };
+    const { p, run } = await verify({ "src/shop.js": SHOP.right, "test/sum.test.js": theirs }, script);
+    ends(run, "blocked");
+    expect(p.calls("write-tests")[1].prompt).toMatch(/same lines of test\/sum.test.js[^]*\+\/\/ Mine/);
+    expect(`${p.git("show", "verify/halve:test/sum.test.js")}\n`).toBe(theirs);
   });
 
   test("an old test that breaks is a regression, and a proof that fails is told once", async () => {
