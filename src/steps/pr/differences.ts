@@ -12,7 +12,8 @@ function view(state: State, difference: ProbeDifference): object {
   const isShort = [before, after].every((text) => text !== "" && text.length <= 120 && !text.includes("\n"));
   return {
     about: plain(about, 300),
-    command: code(clip(command, 600)),
+    command: !command.includes("\n") && code(command),
+    script: command.includes("\n") && codeBlock(command, "sh"),
     isUnstable,
     saved: saved.map(({ name }) => code(name)).join(", "),
     inline: before !== after && isShort && { before: code(before), after: code(after) },
@@ -26,7 +27,7 @@ function tally({ differences, same, unstable, unrun, notTried }: Probed): string
   const asked = differences.filter(({ ac }) => ac !== undefined).length;
   const parts = [
     `${same} showed no change`,
-    asked > 0 && `${asked} differ as a criterion asks`,
+    asked > 0 && `${asked} changed as a criterion asks`,
     unstable > 0 && `${unstable} gave no steady output without the change`,
     unrun > 0 && `${unrun} failed alike on both sides, could not run or printed nothing`,
   ];

@@ -43,7 +43,7 @@ test("a difference goes to the developer once, at no round's cost, and its reaso
   expect(top).toMatch(
     /What else changed\s+\*\*a refund\*\*: `4` has become `10`\s+- The developer says: Refunds are &lt;b>/,
   );
-  expect(top).toContain("8 probes without the change and with it: 1 showed no change, 1 differ");
+  expect(top).toContain("8 probes without the change and with it: 1 showed no change, 1 changed");
   expect([top.includes("half of six"), folded]).toEqual([
     false,
     expect.stringMatching(/AC-1: 1 difference[^]*half of six/),
