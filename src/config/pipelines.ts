@@ -112,7 +112,12 @@ function addReviews({ steps }: Pipeline): string[] {
     if (!review || !isAgentStep(review) || !hasHandoff(review, "review") || !isReview(step))
       return [`steps.${name}: alsoReviews takes a step that judges, and names one with handoff: review`];
     const focuses = review.kind === "parallel" ? Object.values(review.focuses) : [];
-    step.prompt = [step.prompt, "## Review it too", review.prompt, ...focuses].join("\n\n");
+    step.prompt = [
+      step.prompt,
+      "## Review it too\n\nNo other reviewer may follow, so each focus below is yours.",
+      review.prompt,
+      ...focuses,
+    ].join("\n\n");
     return [];
   });
 }

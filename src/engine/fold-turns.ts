@@ -169,6 +169,11 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
     state.description = account.description ?? state.description ?? account.summary;
     for (const { heading, text } of account.sections ?? []) state.sections.set(heading.toLowerCase(), text);
   }
+  // After `test-wrong`, the code may turn out right with no further turn of its author's.
+  if (writesCode(step) && !passes) {
+    state.title ??= account.title ?? null;
+    state.description ??= account.description ?? null;
+  }
   noteTests(state, account);
   state.probes = withProbes(state.probes, account.probes ?? []);
   if (account.probed) takeProbed(state, account.probed, passes);

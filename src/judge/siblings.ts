@@ -11,9 +11,11 @@ import { mayBeCode } from "./weakened/find.ts";
 
 const SHORTEST_TEXT = 12;
 const MOST_SEARCHES = 60;
-/** A text that stands in more places than this is an idiom, and no sibling. */
+/** A text that stands in more places than this is an idiom, and counts only in the changed files. */
 const MOST_HITS = 8;
 const MOST_SHOWN = 15;
+/** Unlike `except ValueError:`. */
+const DOES_SOMETHING = /[(=.[]/;
 const CALL = /[A-Za-z_][\w.]{4,}\(/g;
 const LITERAL = /(["'/])(?:\\.|(?!\1).){5,}?\1/g;
 
@@ -33,7 +35,7 @@ function textsToFind(change: FileChange): string[] {
     .map((line) => line.trim())
     .filter((line) => !isAridLine(line) && line.length < 300);
   const parts = lines.flatMap((line) => [...(line.match(CALL) ?? []), ...(line.match(LITERAL) ?? [])]);
-  return [...lines.filter((line) => line.length >= SHORTEST_TEXT), ...parts];
+  return [...lines.filter((line) => line.length >= SHORTEST_TEXT && DOES_SOMETHING.test(line)), ...parts];
 }
 
 export async function siblingsOf({ diff, paths, config }: Subject & { diff: Diff }): Promise<Sibling[]> {
@@ -64,7 +66,8 @@ export async function siblingsOf({ diff, paths, config }: Subject & { diff: Diff
     .filter(({ file, line }) => isCode(file) && !overlaps(added.get(file) ?? [], [line - 1, line]));
   const found = new Map<string, Sibling>();
   for (const shares of texts) {
-    const own = hits.filter(({ text }) => text.includes(shares) && !isAridLine(text));
+    const all = hits.filter(({ text }) => text.includes(shares) && !isAridLine(text));
+    const own = all.length > MOST_HITS ? all.filter(({ file }) => added.has(file)) : all;
     for (const hit of own.length > MOST_HITS ? [] : own)
       if (!found.has(`${hit.file}:${hit.line}`)) found.set(`${hit.file}:${hit.line}`, { ...hit, shares });
   }

@@ -66,7 +66,9 @@ const writer = {
   summary,
   subject,
   responses: list(response).describe("One for each finding that you were given."),
-  explanations: list(explanation).describe("Files in which a criterion made you weaken a test or suppress a check."),
+  explanations: list(explanation).describe(
+    "Where a criterion made you weaken a test, suppress a check or change a protected file.",
+  ),
 };
 const proofs = {
   proofs: list(proof).describe("Exactly one for each criterion."),

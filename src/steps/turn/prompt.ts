@@ -208,6 +208,13 @@ async function heldTo(run: Run, step: AgentStep): Promise<object> {
   };
 }
 
+/** Limits that only guard against a runaway answer, and defaults of empty lists, tell an agent nothing. */
+function withoutDistantLimits(key: string, value: unknown): unknown {
+  const isDistant = typeof value === "number" && /^(?:max|min)/.test(key) && Math.abs(value) >= 500;
+  const isEmptyDefault = key === "default" && Array.isArray(value) && value.length === 0;
+  return isDistant || isEmptyDefault || (key === "minLength" && value === 1) ? undefined : value;
+}
+
 export async function promptFor(
   run: Run,
   step: AgentStep,
@@ -283,6 +290,7 @@ export async function promptFor(
     allowed: [...state.consents.protected].map(code).join(", "),
     ...((validates || (writes && !step.document)) && (await heldTo(run, step))),
     outcomes: outcomesOf(step).map(code).join(" or "),
-    schema: schema && fence(JSON.stringify(schema)),
+    schema:
+      schema && fence(JSON.stringify(schema, typeof step.handoff === "string" ? withoutDistantLimits : undefined)),
   });
 }
