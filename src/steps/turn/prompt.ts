@@ -187,7 +187,9 @@ async function heldTo(run: Run, step: AgentStep): Promise<object> {
     run.state.verdict?.checks.map(({ name, result, why }) => [name, result === "inherited" ? why : undefined]),
   );
   return {
-    protectedFiles: named(distinctNames(files.filter((file) => rules.protection(file)))),
+    protectedFiles: named(
+      distinctNames(files.filter((file) => file !== subject.paths.ticket && rules.protection(file))),
+    ),
     manifests: named(distinctNames(files.filter((file) => manifestOf(file) && !rules.isTest(file)))),
     onBranch: named(await subject.diff.paths()),
     proposes: writesCode(step) && !writesTests(step),

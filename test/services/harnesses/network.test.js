@@ -157,10 +157,10 @@ test("private packages install, also one that the branch adds, and its install s
     manifests(["old", "new"], { postinstall: `(cat ~/.npmrc; env; ls node_modules/*) >>${p.agent}/seen` }),
   );
   p.git("switch", "-q", "main");
-  p.script({ "write-tests": [{ sh: `(cat ~/.npmrc; env) >>${p.agent}/seen`, answer: STOP }] });
+  p.script({ "write-tests": [{ sh: `(cat ~/.npmrc; env) >>${p.agent}/seen` }] });
 
   const [status] = await among(p, `gantry verify ${calcSample.ticket} --branch theirs --json`);
-  expect(status.reason).toContain("That is all.");
+  expect(status.reason).toContain("The proof of AC-1 fails");
   const seen = fs.readFileSync(`${p.agent}/seen`, "utf8");
   expect(seen).toContain("node_modules/new");
   expect(seen).not.toContain("dummy-token");

@@ -206,7 +206,7 @@ describe("good work is kept", () => {
     });
     ends(await p.run(), "ready");
     expect(p.read(".git/gantry/runs/divide/turns/2/prompt.md")).toMatch(
-      /already changes `test\/divide\.sh`[^]*`\.github\/`[^]*`base`: `git diff/,
+      /`\.github\/`, and any[^]*`base`: `git diff[^]*already changes `test\/divide\.sh`/,
     );
   });
 });

@@ -145,10 +145,10 @@ test.each([
   ["a proof", { checks: {} }, "the proof of AC-3 fails"],
 ])("verify is not ready while %s fails on the branch itself", async (_, config, reason) => {
   const explanations = [{ file: "test/add.sh", ac: "AC-3", reason: "Its expectation was wrong." }];
-  const write = { ...TESTS, "test/add.sh": shellTest("adds", "add 1 2", 3) };
+  const write = { ...TESTS, "test/add.sh": shellTest("adds", "add 1 2", "3.0") };
   const p = project({ config, script: { "write-tests": [{ write, answer: done({ proofs: PROOFS, explanations }) }] } });
   p.git("switch", "-qc", "mine");
-  p.commit("Divide", { "calc.sh": CALC.right, "test/add.sh": shellTest("adds", "add 1 2", 4) });
+  p.commit("Divide", { "calc.sh": CALC.right.replace("$3)) ;;", "$3)).0 ;;") });
   p.git("switch", "-q", "main");
   const run = ends(await p.json("verify", "tickets/divide.md", "--branch", "mine"), "blocked");
   expect(run.reason).toContain(`On mine itself, ${reason}`);
