@@ -2,7 +2,7 @@
 import { type Probed, type ProbeDifference, unaskedIn } from "../../engine/probes.ts";
 import { findingAbout } from "../../engine/side-effects.ts";
 import type { State } from "../../engine/state.ts";
-import { clip, plural } from "../../system/text.ts";
+import { plural } from "../../system/text.ts";
 import { code, codeBlock, plain } from "../markdown.ts";
 import { fillTemplate } from "../template.ts";
 

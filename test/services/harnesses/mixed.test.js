@@ -12,7 +12,9 @@ test("Pi tests, Codex implements and Claude Code reviews", async () => {
   const agents = Object.fromEntries(Object.entries(ROLES).map(([role, name]) => [role, { ...PROGRAMS[name].agent }]));
   agents.default = agents.reviewer;
   agents.developer.effort = "high";
-  const place = repository(Object.values(ROLES), { config: { ...calcSample.config, agents } });
+  const place = repository(Object.values(ROLES), {
+    config: { ...calcSample.config, profile: "single-ticket", agents },
+  });
   onTestFinished(place.remove);
   const scripts = Object.entries(STEPS).map(([step, role]) => {
     const { writes, answers } = PROGRAMS[ROLES[role]];

@@ -45,6 +45,7 @@ function commitProject({ project, home }, cache) {
     "tickets/brackets.md": TICKET,
     ".gantry/config.yaml": {
       version: 1,
+      profile: "single-ticket",
       agents: { default: { harness: "claude" } },
       checks: { unit: SUITE },
       worktree: { setup: `npm ci --offline ${options.join(" ")}` },

@@ -55,6 +55,7 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
     proof: "skipped",
     weakened: "passed",
     config: "skipped",
+    exports: "skipped",
   });
   expect(await p.check("integration")).toMatchObject({ code: 0, places: ["warning calc.sh:2", "warning"] });
   expect([await p.result("K10"), await p.result("K14")]).toEqual(["failed", "failed"]);
