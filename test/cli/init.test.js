@@ -1,10 +1,11 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { parse } from "yaml";
 import { shellWord } from "../../src/system/text.ts";
@@ -146,18 +147,23 @@ test.each([
 
 // `script` makes the terminal, and takes other options on macOS.
 test.runIf(process.platform === "linux").each([
-  ["init", "y\n", { asks: true, writes: true }],
-  ["init", "n\n", { asks: true, writes: false }],
-  ["init --yes", "", { asks: false, writes: true }],
-])("on a terminal, %s with the reply %j", (command, input, expected) => {
+  ["init", ["y", "n"], { asks: true, writes: true }],
+  ["init", ["n"], { asks: true, writes: false }],
+  ["init --yes", [], { asks: false, writes: true }],
+])("on a terminal, %s with the replies %j", async (command, replies, expected) => {
   repository({ "package.json": APP });
   const line = `${shellWord(process.execPath)} ${shellWord(BIN)} ${command}`;
-  const { stdout } = spawnSync(which.sync("script"), ["-qec", line, "/dev/null"], {
-    cwd: root,
-    env,
-    input,
-    encoding: "utf8",
+  const child = spawn(which.sync("script"), ["-qec", line, "/dev/null"], { cwd: root, env });
+  onTestFinished(() => child.kill());
+  let stdout = "";
+  let asked = 0;
+  // Each reply waits for its question, or an earlier question could swallow it.
+  child.stdout.setEncoding("utf8").on("data", (more) => {
+    stdout += more;
+    for (; asked < stdout.split("[y/N]").length - 1; asked += 1) child.stdin.write(`${replies[asked] ?? "n"}\n`);
   });
+  await once(child, "close");
+  expect(asked).toBe(replies.length);
   const asks = /version: 1.*Write this to/s.test(stdout);
   expect({ asks, writes: fs.existsSync(path.join(root, ".gantry")) }).toEqual(expected);
 });
