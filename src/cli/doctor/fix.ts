@@ -104,11 +104,12 @@ async function tryProposal(project: Project, proposal: Proposal): Promise<Accept
     const earlier = hasRun ? [project.trial] : [];
     const isSameSetup = hasRun && isDeepStrictEqual({ ...config, checks: {} }, { ...now, checks: {} });
     // A check that failed for want of the right setup is not at fault itself, and must not be dropped for it.
-    if (faultsOfTrial(trial).length === 0 && !isSameSetup)
-      earlier.push(await tryOthers(trees, toolsOf(now), trial));
+    if (faultsOfTrial(trial).length === 0 && !isSameSetup) earlier.push(await tryOthers(trees, toolsOf(now), trial));
     return { trial, earlier };
   });
-  const against = earlier.flatMap((each) => objectionsTo({ config, trial }, { config: now, trial: each }, project.declared));
+  const against = earlier.flatMap((each) =>
+    objectionsTo({ config, trial }, { config: now, trial: each }, project.declared),
+  );
   const objections = [...new Set([...faultsOfTrial(trial), ...against])];
   return objections.length > 0 ? objections.join("\n") : { config, text, trial };
 }

@@ -190,7 +190,9 @@ export function objectionsTo(after: Tried, before: Tried, declared: number): str
   const tools = toolsOf(after.config);
   // A test command may be replaced, since the totals show what is lost.
   const mayGo = ({ name }: Tool): boolean =>
-    before.trial.checks.some(({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined);
+    before.trial.checks.some(
+      ({ tool, fault, testsPassed }) => tool.name === name && (fault ?? testsPassed) !== undefined,
+    );
   const isKept = (old: Tool): boolean =>
     tools.some((each) => isDeepStrictEqual(each, old) || (each.run.endsWith(`&& ${old.run}`) && each.cwd === old.cwd));
   const lost = toolsOf(before.config).filter((old) => !isKept(old) && !mayGo(old));

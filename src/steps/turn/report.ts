@@ -16,7 +16,6 @@ import type { TurnAtWork } from "./at-work.ts";
 import { evidenceIn, jobFolders } from "./files.ts";
 import type { ReportedFinding } from "./handoffs.ts";
 
-
 /** Paths from the repository's root, each of which exists on the head or was deleted by the change. */
 async function located(run: Run, folder: string, findings: readonly ReportedFinding[]): Promise<NewFinding[]> {
   const { head, base } = run.state;

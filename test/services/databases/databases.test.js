@@ -50,7 +50,10 @@ describe.skipIf(process.env.QUICK)("a database in the copy", () => {
     ["Redis", { image: "redis:7-alpine" }, 'test "$(redis-cli incr once)" = 1'],
     [
       "MariaDB",
-      { image: "mariadb:11", environment: { MARIADB_DATABASE: "shop", MARIADB_USER: "till", MARIADB_PASSWORD: "test" } },
+      {
+        image: "mariadb:11",
+        environment: { MARIADB_DATABASE: "shop", MARIADB_USER: "till", MARIADB_PASSWORD: "test" },
+      },
       "mariadb --no-defaults -h 127.0.0.1 -u till -ptest shop -e 'CREATE TABLE once (n int)'",
       "mariadbd",
     ],
