@@ -1,14 +1,13 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
-import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import which from "which";
 import { parse } from "yaml";
-import { shellWord } from "../../src/system/text.ts";
+import { atTerminal } from "../kit/terminal.js";
 
 const BIN = fileURLToPath(new URL("../../dist/gantry.js", import.meta.url));
 const CONFIG = ".gantry/config.yaml";
@@ -152,19 +151,9 @@ test.runIf(process.platform === "linux").each([
   ["init --yes", [], { asks: false, writes: true }],
 ])("on a terminal, %s with the replies %j", async (command, replies, expected) => {
   repository({ "package.json": APP });
-  const line = `${shellWord(process.execPath)} ${shellWord(BIN)} ${command}`;
-  const child = spawn(which.sync("script"), ["-qec", line, "/dev/null"], { cwd: root, env });
-  onTestFinished(() => child.kill());
-  let stdout = "";
-  let asked = 0;
-  // Each reply waits for its question, or an earlier question could swallow it.
-  child.stdout.setEncoding("utf8").on("data", (more) => {
-    stdout += more;
-    for (; asked < stdout.split("[y/N]").length - 1; asked += 1) child.stdin.write(`${replies[asked] ?? "n"}\n`);
-  });
-  await once(child, "close");
+  const { text, asked } = await atTerminal({ root, env }, command, replies);
   expect(asked).toBe(replies.length);
-  const asks = /version: 1.*Write this to/s.test(stdout);
+  const asks = /version: 1.*Write this to/s.test(text);
   expect({ asks, writes: fs.existsSync(path.join(root, ".gantry")) }).toEqual(expected);
 });
 

@@ -1,13 +1,11 @@
 // `gantry doctor --fix`, with a scripted agent and the real `node --test`.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { project } from "../../kit/project.js";
-import { BIN } from "../../kit/scratch.js";
-import { done, quote } from "../../kit/script.js";
+import { done } from "../../kit/script.js";
 import { nodeTest, shopSample } from "../../kit/shop.js";
+import { atTerminal } from "../../kit/terminal.js";
 
 const CONFIG = ".gantry/config.yaml";
 const COPIES = "cp rates.sample rates.local";
@@ -85,21 +83,6 @@ test("a configuration that works stays as it is if the agent has nothing to add"
   expect([code, p.read(CONFIG)]).toEqual([0, before]);
   expect(text).toMatch(/works as it is[^]*still not covered: task audit/);
 });
-
-/** Gives the next reply to each question. `script` makes the terminal, and takes other options on macOS. */
-async function atTerminal(p, command, replies) {
-  const line = `${quote(process.execPath)} ${quote(BIN)} ${command}`;
-  const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: p.root, env: p.env });
-  onTestFinished(() => child.kill());
-  let text = "";
-  let asked = 0;
-  child.stdout.setEncoding("utf8").on("data", (more) => {
-    text += more;
-    for (; asked < text.split("[y/N]").length - 1; asked += 1) child.stdin.write(`${replies[asked] ?? "n"}\n`);
-  });
-  const [code] = await once(child, "close");
-  return { code, text, asked };
-}
 
 const onLinux = test.runIf(process.platform === "linux");
 
