@@ -107,7 +107,11 @@ export class Narrator {
         ];
       }
       case "rebased":
-        return [`its feature moved it onto ${event.baseBranch}`];
+        return [`it takes in ${event.baseBranch} as that is now`];
+      case "base-moved":
+        return ["the base has moved since the verdict"];
+      case "base-tried":
+        return [`it also passes merged with the newer base ${short(event.base)}, so there is nothing to push`];
       case "child-ended":
         return all ? ["one of its increments has stopped or gone on"] : [];
       case "comments-read":

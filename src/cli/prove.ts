@@ -1,5 +1,6 @@
 import { localConfig } from "../config/load.ts";
 import { lacking } from "../engine/consent.ts";
+import { proofsToJudge } from "../engine/requests.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, readBranch, readSettings, type Repo } from "../git/repo.ts";
 import { judge } from "../judge/judge.ts";
@@ -60,7 +61,7 @@ export async function proveRun(
     observer: { notice: (_run: string, text: string) => terminal.advise(text) },
   };
   const base = head === state.head ? state.base : await mergeBaseOf({ ...services, state }, head);
-  const subject = { ...subjectOf({ state, repo: own }, head, base), proofs: { list: state.proofs } };
+  const subject = { ...subjectOf({ state, repo: own }, head, base), proofs: { list: proofsToJudge(state) } };
   const report = await withTemporaryTrees(world, own, state.run, { ...settingsOf(state), base }, (trees) =>
     judge(subject, trees, { only: ["proof"] }),
   );

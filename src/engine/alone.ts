@@ -2,7 +2,7 @@ import { hasTester } from "./conditions.ts";
 import { type AgentStep, agentStepOf } from "./pipeline.ts";
 import type { State } from "./state.ts";
 
-// A ticket that is one sentence starts at the developer, who writes its test too.
+// A ticket that is one sentence starts at the developer, who writes its test too. So does a request of a ready run.
 
 export const startOf = ({ pipeline, ticket }: Pick<State, "pipeline" | "ticket">): string =>
   (ticket.isSentence && pipeline.sentence?.step) ?? pipeline.start;
@@ -15,7 +15,14 @@ export function worksAlone(state: State, name: string): boolean {
 /** The step as its agent meets it now. */
 export function stepNow(state: State, name: string): AgentStep {
   const step = agentStepOf(state.pipeline, name);
-  if (!worksAlone(state, name)) return step;
-  const prompt = state.pipeline.sentence?.prompt ?? step.prompt;
-  return { ...step, prompt, writes: ["code", "tests"], handoff: "change-and-proofs", mayOmitProofs: true };
+  const { sentence } = state.pipeline;
+  const isAlone = worksAlone(state, name);
+  if (sentence?.step !== name || !(isAlone || state.isRevising)) return step;
+  return {
+    ...step,
+    prompt: isAlone ? sentence.prompt : step.prompt,
+    writes: ["code", "tests"],
+    handoff: "change-and-proofs",
+    proves: isAlone ? "all-or-none" : "requests",
+  };
 }

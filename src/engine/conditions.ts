@@ -12,7 +12,7 @@ import {
   writesTests,
 } from "./pipeline.ts";
 import { accountsOf, type State } from "./state.ts";
-import type { Risk, Verdict } from "./verdict.ts";
+import type { ProofVerdict, Risk, Verdict } from "./verdict.ts";
 
 // The facts that a step's `when` can name. Each comes from what a program has recorded, never from an agent's word.
 
@@ -33,7 +33,10 @@ const ofVerdict = (name: string, find: (verdict: Verdict) => string | undefined)
 const risk = (kind: Risk, name: string): Fact => ofVerdict(name, ({ risks }) => risks?.[kind]);
 
 function weakProof({ proofs, unproven }: Verdict): string | undefined {
-  const weak = proofs.find(({ result, weak, flaky }) => weak ?? flaky ?? !["proven", "holds"].includes(result));
+  // Many a request is about names or layout, and whoever made it will look.
+  const isUnrun = ({ result, since }: ProofVerdict): boolean =>
+    since === undefined && !["proven", "holds"].includes(result);
+  const weak = proofs.find((proof) => proof.weak ?? proof.flaky ?? isUnrun(proof));
   if (weak) return `${weak.ac} ${weak.note === undefined ? `is ${weak.result}` : `has ${weak.note}`}`;
   return unproven === "inert" || proofs.some(({ result }) => result === "proven") ? undefined : "nothing is proven";
 }

@@ -20,6 +20,7 @@ import {
   movesOn,
   type Program,
   seatOf,
+  type Step,
   stepOf,
   writesCode,
   writesTests,
@@ -98,31 +99,24 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
   if (back) return enter(state, back, round, "a document has changed");
   if (interruptions.size === 0) return undefined;
   if (interruptions.has("ticket")) return begin(state, "the ticket changed");
-  if (interruptions.has("proofs"))
-    return enter(state, firstStep(pipeline, givesProofs) ?? pipeline.start, round, "a person rejected the proofs");
-  if (interruptions.has("no-proof"))
-    return enter(state, firstStep(pipeline, isTesters) ?? pipeline.start, round, "the developer gave no proof");
+  const goTo = (kind: (step: Step) => boolean, because: string, costsRound = false): Action[] =>
+    enter(state, firstStep(pipeline, kind) ?? pipeline.start, round + Number(costsRound), because);
+  if (interruptions.has("proofs")) return goTo(givesProofs, "a person rejected the proofs");
+  if (interruptions.has("no-proof")) return goTo(isTesters, "the developer gave no proof");
   if (interruptions.has("proposal")) {
-    const isFree = state.proposedIn !== round;
-    if (!isFree && round >= maxRounds(state)) return stop(stops.outOfRounds(state));
-    return enter(
-      state,
-      firstStep(pipeline, writesTests) ?? pipeline.start,
-      isFree ? round : round + 1,
-      "changes to the tests are proposed",
-    );
+    const costsRound = state.proposedIn === round;
+    if (costsRound && round >= maxRounds(state)) return stop(stops.outOfRounds(state));
+    return goTo(writesTests, "changes to the tests are proposed", costsRound);
   }
   if (interruptions.has("turn-lost"))
     return enter(state, state.lastWriter ?? pipeline.start, round, "the branch moved");
   if (interruptions.has("turn-allowed")) return enter(state, visit.step, round, "a path was allowed");
   if (interruptions.has("revision")) {
     const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
-    return enter(state, firstStep(pipeline, inTests ? writesTests : writesCode) ?? pipeline.start, round, "revised");
+    return goTo(inTests ? writesTests : writesCode, "revised");
   }
-  if (interruptions.has("side-effects")) {
-    const step = firstStep(pipeline, writesCode) ?? pipeline.start;
-    return enter(state, step, round + Number(state.wasProbeReturned), "differences that no criterion asks for");
-  }
+  if (interruptions.has("side-effects"))
+    return goTo(writesCode, "differences that no criterion asks for", state.wasProbeReturned);
   const stretch = finalStretch(pipeline);
   return stretch[0] !== undefined && stretch.includes(visit.step)
     ? enter(state, stretch[0], round, "the verdict is void")

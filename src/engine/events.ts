@@ -248,6 +248,8 @@ export interface HeldTurn {
 
 export interface Merged extends Written {
   base: string;
+  /** By a conflict's path: what git says of it. */
+  described?: Record<string, string>;
 }
 
 /** Both are null on a forge where the PR is just the branch. */
@@ -277,6 +279,8 @@ export interface MaintainerComment {
 export interface Feedback extends MaintainerComment, Pick<NewFinding, "area" | "file" | "line"> {
   id: string;
   discussion?: string;
+  /** It asks for changes, and has no words of its own. */
+  isBare?: true;
 }
 
 export interface ProgramEnded {
@@ -314,8 +318,11 @@ export type Message =
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string; by?: string }
   | { type: "agent-set"; role: Role; agent: Agent }
-  | { type: "revised"; text: string; feedback?: readonly Feedback[] }
-  /** From a feature to an increment: stand on this. */
+  /** `requests` become criteria. They are missing from the records of 0.2.0 and earlier. */
+  | { type: "revised"; text: string; feedback?: readonly Feedback[]; requests?: readonly string[] }
+  /** To a ready run: judge your merge with the base as it is now. */
+  | { type: "base-moved" }
+  /** Stand on this branch, and merge it in. A feature tells its increment the very commit. */
   | { type: "rebased"; baseBranch: string; onto: string | null }
   | { type: "child-ended" }
   | { type: "config-reloaded"; config: Config; pipeline: Pipeline };
@@ -342,6 +349,8 @@ export type Event =
       kept?: string;
     }
   | { type: "base-merged"; merged: Merged; tip: string }
+  /** The head is as good merged with this commit of the base. The merge is not put on the branch. */
+  | { type: "base-tried"; base: string }
   /** All before this was recorded by another clone. */
   | { type: "retrieved" }
   | { type: "documents-read"; documents: Digests }

@@ -6,6 +6,7 @@ import { isExecution } from "./feature/feature.ts";
 import { forgetRejections, raise } from "./findings.ts";
 import { listenerAfter } from "./listener.ts";
 import { isAgentStep, movesOn, type Role, stepOf } from "./pipeline.ts";
+import { addRequests } from "./requests.ts";
 import { openQuestions, type Question, type State } from "./state.ts";
 import { adoptCriteria, currentVisit, forgetFailures, voidWork } from "./transitions.ts";
 
@@ -62,8 +63,14 @@ export function applyMessage(state: State, message: Message): void {
       state.resumes += 1;
       tryAgain(state);
       return;
+    case "base-moved":
+      Object.assign(state, { hasBaseMoved: !state.feature, baseMerged: false, baseMerges: 0 });
+      (state.feature ? tryAgain : goOn)(state);
+      return;
     case "rebased":
+      if (message.baseBranch !== state.baseBranch) state.formerBase = state.base;
       Object.assign(state, {
+        hasBaseMoved: false,
         baseBranch: message.baseBranch,
         verdict: null,
         ci: null,
@@ -126,6 +133,7 @@ export function applyMessage(state: State, message: Message): void {
       reject(state, message.text);
       return;
     case "revised":
+      if (message.requests) addRequests(state, message.requests);
       revise(state, message.text, message.feedback ?? []);
       return;
     default:

@@ -3,8 +3,9 @@ import { worksAlone } from "./alone.ts";
 import { askFor } from "./consent.ts";
 import type { Event, TurnReport, TurnResult, TurnStarted, Usage, Written } from "./events.ts";
 import { forgetRejections, noteObjections, raise, respond, reviewAgain, withdrawFindings } from "./findings.ts";
-import { hasHandoff, isReview, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { hasHandoff, isReview, isTesters, movesOn, seatOf, stepOf, writesCode } from "./pipeline.ts";
 import { withProbes } from "./probes.ts";
+import { criterionOf, isRequest, withProofs } from "./requests.ts";
 import { takeProbed } from "./side-effects.ts";
 import { asHeard, specialistAt } from "./specialists.ts";
 import type { Seat, State } from "./state.ts";
@@ -121,7 +122,7 @@ function takeCommit(
   for (const path of restored) state.leftOut.delete(path);
   if (!isReview(stepOf(state.pipeline, turn.step))) state.lastWriter = turn.step;
   state.hasCode ||= writesCode(stepOf(state.pipeline, turn.step));
-  state.conflict = state.conflict && conflicts ? { parents: state.conflict.parents, paths: conflicts } : null;
+  state.conflict = state.conflict && conflicts ? { ...state.conflict, paths: conflicts } : null;
 }
 
 function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void {
@@ -140,12 +141,16 @@ function takeAccount(state: State, turn: TurnStarted, account: TurnReport): void
   else forgetRejections(state);
   raise(state, account.findings ?? [], turn.role, isReview(step) ? seat : null);
 
-  if (account.proofs && JSON.stringify(account.proofs) !== JSON.stringify(state.proofs)) {
+  const proofs = account.proofs ? withProofs(state, account.proofs) : state.proofs;
+  if (JSON.stringify(proofs) !== JSON.stringify(state.proofs)) {
     voidWork(state);
-    state.proofs = account.proofs;
+    state.proofs = proofs;
     state.redBase = null;
   }
-  if (account.proofs) state.nothingToProve = account.nothingToProve || null;
+  if (account.proofs?.some(({ ac }) => !isRequest(criterionOf(state, ac))))
+    state.nothingToProve = account.nothingToProve || null;
+  if (isTesters(step)) state.isRevising = false;
+  if (isReview(step)) state.lastRead = null;
   state.lastObjections.delete(turn.step);
   if (account.criteria && turn.focus !== null && state.parent?.siblings?.[turn.focus])
     state.siblingCriteria.proposed[turn.focus] = account.criteria;

@@ -7,9 +7,11 @@ import { applyMessage, askTicketQuestions, decisionIn } from "./fold-messages.ts
 import { endTurn } from "./fold-turns.ts";
 import { APPROVAL_CAUSES } from "./messages.ts";
 import { movesOn, onwardOutcome, seatOf, stepOf, writesCode } from "./pipeline.ts";
+import { isRequest } from "./requests.ts";
 import { seatsFor } from "./rereading.ts";
 import { takeProbed } from "./side-effects.ts";
 import { initialState, type Seat, type State } from "./state.ts";
+import type { Ticket } from "./ticket.ts";
 import { adoptCriteria, currentVisit, forgetFailures, seatAt, voidWork } from "./transitions.ts";
 
 function begun(event: Started): State {
@@ -71,6 +73,7 @@ function applyToRun(state: State, event: Event): void {
       state.tip = event.tip;
       state.synced = true;
       state.wantsBase = false;
+      state.hasBaseMoved = false;
       return;
     case "head-moved":
       voidWork(state);
@@ -88,6 +91,9 @@ function applyToRun(state: State, event: Event): void {
       state.synced = false;
       state.interruptions.add("verdict");
       return;
+    case "base-tried":
+      Object.assign(state, { hasBaseMoved: false, synced: true, triedBase: { head: state.head, base: event.base } });
+      return;
     case "documents-read":
     case "children-changed": {
       if (!state.feature) throw new Error("only a feature has documents and increments");
@@ -100,16 +106,7 @@ function applyToRun(state: State, event: Event): void {
       state.comments = event.comments;
       return;
     case "ticket-changed":
-      voidWork(state);
-      state.amendments.push(...criteriaAmendments(state.ticket.criteria, event.ticket.criteria));
-      Object.assign(state, { ticket: event.ticket, proposed: null, redBase: null, hasCode: false });
-      Object.assign(state, { title: null, description: null, isShaped: false });
-      forgetFailures(state);
-      state.readWhole.clear();
-      // Their criteria are those of the old text.
-      state.probes = [];
-      state.interruptions.add("ticket");
-      askTicketQuestions(state);
+      takeTicket(state, event.ticket);
       return;
     case "retrieved":
       // The other clone's turns are kept, since they cost money. Its checks are run again here.
@@ -121,6 +118,7 @@ function applyToRun(state: State, event: Event): void {
       state.stop = { status, cause, reason, fix, remedies, held };
       if (APPROVAL_CAUSES.includes(cause)) state.gates += 1;
       if (cause === "gate") currentVisit(state).maySkip = false;
+      if (status === "ready") state.isRevising = false;
       return;
     }
     default: {
@@ -130,6 +128,23 @@ function applyToRun(state: State, event: Event): void {
       applyMessage(state, event);
     }
   }
+}
+
+function takeTicket(state: State, ticket: Ticket): void {
+  const own = state.ticket.criteria.filter((each) => !isRequest(each));
+  // Without criteria of its own, the ticket is shaped again.
+  const requests = ticket.criteria.length > 0 ? state.ticket.criteria.filter(isRequest) : [];
+  voidWork(state);
+  state.amendments.push(...criteriaAmendments(own, ticket.criteria));
+  state.ticket = { ...ticket, criteria: [...ticket.criteria, ...requests] };
+  Object.assign(state, { proposed: null, redBase: null, hasCode: false, lastRead: null });
+  Object.assign(state, { title: null, description: null, isShaped: false });
+  forgetFailures(state);
+  state.readWhole.clear();
+  // Their criteria are those of the old text.
+  state.probes = [];
+  state.interruptions.add("ticket");
+  askTicketQuestions(state);
 }
 
 function enter(state: State, { step: name, round, seats: given, maySkip, startsOver }: Entered): void {
@@ -193,7 +208,8 @@ function endProgram(state: State, event: ProgramEnded): void {
     const older = (state.judged?.checks ?? []).filter((old) => !checks.some(({ name }) => name === old.name));
     state.judged = { head, checks: [...checks, ...older] };
     state.verdict = event.verdict;
-
+    if (event.verdict.needsNoReading)
+      for (const [seat, outcome] of state.lastRead?.approvals ?? []) state.approvals.set(seat, outcome);
     rememberProven(state);
     if (event.verdict.proofs.some(({ result }) => result === "proven")) state.redBase = event.verdict.base;
   }
@@ -209,10 +225,10 @@ function endProgram(state: State, event: ProgramEnded): void {
   state.synced = false;
 }
 
-function takeMerge(state: State, { commit, base, conflicts }: Merged): void {
+function takeMerge(state: State, { commit, base, conflicts, described }: Merged): void {
   // Approvals outlive a clean merge, so that a busy base costs no turns.
   if (conflicts) voidWork(state);
-  state.conflict = conflicts ? { parents: [state.head, base], paths: conflicts } : null;
+  state.conflict = conflicts ? { parents: [state.head, base], paths: conflicts, described } : null;
   state.verdict = null;
   state.head = commit;
   state.base = base;

@@ -55,6 +55,8 @@ export function refusal(state: State, message: Message): string | undefined {
     case "revised":
       if (!firstStep(state.pipeline, writesCode)) return `the pipeline ${state.pipeline.name} has no developer`;
       return ready ? undefined : "only a ready run can be revised; use steer for one at work";
+    case "base-moved":
+      return ready ? undefined : "it is no longer ready";
     case "check-skipped":
       return Object.hasOwn(state.config.checks, message.name)
         ? undefined

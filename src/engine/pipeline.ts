@@ -81,8 +81,8 @@ interface AgentWork extends Edges {
   runs: boolean;
   /** The step whose prompt and focuses its own prompt includes. */
   alsoReviews?: string;
-  /** A tester follows if its answer names no proofs. */
-  mayOmitProofs?: boolean;
+  /** For a developer that writes tests too. With `all-or-none`, a tester follows if its answer names no proofs. */
+  proves?: "all-or-none" | "requests";
 }
 
 interface TurnStep extends AgentWork {

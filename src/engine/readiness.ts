@@ -31,7 +31,7 @@ export function readinessGaps(state: State): string[] {
   if (verdict?.head !== state.head) return ["this head has not been checked"];
 
   const resultOf = (id: string): string => verdict.proofs.find(({ ac }) => ac === id)?.result ?? "failed";
-  const proven = ticket.criteria.some(({ id }) => resultOf(id) === "proven");
+  const proven = ticket.criteria.some(({ id, since }) => since === undefined && resultOf(id) === "proven");
   const judges = finalStretch(pipeline).flatMap((name) => {
     const step = stepOf(pipeline, name);
     const isNeedless = state.skipped.has(name) && reasonsToRun(state, name).length === 0;

@@ -116,12 +116,18 @@ export interface State {
   head: string;
   /** Where the branch was last seen. It trails `head` until a new commit has been put on it. */
   tip: string | null;
-  conflict: { parents: [string, string]; paths: string[] } | null;
+  conflict: { parents: [string, string]; paths: string[]; described?: Record<string, string> } | null;
   baseMerged: boolean;
   /** Clean merges of the base into this work. */
   baseMerges: number;
   /** The run stopped on a problem that a newer base may have mended. */
   wantsBase: boolean;
+  /** The run was ready, and its merge with a newer base is yet to be judged. */
+  hasBaseMoved: boolean;
+  /** The newest commit of the base with which this head was judged, though the branch does not hold it. */
+  triedBase: { head: string; base: string } | null;
+  /** The merge base when the run was moved to another base branch, which may have that work without its commits. */
+  formerBase: string | null;
   synced: boolean;
 
   visit: CurrentStep | null;
@@ -198,6 +204,11 @@ export interface State {
   objections: Map<string, string>;
   /** By a reviewer's seat: the head of which it last read the whole change. */
   readWhole: Map<string, string>;
+
+  /** The run is at work on a person's requests, and no tester has written for them. */
+  isRevising: boolean;
+  /** From a request until somebody reads the work again: the head that was read, and who approved it. */
+  lastRead: { head: string; approvals: Map<string, string> } | null;
 
   /** By a criterion's text: the test that last proved it. */
   provenBy: Map<string, EarlierProof>;
@@ -282,6 +293,9 @@ export function initialState(started: Started): State {
     baseMerged: false,
     baseMerges: 0,
     wantsBase: false,
+    hasBaseMoved: false,
+    triedBase: null,
+    formerBase: null,
     synced: false,
     visit: null,
     visited: new Set(),
@@ -336,6 +350,8 @@ export function initialState(started: Started): State {
     objections: new Map(),
     readWhole: new Map(),
 
+    isRevising: false,
+    lastRead: null,
     provenBy: new Map(),
 
     amendments: [],
@@ -379,6 +395,10 @@ export const hasForge = ({ forge }: Config): boolean => (forge.type ?? "local") 
 /** A run that verifies somebody else's branch opens no PR, nor does an increment that goes into its feature's branch. */
 export const ownsPull = ({ config, follows, parent }: State): boolean =>
   hasForge(config) && !follows && parent?.pull !== false;
+
+/** Whether it merges its own base. An increment's is its feature's business, and a verified branch's is its owner's. */
+export const followsBase = ({ follows, parent, feature, pipeline }: State): boolean =>
+  feature ? feature.delivery === "branch" && feature.children.length > 0 : !follows && !parent && !pipeline.delivers;
 
 export const maxRounds = (state: State): number => state.config.limits.rounds + state.extraRounds;
 

@@ -1,7 +1,9 @@
 export interface Criterion {
-  /** `AC-1`, `AC-2`, … */
+  /** `AC-1`, `AC-2`, …, and `REQ-1`, … for requests. */
   id: string;
   text: string;
+  /** For what a person requested of a ready run: the head that they had read. */
+  since?: string;
 }
 
 export interface Origin {

@@ -11,6 +11,8 @@ export interface Proof {
   repeated?: boolean;
   /** It can only be true after the merge. */
   deferred?: boolean;
+  /** The earlier head on which it must fail, in place of the base. */
+  since?: string;
 }
 
 /** A file for a reviewer to see. `file` is its name in the run's folder of evidence. */
@@ -145,6 +147,12 @@ export interface Verdict {
   isInert?: boolean;
   /** What has changed since the head that the reviewers last read whole. */
   correction?: { since: string; isSmall: boolean };
+  /** All that has changed since the work was last read is a line for a request, and has no risk. */
+  needsNoReading?: true;
+  /** The files that change a database's schema. */
+  migrations?: string[];
+  /** The lines that name what the change newly depends on. */
+  dependencies?: { file: string; lines: string[] }[];
   /** The merges on the branch that git could not make by itself, or that somebody altered. */
   resolutions?: Resolution[];
   /** Of a branch that is being verified: what fails there, and passes only with the tester's changes. */

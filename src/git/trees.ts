@@ -138,20 +138,6 @@ export async function workingTree(repo: Repo, added: readonly string[] = []): Pr
   }
 }
 
-export interface Merge {
-  /** Holds conflict markers in the files that `conflicts` lists. */
-  tree: string;
-  conflicts: string[];
-}
-
-export async function mergeTrees(git: Git, ours: string, theirs: string): Promise<Merge> {
-  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
-  const result = await git.attempt(args);
-  const [tree, ...conflicts] = fields(result.stdout.toString());
-  if (result.code > 1 || tree === undefined) throw gitFailure(args, result);
-  return { tree, conflicts };
-}
-
 /** The files of a commit, or those at and below these paths. */
 export async function listTree(git: Git, commit: string, ...paths: string[]): Promise<string[]> {
   return fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths]));

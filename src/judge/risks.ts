@@ -1,15 +1,15 @@
-import { posix } from "node:path";
 import type { Strength } from "../engine/strength.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { type FileChange, patch } from "../git/trees.ts";
-import { diffManifest, isDependency } from "../scope/manifest-diff.ts";
 import { PathRules } from "../scope/rules.ts";
 import { surplus } from "../system/surplus.ts";
 import { plural } from "../system/text.ts";
-import { fromAll, languageOf, manifestOf, withTrees } from "../toolchains/all.ts";
+import { languageOf, withTrees } from "../toolchains/all.ts";
 import type { Subject } from "./check.ts";
+import { changesDependencies, newDependencies } from "./dependencies.ts";
 import { generatedBy } from "./generated.ts";
+import { isInert } from "./inert.ts";
 import { addedLines, removedLines } from "./lines.ts";
 import { faultsIn, hunksOf } from "./strength/faults.ts";
 
@@ -17,6 +17,8 @@ import { faultsIn, hunksOf } from "./strength/faults.ts";
 
 /** Added and removed lines, besides tests and generated files. */
 const FEW_LINES = 10;
+/** One line that is replaced counts as two, and a guard in braces as three. */
+const ONE_LINE = 4;
 const LARGE = { lines: 150, files: 10 };
 
 const MIGRATION_PATH = /(?:^|\/)(?:migrat\w*|alembic|liquibase|flyway)\/|(?:^|\/)schema\.(?:rb|prisma)$|\.sql$/i;
@@ -41,16 +43,6 @@ const asWords = (text: string): string =>
 async function changedText({ git, base, head }: Diff, file: string): Promise<string> {
   const lines = (await patch(git, base, head, [file])).split("\n").slice(4);
   return lines.filter((line) => /^[-+@]/.test(line)).join("\n");
-}
-
-async function changesDependencies(change: FileChange): Promise<boolean> {
-  const name = posix.basename(change.path);
-  const manifest = manifestOf(change.path);
-  if (!manifest) return fromAll(({ packageFiles, locks = [] }) => [...packageFiles, ...locks]).includes(name);
-  return diffManifest(manifest, change).then(
-    ({ changes }) => changes.some(isDependency),
-    () => true,
-  );
 }
 
 /** Whether a test file of the base has changed by more than whole new tests and imports. */
@@ -92,19 +84,73 @@ async function uncaughtFault(
   return undefined;
 }
 
-export async function risksOf(
-  subject: Subject & { diff: Diff },
-  strength: Strength | undefined,
-): Promise<NonNullable<Verdict["risks"]>> {
-  const { diff, config, paths } = subject;
-  const rules = PathRules.of(paths);
-  const { isTest } = rules;
+interface Parts {
+  all: FileChange[];
+  /** Less the tests. */
+  code: FileChange[];
+  /** Less the generated files too. */
+  written: FileChange[];
+  lines: number;
+}
+
+async function partsOf({ diff, config, paths }: Subject & { diff: Diff }): Promise<Parts> {
+  const { isTest } = PathRules.of(paths);
   const isGenerated = generatedBy(config);
   const all = await diff.texts(await diff.differences());
   const code = all.filter(({ path }) => !isTest(path));
   // An agent can give a new file any name.
   const written = code.filter(({ path, before }) => before === null || !isGenerated(path));
   const lines = written.flatMap(hunksOf).reduce((sum, { added, removed }) => sum + added.length + removed.length, 0);
+  return { all, code, written, lines };
+}
+
+function migrationsIn({ code, written }: Parts): string[] {
+  const changesSchema = (change: FileChange): boolean =>
+    written.includes(change) &&
+    !PROSE.test(change.path) &&
+    CHANGES_SCHEMA.test(
+      hunksOf(change)
+        .flatMap(({ added, removed }) => [...added, ...removed])
+        .join("\n"),
+    );
+  return code.filter((change) => MIGRATION_PATH.test(change.path) || changesSchema(change)).map(({ path }) => path);
+}
+
+/** What whoever merges the change should know before all else. */
+export async function toPointOut(
+  subject: Subject & { diff: Diff },
+): Promise<Pick<Verdict, "migrations" | "dependencies">> {
+  const parts = await partsOf(subject);
+  const dependencies: Verdict["dependencies"] = [];
+  for (const change of parts.code) {
+    const lines = await newDependencies(change);
+    if (lines.length > 0) dependencies.push({ file: change.path, lines });
+  }
+  return { migrations: migrationsIn(parts), dependencies };
+}
+
+/** Whether the change is about one line of code, with no risk but that no fault was tried in it. */
+export async function isPlainLine(subject: Subject & { diff: Diff }): Promise<boolean> {
+  const { code, lines } = await partsOf(subject);
+  const risks = Object.entries(await risksOf(subject, undefined));
+  // A binary file or a mode changes with no line.
+  const isAllText = code.every((change) => hunksOf(change).length > 0);
+  return (
+    isAllText &&
+    (lines <= ONE_LINE || (await isInert(subject.diff, subject.paths))) &&
+    risks.every(([risk]) => risk === "uncaught-faults")
+  );
+}
+
+export async function risksOf(
+  subject: Subject & { diff: Diff },
+  strength: Strength | undefined,
+): Promise<NonNullable<Verdict["risks"]>> {
+  const { diff } = subject;
+  const rules = PathRules.of(subject.paths);
+  const { isTest } = rules;
+  const parts = await partsOf(subject);
+  const { all, code, written, lines } = parts;
   const size = `${plural(lines, "line")} in ${plural(written.length, "file")}`;
 
   const risks: Verdict["risks"] = {};
@@ -116,15 +162,12 @@ export async function risksOf(
     if (await changesDependencies(change)) risks.dependency ??= change.path;
     if (await editsTests(change, isTest(change.path))) risks["edited-tests"] ??= change.path;
   }
-  for (const { path } of code) {
-    if (MIGRATION_PATH.test(path)) risks.migration ??= path;
-    if (rules.protection(path)) risks.security ??= `${path} is protected`;
-  }
+  const [migration] = migrationsIn(parts);
+  if (migration !== undefined) risks.migration = migration;
+  for (const { path } of code) if (rules.protection(path)) risks.security ??= `${path} is protected`;
   for (const { path } of written.filter((each) => !PROSE.test(each.path))) {
-    if (risks.migration !== undefined && risks.security !== undefined) break;
-    const text = await changedText(diff, path);
-    if (CHANGES_SCHEMA.test(text)) risks.migration ??= path;
-    const word = SENSITIVE_WORD.exec(asWords(`${path}\n${text}`))?.[0];
+    if (risks.security !== undefined) break;
+    const word = SENSITIVE_WORD.exec(asWords(`${path}\n${await changedText(diff, path)}`))?.[0];
     if (word !== undefined) risks.security ??= `"${word}" in ${path}`;
   }
   return risks;

@@ -8,13 +8,14 @@ import { agentFor } from "../engine/agents.ts";
 import type { Message } from "../engine/events.ts";
 import { isAgentStep, type Pipeline } from "../engine/pipeline.ts";
 import { isHeld, type State } from "../engine/state.ts";
-import { openRepo, type Repo, resolveCommit } from "../git/repo.ts";
+import { openRepo, readSettings, type Repo, resolveCommit } from "../git/repo.ts";
 import { readAway, reconnect } from "../run/away.ts";
+import { cachedPrStatus } from "../run/cached-pr-status.ts";
 import { checkCostLimit } from "../run/cost-limit.ts";
 import { withForge } from "../run/hosting.ts";
 import { hasRecord, lookUpRun, runFiles, type RunFiles } from "../run/layout.ts";
 import { isStacked } from "../run/observe-stack.ts";
-import { observe } from "../run/observe.ts";
+import { type Observation, observe } from "../run/observe.ts";
 import { foreignCommands } from "../run/publishing/foreign.ts";
 import { recordRef } from "../run/publishing/published.ts";
 import { install } from "../run/publishing/retrieve.ts";
@@ -22,11 +23,12 @@ import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
 import type { Status } from "../run/status.ts";
 import { Secrets } from "../secrets/secrets.ts";
+import { hasNewerBase } from "../steps/base.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { holderOf, tryLock, unlock } from "../system/lock.ts";
 import { safeName, shellWord } from "../system/text.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
-import type { Caller } from "./caller.ts";
+import { type Caller, noticesTo } from "./caller.ts";
 import { confirmCommands, newerOnRemote, notFound } from "./from-remote.ts";
 import { observeNow } from "./status.ts";
 
@@ -154,6 +156,19 @@ async function heldIncrements({ ports }: Caller, repo: Repo, { feature }: State)
   return lines;
 }
 
+/** The message that moves the run on, if it has anything to do. */
+async function toGoOn(
+  caller: Caller,
+  repo: Repo,
+  files: RunFiles,
+  { state, status }: Observation,
+): Promise<Message | undefined> {
+  if (status.status === "running" || status.status === "merged") return undefined;
+  if (status.status !== "ready" || isStacked(state) || cachedPrStatus(files, state)?.behind) return { type: "resumed" };
+  const needs = { state, repo, gitSettings: await readSettings(repo.git), observer: noticesTo(caller) };
+  return (await hasNewerBase(needs)) ? { type: "base-moved" } : undefined;
+}
+
 export async function resume(
   caller: Caller,
   name: string,
@@ -161,13 +176,13 @@ export async function resume(
 ): Promise<{ status: Status; lines: string[] }> {
   const repo = await openRepo(caller.cwd, caller.env);
   const files = await catchUp(caller, repo, name, options);
-  const { state, status } = await observeNow(caller, repo, files);
+  const seen = await observeNow(caller, repo, files);
+  const { state, status } = seen;
 
-  const isReady = status.status === "ready" && status.reason === null && !isStacked(state);
-  const needless = (isReady || ["running", "merged"].includes(status.status)) && !options.reloadConfig;
+  const message = options.reloadConfig ? await reloaded(caller, repo, state) : await toGoOn(caller, repo, files, seen);
+  const needless = message === undefined;
   if (!options.reloadConfig && status.status !== "merged") adviseOfEdits(caller, repo, state);
-  if (!needless)
-    await send(caller, repo, files, options.reloadConfig ? await reloaded(caller, repo, state) : { type: "resumed" });
+  if (message) await send(caller, repo, files, message);
   const held = state.stop?.cause === "children" ? await heldIncrements(caller, repo, state) : [];
   const said = needless
     ? `Run ${files.name} is already ${status.status}. Next: ${status.next_step}`

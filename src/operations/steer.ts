@@ -1,10 +1,12 @@
 // The operations that hand a run one message.
-import { hasConfig, loadConfig, withUserAgents } from "../config/load.ts";
+import { CONFIG_FILE, hasConfig, loadConfig, localConfig, withUserAgents } from "../config/load.ts";
 import { type Agent, HARNESSES, needsCommand } from "../config/sections/agents.ts";
+import { outsideTracker } from "../config/sections/forge.ts";
 import { agentFor, agentsUnder } from "../engine/agents.ts";
 import type { Feedback, Message } from "../engine/events.ts";
 import { gateChoices, wakes } from "../engine/messages.ts";
 import { type Role, ROLES } from "../engine/pipeline.ts";
+import { revision } from "../engine/requests.ts";
 import type { State } from "../engine/state.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
@@ -133,18 +135,29 @@ async function feedbackFor(caller: Caller, repo: Repo, state: State): Promise<Fe
   if (typeof number !== "number" || state.stop?.status !== "ready") return [];
   const session = await (await import("./hosted.ts")).deskFor(caller, repo, { files: findRun(repo, state.run), state });
   const { forge } = session;
-  return forge
-    ? (await (await import("../steps/forge/feedback.ts")).openFeedback({ ...session, forge }, number)).feedback
-    : [];
+  if (!forge) return [];
+  // Whoever is told below to admit somebody should not also have to reload the run's configuration.
+  const { config } = state;
+  const maintainers = [...(config.forge.maintainers ?? []), ...(localConfig(repo).forge.maintainers ?? [])];
+  const admitting = { ...state, config: { ...config, forge: { ...config.forge, maintainers } } };
+  const { openFeedback } = await import("../steps/forge/feedback.ts");
+  const { feedback, passedOver } = await openFeedback({ ...session, forge, state: admitting }, number);
+  for (const { id, name } of passedOver) {
+    const entry = JSON.stringify(oneLine(outsideTracker(config) ? id : name, 100));
+    caller.user.advise(
+      `passed over what ${oneLine(name, 100)} says, who has no write access. To admit them, add ${entry} to forge.maintainers in ${CONFIG_FILE}`,
+    );
+  }
+  return feedback;
 }
 
 export function revise(caller: Caller, name: string, words: string): Promise<Sent> {
   return tell(caller, name, "Reopened, on fresh rounds.", async (state, repo) => {
     const feedback = await feedbackFor(caller, repo, state);
     for (const { author, text } of feedback) caller.user.advise(`${author} asks: ${oneLine(text, 200)}`);
-    if (feedback.length > 0) return { type: "revised", text: words.trim(), feedback };
+    if (feedback.length > 0) return revision(words.trim(), feedback);
     const none = state.pr?.url ? "the PR has no open comment by a maintainer" : "a local PR has no comments";
-    return { type: "revised", text: textOf(words, `the request (${none} to take one from)`) };
+    return revision(textOf(words, `the request (${none} to take one from)`));
   });
 }
 

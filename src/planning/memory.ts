@@ -1,6 +1,7 @@
 // Short notes that one increment leaves for later turns, each scoped to the paths that it is about.
 import picomatch from "picomatch";
 import { stringify } from "yaml";
+import { saysTheSame } from "../system/text.ts";
 import { wordsOf } from "../tickets/page.ts";
 import { frontMatter, HOMES } from "./documents.ts";
 
@@ -37,15 +38,6 @@ export function parseNote(text: string): Note | undefined {
 export const noteText = ({ scope, text }: Note): string => `---\n${stringify({ scope })}---\n\n${text}\n`;
 export const noteName = ({ text }: Note): string => wordsOf(text).split(" ").slice(0, 8).join("-").slice(0, 80);
 
-function saysTheSame(one: Note, other: Note): boolean {
-  const [ours, theirs] = [one, other].map(({ text }) => new Set(wordsOf(text).split(" "))) as [
-    Set<string>,
-    Set<string>,
-  ];
-  const shared = [...ours].filter((word) => theirs.has(word)).length;
-  return shared / (ours.size + theirs.size - shared) >= 0.6;
-}
-
 const globsOf = (scope: readonly string[]): string[] =>
   scope.flatMap((glob) => (glob === EVERYWHERE ? ["**"] : [glob, `${glob.replace(/\/+$/, "")}/**`]));
 
@@ -57,7 +49,7 @@ export function worthKeeping(offered: readonly Note[], known: readonly Note[], f
       note.scope.length > 0 && note.scope.every((glob) => /[\p{L}\p{N}]/u.test(glob) && !glob.startsWith("!"));
     const isSubstance =
       note.text.length <= MAX_LENGTH && note.text.split(/\s+/).length >= MIN_WORDS && !TRIVIA.test(note.text);
-    if (!isSpecific || !isSubstance || [...known, ...kept].some((other) => saysTheSame(note, other))) continue;
+    if (!isSpecific || !isSubstance || [...known, ...kept].some(({ text }) => saysTheSame(note.text, text))) continue;
     const isAbout = picomatch(globsOf(note.scope), { dot: true });
     if (files.some((file) => isAbout(file))) kept.push(note);
   }
@@ -74,7 +66,7 @@ export function recall(notes: readonly Note[], paths: readonly string[], budget:
   const chosen: Note[] = [];
   let left = budget;
   for (const note of about.sort((one, other) => closeness(other) - closeness(one))) {
-    if (note.text.length > left || chosen.some((other) => saysTheSame(note, other))) continue;
+    if (note.text.length > left || chosen.some(({ text }) => saysTheSame(note.text, text))) continue;
     chosen.push(note);
     left -= note.text.length;
   }

@@ -15,10 +15,12 @@ export interface CachedPrStatus {
   mendable?: boolean;
   /** The forge wants the base merged in. */
   behind?: boolean;
+  baseMoved?: boolean;
 }
 
 export const sightingFile = ({ folder }: RunFiles): string => path.join(folder, "sighting.json");
-const momentOf = ({ head, resumes, lastTurn }: State): string => `${head} ${resumes} ${lastTurn}`;
+const momentOf = ({ head, resumes, lastTurn, triedBase }: State): string =>
+  [head, resumes, lastTurn, triedBase?.base].join(" ").trim();
 
 export const isHosted = ({ config, ticket }: State): boolean => hasForge(config) || ticket.issue !== undefined;
 

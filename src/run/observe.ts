@@ -1,4 +1,4 @@
-import type { State } from "../engine/state.ts";
+import { followsBase, type State } from "../engine/state.ts";
 import { gantryFolder, isAncestor, type Repo } from "../git/repo.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
@@ -7,6 +7,7 @@ import { commandsAtWork } from "./at-work.ts";
 import { readAway } from "./away.ts";
 import { cachedPrStatus, isHosted } from "./cached-pr-status.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
+import { hasMet } from "./met.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
 import { readRecord } from "./record.ts";
 import { slotHolders } from "./slots.ts";
@@ -26,7 +27,11 @@ async function isTakenByFeature(repo: Repo, { parent, run, head }: State): Promi
 }
 
 /** A verdict belongs to one head and one ticket text, and either may have changed since the record ended. */
-async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promise<Pick<Outside, "merged" | "voided">> {
+async function sinceReady(
+  repo: Repo,
+  tracker: TicketFiles,
+  state: State,
+): Promise<Pick<Outside, "merged" | "voided" | "baseMoved">> {
   const { branch, baseBranch, head, follows, ticket, config } = state;
   const own = `refs/heads/${branch}`;
   // An increment stands on the one below it, and may be merged straight into its feature's base.
@@ -41,14 +46,14 @@ async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promi
         .map((row) => row.split(" ") as [string, string]),
     );
   };
-  const [holding, theirs] = await Promise.all([
+  const [holding, others] = await Promise.all([
     list(`--contains=${head}`, own, ...bases),
-    follows && list(follows.ref),
+    list(...(follows ? [follows.ref] : bases)),
   ]);
   if (head !== state.base && bases.some((ref) => holding.has(ref))) return { merged: true };
   if (await isTakenByFeature(repo, state)) return { merged: true };
   if (holding.get(own) !== head) return { voided: `${branch} is no longer at the head that was judged` };
-  if (follows && (theirs?.get(follows.ref) ?? follows.commit) !== follows.commit)
+  if (follows && (others.get(follows.ref) ?? follows.commit) !== follows.commit)
     return { voided: `${follows.ref} has moved` };
 
   const edit = await editOf(repo, tracker, ticket).catch((error: unknown) => {
@@ -56,7 +61,12 @@ async function sinceReady(repo: Repo, tracker: TicketFiles, state: State): Promi
     if (error instanceof UserError) return true;
     throw error;
   });
-  return edit ? { voided: "the ticket has been edited" } : {};
+  if (edit) return { voided: "the ticket has been edited" };
+  // As for a run, the remote's branch goes before the local one.
+  const latest = bases.map((ref) => others.get(ref)).findLast(Boolean);
+  return latest !== undefined && followsBase(state) && !(await hasMet(repo.git, state, latest))
+    ? { baseMoved: true }
+    : {};
 }
 
 export interface Observation {

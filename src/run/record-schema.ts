@@ -13,10 +13,11 @@ const commit = z.string().regex(/^\w+$/, "expected the id of a commit");
 const some = z.looseObject;
 const list = (shape: z.ZodRawShape): z.ZodType => z.array(some(shape));
 
+const since = commit.optional();
 const role = z.enum(ROLES);
 const pipeline = some({ name: text, start: text, steps: z.record(text, some({ kind: text })) });
-const ticket = some({ id: text, title: text, body: text, criteria: list({ id: text, text }) });
-const proofs = list({ ac: text, command: text.nullable() });
+const ticket = some({ id: text, title: text, body: text, criteria: list({ id: text, text, since }) });
+const proofs = list({ ac: text, command: text.nullable(), since });
 const findings = list({ severity: text, summary: text }).optional();
 const merged = some({ commit, base: commit });
 const result = some({
@@ -76,6 +77,8 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
   synced: { tip: commit.nullable() },
   "head-moved": { head: commit, tip: commit.nullable(), base: commit },
   "base-merged": { merged, tip: commit },
+  "base-tried": { base: commit },
+  "base-moved": {},
   "documents-read": { documents: z.record(text, text) },
   "children-changed": { children: list({ id: text, run: text.nullable() }), commit: commit.optional() },
   "comments-read": { comments: list({ author: text, text }) },
@@ -89,7 +92,7 @@ const FIELDS: Record<Event["type"], z.ZodRawShape> = {
   rejected: { text },
   steered: { role, text },
   "agent-set": { role, agent: some({ harness: z.enum(HARNESSES) }) },
-  revised: { text },
+  revised: { text, requests: z.array(text).optional() },
   rebased: { baseBranch: text, onto: commit.nullable() },
   "config-reloaded": { config: configSchema, pipeline },
   retrieved: {},

@@ -24,6 +24,8 @@ export interface Outside {
   voided?: string;
   /** Its forge wants the base merged in. */
   behind?: boolean;
+  /** The base has commits that its verdict has not met. */
+  baseMoved?: boolean;
 }
 
 export interface Standing {
@@ -145,6 +147,8 @@ function standingWith(state: State, outside: Outside, offer: Offer): Omit<Standi
       return { status: "ready", reason: null, next_step: `gantry execute ${shellWord(state.feature.paths.plan)}` };
     if (outside.behind)
       return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume() };
+    if (outside.baseMoved)
+      return { status: "ready", reason: `${state.baseBranch} has moved since the verdict`, next_step: resume() };
     return {
       status: "ready",
       reason: null,

@@ -3,6 +3,7 @@ import type { Ci } from "../engine/events.ts";
 import type { Child } from "../engine/feature/feature.ts";
 import { gateChoices, shownAtGate } from "../engine/messages.ts";
 import { isAgentStep, stepOf } from "../engine/pipeline.ts";
+import { proofsToJudge } from "../engine/requests.ts";
 import { type Finding, maxRounds, openQuestions, sandboxUse, siblingProposals, type State } from "../engine/state.ts";
 import { strengthCounts } from "../engine/strength.ts";
 import type { ProofResult } from "../engine/verdict.ts";
@@ -20,6 +21,8 @@ export interface Status extends Standing {
   max_rounds: number;
   branch: string;
   head: string;
+  /** It is ready, and the base has since gained commits with which it was not judged. */
+  base_moved: boolean;
   pr_number: number | null;
   pr_url: string | null;
   criteria: {
@@ -80,6 +83,7 @@ export function statusOf(state: State, outside: Outside): Status {
   const judged = verdict ?? (state.feature?.top?.head === state.head ? state.feature.top : null);
   const stepName = state.stop?.status === "ready" || state.cancelled ? undefined : state.visit?.step;
   const step = stepName === undefined ? undefined : stepOf(state.pipeline, stepName);
+  const proofs = proofsToJudge(state);
   const { usd, turns, inputTokens, outputTokens, premiumRequests } = state.cost;
   return {
     run: state.run,
@@ -92,6 +96,7 @@ export function statusOf(state: State, outside: Outside): Status {
     max_rounds: maxRounds(state),
     branch: state.branch,
     head: state.conflict?.parents[0] ?? state.head,
+    base_moved: standing.status === "ready" && (outside.baseMoved === true || outside.behind === true),
     pr_number: state.pr?.number ?? null,
     pr_url: state.pr?.url ?? null,
     criteria: (state.proposed ?? state.ticket.criteria).map(({ id, text }) => {
@@ -100,7 +105,7 @@ export function statusOf(state: State, outside: Outside): Status {
         id,
         text,
         result,
-        command: state.proofs.find(({ ac }) => ac === id)?.command ?? null,
+        command: proofs.find(({ ac }) => ac === id)?.command ?? null,
         weak,
         flaky,
         note,

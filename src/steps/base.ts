@@ -1,8 +1,10 @@
 import type { Merged } from "../engine/events.ts";
+import { followsBase } from "../engine/state.ts";
 import { wantsSigning, writeCommit } from "../git/commits.ts";
+import { mergeTrees } from "../git/merge.ts";
 import { isAncestor, resolveCommit } from "../git/repo.ts";
-import { mergeTrees } from "../git/trees.ts";
 import { type Observer, remoteOf, type Run } from "../run/context.ts";
+import { hasMet } from "../run/met.ts";
 import { refusePurged } from "../run/publishing/purged.ts";
 import { inFull, UserError } from "../system/errors.ts";
 
@@ -42,11 +44,11 @@ export async function mergeBaseOf(run: Needs, head: string): Promise<string> {
 }
 
 /**
- * When the PR below an increment is squashed or rewritten, the new base has its work and not its commits. Given the
+ * When the branch below a run is squashed or rewritten, the new base has its work and not its commits. Given the
  * old base as a parent, it merges as just the difference between the two, and not as that work a second time.
  */
 async function descending({ repo: { git }, state }: Run, base: string): Promise<string> {
-  if (!state.parent || (await isAncestor(git, state.base, base))) return base;
+  if (!(state.parent || state.formerBase === state.base) || (await isAncestor(git, state.base, base))) return base;
   return writeCommit(git, { tree: `${base}^{tree}`, parents: [base, state.base], message: "Only for a merge\n" });
 }
 
@@ -59,8 +61,19 @@ export async function mergeBase(run: Run): Promise<Merged | undefined> {
   if (base === run.state.base || (await isAncestor(git, base, head))) return undefined;
   if (head === run.state.base && (await isAncestor(git, head, base))) return { commit: base, base };
 
-  const { tree, conflicts } = await mergeTrees(git, head, await descending(run, base));
+  const theirs = await descending(run, base);
+  const { tree, conflicts, described } = await mergeTrees(git, head, theirs);
   const message = `Merge ${baseBranch} into ${branch}\n\nRole: gantry\n`;
   const commit = await writeCommit(git, { tree, parents: [head, base], message }, wantsSigning(run.gitSettings));
-  return conflicts.length > 0 ? { commit, base, conflicts } : { commit, base };
+  if (conflicts.length === 0) return { commit, base };
+  const named = Object.entries(described).map(([file, text]): [string, string] => [
+    file,
+    text.replaceAll(` ${head}`, () => ` ${branch}`).replaceAll(` ${theirs}`, () => ` ${baseBranch}`),
+  ]);
+  return { commit, base, conflicts, described: Object.fromEntries(named) };
+}
+
+/** Whether the base branch has commits that the run's verdict has not met. */
+export async function hasNewerBase(run: Needs): Promise<boolean> {
+  return followsBase(run.state) && !(await hasMet(run.repo.git, run.state, await latestBase(run)));
 }

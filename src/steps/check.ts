@@ -2,21 +2,23 @@ import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { NewFinding } from "../engine/events.ts";
 import { stepsAfter } from "../engine/graph.ts";
 import { hasHandoff, stepOf } from "../engine/pipeline.ts";
+import { proofsToJudge } from "../engine/requests.ts";
 import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
 import { standingTests, type State } from "../engine/state.ts";
 import type { ProofVerdict, Verdict } from "../engine/verdict.ts";
 import { changedFiles } from "../git/changes.ts";
 import type { Diff } from "../git/diff.ts";
+import { changeSince } from "../git/merge.ts";
 import { isAncestor } from "../git/repo.ts";
 import type { Subject } from "../judge/check.ts";
 import { hopelessChecks } from "../judge/commands/base.ts";
 import { isInert } from "../judge/inert.ts";
 import { judge } from "../judge/judge.ts";
 import { runProbes } from "../judge/probes.ts";
-import { UNPROVEN } from "../judge/proofs/check.ts";
+import { provesChange, UNPROVEN } from "../judge/proofs/check.ts";
 import { whyEarlierProofFails } from "../judge/proofs/prove.ts";
 import { type Report, resultOf } from "../judge/report/report.ts";
-import { risksOf } from "../judge/risks.ts";
+import { isPlainLine, risksOf, toPointOut } from "../judge/risks.ts";
 import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
 import { judgeSuspects } from "../judge/suspects.ts";
@@ -74,17 +76,14 @@ async function rewrittenProofs(
   subject: Subject & { diff: Diff },
   trees: Trees,
 ): Promise<Verdict["rewritten"]> {
-  const { ticket, provenBy, proofs } = run.state;
+  const { ticket, provenBy } = run.state;
   const found: Verdict["rewritten"] = [];
   for (const { id: ac, text } of ticket.criteria) {
     const earlier = provenBy.get(text);
-    if (!earlier) continue;
-    const why = await whyEarlierProofFails(
-      subject,
-      trees,
-      earlier,
-      proofs.find((proof) => proof.ac === ac),
-    );
+    const now = subject.proofs?.list.find((proof) => proof.ac === ac);
+    // A request that a later one has replaced is shown as unproven, and no ticket holds its words.
+    if (!earlier || (now?.since !== undefined && now.command === null)) continue;
+    const why = await whyEarlierProofFails(subject, trees, earlier, now);
     if (why !== undefined) found.push({ ac, provenAt: earlier.head, why });
   }
   return found;
@@ -98,6 +97,18 @@ async function correctionIn({ state, repo }: Judged, diff: Diff): Promise<Verdic
   const isMerged = !(await isAncestor(repo.git, diff.base, since));
   const files = (await changedFiles(repo.git, since, diff.head)).filter(({ path }) => !isMerged || own.has(path));
   return { since, isSmall: files.reduce((sum, { lines }) => sum + (lines ?? 1), 0) <= SMALL_CORRECTION };
+}
+
+/** Whether the approvals from before a request still stand. Only a pipeline that sizes itself lets them. */
+async function needsNoReading(
+  { lastRead, pipeline }: State,
+  subject: Subject & { diff: Diff },
+  { specialists = [], concerns }: Verdict,
+): Promise<boolean> {
+  if (!lastRead || !pipeline.sentence || specialists.some(({ blocks }) => blocks)) return false;
+  const diff = await changeSince(subject.diff, lastRead.head);
+  const changed = await diff.paths();
+  return !concerns.some(({ path }) => changed.includes(path)) && (await isPlainLine({ ...subject, diff }));
 }
 
 const MISSING_NAME = anyPattern("missingName", "missingModule");
@@ -156,17 +167,16 @@ async function reportFor(
 async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const { state } = run;
   const { base, head, ticket } = state;
-  if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict.paths));
+  if (state.conflict) return objection(state, step, "failed", conflictFindings(run, state.conflict));
 
-  const list = state.proofs.filter(({ ac }) => ticket.criteria.some(({ id }) => id === ac));
+  const list = proofsToJudge(state);
   const proofs = { list, optional: state.nothingToProve !== null, added: standingTests(state) };
   const subject = { ...subjectOf(run), proofs };
   const { report, isPartial } = await reportFor(run, step, subject, trees);
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const files = await subject.diff.files();
   const specialists = await matchingSpecialists(subject);
-  const isUnproven =
-    state.pipeline.requireProven && subject.proofs.optional && !judged.some(({ result }) => result === "proven");
+  const isUnproven = state.pipeline.requireProven && subject.proofs.optional && !judged.some(provesChange);
   const inert = await isInert(subject.diff, subject.paths);
   const verdict: Verdict = {
     unproven: !isUnproven ? undefined : inert ? "inert" : "code",
@@ -183,6 +193,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     strength: resultOf(report, "strength")?.strength,
     exports: resultOf(report, "exports")?.notices.map(({ file = "", message }) => ({ file, message })),
     resolutions: await resolutionsIn(subject.diff),
+    ...(await toPointOut(subject)),
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
   };
@@ -215,6 +226,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
       patches,
       risks: await risksOf(subject, verdict.strength),
       rewritten: await rewrittenProofs(run, subject, trees),
+      needsNoReading: (await needsNoReading(state, subject, verdict)) || undefined,
     },
   };
 }

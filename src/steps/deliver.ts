@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Merged, NewFinding, PullRequest } from "../engine/events.ts";
 import { edgeFor, stepOf } from "../engine/pipeline.ts";
 import { readinessGaps } from "../engine/readiness.ts";
-import { ownsPull } from "../engine/state.ts";
+import { ownsPull, type State } from "../engine/state.ts";
 import { keep } from "../git/commits.ts";
 import { judge } from "../judge/judge.ts";
 import { refusalOf } from "../judge/report/report.ts";
@@ -36,21 +36,27 @@ export async function publish(run: Run, step: string, signal: AbortSignal): Prom
   return { outcome: "published", pr: await proposeLocally(run, step, "published") };
 }
 
-export function conflictFindings(run: Run, paths: readonly string[]): NewFinding[] {
+type Conflict = Pick<NonNullable<State["conflict"]>, "paths" | "described">;
+
+export function conflictFindings(run: Run, { paths, described = {} }: Conflict): NewFinding[] {
   const kindOf = pathKind(rulesOf(run));
-  return paths.map((file) => ({
-    severity: "blocking",
-    area: kindOf(file) === "test" ? "tests" : "code",
-    file,
-    summary: `Merging ${run.state.baseBranch} gave a conflict in ${file}.`,
-    detail:
-      "The merge is in your work tree. Keep what both sides meant, and remove the conflict markers; gantry commits it.",
-  }));
+  return paths.map((file) => {
+    // Git has words of its own for any conflict but one of lines.
+    const words = Object.hasOwn(described, file) ? described[file] : undefined;
+    const task = words ? "leave each file as it should be, or delete it" : "remove the conflict markers";
+    return {
+      severity: "blocking",
+      area: kindOf(file) === "test" ? "tests" : "code",
+      file,
+      summary: `Merging ${run.state.baseBranch} gave a conflict in ${file}. ${words ?? ""}`.trim(),
+      detail: `The merge is in your work tree. Keep what both sides meant, and ${task}; gantry commits it.`,
+    };
+  });
 }
 
 export async function deliver(run: Run, step: string, signal: AbortSignal): Promise<Ending> {
   const { state } = run;
-  if (state.conflict) return objection(state, step, "conflict", conflictFindings(run, state.conflict.paths));
+  if (state.conflict) return objection(state, step, "conflict", conflictFindings(run, state.conflict));
   // Once only: a busy base would otherwise keep the run checking for ever.
   const merged = state.baseMerged ? undefined : await mergeBase(run);
   if (merged) return afterMerge(run, step, merged, signal);
@@ -74,7 +80,8 @@ async function afterMerge(run: Run, step: string, asGitMerged: Merged, signal: A
     return { outcome: "blocked", problem: { reason, fix: `merge ${state.baseBranch} into ${state.branch} yourself` } };
   }
   await keep(run.repo.git, state.run, "merge", merged.commit);
-  return { ...objection(state, step, "conflict", conflictFindings(run, merged.conflicts)), merged };
+  const findings = conflictFindings(run, { paths: merged.conflicts, described: merged.described });
+  return { ...objection(state, step, "conflict", findings), merged };
 }
 
 /** Throws unless the PR's final text passes its checks. The ticket may have been edited, so that is read again. */

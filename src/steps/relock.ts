@@ -61,6 +61,6 @@ export async function withLocksRegenerated(run: Run, merged: Merged, signal: Abo
   return {
     base: merged.base,
     commit: await writeCommit(repo.git, draft, wantsSigning(run.gitSettings)),
-    ...(left.length > 0 && { conflicts: left }),
+    ...(left.length > 0 && { conflicts: left, described: merged.described }),
   };
 }

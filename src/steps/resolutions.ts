@@ -3,7 +3,8 @@ import type { Resolution } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import type { Git } from "../git/git.ts";
 import { type Commit, listCommits } from "../git/history.ts";
-import { mergeTrees, patch } from "../git/trees.ts";
+import { mergeTrees } from "../git/merge.ts";
+import { patch } from "../git/trees.ts";
 import { lockOwner } from "../toolchains/all.ts";
 
 const MOST_FILES = 30;

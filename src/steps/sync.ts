@@ -3,8 +3,8 @@ import type { Event } from "../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../git/commits.ts";
 import { gitFailure } from "../git/git.ts";
 import { readCommit } from "../git/history.ts";
+import { mergeTrees } from "../git/merge.ts";
 import { isAncestor, readBranch, resolveCommit } from "../git/repo.ts";
-import { mergeTrees } from "../git/trees.ts";
 import { isHosted } from "../run/cached-pr-status.ts";
 import type { Run } from "../run/context.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
@@ -85,7 +85,8 @@ export async function sync(run: Run, signal: AbortSignal): Promise<Event> {
   if (change.type !== "synced" || change.tip === null) return change;
   const later =
     (hosted && (await (await import("./forge/others.ts")).takePushed(run, change.tip))) ??
-    (run.state.feature ? await (await import("./feature/documents.ts")).changedDocuments(run) : undefined);
+    (run.state.feature ? await (await import("./feature/documents.ts")).changedDocuments(run) : undefined) ??
+    (run.state.hasBaseMoved ? await (await import("./try-base.ts")).tryBase(run, signal) : undefined);
   if (!later) await hosted?.show({ ...run, state: { ...run.state, tip: change.tip } }, signal);
   return later ?? change;
 }

@@ -40,6 +40,14 @@ export function sameWord(one: string | undefined, other: string): boolean {
   return one?.toLowerCase() === other.toLowerCase();
 }
 
+/** Whether two texts share most of their words. */
+export function saysTheSame(one: string, other: string): boolean {
+  const wordsIn = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const [ours, theirs] = [wordsIn(one), wordsIn(other)];
+  const shared = [...ours].filter((word) => theirs.has(word)).length;
+  return shared / (ours.size + theirs.size - shared) >= 0.6;
+}
+
 /** A name that is safe as a folder, in a ref and on a command line. */
 export function safeName(text: string): string {
   const words = text

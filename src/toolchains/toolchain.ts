@@ -148,6 +148,8 @@ export interface Toolchain {
 
   /** Names of the files that make a folder a package. */
   packageFiles: string[];
+  /** Globs of further files that list dependencies. */
+  dependencyLists?: string[];
   /** Files whose keys have different owners. */
   manifests?: Manifest[];
   /** Names of lock files. */

@@ -10,6 +10,7 @@ import { readWork, tryWork, type Work } from "./judge.ts";
 import { asJson, type Outcome, showEnd, showResult, testsOf } from "./show.ts";
 
 interface Options extends Pick<CheckOptions, "base" | "body" | "strict" | "json" | "yes"> {
+  together?: boolean;
   fresh?: boolean;
   markdown?: boolean;
 }
@@ -66,12 +67,15 @@ async function proveCheckout(world: World, options: Options): Promise<number> {
   return ok ? EXIT.done : EXIT.failed;
 }
 
-export async function prove(world: World, run: string | undefined, options: Options): Promise<number> {
-  if (run === undefined) return proveCheckout(world, options);
+export async function prove(world: World, runs: string[], options: Options): Promise<number> {
+  if (runs.length === 0 && !options.together) return proveCheckout(world, options);
   const misplaced = (["base", "body", "strict", "fresh", "markdown"] as const).find((name) => options[name]);
   if (misplaced)
-    throw new UserError(`--${misplaced} is for the work in a checkout, and ${run} names a run`, {
+    throw new UserError(`--${misplaced} is for the work in a checkout, and not for runs`, {
       fix: "leave one of them out",
     });
-  return (await import("../prove.ts")).proveRun(world, run, options);
+  const [run] = runs;
+  return run === undefined || runs.length > 1 || options.together
+    ? (await import("../prove-together.ts")).proveTogether(world, runs, options)
+    : (await import("../prove.ts")).proveRun(world, run, options);
 }

@@ -19,13 +19,14 @@ export function checkCommands({ group, command }: Usage): void {
 
   group("Check:");
   command(
-    "prove [run]",
-    "run your new and changed tests with and without the change, or a run's proofs again",
+    "prove [runs...]",
+    "run your changed tests with and without the change; or a run's proofs, or several runs merged",
     async () => (await import("../checkout/prove.ts")).prove,
   )
     .option(...BASE)
     .option(...BODY)
     .option("--strict", "also fail if code has changed and nothing is proven")
+    .option("--together", "judge all ready runs merged together, and give an order in which to merge them")
     .option("--fresh", "set the project up from nothing, and reuse no earlier answer")
     .addOption(new Option("--markdown", "print it for a PR's description").conflicts("json"))
     .option(...YES)

@@ -22,6 +22,7 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
     "gantry prove": "the work in this checkout",
     "gantry prove --markdown": "the same, for a PR",
     "gantry prove discount": "a run; exits with 1 if a proof no longer holds",
+    "gantry prove --together": "which ready runs can be merged, and in which order",
   },
   logs: { "gantry logs discount --follow": "watch the agents work" },
   record: { "gantry record discount": "one line for each event" },

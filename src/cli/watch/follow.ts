@@ -1,5 +1,6 @@
 // What `watch` does for a run that exists.
 import { refusal } from "../../engine/messages.ts";
+import { revision } from "../../engine/requests.ts";
 import type { State } from "../../engine/state.ts";
 import { observeNow } from "../../operations/status.ts";
 import { cachedPrStatus, type CachedPrStatus } from "../../run/cached-pr-status.ts";
@@ -31,9 +32,9 @@ async function followReady(world: World, session: ForgeSession): Promise<string 
   const isOpen = !sighting.merged && !sighting.closed;
   if (isOpen && atForge(session) && typeof number === "number" && !state.follows) {
     const { feedback, asksForWork } = await openFeedback(session, number);
-    const revision = session.secrets.maskProse({ type: "revised", text: "", feedback } as const);
-    if (asksForWork && refusal(state, revision) === undefined) {
-      await send(world, repo, files, revision);
+    const message = session.secrets.maskProse(revision("", feedback));
+    if (asksForWork && refusal(state, message) === undefined) {
+      await send(world, repo, files, message);
       return `reopened for ${plural(feedback.length, "review comment")}`;
     }
   }
@@ -43,6 +44,10 @@ async function followReady(world: World, session: ForgeSession): Promise<string 
     if (isBehind) notes.note(`behind ${state.head}`);
     await send(world, repo, files, { type: "resumed" });
     return `resumed: ${sighting.voided ?? `the forge wants ${state.baseBranch} merged in`}`;
+  }
+  if (sighting.baseMoved) {
+    await send(world, repo, files, { type: "base-moved" });
+    return `${state.baseBranch} has moved, so the merge is judged`;
   }
   const news = shown(state, sighting);
   if ((sighting.merged ?? sighting.voided) === undefined || notes.when(news) !== undefined || !tryLock(files.owner))

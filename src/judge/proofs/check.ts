@@ -1,6 +1,7 @@
 import type { AddedTest } from "../../engine/strength.ts";
 import type { AddedVerdict, Proof, ProofVerdict } from "../../engine/verdict.ts";
 import type { Diff } from "../../git/diff.ts";
+import { changeSince } from "../../git/merge.ts";
 import { LIMITS } from "../../tickets/limits.ts";
 import type { Page } from "../../tickets/page.ts";
 import type { Trees } from "../../workspace/trees.ts";
@@ -54,13 +55,27 @@ function nothingProven(proofs: readonly (Proof & Pick<ProofVerdict, "base" | "no
   };
 }
 
+/** A request's proof says nothing of the change as a whole. */
+export const provesChange = ({ result, since }: ProofVerdict): boolean => result === "proven" && since === undefined;
+
+/** Each against the base, or against the earlier head that it names. */
+async function proveEach(subject: Subject, diff: Diff, trees: Trees, list: readonly Proof[]): Promise<ProofVerdict[]> {
+  const verdicts: ProofVerdict[] = [];
+  for (const since of new Set(list.map((each) => each.since))) {
+    const own = list.filter((each) => each.since === since);
+    const isRun = since !== undefined && own.some(({ command }) => command !== null);
+    verdicts.push(...(await proveAll(trees, isRun ? await changeSince(diff, since) : diff, subject.paths, own)));
+  }
+  return verdicts;
+}
+
 const mustProve = (subject: Subject): boolean =>
   !subject.proofs?.optional &&
   waiverIn(subject.pr.body, "proof") === undefined &&
   profilesOf(subject).some(({ requireProven }) => requireProven);
 
 function judged(subject: Subject, proofs: ProofVerdict[], problems: Problem[]): Judgement {
-  const isUnproven = problems.length === 0 && mustProve(subject) && !proofs.some(({ result }) => result === "proven");
+  const isUnproven = problems.length === 0 && mustProve(subject) && !proofs.some(provesChange);
   return {
     proofs,
     summary: proofs.map(({ ac, result }) => `${ac} ${result}`).join(", "),
@@ -92,7 +107,7 @@ async function judgeGiven(
     });
     return { proofs, problems: failures(proofs) };
   }
-  const proofs = await proveAll(trees, diff, subject.paths, list);
+  const proofs = await proveEach(subject, diff, trees, list);
   const added = await judgeAdded(trees, diff, given.added ?? []);
   const judgement = judged(subject, proofs, failures(proofs));
   return { ...judgement, added: added.added, problems: [...(judgement.problems ?? []), ...added.problems] };
@@ -136,7 +151,11 @@ function claimProblems({ ac, claimed, line, unreadable }: Claim, verdict: ProofV
   if (unreadable)
     return [{ message: `${row} has no command that can be read.`, fix: "Put it in backticks, or write `none`." }];
   if (result === "failed") return [failureOf(row, verdict)];
-  const isOverstated = claimed === "proven" ? result !== "proven" : claimed === "holds" && result === "judged";
+  // A request was proven against an earlier head, and its test may well pass on the base.
+  const mustFailOnBase = claimed === "proven" && !ac.startsWith("REQ-");
+  const isOverstated = mustFailOnBase
+    ? result !== "proven"
+    : ["proven", "holds"].includes(claimed) && result === "judged";
   if (!isOverstated) return [];
   const why = result === "judged" ? "it has no command" : (note ?? "its command also passes without the change");
   return [

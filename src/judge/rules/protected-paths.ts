@@ -103,7 +103,10 @@ export const protectedPaths: Check = {
     const notices: Problem[] = [];
     for (const [index, commit] of suspects.entries()) {
       const own = texts.splice(0, toRead[index]?.length ?? 0);
-      const trial: Trial = { diff, commit, texts: own, profile: profile ?? { scopes: ["code"], globs: [] } };
+      const { scopes, globs } = profile ?? { scopes: ["code" as const], globs: [] };
+      // One agent may have had both jobs. Protected paths are closed to it all the same.
+      const tests = commit.roles.includes("tester") ? ["tests" as const] : [];
+      const trial: Trial = { diff, commit, texts: own, profile: { scopes: [...scopes, ...tests], globs } };
       const found = await violationsOf(trial, rules);
       // The list is a run's, so it covers only commits that a run may have made.
       const left = allowed.length > 0 && commit.roles.length > 0 ? await violationsOf(trial, opened) : found;

@@ -1,6 +1,7 @@
 // What a record from another clone would do on this machine, for a person to read before they trust it.
 import type { Agent, Config } from "../../config/schema.ts";
 import { everyAgent } from "../../engine/agents.ts";
+import { proofsToJudge } from "../../engine/requests.ts";
 import { runningTurns, type State } from "../../engine/state.ts";
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
@@ -37,7 +38,7 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
 }
 
 export const proofCommands = (state: State): string[] =>
-  state.proofs.flatMap(({ command }) => (command === null ? [] : [`proof: ${command}`]));
+  proofsToJudge(state).flatMap(({ command }) => (command === null ? [] : [`proof: ${command}`]));
 
 /** What going on with this record would run that the local configuration does not hold. */
 export function foreignCommands(state: State, local: Config): string[] {

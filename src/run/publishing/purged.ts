@@ -15,10 +15,12 @@ export function rootOf({ repo, state }: Run): State | undefined {
 }
 
 /** Throws if the run's head has commits from the base branch that `latest`, which is that branch now, has lost. */
-export async function refusePurged(run: Run, { base, baseBranch, run: name }: State, latest: string): Promise<void> {
+export async function refusePurged(run: Run, root: State, latest: string): Promise<void> {
+  const { base, formerBase, baseBranch, run: name } = root;
   const { git } = run.repo;
   const { head, branch, parent, follows } = run.state;
-  if (await isAncestor(git, base, latest)) return;
+  // The commits of a former base branch were squashed, and were never on this one.
+  if (formerBase === base || (await isAncestor(git, base, latest))) return;
   const shared = await commonAncestor(git, base, head);
   if (shared === undefined || (await isAncestor(git, shared, latest))) return;
   const rebase = `git rebase --onto ${latest.slice(0, 10)} ${shared.slice(0, 10)} ${shellWord(branch)}`;

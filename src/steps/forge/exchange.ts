@@ -9,6 +9,7 @@ import { isTextOf, pinTicket } from "../../run/pinned-ticket.ts";
 import { statusOf } from "../../run/status.ts";
 import { hear } from "./hear.ts";
 import { mirror } from "./mirror.ts";
+import { newBaseBranch } from "./new-base.ts";
 import { fetchVerified } from "./others.ts";
 import { type ForgeSession, openForgeSession, orNotice } from "./session.ts";
 
@@ -33,8 +34,12 @@ async function editedIssue(session: ForgeSession): Promise<Event | undefined> {
 /** One change at a time. Messages go to the inbox, where the supervisor checks them as it does a command's. */
 export async function news(run: Run, signal: AbortSignal): Promise<Event | undefined> {
   const session = await openForgeSession(run, BRIEF, signal);
-  const edited = await editedIssue(session);
+  const [edited, baseBranch] = await Promise.all([
+    editedIssue(session),
+    newBaseBranch(session).catch(orNotice(session, "going on with the base branch as last seen")),
+  ]);
   if (edited) return edited;
+  if (baseBranch !== undefined) return { type: "rebased", baseBranch, onto: null };
   await fetchVerified(run, session).catch(orNotice(session, "going on with the PR as last fetched"));
   const heard = await hear(session).catch(orNotice(session, "its comments could not be read"));
   if (!heard) return undefined;

@@ -2,6 +2,7 @@
 import type { Feedback } from "../../engine/events.ts";
 import type { Finding } from "../../engine/state.ts";
 import type { Remark } from "../../ports/forge.ts";
+import type { Person } from "../../ports/thread.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { clip } from "../../system/text.ts";
 import { code, plain } from "../markdown.ts";
@@ -17,6 +18,8 @@ export interface Review {
   feedback: Feedback[];
   /** Somebody has asked for changes or commented on a line. A remark in the conversation may be just thanks. */
   asksForWork: boolean;
+  /** Those who have said something new, and are no maintainers. */
+  passedOver: Person[];
 }
 
 /** All that maintainers have said on the PR which the run has not taken up. */
@@ -32,7 +35,9 @@ export async function openFeedback(session: PullSession, number: number): Promis
     // Old talk was about an earlier run's work. An open discussion or request still stands.
     (at >= Date.parse(state.startedAt) - 1000 || file !== undefined || requestsChanges === true) &&
     readRecords(text).length === 0;
-  const fresh = await byMaintainers(session, thread, [...all.values()].filter(isNew));
+  const said = [...all.values()].filter(isNew);
+  const fresh = await byMaintainers(session, thread, said);
+  const others = said.filter((each) => each.mark === undefined && !fresh.includes(each));
 
   const kindOf = pathKind(rulesOf(session));
   const feedback = fresh.map(({ id, author, text, file, line, discussion }): Feedback => ({
@@ -41,11 +46,13 @@ export async function openFeedback(session: PullSession, number: number): Promis
     line,
     discussion,
     author: author.name,
+    isBare: text === "" || undefined,
     area: file !== undefined && kindOf(file) === "test" ? "tests" : "code",
     text: clip(text, 8000) || "Requests changes; see their other comments. If there are none, ask.",
   }));
   return {
     feedback,
+    passedOver: [...new Map(others.map(({ author }) => [author.id, author])).values()],
     asksForWork: fresh.some((each) => each.requestsChanges === true || (each.file ?? each.discussion) !== undefined),
   };
 }

@@ -3,6 +3,8 @@ import { counted, isRed } from "../../engine/green.ts";
 import { ticketText } from "../../ports/tracker.ts";
 import { type CachedPrStatus, cachePrStatus } from "../../run/cached-pr-status.ts";
 import { isTextOf } from "../../run/pinned-ticket.ts";
+import { hasNewerBase } from "../base.ts";
+import { newBaseBranch } from "./new-base.ts";
 import type { ForgeSession } from "./session.ts";
 import { standardOf } from "./standard.ts";
 
@@ -16,12 +18,17 @@ async function onForge(session: ForgeSession): Promise<CachedPrStatus | undefine
   if (pull.head !== (state.follows?.commit ?? state.head))
     return { voided: `somebody has pushed to ${pull.url}`, mendable: true };
   if (state.follows) return undefined;
-  if (pull.baseBranch !== state.baseBranch) return { voided: `${pull.url} now goes into ${pull.baseBranch}` };
+  if (pull.baseBranch !== state.baseBranch)
+    return {
+      voided: `${pull.url} now goes into ${pull.baseBranch}`,
+      mendable: (await newBaseBranch(session)) !== undefined,
+    };
   const checks = await forge.checks(state.head, pull);
   const mayBeRed = checks.some((check) => check.isExcused ?? isRed(check));
   const red = mayBeRed ? counted(checks, await standardOf(session, forge)).find(isRed) : undefined;
   if (red && state.ci) return { voided: `the CI check ${red.name} no longer passes`, mendable: true };
-  return pull.needsBase ? { behind: true } : undefined;
+  if (pull.needsBase) return { behind: true };
+  return (await hasNewerBase(session)) ? { baseMoved: true } : undefined;
 }
 
 async function onTracker({ issue, state }: ForgeSession): Promise<CachedPrStatus | undefined> {

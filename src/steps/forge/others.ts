@@ -1,8 +1,8 @@
 // Commits that people push to the PR, as with a suggestion that they accept or the forge's update button.
 import type { Event } from "../../engine/events.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
+import { mergeTrees } from "../../git/merge.ts";
 import { isAncestor, setRef } from "../../git/repo.ts";
-import { mergeTrees } from "../../git/trees.ts";
 import { remoteOf, type Run } from "../../run/context.ts";
 import { pushRemoteOf } from "../../run/hosting.ts";
 import { UserError } from "../../system/errors.ts";

@@ -3,11 +3,11 @@ import { lacking } from "../../engine/consent.ts";
 import { isReview, stepOf } from "../../engine/pipeline.ts";
 import { accountsOf, type State } from "../../engine/state.ts";
 import type { Resolution } from "../../engine/verdict.ts";
-import { plural } from "../../system/text.ts";
+import { clip, plural } from "../../system/text.ts";
 import { code, codeBlock, plain } from "../markdown.ts";
 import { fillTemplate } from "../template.ts";
 import { concernLine } from "./checks.ts";
-import { amendmentLines } from "./decisions.ts";
+import { amendmentLines, decisions } from "./decisions.ts";
 import { sideEffectsView } from "./differences.ts";
 
 // What a reviewer has to look at. The PR and the viewer both show this very text.
@@ -18,6 +18,10 @@ export function unprovenLines(state: State): string[] {
     const proof = verdict?.proofs.find(({ ac }) => ac === id);
     const reason = proof?.reason === undefined ? "" : ` ${plain(proof.reason)}`;
     if (!proof) return [`${id} has not been judged on this head.`];
+    if (proof.since !== undefined && (proof.result === "judged" || proof.result === "holds")) {
+      const why = proof.result === "judged" ? "it has no test" : "its test also passed before it was asked for";
+      return [`${id}, a person's request, is not proven: ${why}.${reason}`];
+    }
     const text = {
       proven: proof.weak ? `${id} rests on ${proof.note ?? ""}.` : "",
       holds: `${id} holds: ${proof.note ?? "its test passes with the change and without it"}.`,
@@ -62,11 +66,27 @@ function isUnread(state: State): boolean {
   return isSkipped && !hasTester(state) && !accountsOf(state).some(({ step }) => isReview(step));
 }
 
+const MOST_NAMED = 10;
+
+function named(texts: readonly string[]): string {
+  const more = texts.length > MOST_NAMED ? `, and ${texts.length - MOST_NAMED} more` : "";
+  return `${texts
+    .slice(0, MOST_NAMED)
+    .map((text) => code(clip(text, 200)))
+    .join(", ")}${more}`;
+}
+
 export function warnings(state: State): string[] {
-  const { verdict } = state;
+  const { verdict, lastRead } = state;
+  const { migrations = [], dependencies = [] } = verdict ?? {};
   const checks = (verdict?.checks ?? []).filter(({ result }) => result === "inherited" || result === "warned");
   const rules = (verdict?.rules ?? []).filter(({ result }) => result !== "passed");
   return [
+    ...(migrations.length > 0 ? [`**Migration:** ${named(migrations)}`] : []),
+    ...dependencies.map(({ file, lines }) => `**New dependencies** in ${code(file)}: ${named(lines)}`),
+    ...(verdict?.needsNoReading && lastRead && lastRead.approvals.size > 0
+      ? [`No second agent read the small change that was requested after ${code(lastRead.head.slice(0, 10))}.`]
+      : []),
     ...(state.isShaped ? [shapedSentence(state)] : []),
     ...(isUnread(state) ? ["No second agent read this change: one agent wrote both the code and its test."] : []),
     ...[...new Set(state.unattendedGates)].map(
@@ -92,6 +112,7 @@ export function attentionText(assets: string, state: State): string {
   const { verdict, consents } = state;
   return fillTemplate(assets, "attention.md", {
     warnings: warnings(state),
+    decisions: decisions(state, "weighty"),
     sideEffects: sideEffectsView(assets, state),
     amendments: amendmentLines(state),
     nothingProven: verdict?.unproven && {

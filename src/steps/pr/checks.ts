@@ -1,4 +1,5 @@
 // The parts of a PR's text that `gantry check` reads again.
+import { proofsToJudge } from "../../engine/requests.ts";
 import { approvingSeat } from "../../engine/specialists.ts";
 import type { State } from "../../engine/state.ts";
 import type { Concern, Proof } from "../../engine/verdict.ts";
@@ -45,7 +46,7 @@ export function checkedParts(state: State): object {
   return {
     ticket: code(ticket.id),
     profile: code(pipeline.name),
-    longCommands: longCommands(state.proofs),
+    longCommands: longCommands(proofsToJudge(state)),
     passedRules: passed.map(({ id, title }) => `${title} (${id})`).join(", "),
     specialists: reports(state),
   };

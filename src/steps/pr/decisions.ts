@@ -43,12 +43,14 @@ function inWords(decision: Decision): string {
   }
 }
 
-/** Empty only if no person was asked anything, and none stepped in. */
-export function decisions(state: State): string[] {
+/** These shape the change. The others only moved the run on, or have a warning of their own. */
+const WEIGHTY: readonly Decision["kind"][] = ["approved", "rejected", "revised"];
+
+/** With no `part`, it is empty only if no person was asked anything, and none stepped in. */
+export function decisions(state: State, part?: "weighty" | "routine"): string[] {
   const { stop, visit, parent, feature } = state;
   const isWaiting = stop !== null && APPROVAL_CAUSES.includes(stop.cause);
-  return [
-    ...(parent ? [`A person approved the plan, of which this is increment ${plain(parent.increment)}.`] : []),
+  const said = [
     ...state.questions.map(
       ({ role, question, answer }) =>
         `The ${role} asked: ${plain(question)} ${answer === undefined ? "Nobody has answered." : `A person answered: ${plain(answer)}`}`,
@@ -58,7 +60,14 @@ export function decisions(state: State): string[] {
       ({ role, text, isHeard }) =>
         `A person told the ${role}${isHeard || feature ? "" : ", which has had no turn since"}: ${plain(text)}`,
     ),
-    ...state.decisions.map((decision) => `A person ${inWords(decision)}`),
+  ];
+  const isInPart = ({ kind }: Decision): boolean => !part || WEIGHTY.includes(kind) === (part === "weighty");
+  const decided = state.decisions.filter(isInPart).map((decision) => `A person ${inWords(decision)}`);
+  if (part === "weighty") return [...said, ...decided];
+  return [
+    ...(parent ? [`A person approved the plan, of which this is increment ${plain(parent.increment)}.`] : []),
+    ...(part ? [] : said),
+    ...decided,
     ...(feature?.top?.decided?.decisions ?? []).map(
       ({ increment, decision }) => `In increment ${plain(increment)}, a person ${inWords(decision)}`,
     ),

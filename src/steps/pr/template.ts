@@ -10,26 +10,29 @@ const headingOf = (line: string): string | undefined => HEADING.exec(line)?.slic
 
 export const headingsOf = (template: string): string[] => template.split("\n").flatMap((line) => headingOf(line) ?? []);
 
-/** The description goes under the first heading that asks for one, or else on top. The boxes stay empty. */
+const BOX = /^\s*[-*+] \[ \]/m;
+
+/**
+ * The description goes under the first heading that asks for one, or else on top. A part that nobody has filled in is
+ * left out, unless it has boxes, which are a person's to tick.
+ */
 export function describedIn({ template, description, sections }: State): string {
   const own = prose(description ?? "");
-  const headings = headingsOf(template ?? "");
-  const home = headings.find(
+  const home = headingsOf(template ?? "").find(
     (heading) =>
       DESCRIBES.test(heading) && !/\btypes? of\b|\bkind of\b/i.test(heading) && !sections.has(heading.toLowerCase()),
   );
-  const lines = (template ?? "").split("\n").flatMap((line) => {
+  const parts: { line: string; heading?: string; rest: string[] }[] = [{ line: "", rest: [] }];
+  for (const line of (template ?? "").split("\n")) {
     const heading = headingOf(line);
+    if (heading === undefined) parts.at(-1)?.rest.push(line);
+    else parts.push({ line, heading, rest: [] });
+  }
+  const filled = parts.flatMap(({ line, heading, rest }) => {
     const text = heading === undefined ? "" : heading === home ? own : prose(sections.get(heading.toLowerCase()) ?? "");
-    return text === "" ? [line] : [line, "", text, ""];
+    const printed = rest.join("\n").trim();
+    const kept = BOX.test(printed) ? printed : "";
+    return text === "" && kept === "" ? [] : [line, text, kept];
   });
-  return [
-    home === undefined ? own : "",
-    lines
-      .join("\n")
-      .replace(/\n{3,}/g, "\n\n")
-      .trim(),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  return [home === undefined ? own : "", ...filled].filter(Boolean).join("\n\n");
 }

@@ -1,9 +1,9 @@
 import { answersOf } from "../../engine/answers.ts";
 import type { TurnReport } from "../../engine/events.ts";
-import { placeOf } from "../../engine/findings.ts";
 import { isAgentStep, isReview, stepOf } from "../../engine/pipeline.ts";
 import { readinessGaps } from "../../engine/readiness.ts";
-import { accountsOf, type Finding, type State } from "../../engine/state.ts";
+import { proofsToJudge } from "../../engine/requests.ts";
+import { accountsOf, type State } from "../../engine/state.ts";
 import type { ProofVerdict } from "../../engine/verdict.ts";
 import type { Status } from "../../run/status.ts";
 import { spent } from "../../system/figures.ts";
@@ -17,6 +17,7 @@ import { checkedParts, commandCell } from "./checks.ts";
 import { amendmentLines, decisions } from "./decisions.ts";
 import { leftOutLines, sandboxSentences, strengthText } from "./details.ts";
 import { askedDifferences } from "./differences.ts";
+import { findingRows } from "./findings.ts";
 import { pictureBlocks } from "./pictures.ts";
 import { reportText } from "./report.ts";
 import { isOfUsableSize, shorten } from "./shorten.ts";
@@ -44,9 +45,12 @@ function onBase(proof: ProofVerdict, all: readonly ProofVerdict[]): string {
   return `${test === undefined ? shared : `${code(test)} `}fails${how}${hollowed}`;
 }
 
-function criterionRows({ ticket, verdict, proofs }: State): object[] {
-  return ticket.criteria.map(({ id, text }) => {
+function criterionRows(state: State): object[] {
+  const { ticket, verdict } = state;
+  const proofs = proofsToJudge(state);
+  return ticket.criteria.map(({ id, text, since }) => {
     const judged = verdict?.proofs.find(({ ac }) => ac === id);
+    const before = judged ? onBase(judged, verdict?.proofs.filter((each) => each.since === since) ?? []) : "";
     const marks = [judged?.weak && "weak evidence", judged?.flaky && "flaky", judged?.repeated && "repeated"]
       .filter(Boolean)
       .join(", ");
@@ -55,33 +59,13 @@ function criterionRows({ ticket, verdict, proofs }: State): object[] {
       text: cell(plain(text, 600)),
       result: `${judged?.result ?? "pending"}${marks && ` (${marks})`}`,
       command: commandCell(proofs.find(({ ac }) => ac === id)),
-      base: judged ? cell(onBase(judged, verdict?.proofs ?? [])) : "",
+      base: cell(since === undefined || before === "" ? before : `on ${short(since)}, before the request: ${before}`),
     };
   });
 }
 
-function statusInWords({ status, response }: Finding): string {
-  const said = response ? `: ${plain(response.response, 400)}` : "";
-  const evidence = ` Evidence: ${plain(response?.evidence ?? "", 400)}`;
-  switch (status) {
-    case "open":
-      return "open";
-    case "noted":
-      return "not addressed";
-    case "answered":
-      return `${response?.contested ? "contested" : "answered"}, and not yet reviewed again${said}`;
-    case "settled":
-      return `resolved${said}`;
-    case "superseded":
-      return "replaced by a later review";
-    case "withdrawn":
-      return `contested, and withdrawn by its reviewer${said}${evidence}`;
-    case "upheld":
-      return `contested, and upheld by its reviewer${said}${evidence}`;
-  }
-}
-
-function standing({ approvals, coveredBy }: State, seat: string, { outcome, findings = [] }: TurnReport): string {
+function standing(state: State, seat: string, { outcome, findings = [] }: TurnReport): string {
+  const { approvals, coveredBy, lastRead } = state;
   const objects = findings.some(({ advisory, severity }) => advisory && severity !== "minor");
   const said = objects
     ? "objected, as a specialist that does not block"
@@ -90,7 +74,7 @@ function standing({ approvals, coveredBy }: State, seat: string, { outcome, find
       : "asked for changes";
   const other = approvals.has(seat) ? coveredBy.get(seat) : undefined;
   if (other !== undefined) return `${said} at an earlier head, and ${code(other)} has read what changed since`;
-  return said === "approved" && !approvals.has(seat) ? "approved an earlier head" : said;
+  return said === "approved" && (!approvals.has(seat) || lastRead) ? "approved an earlier head" : said;
 }
 
 function headline(state: State, doubt: string | undefined): string {
@@ -191,17 +175,10 @@ function fullText(assets: string, state: State, doubt: string | undefined): stri
     ci: ciLine(state),
     noChecks:
       Object.keys(state.config.checks).length === 0 ? "None are configured." : "They have not run on this head.",
-    decisions: decisions(state),
+    decisions: decisions(state, "routine"),
+    hasDecided: decisions(state, "weighty").length > 0,
     reviews: reviewLines(state),
-    findings: state.findings
-      .filter(({ by, probe }) => by !== "gantry" && probe === undefined)
-      .map((finding) => ({
-        id: finding.id,
-        summary: cell([finding.file && code(placeOf(finding)), plain(finding.summary, 600)].filter(Boolean).join(" ")),
-        severity: [finding.severity, finding.kind].filter(Boolean).join(", "),
-        from: finding.reviewer ?? finding.by,
-        fate: cell(statusInWords(finding)),
-      })),
+    findings: findingRows(state),
     sandbox: sandboxSentences(state),
     effort: effort(state),
   });

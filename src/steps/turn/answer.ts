@@ -11,6 +11,7 @@ import {
   type JsonSchema,
   movesOn,
 } from "../../engine/pipeline.ts";
+import { isRequest } from "../../engine/requests.ts";
 import type { WrongPatch } from "../../engine/strength.ts";
 import type { Criterion } from "../../engine/ticket.ts";
 import { ASKING_OUTCOMES, TESTS_AT_FAULT } from "../../engine/validate.ts";
@@ -115,11 +116,12 @@ async function ownClaim(schema: JsonSchema, given: unknown): Promise<Parts> {
   return { summary: clip(summary, 20_000), data: handoff };
 }
 
-/** The proofs in the ticket's order, exactly one for each criterion. */
+/** The proofs in the ticket's order, exactly one for each criterion. A request may go without. */
 function orderedProofs(proofs: readonly ReportedProof[], criteria: readonly Criterion[]): Proof[] {
   const stray = proofs.find(({ ac }) => !criteria.some(({ id }) => id === ac));
   if (stray) throw new Malformed(`handoff.proofs: the ticket has no criterion ${stray.ac}`);
-  return criteria.map(({ id }) => {
+  const due = criteria.filter((each) => !isRequest(each) || proofs.some(({ ac }) => ac === each.id));
+  return due.map(({ id }) => {
     const [proof, ...more] = proofs.filter(({ ac }) => ac === id);
     if (!proof || more.length > 0) throw new Malformed(`handoff.proofs: ${id} needs exactly one entry`);
     if (proof.deferred && proof.command !== null)
@@ -149,8 +151,11 @@ export async function parseAnswer(step: AgentStep, criteria: readonly Criterion[
     typeof step.handoff === "string"
       ? knownClaim(step.handoff, withoutNulls(handoff))
       : await ownClaim(step.handoff, handoff);
-  const isOmitted = step.mayOmitProofs === true && !parts.proofs?.length;
-  const isDue = givesProofs(step) && movesOn(step, outcome) && !isOmitted;
-  const proofs = isDue ? orderedProofs(parts.proofs ?? [], criteria) : undefined;
+  // The tester's proofs are not the developer's to replace.
+  const theirs = step.proves === "requests" ? criteria.filter((each) => !isRequest(each)) : [];
+  const own = criteria.filter((each) => !theirs.includes(each));
+  const given = (parts.proofs ?? []).filter(({ ac }) => !theirs.some(({ id }) => id === ac));
+  const isDue = givesProofs(step) && movesOn(step, outcome) && (step.proves === undefined || given.length > 0);
+  const proofs = isDue ? orderedProofs(given, own) : undefined;
   return { kind: "claim", claim: { ...parts, outcome, proofs } };
 }

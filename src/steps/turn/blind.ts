@@ -1,6 +1,7 @@
 import type { Event, NewFinding, TurnStarted } from "../../engine/events.ts";
 import { keep } from "../../git/commits.ts";
-import { compare, type Difference, editTree, mergeTrees, patch } from "../../git/trees.ts";
+import { mergeTrees } from "../../git/merge.ts";
+import { compare, type Difference, editTree, patch } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { clip } from "../../system/text.ts";
 import { commitTurn, UNFINISHED } from "./commit.ts";

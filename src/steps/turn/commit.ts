@@ -1,3 +1,4 @@
+import { stepNow } from "../../engine/alone.ts";
 import type { TurnReport, TurnStarted, Written } from "../../engine/events.ts";
 import { type AgentStep, isReview, isWriter, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
@@ -63,7 +64,8 @@ async function messageFor(run: Run, turn: TurnStarted, said: Said): Promise<stri
   const type = turn.role === "tester" ? "test" : state.feature ? "docs" : hasCode ? "fix" : changeType(state);
   const subject = conflict ? `Merge ${baseBranch} into ${branch}` : styled(own, type, config.commit);
   const body = safe.summary.replace(/\.$/, "") === own.replace(/\.$/, "") ? "" : safe.summary;
-  return commitMessage(repo.git, config.commit, { subject, body, role: turn.role });
+  const role = stepNow(state, turn.step).proves ? [turn.role, "tester"] : turn.role;
+  return commitMessage(repo.git, config.commit, { subject, body, role });
 }
 
 /** The turn's one commit. While conflicts remain it is a draft of the merge, which the next turn goes on from. */

@@ -19,9 +19,11 @@ import {
   writesTests,
 } from "../../engine/pipeline.ts";
 import { unaskedIn } from "../../engine/probes.ts";
+import { isRequest, proofsToJudge } from "../../engine/requests.ts";
 import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
+import { mergeTrees } from "../../git/merge.ts";
 import { isAncestor } from "../../git/repo.ts";
-import { listTree, mergeTrees } from "../../git/trees.ts";
+import { listTree } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
@@ -55,8 +57,9 @@ function scopeInWords(run: Run, step: AgentStep): string {
   return [...step.writes.map((scope) => words[scope]), ...[document ?? [], step.paths].flat().map(code)].join("; and ");
 }
 
-function proofLines({ proofs, verdict, trial }: State): string[] {
-  return proofs.map(({ ac, command, expect, reason, deferred }) => {
+function proofLines(state: State): string[] {
+  const { verdict, trial } = state;
+  return proofsToJudge(state).map(({ ac, command, expect, reason, deferred }) => {
     if (command === null)
       return `${ac}: ${deferred ? "deferred until after the merge" : "no command"}. ${reason ?? ""}`;
     const judged = verdict?.proofs.find((each) => each.ac === ac);
@@ -88,7 +91,9 @@ function accountLines(state: State, turn: TurnStarted): string[] {
 }
 
 function requestLines(state: State, turn: TurnStarted): string[] {
-  const earlier = state.findings.filter(({ by, id }) => by === "person" && !turn.findings.includes(id));
+  const isTold = ({ id, summary }: Finding): boolean =>
+    turn.findings.includes(id) || state.ticket.criteria.some(({ text }) => text === summary);
+  const earlier = state.findings.filter((finding) => finding.by === "person" && !isTold(finding));
   return [
     ...state.comments.map(({ author, text }) => `${author}, a maintainer, on the ticket:\n${fence(text, "markdown")}`),
     ...earlier.map(({ summary }) => `Asked for earlier: ${summary}`),
@@ -248,7 +253,9 @@ export async function promptFor(
     criteria: ticket.criteria.map(({ id, text }) => ({ id, text: indent(text) })),
     proposed,
     givesProofs: givesProofs(step),
-    requireProven: state.pipeline.requireProven,
+    requireProven: state.pipeline.requireProven && step.proves !== "requests",
+    hasRequests: ticket.criteria.some(isRequest) && (givesProofs(step) || validates),
+    provesOnlyRequests: step.proves === "requests",
     proofs: proofLines(state),
     validates,
     siblings: step.role === "tester" && (await siblingLines(run)),

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { NewFinding, TurnReport } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
 import { type AgentStep, edgeFor, isReview, movesOn, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import { isRequest } from "../../engine/requests.ts";
 import type { State } from "../../engine/state.ts";
 import { TESTS_AT_FAULT } from "../../engine/validate.ts";
 import { readTexts } from "../../git/trees.ts";
@@ -43,11 +44,12 @@ async function located(run: Run, folder: string, findings: readonly ReportedFind
 
 function unmetCriteria({ ticket, proofs }: State, { validation }: Claim): NewFinding[] {
   if (!validation) return [];
-  return ticket.criteria.flatMap(({ id }): NewFinding[] => {
+  return ticket.criteria.flatMap((criterion): NewFinding[] => {
+    const { id } = criterion;
     const entries = validation.filter(({ ac }) => ac === id);
-    const deferred = proofs.some((proof) => proof.ac === id && proof.deferred);
-    const unmet = entries.find(({ result }) => result === "failed" || (result === "not_verified" && !deferred));
-    if (!unmet && (entries.length > 0 || deferred)) return [];
+    const mayGoUntried = isRequest(criterion) || proofs.some((proof) => proof.ac === id && proof.deferred);
+    const unmet = entries.find(({ result }) => result === "failed" || (result === "not_verified" && !mayGoUntried));
+    if (!unmet && (entries.length > 0 || mayGoUntried)) return [];
     const summary = unmet
       ? `${id} ${unmet.result === "failed" ? "failed" : "could not be verified"} when the tester tried it. ${unmet.evidence}`
       : `The tester gave no result for ${id}.`;

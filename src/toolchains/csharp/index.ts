@@ -33,6 +33,7 @@ export const csharp: Toolchain = {
   scripts: ["*.{sln,slnx}", "Directory.Build.{props,targets}"],
 
   packageFiles: [],
+  dependencyLists: ["**/*.csproj", "**/Directory.Packages.props"],
   locks: ["packages.lock.json"],
   installInputs: ["*.csproj", "Directory.Packages.props"],
 

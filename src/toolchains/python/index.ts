@@ -99,6 +99,7 @@ export const python: Toolchain = {
   loadedUnasked: ["conftest.py", "__init__.py"],
 
   packageFiles: ["pyproject.toml", "setup.cfg", "setup.py"],
+  dependencyLists: ["**/*requirements*.{txt,in}", "**/requirements/*.{txt,in}"],
   manifests: [pyproject, setupCfg, pipfile],
   relock: { "uv.lock": "uv lock", "poetry.lock": "poetry lock" },
   locks: ["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml"],
