@@ -4,6 +4,8 @@ steps:
   try-proofs: null
   implement: null
   deliver: null
+  agree:
+    question: The ticket has no acceptance criteria. Hold the change to these?
   write-tests:
     prompt: find-proofs
     next: { done: check }
@@ -11,9 +13,12 @@ steps:
     next: { passed: validate, failed: blocked }
     back: { tests-at-fault: write-tests }
   validate:
+    alsoReviews: review
     next: { approved: review, changes_requested: blocked }
     back: { tests-at-fault: write-tests }
   review:
+    together: true
+    when: [large, migration, dependency, security, weakened-tests, weak-proof, specialist]
     next: { approved: publish, changes_requested: blocked }
     back: { tests-at-fault: write-tests }
   publish:

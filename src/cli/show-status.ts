@@ -2,7 +2,7 @@ import type { Unreadable } from "../operations/status.ts";
 import type { StatusName } from "../run/standing.ts";
 import type { Status } from "../run/status.ts";
 import { spent } from "../system/figures.ts";
-import { oneLine, plural } from "../system/text.ts";
+import { clip, oneLine, plural } from "../system/text.ts";
 import { shortDuration } from "../system/time.ts";
 import type { Span, Terminal, Tone } from "./terminal.ts";
 import { EXIT } from "./world.ts";
@@ -47,6 +47,14 @@ export function showCriteria(terminal: Terminal, criteria: Status["criteria"]): 
   }
 }
 
+/** Two long outputs may differ only near their ends. */
+function whereTheyPart(before: string, after: string): string {
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared += 1;
+  const part = (text: string): string => clip(shared > 40 ? `…${text.slice(shared - 20)}` : text, 80);
+  return `${part(before)} → ${part(after)}`;
+}
+
 function showStatus(terminal: Terminal, status: Status): void {
   const facts = [
     status.step && `at ${status.step}`,
@@ -79,7 +87,7 @@ function showStatus(terminal: Terminal, status: Status): void {
   const unasked = status.differences.filter(({ ac }) => ac === null);
   if (unasked.length > 0) terminal.out("\n  what else changed:");
   for (const { about, before, after } of unasked)
-    terminal.out(`  - ${oneLine(about, 200)}: `, ["dim", `${oneLine(before, 80)} → ${oneLine(after, 80)}`]);
+    terminal.out(`  - ${oneLine(about, 200)}: `, ["dim", whereTheyPart(oneLine(before), oneLine(after))]);
   terminal.out("");
   for (const { command, since } of status.at_work)
     terminal.out(`now:  ${command} (${shortDuration(Date.now() - Date.parse(since))})`);

@@ -14,6 +14,9 @@ function view(state: State, difference: ProbeDifference): object {
     about: plain(about, 300),
     command: !command.includes("\n") && code(command),
     script: command.includes("\n") && codeBlock(command, "sh"),
+    files: (state.probes.find((each) => each.command === command)?.files ?? [])
+      .map(({ path }) => code(path))
+      .join(", "),
     isUnstable,
     saved: saved.map(({ name }) => code(name)).join(", "),
     inline: before !== after && isShort && { before: code(before), after: code(after) },

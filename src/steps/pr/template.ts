@@ -16,7 +16,9 @@ const BOX = /^\s*[-*+] \[ \]/m;
  * The description goes under the first heading that asks for one, or else on top. A part that nobody has filled in is
  * left out, unless it has boxes, which are a person's to tick.
  */
-export function describedIn({ template, description, sections }: State): string {
+export function describedIn({ template, description, sections, follows }: State): string {
+  // Somebody else's branch has a description of its own.
+  if (follows) return "";
   const own = prose(description ?? "");
   const home = headingsOf(template ?? "").find(
     (heading) =>

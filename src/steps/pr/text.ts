@@ -79,9 +79,10 @@ function standing(state: State, seat: string, { outcome, findings = [] }: TurnRe
 
 function headline(state: State, doubt: string | undefined): string {
   const results = state.verdict?.proofs.map(({ result }) => result) ?? [];
+  const holding = results.filter((result) => result === "holds").length;
   const proven = state.verdict?.unproven
     ? "**nothing is proven**"
-    : `${results.filter((result) => result === "proven").length} of ${plural(state.ticket.criteria.length, "criterion", "criteria")} proven`;
+    : `${results.filter((result) => result === "proven").length} of ${plural(state.ticket.criteria.length, "criterion", "criteria")} proven${holding > 0 ? `, and ${plural(holding, "holds", "hold")}` : ""}`;
   const route = `${code(state.branch)} into ${code(state.baseBranch)}`;
   const gaps = doubt === undefined ? readinessGaps(state) : [doubt];
   const whose = state.isShaped ? " An agent wrote the criteria." : "";
