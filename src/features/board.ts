@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { localConfig } from "../config/load.ts";
 import { isHandedOff } from "../engine/feature/feature.ts";
-import { hasForge, isHeld, type State } from "../engine/state.ts";
+import { hasForge, type State } from "../engine/state.ts";
 import { listRefs, readSettings, type Repo, resolveCommit } from "../git/repo.ts";
 import { FEATURE_PREFIX, featureName, HOMES, PLAN_FOLDERS, statusIn } from "../planning/documents.ts";
 import { type Phase, phaseOf, type Progress } from "../planning/phase.ts";
@@ -11,10 +11,10 @@ import { checkoutStore, commitStore } from "../planning/store.ts";
 import type { Forge } from "../ports/forge.ts";
 import type { Services } from "../run/context.ts";
 import { BRIEF, detectForge, forgeOf } from "../run/hosting.ts";
+import { childName } from "../run/increments.ts";
 import { runFiles } from "../run/layout.ts";
 import { type Observation, observe } from "../run/observe.ts";
 import type { StatusName } from "../run/standing.ts";
-import { childName } from "../steps/feature/tickets.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { oneLine, shellWord } from "../system/text.ts";
 
@@ -115,28 +115,31 @@ async function gather(
   };
 }
 
+/** A run that is merged may only be in its feature's branch. */
+const PROGRESS: Partial<Record<StatusName, Progress>> = {
+  ready: "in-review",
+  merged: "in-review",
+  cancelled: "cancelled",
+};
+const HELD: readonly StatusName[] = ["awaiting_human", "paused", "blocked", "interrupted", "failed"];
+
 async function progressOf(
   { runs, branches, prefix, forge }: Sources,
   feature: string,
   { id, done }: Increment,
   isMerged: boolean,
-  isOnTrunk: boolean,
 ): Promise<Pick<Card["increments"][number], "progress" | "run" | "pr">> {
   const name = childName(feature, id);
-  const status = runs.get(name)?.status;
+  const seen = runs.get(name);
+  // Once its feature has been started over, a cancelled increment waits to be built again.
+  const isReplaced = seen?.state.cancelled && seen.state.parent?.id !== runs.get(feature)?.state.id;
+  if (isReplaced && !done) return { run: null, pr: null, progress: "waiting" };
+  const status = seen?.status;
   const known = { run: status ? name : null, pr: status?.pr_url ?? null };
   if (isMerged) return { ...known, progress: "merged" };
-  if (status)
-    return {
-      ...known,
-      progress:
-        status.status === "ready" || status.status === "merged"
-          ? "in-review"
-          : status.status === "cancelled"
-            ? "waiting"
-            : "executing",
-    };
-  if (done && !isOnTrunk) return { ...known, progress: "in-review" };
+  // Whatever has the tick has the work, though after a squash its own run cannot tell.
+  if (done) return { ...known, progress: "in-review" };
+  if (status) return { ...known, progress: PROGRESS[status.status] ?? "executing" };
   const pull = await forge?.findPull(prefix + name).catch(ignoringBad);
   return {
     run: null,
@@ -182,15 +185,10 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
   const increments: Card["increments"] = [];
   for (const each of plan?.increments ?? []) {
     const isMerged = merged?.increments.some(({ id, done }) => id === each.id && done) ?? false;
-    const seen = runs.get(childName(name, each.id));
-    increments.push({
-      id: each.id,
-      title: each.title,
-      needs: each.needs,
-      held:
-        !isMerged && seen && (isHeld(seen.state) || seen.status.status === "interrupted") ? seen.status.status : null,
-      ...(await progressOf(sources, name, each, isMerged, merged !== undefined)),
-    });
+    const found = await progressOf(sources, name, each, isMerged);
+    const status = found.progress === "executing" ? runs.get(found.run ?? "")?.status.status : undefined;
+    const held = HELD.find((one) => one === status) ?? null;
+    increments.push({ id: each.id, title: each.title, needs: each.needs, held, ...found });
   }
   const spec = texts.get(specFile ?? "");
   const status = spec === undefined ? undefined : statusIn(spec);

@@ -11,7 +11,7 @@ export type Phase =
   | "in-review"
   | "done"
   | "abandoned";
-export type Progress = "waiting" | "executing" | "in-review" | "merged";
+export type Progress = "waiting" | "executing" | "in-review" | "merged" | "cancelled";
 
 export interface Evidence {
   /** What the spec's front matter says. */

@@ -6,6 +6,7 @@ import { holderOf } from "../system/lock.ts";
 import { commandsAtWork } from "./at-work.ts";
 import { readAway } from "./away.ts";
 import { cachedPrStatus, isHosted } from "./cached-pr-status.ts";
+import { withIncrements } from "./increments.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { hasMet } from "./met.ts";
 import { isStacked, sinceStacked } from "./observe-stack.ts";
@@ -95,7 +96,7 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
       : { ...since, ...sighting };
   return {
     state,
-    status: statusOf(state, {
+    status: statusOf(withIncrements(files, state), {
       supervisor,
       queued,
       atWork: commandsAtWork(files, supervisor),

@@ -140,11 +140,14 @@ function standingWith(state: State, outside: Outside, offer: Offer): Omit<Standi
         : `gantry run ${shellWord(state.ticket.source ?? "<ticket>")} --fresh`,
     };
   if (state.stop?.status === "ready") {
-    if (outside.merged) return { status: "merged", reason: null, next_step: "gantry clean" };
+    const execute =
+      state.feature && isHandedOff(state.pipeline, state.feature)
+        ? `gantry execute ${shellWord(state.feature.paths.plan)}`
+        : undefined;
+    if (outside.merged) return { status: "merged", reason: null, next_step: execute ?? "gantry clean" };
     if (outside.voided !== undefined)
       return { status: "blocked", reason: `${outside.voided}, so its verdict is void`, next_step: resume() };
-    if (state.feature && isHandedOff(state.pipeline, state.feature))
-      return { status: "ready", reason: null, next_step: `gantry execute ${shellWord(state.feature.paths.plan)}` };
+    if (execute !== undefined) return { status: "ready", reason: null, next_step: execute };
     if (outside.behind)
       return { status: "ready", reason: `the forge wants ${state.baseBranch} merged in`, next_step: resume() };
     if (outside.baseMoved)

@@ -65,7 +65,7 @@ function Catches({ catches }: Pick<Stats, "catches">): VNode {
 export function StatsPage(): VNode {
   return (
     <Loaded live={useLive<Stats>("/stats", 5000)}>
-      {({ total, by_agent, by_model, by_profile, catches, damaged }) =>
+      {({ total, by_agent, by_model, by_profile, by_feature, catches, damaged }) =>
         total.runs === 0 ? (
           <NoRuns />
         ) : (
@@ -85,6 +85,7 @@ export function StatsPage(): VNode {
             />
             <Chart by="Model" groups={by_model} />
             <Chart by="Profile" groups={by_profile} />
+            {by_feature.length > 0 && <Chart by="Feature" groups={by_feature} note="Its planning and its increments" />}
             <Section title="Which checks catch what">
               <Catches catches={catches} />
             </Section>

@@ -58,7 +58,8 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
   const facts: Facts = {
     run: state.run,
     profile: state.pipeline.name,
-    finished: ready !== undefined || stops.includes("rounds") || stops.includes("crashes"),
+    feature: state.feature ? state.run : state.parent?.run,
+    finished: !state.feature && (ready !== undefined || stops.includes("rounds") || stops.includes("crashes")),
     firstPass: ready?.stays.at(-1)?.round === 0,
     rounds,
     turns: turns.map((turn) => {

@@ -42,9 +42,10 @@ export async function stats(world: World, { json }: { json?: boolean }): Promise
   if (json) terminal.json(result);
   else if (facts.length === 0) terminal.out("There are no runs to count yet. Start one with: gantry run <ticket>");
   else {
-    const { total, by_agent, by_model, by_profile, catches } = result;
+    const { total, by_agent, by_model, by_profile, by_feature, catches } = result;
     table(terminal, ["Total", ...COLUMNS], [rowOf({ name: "all runs", ...total })]);
-    for (const [title, groups] of Object.entries({ Agent: by_agent, Model: by_model, Profile: by_profile })) {
+    const tables = { Agent: by_agent, Model: by_model, Profile: by_profile, Feature: by_feature };
+    for (const [title, groups] of Object.entries(tables).filter(([, groups]) => groups.length > 0)) {
       terminal.out("");
       table(terminal, [title, ...COLUMNS], groups.map(rowOf));
     }

@@ -9,7 +9,9 @@ export interface Catch {
 export interface Facts {
   run: string;
   profile: string;
-  /** It has been ready, has failed, or has run out of rounds. */
+  /** The feature that it is, or is an increment of. */
+  feature?: string;
+  /** It has been ready, has failed, or has run out of rounds. A feature's own run never is: its increments count. */
   finished: boolean;
   firstPass: boolean;
   rounds: number;
@@ -37,6 +39,8 @@ export interface Stats {
   by_agent: Group[];
   by_model: Group[];
   by_profile: Group[];
+  /** Each with its planning and its increments. */
+  by_feature: Group[];
   catches: { name: string; count: number; runs: number; latest: { run: string; what: string }[] }[];
   /** Runs whose records cannot be read, and which count nowhere. */
   damaged: string[];
@@ -72,6 +76,9 @@ function figuresOf(runs: readonly Facts[]): Figures {
   };
 }
 
+const groupsOf = <T extends Facts>(runs: readonly T[], nameOf: (run: T) => string): Group[] =>
+  grouped(runs, nameOf).map(([name, own]) => ({ name, ...figuresOf(own) }));
+
 /** An agent is charged for its own turns, and answers for the rounds only of runs whose code it wrote. */
 function byTurns(runs: readonly Facts[], nameOf: (turn: Facts["turns"][number]) => string): Group[] {
   const shares = runs.flatMap((run) =>
@@ -79,7 +86,7 @@ function byTurns(runs: readonly Facts[], nameOf: (turn: Facts["turns"][number]) 
       return { ...run, name, turns, finished: run.finished && turns.some(({ wroteCode }) => wroteCode) };
     }),
   );
-  return grouped(shares, ({ name }) => name).map(([name, own]) => ({ name, ...figuresOf(own) }));
+  return groupsOf(shares, ({ name }) => name);
 }
 
 export function tally(runs: readonly Facts[], damaged: string[]): Stats {
@@ -89,7 +96,11 @@ export function tally(runs: readonly Facts[], damaged: string[]): Stats {
     total: figuresOf(runs),
     by_agent: byTurns(runs, ({ harness }) => harness),
     by_model: byTurns(runs, ({ harness, model }) => `${harness}/${model ?? "default"}`),
-    by_profile: grouped(runs, ({ profile }) => profile).map(([name, own]) => ({ name, ...figuresOf(own) })),
+    by_profile: groupsOf(runs, ({ profile }) => profile),
+    by_feature: groupsOf(
+      runs.filter(({ feature }) => feature !== undefined),
+      ({ feature = "" }) => feature,
+    ),
     catches: grouped(catches, ({ by }) => by).map(([name, own]) => ({
       name,
       count: own.length,

@@ -60,7 +60,7 @@ export function apiOf(world: World, repo: Repo): Hono {
   summaries.readAhead().catch(() => undefined);
   const rows = new RunRows(repo, tracker, summaries);
   const ofFeatures = (): string[] =>
-    summaries.read().summaries.flatMap(({ row, ofFeature }) => (ofFeature ? row.run : []));
+    summaries.read().summaries.flatMap(({ row, facts }) => (facts?.feature === undefined ? [] : row.run));
   const secrets = new Secrets(world.env);
   const asked = new Map<string, number>();
 

@@ -8,7 +8,7 @@ import { repoOfRun, runFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
 import { holderOf } from "../../system/lock.ts";
 import type { Row, RunList } from "./api.ts";
-import { damagedRow, rowOf, stampOf, type Summaries, type Summary } from "./summaries.ts";
+import { type Basis, damagedRow, rowOf, stampOf, type Summaries, type Summary } from "./summaries.ts";
 
 /** Runs that ended ready are looked at so many for each request, since each takes a git process. */
 const LOOKS = 12;
@@ -75,7 +75,7 @@ export class RunRows {
       const { basis } = summary;
       const look = this.#looks.get(summary);
       if (!basis || (!look && unknown.length >= LOOKS)) continue;
-      const paths = look?.paths ?? this.#pathsOf(summary.row.run, basis.ticket);
+      const paths = look?.paths ?? this.#pathsOf(summary.row.run, basis);
       const seen = [...basis.refs.map((ref) => refs[ref]), ...paths.map(stampOf)].join();
       const due = { summary, paths, seen, at: look?.at ?? 0 };
       if (look?.row.status === "ready" && basis.open) always.push(due);
@@ -100,9 +100,13 @@ export class RunRows {
     return rows;
   }
 
-  #pathsOf(run: string, ticket: string | null): string[] {
+  #pathsOf(run: string, { ticket, increments }: Basis): string[] {
     const files = runFiles(this.repo, run);
-    return [sightingFile(files), ...(ticket === null ? [] : [path.resolve(repoOfRun(this.repo, files).root, ticket)])];
+    return [
+      sightingFile(files),
+      ...increments.map((name) => files.incrementRecord(name)),
+      ...(ticket === null ? [] : [path.resolve(repoOfRun(this.repo, files).root, ticket)]),
+    ];
   }
 
   async #observe({ row: { run, updated } }: Summary): Promise<Row> {

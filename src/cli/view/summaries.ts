@@ -17,10 +17,11 @@ const WORTH_SAVING = 50;
 /** For so many milliseconds at a time, reading ahead keeps a request waiting. */
 const SLICE = 10;
 
-/** What a record's `ready` rests on. */
-interface Basis {
+/** What a record's `ready`, or a feature's row, rests on. */
+export interface Basis {
   refs: string[];
   ticket: string | null;
+  increments: string[];
   /** It also rests on what is not listed here, such as other runs. */
   open: boolean;
 }
@@ -30,7 +31,6 @@ export interface Summary {
   /** Never ready: a record alone cannot say that. */
   row: Row;
   facts?: Facts;
-  ofFeature?: boolean;
   basis?: Basis;
 }
 
@@ -74,6 +74,7 @@ function basisOf({ branch, baseBranch, config, follows, ticket, feature, parent 
   return {
     refs: [`refs/heads/${branch}`, ...bases, ...(follows ? [follows.ref] : [])],
     ticket: ticket.issue ? null : ticket.source,
+    increments: feature?.children.flatMap(({ run }) => run ?? []) ?? [],
     open: (feature ?? parent) !== null || (follows !== null && !/^refs\/(heads|remotes)\//.test(follows.ref)),
   };
 }
@@ -82,8 +83,9 @@ function summarise(files: RunFiles, stamp: string): Summary {
   try {
     const { state, last, facts } = readFacts(files.record);
     const row = rowOf(files.name, { state, status: statusOf(state, { supervisor: null }) }, last.at);
-    const known = { stamp, facts, ofFeature: (state.feature ?? state.parent) !== null };
-    if (row.status !== "ready") return { ...known, row };
+    const known = { stamp, facts };
+    // A feature's cost is in other records too.
+    if (row.status !== "ready") return { ...known, row, basis: state.feature ? basisOf(state) : undefined };
     return { ...known, row: { ...row, status: "checking" }, basis: basisOf(state) };
   } catch (error) {
     return { stamp, row: damagedRow(files, error) };

@@ -26,8 +26,11 @@ export interface Child {
   title: string;
   /** Null for an increment that was done before this run. */
   run: string | null;
-  /** `placed`: it stands in the stack, or on the feature's branch. `merged`: what it stood on has it now. */
-  outcome: "started" | "restacking" | "placed" | "merged";
+  /**
+   * `placed`: it stands in the stack, or on the feature's branch. `merged`: what it stood on has it now.
+   * `cancelled` is only in a status, which takes it from the increment's own record.
+   */
+  outcome: "started" | "restacking" | "placed" | "merged" | "cancelled";
   pr?: string;
   /** What closes its issue, if it is mirrored. */
   mention?: string;

@@ -12,6 +12,7 @@ import type { Run } from "../../run/context.ts";
 import { createRuns } from "../../run/create.ts";
 import { handOver } from "../../run/detach.ts";
 import { BRIEF, trackerOf } from "../../run/hosting.ts";
+import { childName } from "../../run/increments.ts";
 import { hasRecord, runFiles } from "../../run/layout.ts";
 import { pinTicket } from "../../run/pinned-ticket.ts";
 import { readRecord } from "../../run/record.ts";
@@ -21,7 +22,7 @@ import { featureOf } from "./documents.ts";
 import { commitFiles } from "./files.ts";
 import { agreedCriteria, lacksCriteria, shapingForAll } from "./shaping.ts";
 import { planAt } from "./survey.ts";
-import { childName, incrementTicket, ticketFile } from "./tickets.ts";
+import { incrementTicket, ticketFile } from "./tickets.ts";
 
 /** A tracker cannot be asked whether a request that got no reply made an issue, so a person is. */
 async function mirrored(run: Run, { id, title }: Increment): Promise<string> {

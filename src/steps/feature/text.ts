@@ -1,5 +1,5 @@
 // The text of a feature's own PR.
-import { approvalOf, DOCUMENTS, type FeatureState, isHandedOff } from "../../engine/feature/feature.ts";
+import { approvalOf, type Child, DOCUMENTS, type FeatureState, isHandedOff } from "../../engine/feature/feature.ts";
 import { readinessGaps } from "../../engine/readiness.ts";
 import type { State } from "../../engine/state.ts";
 import { plural } from "../../system/text.ts";
@@ -9,7 +9,11 @@ import { commandCell, concernLine, longCommands } from "../pr/checks.ts";
 import { amendmentLines, decisions } from "../pr/decisions.ts";
 import { fillTemplate } from "../template.ts";
 
-const OUTCOMES = { started: "at work", restacking: "being moved to the top", placed: "ready", merged: "merged" };
+const OUTCOMES: Partial<Record<Child["outcome"], string>> = {
+  started: "not ready",
+  restacking: "being moved to the top",
+  placed: "ready",
+};
 
 /** What the feature's own branch holds. */
 function contents({ delivery, children, holdsCode }: FeatureState): string {
@@ -81,7 +85,7 @@ export function featureText(
     children: children.map(({ id, title, outcome, pr, run, mention }) => ({
       id,
       title: cell(plain(title, 200)),
-      outcome: OUTCOMES[outcome],
+      outcome: OUTCOMES[outcome] ?? outcome,
       where: pr ?? (outcome === "placed" ? mention : undefined) ?? (run === null ? "" : code(run)),
     })),
     decisions: decisions(state),

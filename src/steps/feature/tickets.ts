@@ -5,9 +5,10 @@ import { personasIn, storyId } from "../../planning/personas.ts";
 import type { Increment, Plan } from "../../planning/plan.ts";
 import { specIn } from "../../planning/store.ts";
 import type { Run } from "../../run/context.ts";
+import { childName } from "../../run/increments.ts";
 import { UserError } from "../../system/errors.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
-import { oneLine, safeName } from "../../system/text.ts";
+import { oneLine } from "../../system/text.ts";
 import { idKey } from "../../tickets/numbering.ts";
 import { Page } from "../../tickets/page.ts";
 import { questionsOf } from "../../tickets/questions.ts";
@@ -16,7 +17,6 @@ import { featureOf, headStore } from "./documents.ts";
 
 // Each increment's ticket, as a file among the feature's records.
 
-export const childName = (feature: string, id: string): string => safeName(`${feature}-${id}`);
 export const ticketFile = ({ files }: Run, id: string, ending = "md"): string =>
   path.join(files.folder, "tickets", `${id}.${ending}`);
 

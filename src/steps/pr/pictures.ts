@@ -14,10 +14,10 @@ export interface Pictured {
 /** A proof's files are paired by name, and shown once where criteria share a command. */
 export function evidenceOf(state: State): { pairs: Pictured[]; others: Evidence[] } {
   const pairs = new Map<string, Pictured>();
-  for (const { ac, base, head } of state.verdict?.proofs ?? []) {
+  for (const { ac, command, base, head } of state.verdict?.proofs ?? []) {
     for (const name of new Set([...(head?.evidence ?? []), ...(base?.evidence ?? [])].map((each) => each.name))) {
       const [before, after] = [base, head].map((side) => side?.evidence?.find((each) => each.name === name));
-      const key = `${before?.file ?? ""} ${after?.file ?? ""}`;
+      const key = `proof ${command ?? ""} ${name}`;
       if (!pairs.has(key)) pairs.set(key, { label: `${ac}: ${name}`, before, after });
     }
   }

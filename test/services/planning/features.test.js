@@ -156,6 +156,33 @@ scene(
     await p.ok("cancel", "ops");
     await until("the cancellation", async () => (await p.json("status", "ops-2")).status === "cancelled");
     expect([p.calls("implement").length, (await p.json("status", "ops-1")).status]).toEqual([2, "ready"]);
+    expect(outcomes(await p.wait())).toEqual(["1 placed", "2 cancelled"]);
+    expect(await p.ok("board")).toMatch(/1 +in-review +Add op1\n +2 +cancelled +Add op2/);
+  },
+);
+
+const paid = (usd) => [{ answer: { ...done(), usage: { usd } } }];
+scene(
+  "a plan that was handed off and merged is executed next, and the feature's cost has its increments'",
+  ["none"],
+  { script: { "write-plan": paid(1), implement: paid(0.25) } },
+  async (p) => {
+    p.write({ "../design.md": DESIGN });
+    await p.gantry("build", "ops", "--design", "../design.md");
+    for (const choice of [[], [], ["hand-off"]]) await after(p, "approve", "ops", ...choice);
+    p.git("merge", "-q", "feat/ops");
+    const next_step = `gantry execute ${PATHS.plan}`;
+    expect([await p.wait(), ...(await p.json("board"))]).toMatchObject([
+      { status: "merged", next_step },
+      { next_step },
+    ]);
+
+    const { cost } = ends(await p.json("execute", "ops"), "ready");
+    expect(cost).toEqual({ ...(await p.json("status", "ops-1")).cost, usd: 0.25 });
+    expect(await p.json("stats")).toMatchObject({
+      total: { runs: 3, usd: 1.25, finished: 1 },
+      by_feature: [{ name: "ops", runs: 3, usd: 1.25, finished: 1 }],
+    });
   },
 );
 
