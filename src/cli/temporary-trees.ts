@@ -1,13 +1,23 @@
+import type { Config } from "../config/schema.ts";
 import { everyAgent } from "../engine/agents.ts";
 import type { Repo } from "../git/repo.ts";
 import { judgeSlotsOf } from "../run/slots.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { UserError } from "../system/errors.ts";
+import { chooseSandbox } from "../workspace/sandbox/choose.ts";
 import { inTemporaryWorkspace } from "../workspace/temporary.ts";
 import { Trees } from "../workspace/trees.ts";
 import type { Settings } from "../workspace/workspace.ts";
 import { Progress } from "./progress.ts";
 import type { World } from "./world.ts";
+
+/** For a command that tries what an agent proposes. */
+export async function requireSandbox(world: World, config: Config): Promise<void> {
+  if (config.sandbox !== "off" && !(await chooseSandbox(world, config)))
+    throw new UserError("there is no sandbox in which to try an agent's commands", {
+      fix: "gantry doctor says how to get one; or set `sandbox: off`, which runs them with your rights",
+    });
+}
 
 /** Does `work` with copies of its own, which are removed afterwards. Ctrl-C ends the command at work. */
 export async function withTemporaryTrees<T>(

@@ -34,7 +34,7 @@ export async function wait(
   { json, timeout }: { json?: boolean; timeout?: string },
 ): Promise<number> {
   const deadline = timeout === undefined ? Infinity : Date.now() + limitIn(timeout);
-  const { statuses } = await statusOfRuns(world, names, deadline);
+  const { statuses } = await statusOfRuns(world, names, { until: deadline });
   report(world.terminal, statuses, { json, list: names.length !== 1 });
   return Date.now() >= deadline && statuses.some(({ status }) => status === "running")
     ? EXIT.timedOut

@@ -4,7 +4,7 @@ import type { Child, Delivery, Digests, FeatureRequest, Parent, Top } from "./fe
 import type { Pipeline, Role } from "./pipeline.ts";
 import type { Probe, Probed } from "./probes.ts";
 import type { AddedTest, Rework, TriedPatch } from "./strength.ts";
-import type { Criterion, Ticket } from "./ticket.ts";
+import type { Criterion, Origin, Ticket } from "./ticket.ts";
 import type { Evidence, Explanation, Proof, Trial, Verdict } from "./verdict.ts";
 
 /** The version of the record that this release writes, and the newest that it reads. */
@@ -193,6 +193,8 @@ export interface Started {
   template?: string;
   /** Missing in a run that began when `limits.cost` passed over agents that report no dollars. */
   enforcesCost?: boolean;
+  /** The issue that its feature was built from. */
+  partOf?: Pick<Origin, "mention" | "titlePrefix"> & { url: string };
   feature?: FeatureRequest;
   parent?: Parent;
   /** Added by the record. */

@@ -110,6 +110,7 @@ export interface State {
   follows: { ref: string; commit: string } | null;
   feature: FeatureState | null;
   parent: Parent | null;
+  partOf: Started["partOf"];
 
   /** The merge base. */
   base: string;
@@ -288,6 +289,7 @@ export function initialState(started: Started): State {
     startedAt: started.at ?? "",
     feature: started.feature ? startFeature(started.feature) : null,
     parent: started.parent ?? null,
+    partOf: started.partOf,
     tip: null,
     conflict: null,
     baseMerged: false,

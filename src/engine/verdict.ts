@@ -149,6 +149,8 @@ export interface Verdict {
   correction?: { since: string; isSmall: boolean };
   /** All that has changed since the work was last read is a line for a request, and has no risk. */
   needsNoReading?: true;
+  /** What the branch leaves for later agents. */
+  notes?: { scope: string[]; text: string }[];
   /** The files that change a database's schema. */
   migrations?: string[];
   /** The lines that name what the change newly depends on. */

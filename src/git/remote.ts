@@ -3,6 +3,8 @@ import { resolveCommit } from "./repo.ts";
 
 const NETWORK = { unattended: 10 * 60_000 };
 
+const FETCH = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="];
+
 export interface RemoteRefs {
   commits: Map<string, string>;
   defaultBranch: string | undefined;
@@ -11,7 +13,7 @@ export interface RemoteRefs {
 /** `moved` is false if the remote had the commit there already. */
 export type PushResult = { kind: "pushed"; moved: boolean } | { kind: "outdated" } | { kind: "failed"; why: string };
 
-/** A git remote. Nothing here writes a local ref, so runs side by side never fight over one. */
+/** A git remote. Nothing that a run calls writes a local ref, so runs side by side never fight over one. */
 export class Remote {
   constructor(
     private readonly git: Git,
@@ -31,15 +33,12 @@ export class Remote {
   /** Makes sure that `commit`, which the remote has at `ref`, is here. */
   async obtain(ref: string, commit: string): Promise<void> {
     if (await resolveCommit(this.git, commit)) return;
-    const flags = [
-      "--quiet",
-      "--no-tags",
-      "--no-write-fetch-head",
-      "--no-recurse-submodules",
-      "--no-prune",
-      "--refmap=",
-    ];
-    await this.git(["fetch", ...flags, "--", this.name, ref], NETWORK);
+    await this.git(["fetch", ...FETCH, "--no-prune", "--", this.name, ref], NETWORK);
+  }
+
+  /** Makes the local refs below `into` those that the remote has below `from`. Both end in a slash. */
+  async mirror(from: string, into: string): Promise<void> {
+    await this.git(["fetch", ...FETCH, "--prune", "--", this.name, `+${from}*:${into}*`], NETWORK);
   }
 
   /** The commit at a ref of the remote, fetched. */

@@ -12,6 +12,8 @@ export interface Repo {
   /** The git directory that all of the repository's linked work trees share. */
   gitDir: string;
   git: Git;
+  /** Its runs include those that other clones have pushed. */
+  withTeam?: boolean;
 }
 
 export class NoRepository extends UserError {}

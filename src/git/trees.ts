@@ -143,11 +143,19 @@ export async function listTree(git: Git, commit: string, ...paths: string[]): Pr
   return fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths]));
 }
 
-/** The text files of a commit that hold any of these words. */
-export async function filesHolding(git: Git, commit: string, words: readonly string[]): Promise<string[]> {
+/** The text files of a commit that hold any of these words. With `whole`, a part of a longer word does not count. */
+export async function filesHolding(
+  git: Git,
+  commit: string,
+  words: readonly string[],
+  { whole = false } = {},
+): Promise<string[]> {
   if (words.length === 0) return [];
-  const { stdout } = await git.attempt(["grep", "--no-color", "--full-name", "-zlIF", "-f", "-", commit, "--", ":/"], {
-    input: words.join("\n"),
-  });
+  const { stdout } = await git.attempt(
+    ["grep", "--no-color", "--full-name", whole ? "-zlIFw" : "-zlIF", "-f", "-", commit, "--", ":/"],
+    {
+      input: words.join("\n"),
+    },
+  );
   return fields(stdout.toString()).map((name) => name.slice(commit.length + 1));
 }

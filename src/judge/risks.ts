@@ -2,6 +2,7 @@ import type { Strength } from "../engine/strength.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { type FileChange, patch } from "../git/trees.ts";
+import { isNoteFile } from "../scope/notes.ts";
 import { PathRules } from "../scope/rules.ts";
 import { surplus } from "../system/surplus.ts";
 import { plural } from "../system/text.ts";
@@ -96,7 +97,8 @@ interface Parts {
 async function partsOf({ diff, config, paths }: Subject & { diff: Diff }): Promise<Parts> {
   const { isTest } = PathRules.of(paths);
   const isGenerated = generatedBy(config);
-  const all = await diff.texts(await diff.differences());
+  // gantry commits a turn's notes itself, and the PR shows them.
+  const all = await diff.texts((await diff.differences()).filter(({ path }) => !isNoteFile(path)));
   const code = all.filter(({ path }) => !isTest(path));
   // An agent can give a new file any name.
   const written = code.filter(({ path, before }) => before === null || !isGenerated(path));

@@ -19,7 +19,9 @@ import { readUserText } from "../system/files.ts";
 import { oneLine, safeName } from "../system/text.ts";
 import { LIMITS } from "../tickets/limits.ts";
 import type { Caller } from "./caller.ts";
+import { issueMeantBy } from "./read-tickets.ts";
 import { checkAgents, type Created, usableForge } from "./request.ts";
+import { trustIn } from "./strangers.ts";
 
 export interface FeatureOptions {
   name?: string;
@@ -34,6 +36,26 @@ export interface FeatureOptions {
 
 /** Short enough to leave room for an increment's number. */
 const featureRunName = (text: string): string => safeName(Array.from(safeName(text)).slice(0, 50).join(""));
+
+/** A label such as "[Feature]" or "feat(api):", and words that tell no two features apart. */
+const LABEL = /^(?:\s*\[[^\]]*\]\s*:?|\s*(?:feat(?:ure)?|request|enhancement|proposal|rfc|idea)\b[^:]{0,20}:)+/i;
+const FILLER = new Set(
+  "a an the to of for in on at by with and or be able should would like can could we i it please".split(" "),
+);
+
+function nameFor(title: string): string {
+  const words =
+    title
+      .replace(LABEL, "")
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return (
+    words
+      .filter((word) => !FILLER.has(word))
+      .slice(0, 5)
+      .join(" ") || title
+  );
+}
 
 async function featureOrder(
   caller: Caller,
@@ -75,7 +97,12 @@ export async function createFeature(
   const idea = words.trim();
   if (idea === "")
     throw new UserError("the idea is empty", { fix: 'say it in a sentence: gantry build "add team billing"' });
-  const name = featureRunName(options.name ?? idea.toLowerCase().split(/\s+/).slice(0, 6).join(" "));
+  const services = await openServices(caller, await openRepo(caller.cwd, caller.env), observer);
+  const reading = /\s/.test(idea) ? undefined : await issueMeantBy(services, idea);
+  const { title = oneLine(idea, 100), body = idea, issue, source } = reading?.ticket ?? {};
+  const name = featureRunName(
+    options.name ?? (reading ? nameFor(title) : idea.toLowerCase().split(/\s+/).slice(0, 6).join(" ")),
+  );
   const paths = documentPaths(name);
   const given = new Map(
     DOCUMENTS.flatMap((kind) =>
@@ -83,9 +110,13 @@ export async function createFeature(
     ),
   );
 
-  const services = await openServices(caller, await openRepo(caller.cwd, caller.env), observer);
-  const ticket = { id: name, title: oneLine(idea, 100), body: idea, criteria: [], source: null };
+  const ticket = { id: name, title, body, criteria: [], source: null };
   const order = await featureOrder(caller, services, { ...options, profile: options.profile ?? "build" }, ticket);
+  if (reading && issue && source) {
+    const trust = await trustIn(caller, services, { config: order.config, reading });
+    const partOf = { url: source, mention: issue.mention, titlePrefix: issue.titlePrefix };
+    order.tickets = order.tickets.map((each) => ({ ...each, trust, partOf }));
+  }
   const begin: RunRequest["begin"] = async ({ commit, branch }) => {
     // There is one plan for each spec, and an old feature's must not pass for this one's.
     const [taken] = (await commitStore(services.repo.git, commit).read([paths.plan])).keys();
@@ -122,6 +153,7 @@ export async function createExecution(
   });
   if (!options.fresh) refuseIfAtWork(name, earlier);
 
+  order.tickets = order.tickets.map((each) => ({ ...each, trust: earlier?.trust, partOf: earlier?.partOf }));
   // The feature's branch stands on the base that was chosen for it.
   if (earlier?.feature) order.config.baseBranch = options.base ?? earlier.config.baseBranch ?? order.config.baseBranch;
 

@@ -28,19 +28,34 @@ export interface Wanted {
 
 const hasTracker = (config: Config): boolean => hasForge(config) || outsideTracker(config) !== undefined;
 
+async function readIssue(host: Host, config: Config, reference: string): Promise<TicketReading | undefined> {
+  const tracker = hasTracker(config) ? await trackerOf(host, config, BRIEF) : undefined;
+  const id = tracker?.identify(reference);
+  if (!tracker || id === undefined) return undefined;
+  const issue = await tracker.issue(id);
+  if (!issue.open) throw new UserError(`${issue.url} is closed`, { fix: "reopen it, or name another ticket" });
+  return (await host.ports.hosting()).readIssue(issue);
+}
+
+/** Undefined for a word that is no issue's number, key or address. */
+export async function issueMeantBy(host: Host, word: string): Promise<TicketReading | undefined> {
+  const reading = /\d/.test(word)
+    ? await readIssue(host, await detectForge(host, localConfig(host.repo)), word)
+    : undefined;
+  if (reading || !/^#?\d+$|^https?:/.test(word)) return reading;
+  throw new UserError(`${word} is no issue on this repository's tracker`, {
+    fix: "set forge.type or tracker in .gantry/config.yaml, or say the idea in a sentence",
+  });
+}
+
 async function readOne(caller: Caller, host: Host, config: Config, reference: string): Promise<TicketReading> {
   const { root } = host.repo;
   const isFile = ["", ...SPEC_FILES].some((name) => {
     const file = path.resolve(caller.cwd, reference.slice(0, 200), name);
     return fs.existsSync(file) && fs.statSync(file).isFile();
   });
-  const tracker = !isFile && hasTracker(config) ? await trackerOf(host, config, BRIEF) : undefined;
-  const id = tracker?.identify(reference);
-  if (tracker && id !== undefined) {
-    const issue = await tracker.issue(id);
-    if (!issue.open) throw new UserError(`${issue.url} is closed`, { fix: "reopen it, or name another ticket" });
-    return (await caller.ports.hosting()).readIssue(issue);
-  }
+  const issue = isFile ? undefined : await readIssue(host, config, reference);
+  if (issue) return issue;
   const given = caller.ports.tracker.locate(reference, caller.cwd);
   const file = path.join(fs.realpathSync(path.dirname(given)), path.basename(given));
   const { ticket, unread } = await caller.ports.tracker.read(file);
@@ -100,8 +115,8 @@ export async function readTickets(
   const { references, text, watched, pull } = wanted;
   const readings = await Promise.all(references.map((reference) => readOne(caller, host, config, reference)));
   if (watched) {
-    const { ticket, unread } = (await caller.ports.hosting()).readIssue(watched);
-    readings.push({ ticket: { ...ticket, watched: true }, unread });
+    const reading = (await caller.ports.hosting()).readIssue(watched);
+    readings.push({ ...reading, ticket: { ...reading.ticket, watched: true } });
   }
   if (pull && readings.length === 0 && !text?.trim()) readings.push(await ticketOfPull(caller, host, config, pull));
   if (text?.trim()) {

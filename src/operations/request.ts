@@ -61,7 +61,7 @@ export interface OrderOptions {
 }
 
 interface ReadOrder extends RunRequest {
-  tickets: (TicketReading & { name: string })[];
+  tickets: (TicketReading & RunRequest["tickets"][number])[];
 }
 
 function advise({ user }: Caller, missing: Missing[]): void {
@@ -195,10 +195,10 @@ export async function readOrder(
   });
   await learnCopiedSecrets(services.secrets, services.repo, { config, base: "HEAD" });
   const tickets = await Promise.all(
-    readings.map(async ({ ticket, unread }) => ({
+    readings.map(async ({ ticket, ...rest }) => ({
+      ...rest,
       name: safeName(options.name ?? (pull ? `pr-${pull.number}` : ticket.id)),
       ticket: asSentence(await pinTicket(ticket, services.secrets), pipeline),
-      unread,
     })),
   );
   const twice = tickets.find(({ name }, index) => tickets.findIndex((other) => other.name === name) !== index);
@@ -225,9 +225,10 @@ export async function readOrder(
   for (const { ticket } of tickets)
     if (ticket.issue) advise(caller, await checkTracker(services, config, ticket.issue.id));
   const allowedPaths = (options.allowPath ?? []).map((given) => repoPath(root, caller.cwd, given));
-  const work = { config, pull, tickets: tickets.map(({ ticket }) => ticket), yes: options.yes };
-  const trust = await trustIn(caller, services, work);
-  return { config, pipeline, tickets, allowedPaths, trust, fresh: options.fresh ?? false, branch, pull };
+  const trusted = [];
+  for (const reading of tickets)
+    trusted.push({ ...reading, trust: await trustIn(caller, services, { config, pull, reading, yes: options.yes }) });
+  return { config, pipeline, tickets: trusted, allowedPaths, fresh: options.fresh ?? false, branch, pull };
 }
 
 export interface Created {

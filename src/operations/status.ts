@@ -33,7 +33,8 @@ export function selectRuns(repo: Repo, names: readonly string[]): RunFiles[] {
 /** Of one run that has ended ready, its forge and its tracker are asked too. */
 export async function observeNow(caller: Caller, repo: Repo, files: RunFiles): Promise<Observation> {
   const known = await observe(repo, caller.ports.tracker, files);
-  if (known.state.stop?.status !== "ready" || known.status.status === "merged" || !isHosted(known.state)) return known;
+  const isOpen = known.state.stop?.status === "ready" && known.status.status !== "merged";
+  if (!isOpen || files.isTeams || !isHosted(known.state)) return known;
   await (await import("./hosted.ts")).glance(caller, repo, files, known.state);
   return observe(repo, caller.ports.tracker, files);
 }
@@ -78,10 +79,9 @@ export async function untilAtRest(files: RunFiles, deadline = Infinity, signal?:
 export async function statusOfRuns(
   caller: Caller,
   names: readonly string[],
-  until?: number,
-  signal?: AbortSignal,
+  { until, signal, team }: { until?: number; signal?: AbortSignal; team?: boolean } = {},
 ): Promise<{ repo: Repo; runs: RunFiles[]; statuses: (Status | Unreadable)[] }> {
-  const repo = await openRepo(caller.cwd, caller.env);
+  const repo = await (team ? (await import("./team.ts")).openRuns(caller, { team }) : openRepo(caller.cwd, caller.env));
   const runs = selectRuns(repo, names);
   await reconnect(caller, repo, runs);
   if (until !== undefined) for (const files of runs) await untilAtRest(files, until, signal);

@@ -2,8 +2,8 @@
 import type { Config } from "../config/schema.ts";
 import { remoteOfConfig } from "../config/sections/runner.ts";
 import type { Trust } from "../engine/events.ts";
-import type { Ticket } from "../engine/ticket.ts";
 import type { Pull } from "../ports/forge.ts";
+import type { TicketReading } from "../ports/ticket-files.ts";
 import type { Services } from "../run/context.ts";
 import { BRIEF, trackerOf } from "../run/hosting.ts";
 import { UserError } from "../system/errors.ts";
@@ -12,22 +12,20 @@ import type { Caller } from "./caller.ts";
 
 interface Work {
   config: Config;
-  tickets: readonly Ticket[];
+  reading: Pick<TicketReading, "ticket" | "author">;
   pull?: Pull;
   /** The person has said that a fork's code may have their files and variables. */
   yes?: boolean;
 }
 
-async function strangersIssue(services: Services, { config, tickets }: Work): Promise<string | undefined> {
-  for (const { issue } of tickets) {
-    if (!issue) continue;
-    const tracker = await trackerOf(services, config, BRIEF);
-    const { author, url } = await tracker.issue(issue.id);
-    const { isMaintainer } = await import("../steps/forge/session.ts");
-    if (!(await isMaintainer(config, tracker.thread(issue.id), author, () => undefined)))
-      return `${url} is by ${author.name}, who is not known to have write access or listed in forge.maintainers`;
-  }
-  return undefined;
+async function strangersIssue(services: Services, { config, reading }: Work): Promise<string | undefined> {
+  const { author, ticket } = reading;
+  if (!ticket.issue || !author) return undefined;
+  const thread = (await trackerOf(services, config, BRIEF)).thread(ticket.issue.id);
+  const { isMaintainer } = await import("../steps/forge/session.ts");
+  return (await isMaintainer(config, thread, author, () => undefined))
+    ? undefined
+    : `${ticket.source ?? ""} is by ${author.name}, who is not known to have write access or listed in forge.maintainers`;
 }
 
 async function vouchesFor({ user }: Caller, { config, yes }: Work, { url }: Pull): Promise<boolean> {
@@ -42,19 +40,10 @@ async function vouchesFor({ user }: Caller, { config, yes }: Work, { url }: Pull
 /** Throws if a stranger's work would run with no sandbox, and the configuration has not asked for that. */
 export async function trustIn(caller: Caller, services: Services, work: Work): Promise<Trust> {
   const { config, pull } = work;
-  const isRemote = remoteOfConfig(config) !== undefined;
-  const mayLackSandbox =
-    config.sandbox === "auto" && (pull?.isFork === true || work.tickets.some(({ issue }) => issue));
-  const found = mayLackSandbox && !isRemote ? await findSandbox(services) : undefined;
-  const missing = found && "why" in found ? found : undefined;
-  // Who wrote an issue takes requests to find out, and matters only where there may be no sandbox.
-  const asksAuthor = mayLackSandbox && (isRemote || missing !== undefined);
-  const strange = pull?.isFork
-    ? `${pull.url} comes from a fork`
-    : asksAuthor
-      ? await strangersIssue(services, work)
-      : undefined;
+  const strange = pull?.isFork ? `${pull.url} comes from a fork` : await strangersIssue(services, work);
   if (strange === undefined) return {};
+  const found = config.sandbox === "auto" && !remoteOfConfig(config) ? await findSandbox(services) : undefined;
+  const missing = found && "why" in found ? found : undefined;
   if (missing) {
     throw new UserError(`a stranger's work needs a sandbox, and this machine has none`, {
       why: `${strange}, and ${missing.why}`,

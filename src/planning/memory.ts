@@ -1,11 +1,12 @@
-// Short notes that one increment leaves for later turns, each scoped to the paths that it is about.
+// Short notes that one run leaves for later turns, each scoped to the paths that it is about.
 import picomatch from "picomatch";
 import { stringify } from "yaml";
+import type { Git } from "../git/git.ts";
+import { MEMORY_FOLDERS } from "../scope/notes.ts";
 import { saysTheSame } from "../system/text.ts";
 import { wordsOf } from "../tickets/page.ts";
-import { frontMatter, HOMES } from "./documents.ts";
-
-export const MEMORY_FOLDERS = HOMES.map((home) => `${home}/memory`);
+import { frontMatter } from "./documents.ts";
+import { commitStore } from "./store.ts";
 
 export interface Note {
   scope: string[];
@@ -36,33 +37,44 @@ export function parseNote(text: string): Note | undefined {
 }
 
 export const noteText = ({ scope, text }: Note): string => `---\n${stringify({ scope })}---\n\n${text}\n`;
-export const noteName = ({ text }: Note): string => wordsOf(text).split(" ").slice(0, 8).join("-").slice(0, 80);
+export const noteFile = ({ text }: Note): string =>
+  `${MEMORY_FOLDERS[0] ?? ""}/${wordsOf(text).split(" ").slice(0, 8).join("-").slice(0, 80)}.md`;
+
+/** By file: the notes that a commit holds. */
+export async function notesAt(git: Git, commit: string): Promise<Map<string, Note>> {
+  const texts = await commitStore(git, commit).under(MEMORY_FOLDERS);
+  return new Map(
+    [...texts].flatMap(([file, text]) => {
+      const note = parseNote(text);
+      return note ? [[file, note] as const] : [];
+    }),
+  );
+}
 
 const globsOf = (scope: readonly string[]): string[] =>
   scope.flatMap((glob) => (glob === EVERYWHERE ? ["**"] : [glob, `${glob.replace(/\/+$/, "")}/**`]));
 
-/** Those of an agent's notes that are worth keeping: new, short, about files that exist, and not about all of them. */
-export function worthKeeping(offered: readonly Note[], known: readonly Note[], files: readonly string[]): Note[] {
-  const kept: Note[] = [];
-  for (const note of offered) {
-    const isSpecific =
-      note.scope.length > 0 && note.scope.every((glob) => /[\p{L}\p{N}]/u.test(glob) && !glob.startsWith("!"));
-    const isSubstance =
-      note.text.length <= MAX_LENGTH && note.text.split(/\s+/).length >= MIN_WORDS && !TRIVIA.test(note.text);
-    if (!isSpecific || !isSubstance || [...known, ...kept].some(({ text }) => saysTheSame(note.text, text))) continue;
-    const isAbout = picomatch(globsOf(note.scope), { dot: true });
-    if (files.some((file) => isAbout(file))) kept.push(note);
-  }
-  return kept;
+export function isAboutAny({ scope }: Note, files: readonly string[]): boolean {
+  const isAbout = picomatch(globsOf(scope), { dot: true });
+  return scope.includes(EVERYWHERE) || files.some((file) => isAbout(file));
+}
+
+/** Why an agent's note is not worth keeping beside the `known` ones, if it is not. */
+export function whyNotKept(note: Note, known: readonly Note[], files: readonly string[]): string | undefined {
+  const { scope, text } = note;
+  if (scope.length === 0 || !scope.every((glob) => /[\p{L}\p{N}]/u.test(glob) && !glob.startsWith("!")))
+    return "it names no particular paths";
+  if (text.length > MAX_LENGTH) return `it has over ${MAX_LENGTH} characters`;
+  if (text.split(/\s+/).length < MIN_WORDS || TRIVIA.test(text)) return "it says too little, or only reports some work";
+  if (known.some((other) => saysTheSame(text, other.text) || noteFile(other) === noteFile(note)))
+    return "another note says the same";
+  return isAboutAny(note, files) ? undefined : "its paths match no file";
 }
 
 /** The notes about these paths, the closest first, within `budget` characters. */
 export function recall(notes: readonly Note[], paths: readonly string[], budget: number): Note[] {
   const closeness = ({ scope }: Note): number => Math.max(...scope.map((glob) => picomatch.scan(glob).base.length));
-  const about = notes.filter(({ scope }) => {
-    const matches = picomatch(globsOf(scope), { dot: true });
-    return scope.includes(EVERYWHERE) || paths.some((path) => matches(path));
-  });
+  const about = notes.filter((note) => isAboutAny(note, paths));
   const chosen: Note[] = [];
   let left = budget;
   for (const note of about.sort((one, other) => closeness(other) - closeness(one))) {

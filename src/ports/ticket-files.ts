@@ -1,6 +1,9 @@
 import type { Ticket } from "../engine/ticket.ts";
+import type { Person } from "./thread.ts";
 
 export interface TicketReading {
+  /** Of an issue. */
+  author?: Person;
   ticket: Ticket;
   /** Lines of the criteria section that did not become part of a criterion. */
   unread: { line: number; text: string }[];

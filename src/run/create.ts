@@ -27,14 +27,14 @@ import { noteVariables } from "./variables.ts";
 export interface RunRequest {
   config: Config;
   pipeline: Pipeline;
-  tickets: { name: string; ticket: Ticket }[];
+  tickets: ({ name: string } & Pick<Started, "ticket" | "trust" | "partOf">)[];
   fresh: boolean;
   allowedPaths: string[];
   /** Somebody else's branch to verify. */
   branch?: string;
   /** The PR of that branch, where it is to be fetched from the forge. */
   pull?: Pull;
-  trust?: Started["trust"];
+
   /** In place of `branchPrefix`. */
   prefix?: string;
   /** For a feature or an increment: how its start differs from a ticket's. */
@@ -133,7 +133,7 @@ export async function createRuns(
   const layout = await branchLayout(new Diff(repo, commits.base, commits.head), configuredRules(config).tests);
   const template = await readTemplate(repo.git, commits.base);
   const planned: Started[] = [];
-  for (const { name, ticket } of order.tickets) {
+  for (const { name, ticket, trust = {}, partOf } of order.tickets) {
     const names = { run: name, id: randomUUID(), branch: prefix + name, baseBranch: base.branch };
     const own = await order.begin?.(base, ticket);
     planned.push({
@@ -142,7 +142,8 @@ export async function createRuns(
       ...names,
       ...commits,
       allowedPaths,
-      trust: order.trust ?? {},
+      trust,
+      partOf,
       enforcesCost: true,
       testLayout: layout,
       template,

@@ -10,6 +10,8 @@ import { safeName } from "../system/text.ts";
 /** Where one run's files are, under the repository's git directory. */
 export interface RunFiles {
   name: string;
+  /** It is another clone's, and is only read here. */
+  isTeams: boolean;
   folder: string;
   record: string;
   inbox: string;
@@ -30,10 +32,19 @@ export interface RunFiles {
   incrementRecord(run: string): string;
 }
 
+export const teamFiles = (repo: Repo, name: string): RunFiles => filesIn(repo, name, true);
+
+/** This clone's own run goes before the team's of the same name. */
 export function runFiles(repo: Repo, name: string): RunFiles {
-  const folder = gantryFolder(repo, "runs", name);
+  const own = filesIn(repo, name, false);
+  return repo.withTeam && !hasRecord(own) ? teamFiles(repo, name) : own;
+}
+
+function filesIn(repo: Repo, name: string, isTeams: boolean): RunFiles {
+  const folder = gantryFolder(repo, isTeams ? "team" : "runs", name);
   return {
     name,
+    isTeams,
     folder,
     record: path.join(folder, "record.jsonl"),
     inbox: path.join(folder, "inbox"),
@@ -58,8 +69,13 @@ export const hasRecord = (files: RunFiles): boolean => fs.existsSync(files.recor
 
 export const hasCopies = (files: RunFiles): boolean => fs.existsSync(readIfThere(files.home) ?? "");
 
+/** Not each has a record. */
+export const runFolders = (repo: Repo): string[] => [
+  ...new Set(["runs", ...(repo.withTeam ? ["team"] : [])].flatMap((kind) => listFolder(gantryFolder(repo, kind)))),
+];
+
 export function runNames(repo: Repo): string[] {
-  return listFolder(gantryFolder(repo, "runs"))
+  return runFolders(repo)
     .filter((name) => hasRecord(runFiles(repo, name)))
     .sort();
 }

@@ -6,6 +6,7 @@ import { holderOf } from "../system/lock.ts";
 import { commandsAtWork } from "./at-work.ts";
 import { readAway } from "./away.ts";
 import { cachedPrStatus, isHosted } from "./cached-pr-status.ts";
+import { readElsewhere } from "./elsewhere.ts";
 import { withIncrements } from "./increments.ts";
 import { hasRecord, repoOfRun, runFiles, type RunFiles } from "./layout.ts";
 import { hasMet } from "./met.ts";
@@ -79,7 +80,15 @@ export interface Observation {
 export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles): Promise<Observation> {
   // Before and after the record, so that a supervisor that starts or ends meanwhile is not taken for a lost one.
   const before = holderOf(files.owner);
-  const { state } = readRecord(files.record);
+  const { state, last } = readRecord(files.record);
+  if (files.isTeams) {
+    const { merged, closed, isActive = false } = readElsewhere(files) ?? {};
+    const voided = closed ? "its PR has been closed" : undefined;
+    return {
+      state,
+      status: statusOf(state, { supervisor: null, merged, voided, elsewhere: { isActive, heard: last.at } }),
+    };
+  }
   const supervisor = (before ?? holderOf(files.owner))?.pid ?? null;
 
   const holders = supervisor !== null && !state.stop ? slotHolders(gantryFolder(repo, "slots")) : [];

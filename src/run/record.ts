@@ -27,8 +27,11 @@ function checkVersion(version: unknown, name: string): void {
   });
 }
 
-/** Folds a record's whole lines. `name` is for messages, and `each` sees every event. */
-export function replay(lines: Iterable<string>, name: string, each?: (event: Recorded) => void): Replay {
+/** Sees every event, with the state that it has led to. */
+type Visitor = (event: Recorded, state: State) => void;
+
+/** Folds a record's whole lines. `name` is for messages. */
+export function replay(lines: Iterable<string>, name: string, each?: Visitor): Replay {
   let result: Replay | undefined;
   let seq = 1;
   let isTorn = false;
@@ -58,14 +61,14 @@ export function replay(lines: Iterable<string>, name: string, each?: (event: Rec
       throw damaged(errorText(error), error);
     }
     result.last = event;
-    each?.(event);
+    each?.(event, result.state);
     seq += 1;
   }
   if (!result) throw damaged("it holds no whole event");
   return result;
 }
 
-export function readRecord(file: string, each?: (event: Recorded) => void): Replay {
+export function readRecord(file: string, each?: Visitor): Replay {
   return replay(new LineReader(file, Infinity).read(), file, each);
 }
 

@@ -31,6 +31,7 @@ export async function send(
       fix: `see what it needs: gantry status ${files.name}`,
     });
   };
+  refuse(files.isTeams ? "it is another clone's, and is only shown here" : undefined);
   await reconnect(launcher, repo, [files]);
   const { state } = readRecord(files.record);
   refuse(refusal(state, message));

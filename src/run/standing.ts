@@ -19,6 +19,8 @@ export interface Outside {
   atWork?: AtWork[];
   /** A worker supervises it. */
   away?: Away;
+  /** It is another clone's, as that last pushed it. */
+  elsewhere?: { isActive: boolean; heard: string };
   merged?: boolean;
   /** Why a run that ended ready no longer is. */
   voided?: string;
@@ -125,7 +127,15 @@ export function standingOf(state: State, outside: Outside): Standing {
     remedies.set(command, remedy);
     return command;
   });
-  return { ...standing, remedies: [...remedies.values()] };
+  if (!outside.elsewhere) return { ...standing, remedies: [...remedies.values()] };
+  const { isActive, heard } = outside.elsewhere;
+  const isAtWork = standing.status === "interrupted" && isActive;
+  return {
+    status: isAtWork ? "running" : standing.status,
+    reason: isAtWork ? `in another clone, last heard of at ${heard}` : standing.reason,
+    next_step: `another clone has it${state.pr?.url ? `: ${state.pr.url}` : ""}`,
+    remedies: [],
+  };
 }
 
 function standingWith(state: State, outside: Outside, offer: Offer): Omit<Standing, "remedies"> {

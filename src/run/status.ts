@@ -64,6 +64,8 @@ export interface Status extends Standing {
   increments: Child[];
   /** The checks, proofs and setup commands that it is waiting for. */
   at_work: AtWork[];
+  /** It is another clone's, and all of this is that clone's word. */
+  read_only: boolean;
   supervisor_pid: number | null;
   cost: {
     usd: number | null;
@@ -139,6 +141,7 @@ export function statusOf(state: State, outside: Outside): Status {
     gate: shownAtGate(state),
     increments: state.feature?.children ?? [],
     at_work: outside.atWork ?? [],
+    read_only: outside.elsewhere !== undefined,
     supervisor_pid: outside.supervisor,
     cost: {
       usd,

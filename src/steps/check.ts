@@ -23,6 +23,7 @@ import { matchingSpecialists } from "../judge/rules/specialists.ts";
 import { tryPatches } from "../judge/strength/patches.ts";
 import { judgeSuspects } from "../judge/suspects.ts";
 import type { Run } from "../run/context.ts";
+import { isNoteFile } from "../scope/notes.ts";
 import { allSettled } from "../system/batches.ts";
 import { anyPattern } from "../toolchains/all.ts";
 import { chooseSandbox } from "../workspace/sandbox/choose.ts";
@@ -175,6 +176,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const { report, isPartial } = await reportFor(run, step, subject, trees);
   const judged = resultOf(report, "proof")?.proofs ?? [];
   const files = await subject.diff.files();
+  const notes = files.map(({ path }) => path).filter(isNoteFile);
   const specialists = await matchingSpecialists(subject);
   const isUnproven = state.pipeline.requireProven && subject.proofs.optional && !judged.some(provesChange);
   const inert = await isInert(subject.diff, subject.paths);
@@ -194,6 +196,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
     exports: resultOf(report, "exports")?.notices.map(({ file = "", message }) => ({ file, message })),
     resolutions: await resolutionsIn(subject.diff),
     ...(await toPointOut(subject)),
+    notes: notes.length > 0 ? await (await import("./turn/notes.ts")).notesLeft(run, notes) : undefined,
     changedLines: files.reduce((sum, { lines }) => sum + (lines ?? 0), 0),
     specialists: specialists.length > 0 ? specialists : undefined,
   };

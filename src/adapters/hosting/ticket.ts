@@ -9,5 +9,9 @@ export function readIssue(issue: Issue): TicketReading {
   const { ticket, unread } = parseTicket(text, { id: name, source: url });
   const sha256 = createHash("sha256").update(text).digest("hex");
   const origin = { id, mention, titlePrefix, numbered, attachments, sha256 };
-  return { ticket: { ...ticket, title: oneLine(title), body: ticketText(issue), labels, issue: origin }, unread };
+  return {
+    ticket: { ...ticket, title: oneLine(title), body: ticketText(issue), labels, issue: origin },
+    unread,
+    author: issue.author,
+  };
 }

@@ -4,9 +4,10 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { createPatch } from "diff";
 import { parse } from "yaml";
+import * as z from "zod";
 import { detect, type LeftOutCommand } from "../../config/detect/detect.ts";
 import { CONFIG_FILE, loadConfig, parseConfig, withUserAgents } from "../../config/load.ts";
-import { needingConsent, type Proposal, withProposal } from "../../config/proposal.ts";
+import { needingConsent, type Proposal, proposalSchema, withProposal } from "../../config/proposal.ts";
 import type { Config } from "../../config/schema.ts";
 import { agentFor } from "../../engine/agents.ts";
 import { openRepo, type Repo } from "../../git/repo.ts";
@@ -21,18 +22,19 @@ import {
   tryOthers,
 } from "../../judge/commands/trial.ts";
 import { Secrets } from "../../secrets/secrets.ts";
-import { askForConfiguration, type Briefing } from "../../steps/configure/ask.ts";
+import { askAgent } from "../../steps/ask.ts";
 import { UserError } from "../../system/errors.ts";
+import { fence } from "../../system/fenced.ts";
 import { writeWhole } from "../../system/files.ts";
 import { oneLine, plural } from "../../system/text.ts";
-import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
 import type { Trees } from "../../workspace/trees.ts";
 import { isOnPath } from "../on-path.ts";
-import { withTemporaryTrees } from "../temporary-trees.ts";
+import { requireSandbox, withTemporaryTrees } from "../temporary-trees.ts";
 import { EXIT, type World } from "../world.ts";
 import { baseOf } from "./base.ts";
 
 const MOST_ATTEMPTS = 4;
+const handoff = z.object({ summary: z.string().optional(), config: proposalSchema });
 
 interface Project {
   world: World;
@@ -130,20 +132,38 @@ async function findWorking(project: Project, leftOut: string[]): Promise<Accepte
   const results = [...objectionsTo(project, project, project.declared), ...sound, testsCounted(trial, project)].join(
     "\n",
   );
-  const briefing: Briefing = { config: text, results, leftOut, attempts: [] };
+  const attempts: { proposal?: Proposal; why: string }[] = [];
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt += 1) {
     world.terminal.note(`Asking the agent (${agent.harness}) for proposal ${attempt} of at most ${MOST_ATTEMPTS}.`);
-    const reply = await inCopies(project, config, (trees) => askForConfiguration(trees, world.assets, agent, briefing));
-    const proposal = "proposal" in reply ? reply.proposal : undefined;
-    const result = "proposal" in reply ? await tryProposal(project, reply.proposal) : reply.unusable;
+    const view = {
+      config: fence(text, "yaml"),
+      results: fence(results),
+      leftOut,
+      attempts: attempts.map(({ proposal, why }) => ({
+        proposal: proposal ? fence(JSON.stringify(proposal), "json") : "",
+        why: fence(why),
+      })),
+    };
+    // Setup may be what is wrong, so it does not run for the agent.
+    const task = {
+      step: "configure",
+      view,
+      handoff,
+      attempt,
+      setup: false,
+      blocked: "the agent found no configuration that works here",
+    };
+    const reply = await inCopies(project, config, (trees) => askAgent(trees, world.assets, agent, task));
+    const proposal = "handoff" in reply ? reply.handoff.config : undefined;
+    const result = "handoff" in reply ? await tryProposal(project, reply.handoff.config) : reply.unusable;
     if (typeof result !== "string") return result;
     world.terminal.note(`Refused: ${oneLine(secrets.mask(result), 400)}`);
-    const isRepeated = proposal && briefing.attempts.some((each) => isDeepStrictEqual(each.proposal, proposal));
-    briefing.attempts.push({ proposal, why: result });
+    const isRepeated = proposal && attempts.some((each) => isDeepStrictEqual(each.proposal, proposal));
+    attempts.push({ proposal, why: result });
     if (isRepeated) break;
   }
   throw new UserError("no proposal worked, so nothing was written", {
-    why: secrets.mask(briefing.attempts.at(-1)?.why ?? ""),
+    why: secrets.mask(attempts.at(-1)?.why ?? ""),
     fix: `see to that in ${CONFIG_FILE} yourself, and try it with gantry doctor`,
   });
 }
@@ -154,10 +174,7 @@ export async function fixConfiguration(world: World, options: { yes?: boolean })
   const config = withUserAgents(loadConfig(repo.root), world.env);
   if (!options.yes && !terminal.canAsk)
     throw new UserError("there is no terminal at which to show you the change", { fix: "add --yes" });
-  if (config.sandbox !== "off" && !(await chooseSandbox(world, config)))
-    throw new UserError("there is no sandbox in which to try an agent's commands", {
-      fix: "gantry doctor says how to get one; or set `sandbox: off`, which runs them with your rights",
-    });
+  await requireSandbox(world, config);
   const file = path.join(repo.root, CONFIG_FILE);
   const text = fs.readFileSync(file, "utf8");
   const { branch, commit } = await baseOf(world, repo, config, (warning) => terminal.advise(warning));

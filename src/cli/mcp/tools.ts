@@ -177,7 +177,10 @@ export const TOOLS: Record<string, Tool> = {
           .describe("As long as your client lets a call take."),
       },
       async (caller, i, signal) =>
-        oneOrAll((await statusOfRuns(caller, [i.run], Date.now() + i.seconds * 1000, signal)).statuses, true),
+        oneOrAll(
+          (await statusOfRuns(caller, [i.run], { until: Date.now() + i.seconds * 1000, signal })).statuses,
+          true,
+        ),
     ),
   ),
   status: reading(

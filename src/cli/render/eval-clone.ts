@@ -18,12 +18,18 @@ import type { World } from "../world.ts";
 
 const BRANCH = "gantry-eval";
 
+export interface LeftOut {
+  component?: string;
+  /** A prompt or a note, from the repository's root. */
+  file?: string;
+}
+
 export async function makeSide(
   world: World,
   repo: Repo,
   inputs: Inputs,
   folder: string,
-  leftOut?: string,
+  leftOut: LeftOut,
 ): Promise<void> {
   await repo.git(["clone", "--quiet", "--shared", "--origin", "origin", "--", repo.root, folder]);
   const { root, git } = await openRepo(folder, world.env);
@@ -40,6 +46,7 @@ export async function makeSide(
   // The component may not be committed yet.
   fs.rmSync(path.join(root, ".gantry"), { recursive: true, force: true });
   fs.cpSync(path.join(repo.root, ".gantry"), path.join(root, ".gantry"), { recursive: true, dereference: true });
+  if (leftOut.file !== undefined) fs.rmSync(path.join(root, leftOut.file), { force: true });
   const given = readYaml(path.join(root, CONFIG_FILE), CONFIG_FILE) as object;
   const local = { baseBranch: BRANCH, forge: { type: "local" }, tracker: undefined, notify: { desktop: false } };
   fs.writeFileSync(path.join(root, CONFIG_FILE), stringify({ ...given, ...local }));
@@ -48,7 +55,7 @@ export async function makeSide(
   const all = outputsOf(cloned);
   // First with everything, so that the second pass knows what to take out.
   let known = cloned.previous?.outputs ?? [];
-  for (const outputs of [all, all.filter(({ component }) => component !== leftOut)]) {
+  for (const outputs of [all, all.filter(({ component }) => component !== leftOut.component)]) {
     const plans = planRender(cloned, outputs, known);
     const damaged = plans.find((plan) => isHeld(plan, true));
     if (damaged) throw new UserError(`in ${damaged.path}, ${damaged.drift ?? ""}`, { fix: "mend it, and commit" });

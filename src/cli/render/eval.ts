@@ -6,21 +6,39 @@ import { openRepo } from "../../git/repo.ts";
 import { compare, type Comparison, type Interval, type Trial } from "../../render/evidence.ts";
 import { dayOf, type Inputs, readInputs } from "../../render/inputs.ts";
 import { outputsOf } from "../../render/render.ts";
+import { MEMORY_FOLDERS } from "../../scope/notes.ts";
 import { UserError } from "../../system/errors.ts";
 import { dollars, percent } from "../../system/figures.ts";
 import { listFolder } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
-import { makeSide, runOnce } from "./eval-clone.ts";
+import { type LeftOut, makeSide, runOnce } from "./eval-clone.ts";
 
 const TICKETS = ".gantry/evals";
 const SIDES = ["with", "without"] as const;
 
-function checkComponent(inputs: Inputs, id: string): void {
+/** By id, such as `prompt.implement.extra`: the files that runs read as they are. */
+function promptsAndNotes(root: string): Map<string, string> {
+  const kinds = [["prompt", ".gantry/prompts"], ...MEMORY_FOLDERS.map((folder) => ["note", folder])];
+  return new Map(
+    kinds.flatMap(([kind = "", folder = ""]) =>
+      listFolder(path.join(root, folder))
+        .filter((name) => name.endsWith(".md"))
+        .map((name) => [`${kind}.${path.basename(name, ".md")}`, `${folder}/${name}`] as const),
+    ),
+  );
+}
+
+/** What one side goes without. A prompt or a note may also be named by its path. */
+function toLeaveOut({ cwd }: World, inputs: Inputs, id: string): LeftOut {
+  const files = promptsAndNotes(inputs.root);
+  const file =
+    files.get(id) ?? [...files.values()].find((each) => path.join(inputs.root, each) === path.resolve(cwd, id));
+  if (file !== undefined) return { file };
   const ids = [...new Set(outputsOf(inputs).map(({ component }) => component))];
-  const readable = ids.filter((each) => !/^(?:ci|trigger|template)\./.test(each));
-  if (readable.includes(id)) return;
+  const readable = [...ids.filter((each) => !/^(?:ci|trigger|template)\./.test(each)), ...files.keys()];
+  if (readable.includes(id)) return { component: id };
   throw new UserError(ids.includes(id) ? `no agent of a run meets ${id}` : `there is no component "${id}"`, {
     fix: `choose one of ${readable.join(", ")}`,
   });
@@ -66,7 +84,7 @@ export async function evaluate(
   const { terminal, assets } = world;
   const repo = await openRepo(world.cwd, world.env);
   const inputs = await readInputs({ root: repo.root, assets }, dayOf(world.env));
-  checkComponent(inputs, id);
+  const leftOut = toLeaveOut(world, inputs, id);
   const tickets = ticketsFor(world, repo.root, given);
   const { name: profile, delivers } = await loadPipeline(
     inputs,
@@ -88,7 +106,7 @@ export async function evaluate(
   // The folders' names must not tell an agent which side it is on.
   const folderOf = (side: string): string => path.join(top, side === "with" ? "a" : "b");
   try {
-    for (const side of SIDES) await makeSide(world, repo, inputs, folderOf(side), side === "with" ? undefined : id);
+    for (const side of SIDES) await makeSide(world, repo, inputs, folderOf(side), side === "with" ? {} : leftOut);
     for (let round = 0; round < options.repeat; round++) {
       for (const ticket of tickets) {
         // The sides take turns to go first, so that a change in the model's service falls on both.

@@ -1,4 +1,5 @@
 // What the statistics need of one run's record.
+import fs from "node:fs";
 import path from "node:path";
 import type { ProgramEnded, Recorded } from "../../engine/events.ts";
 import { sendsBack } from "../../engine/findings.ts";
@@ -11,6 +12,7 @@ import { readRecord } from "../../run/record.ts";
 import { errorCode, UserError } from "../../system/errors.ts";
 import { listFolder, readIfThere } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
+import { lessonFile } from "../learn/evidence.ts";
 import type { Catch, Facts } from "./tally.ts";
 
 const caught = (by: string, what: string, at: string): Catch => ({ by, what: oneLine(what, 200), at });
@@ -44,6 +46,8 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
   const history = new History();
   const catches: Catch[] = [];
   const stops: string[] = [];
+  // By head and check, since a result is reused where nothing has changed.
+  const times = new Map<string, { name: string; ms: number }>();
   let rounds = 0;
   let round = 0;
   const { state, last } = readRecord(record, (event) => {
@@ -51,6 +55,9 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
     if (event.type === "entered") [rounds, round] = [rounds + Math.max(0, event.round - round), event.round];
     history.take(event);
     if (event.type === "program-ended") catches.push(...programCatches(event, event.at));
+    if (event.type === "program-ended")
+      for (const { name, ms = 0 } of event.verdict?.checks ?? [])
+        times.set(`${event.verdict?.head ?? ""} ${name}`, { name, ms });
     if (event.type === "stopped") stops.push(event.cause);
   });
   const { turns } = history;
@@ -68,10 +75,19 @@ export function readFacts(record: string): { state: State; last: Recorded; facts
       const wroteCode = counts && step !== undefined && writesCode(step);
       return { harness: turn.harness, model: turn.model, usd: turn.usage?.usd ?? null, counts, wroteCode };
     }),
+    checks: Object.keys(state.config.checks).map((name) => ({
+      name,
+      ms: [...times.values()].reduce((sum, each) => sum + (each.name === name ? each.ms : 0), 0),
+    })),
     catches: [...catches, ...turns.flatMap(turnCatches)],
   };
   return { state, last, facts };
 }
+
+export const isLearntIn =
+  ({ root }: Repo) =>
+  (check: string): boolean =>
+    fs.existsSync(path.join(root, lessonFile(check)));
 
 /** Runs that were started over. What they cost was spent all the same. */
 export function replacedFacts(repo: Repo): Facts[] {

@@ -1,11 +1,11 @@
-import { openRepo } from "../../git/repo.ts";
+import { openRuns } from "../../operations/team.ts";
 import { runFiles, runNames } from "../../run/layout.ts";
 import { errorText } from "../../system/errors.ts";
 import { decimal, dollars, percent } from "../../system/figures.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
-import { readFacts, replacedFacts } from "./facts.ts";
+import { isLearntIn, readFacts, replacedFacts } from "./facts.ts";
 import { type Group, tally } from "./tally.ts";
 
 /** Words stand left and figures right. */
@@ -25,9 +25,9 @@ const rowOf = (group: Group): (string | number)[] => [
   ...[group.finished, decimal(group.mean_rounds), percent(group.first_pass_rate)],
 ];
 
-export async function stats(world: World, { json }: { json?: boolean }): Promise<number> {
+export async function stats(world: World, { json, team }: { json?: boolean; team?: boolean }): Promise<number> {
   const { terminal } = world;
-  const repo = await openRepo(world.cwd, world.env);
+  const repo = await openRuns(world, { team });
   const facts = replacedFacts(repo);
   const damaged: string[] = [];
   for (const name of runNames(repo)) {
@@ -38,7 +38,7 @@ export async function stats(world: World, { json }: { json?: boolean }): Promise
       terminal.advise(`${name} is left out: ${errorText(error)}`);
     }
   }
-  const result = tally(facts, damaged);
+  const result = tally(facts, damaged, isLearntIn(repo));
   if (json) terminal.json(result);
   else if (facts.length === 0) terminal.out("There are no runs to count yet. Start one with: gantry run <ticket>");
   else {
@@ -53,6 +53,18 @@ export async function stats(world: World, { json }: { json?: boolean }): Promise
     const rows = catches.map(({ name, count, runs, latest }) => [name, count, runs, latest[0]?.what ?? ""]);
     if (rows.length > 0) table(terminal, ["Caught by", "Times", "Runs", "Latest"], rows);
     else terminal.out("No check or reviewer has sent work back yet.");
+    if (result.learnt.length > 0) {
+      terminal.out("");
+      const head = ["Learnt check", "Runs", "Caught", "Seconds", "First pass without", "First pass with"];
+      table(
+        terminal,
+        head,
+        result.learnt.map((each) => [
+          ...[each.name, each.runs, each.caught, decimal(each.seconds)],
+          ...[each.first_pass_rate_without, each.first_pass_rate_with].map(percent),
+        ]),
+      );
+    }
   }
   return EXIT.done;
 }

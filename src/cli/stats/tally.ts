@@ -16,6 +16,8 @@ export interface Facts {
   firstPass: boolean;
   rounds: number;
   turns: { harness: string; model: string | null; usd: number | null; counts: boolean; wroteCode: boolean }[];
+  /** Its configured checks, each with the time that it took in all. */
+  checks: { name: string; ms: number }[];
   catches: Catch[];
 }
 
@@ -33,6 +35,17 @@ export interface Figures {
 
 export type Group = Figures & { name: string };
 
+/** A check that `gantry learn` has added. */
+interface Learnt {
+  name: string;
+  runs: number;
+  caught: number;
+  seconds: number;
+  /** Of the runs that did not have it, and of those that did. */
+  first_pass_rate_without: number | null;
+  first_pass_rate_with: number | null;
+}
+
 /** The JSON of `gantry stats`. */
 export interface Stats {
   total: Figures;
@@ -42,6 +55,7 @@ export interface Stats {
   /** Each with its planning and its increments. */
   by_feature: Group[];
   catches: { name: string; count: number; runs: number; latest: { run: string; what: string }[] }[];
+  learnt: Learnt[];
   /** Runs whose records cannot be read, and which count nowhere. */
   damaged: string[];
 }
@@ -89,7 +103,25 @@ function byTurns(runs: readonly Facts[], nameOf: (turn: Facts["turns"][number]) 
   return groupsOf(shares, ({ name }) => name);
 }
 
-export function tally(runs: readonly Facts[], damaged: string[]): Stats {
+function learntFigures(runs: readonly Facts[], name: string): Learnt {
+  const has = ({ checks }: Facts): boolean => checks.some((check) => check.name === name);
+  const own = runs.filter(has);
+  return {
+    name,
+    runs: own.length,
+    caught: own.flatMap(({ catches }) => catches).filter(({ by }) => by === `check ${name}`).length,
+    seconds: sum(own.flatMap(({ checks }) => checks).map((check) => (check.name === name ? check.ms : 0))) / 1000,
+    first_pass_rate_without: figuresOf(runs.filter((run) => !has(run))).first_pass_rate,
+    first_pass_rate_with: figuresOf(own).first_pass_rate,
+  };
+}
+
+export function tally(
+  runs: readonly Facts[],
+  damaged: string[],
+  isLearnt: (check: string) => boolean = () => false,
+): Stats {
+  const checks = new Set(runs.flatMap((run) => run.checks.map(({ name }) => name)));
   const catches = runs.flatMap(({ run, catches }) => catches.map((each) => ({ ...each, run })));
   catches.sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
   return {
@@ -107,6 +139,10 @@ export function tally(runs: readonly Facts[], damaged: string[]): Stats {
       runs: new Set(own.map(({ run }) => run)).size,
       latest: own.slice(0, EXAMPLES).map(({ run, what }) => ({ run, what })),
     })),
+    learnt: [...checks]
+      .filter(isLearnt)
+      .sort()
+      .map((name) => learntFigures(runs, name)),
     damaged: damaged.toSorted(),
   };
 }

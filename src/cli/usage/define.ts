@@ -15,4 +15,5 @@ export interface Usage {
 
 export const JSON_HELP = "print one JSON value on standard output";
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const TEAM = ["--team", "with the runs whose records other clones have pushed"] as const;
 export const YES = ["--yes", "run the commands of a record from the remote without asking"] as const;

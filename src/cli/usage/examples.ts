@@ -18,6 +18,7 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   status: { "gantry status": "all runs", "gantry status discount --json": "one, for a script" },
   wait: { "gantry wait discount": "exits with 0 if it is ready, 3 if it needs you" },
   pr: { "gantry pr discount": "with its table of proofs" },
+  learn: { "gantry learn": "onto a local branch", "gantry learn --pr learn/2027-01-31": "and from there to a PR" },
   prove: {
     "gantry prove": "the work in this checkout",
     "gantry prove --markdown": "the same, for a PR",

@@ -27,7 +27,7 @@ export function renderCommands({ group, command }: Usage): void {
     .option("--json", JSON_HELP);
   command(
     "eval <component> [tickets...]",
-    "run tickets with and without a component, and compare",
+    "run tickets with and without a component, a prompt or a note, and compare",
     async () => (await import("../render/eval.ts")).evaluate,
   )
     .option("--repeat <n>", "runs of each ticket on each side", positive, 5)

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { ROLES } from "../../engine/pipeline.ts";
-import { collect, JSON_HELP, type Usage, YES } from "./define.ts";
+import { collect, JSON_HELP, TEAM, type Usage, YES } from "./define.ts";
 
 export function runCommands({ group, command }: Usage): void {
   const ordering = (each: Command): Command =>
@@ -53,7 +53,9 @@ export function runCommands({ group, command }: Usage): void {
     "status [runs...]",
     "where one run stands, or a table of all",
     async () => (await import("../status.ts")).status,
-  ).option("--json", JSON_HELP);
+  )
+    .option(...TEAM)
+    .option("--json", JSON_HELP);
   command("wait [runs...]", "block until the runs are done or need you", async () => (await import("../wait.ts")).wait)
     .option("--timeout <time>", "give up after this long, such as 90s or 15m, with exit code 124")
     .option("--json", JSON_HELP);

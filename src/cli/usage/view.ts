@@ -1,5 +1,5 @@
-import { InvalidArgumentError, type Command } from "commander";
-import { JSON_HELP, type Usage } from "./define.ts";
+import { type Command, InvalidArgumentError } from "commander";
+import { JSON_HELP, TEAM, type Usage } from "./define.ts";
 
 function port(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
@@ -18,13 +18,24 @@ export function viewCommands({ group, command }: Usage): void {
       "view [run]",
       "see and steer every run in your browser",
       async () => (await import("../view/view.ts")).view,
-    ),
+    ).option(...TEAM),
   );
   command(
     "stats",
     "cost, rounds and first-pass rate, and which checks catch what",
     async () => (await import("../stats/stats.ts")).stats,
-  ).option("--json", JSON_HELP);
+  )
+    .option(...TEAM)
+    .option("--json", JSON_HELP);
+  command(
+    "learn",
+    "turn mistakes that repeat into checks, each tested on the commits that had it",
+    async () => (await import("../learn/learn.ts")).learn,
+  )
+    .option("--pr [branch]", "open a pull request for what is admitted, or for an earlier call's branch")
+    .option("-y, --yes", "keep notes that are drawn from people's words, without asking")
+    .option(...TEAM)
+    .option("--json", JSON_HELP);
   command(
     "traces [runs...]",
     "send the OpenTelemetry spans that have not been sent",

@@ -1,5 +1,6 @@
 import { Diff } from "../../git/diff.ts";
 import { inNewPackages } from "../../scope/new-packages.ts";
+import { isNoteFile } from "../../scope/notes.ts";
 import { pathKind } from "../../scope/rules.ts";
 import type { Problem, Result, Subject } from "../check.ts";
 import { testsAndSources } from "../variants.ts";
@@ -21,7 +22,8 @@ async function changedSettings(
   const kindOf = pathKind(rules);
   const touched = [
     ...(await diff.paths())
-      .filter((file) => kindOf(file) === "protected" && file !== rules.ticket)
+      // A run's PR quotes its notes.
+      .filter((file) => kindOf(file) === "protected" && file !== rules.ticket && !(guarded && isNoteFile(file)))
       .map((file) => ({ file, message: "a protected file changed" })),
     ...setup.flatMap(({ path, keys }) =>
       keys.length > 0 ? [{ file: path, message: `${keys.join(", ")} changed` }] : [],

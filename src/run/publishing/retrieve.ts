@@ -58,6 +58,21 @@ function checkShape(state: State, name: string): void {
     ticket.source = null;
 }
 
+/** Throws unless the commit holds a sound record of the run `name`. */
+export async function readPublished(
+  repo: Repo,
+  commit: string,
+  name: string,
+  shownAs: string,
+): Promise<Pick<Retrieved, "record" | "state">> {
+  const record = await readPublishedRecord(repo.git, commit);
+  const { state } = replay(record.split("\n").slice(0, -1), shownAs);
+  checkShape(state, name);
+  // A ticket outside the repository is a path on somebody else's machine.
+  const source = /"source":"(?:[^"\\]|\\.)*"/g;
+  return { state, record: state.ticket.source === null ? record.replace(source, '"source":null') : record };
+}
+
 /** The remote's record of a run, if it has anything that this clone has not seen. */
 export async function fetchPublished(repo: Repo, remote: Remote, name: string): Promise<Retrieved | undefined> {
   const ref = recordRef(name);
@@ -66,9 +81,7 @@ export async function fetchPublished(repo: Repo, remote: Remote, name: string): 
   if (commit === undefined || (ours !== undefined && (await isAncestor(repo.git, commit, ours)))) return undefined;
   if (await isKeptAsPushed(repo.git, name, commit)) return undefined;
 
-  const record = await readPublishedRecord(repo.git, commit);
-  const { state } = replay(record.split("\n").slice(0, -1), `${ref} on ${remote.name}`);
-  checkShape(state, name);
+  const { record, state } = await readPublished(repo, commit, name, `${ref} on ${remote.name}`);
   const claim = await readClaim(repo.git, commit);
   return { commit, record, state, claimed: claim.active !== false && claim.clone !== cloneId(repo) };
 }
@@ -98,9 +111,7 @@ export async function install(
   await dropStaleBranch(repo, files, state);
   archiveRun(repo, files);
   writeWhole(files.checkout, repo.root);
-  // A ticket outside the repository is a path on somebody else's machine.
-  const source = /"source":"(?:[^"\\]|\\.)*"/g;
-  writeWhole(files.record, state.ticket.source === null ? record.replace(source, '"source":null') : record);
+  writeWhole(files.record, record);
   new RecordWriter(files.record, secrets).append({ type: "retrieved" });
   await setRef(repo.git, recordRef(files.name), commit);
 }

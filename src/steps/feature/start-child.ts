@@ -112,13 +112,13 @@ export async function startChild(
     isShaped: agreed && true,
     directives: state.directives.filter(({ role }) => role !== "planner").map(({ role, text }) => ({ role, text })),
   };
+  const trust = { ...state.trust, base: state.trust?.base ?? state.base };
   const order = {
     config,
     fresh: isOurs,
     allowedPaths: [...state.consents.protected],
-    trust: { ...state.trust, base: state.trust?.base ?? state.base },
     pipeline,
-    tickets: [{ name, ticket: await pinTicket(ticket, run.secrets) }],
+    tickets: [{ name, ticket: await pinTicket(ticket, run.secrets), trust, partOf: state.partOf }],
     begin: () => Promise.resolve({ baseBranch: onto.branch, base, head, parent }),
   };
   handOver(run, repo, await createRuns(run, order, () => undefined));

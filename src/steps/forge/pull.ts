@@ -34,11 +34,18 @@ export function requireOpen(pull: Pull, { run }: State): Pull {
   });
 }
 
+/** Only a PR that holds a whole feature may close its issue. */
+function mentionIn({ ticket, partOf, feature }: State): string | undefined {
+  const isWhole = feature?.delivery === "branch" && feature.top !== null;
+  const part = partOf && (isWhole ? partOf.mention : `Part of ${partOf.url}`);
+  return [ticket.issue?.mention, part].filter(Boolean).join(". ") || undefined;
+}
+
 /** The forge shows the title by itself. */
 async function ownPart(session: ForgeSession, text: string): Promise<string> {
   // A mask can be longer than its secret.
   const rest = shorten(await maskAllSecrets(session, text), isOfUsableSize).replace(/^# .*\n+/, "");
-  const mention = session.state.ticket.issue?.mention;
+  const mention = mentionIn(session.state);
   // On the headline's line, which no limit cuts off.
   return mention === undefined ? rest : rest.replace(/\n|$/, (end) => ` ${mention}${end}`);
 }
@@ -46,7 +53,7 @@ async function ownPart(session: ForgeSession, text: string): Promise<string> {
 /** A merge puts the title into a commit message. It is masked first, since a joiner would hide a secret from that. */
 async function titleOf(session: ForgeSession): Promise<string> {
   const title = changeTitle(session.state);
-  const key = session.state.ticket.issue?.titlePrefix;
+  const key = (session.state.ticket.issue ?? session.state.partOf)?.titlePrefix;
   const isConventional = session.state.config.commit.style === "conventional";
   const whole =
     key === undefined || title.split(/[ ()]/).includes(key)

@@ -1,6 +1,7 @@
 // From what an agent left behind to the turn's result.
 import type { TurnReport, TurnResult } from "../../engine/events.ts";
 import { type AgentStep, writesCode } from "../../engine/pipeline.ts";
+import { hasHeardPerson, mayLeaveNotes } from "../../engine/teaching.ts";
 import { Diff } from "../../git/diff.ts";
 import { compare, type Difference, editTree } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
@@ -161,13 +162,15 @@ export async function collectWriting(
     ...(await commitTurn(run, turn, tree, said, [...conflicts.own, ...conflicts.others])),
     ...(imported.length > 0 && { imported }),
   };
-  const notes = isDone && run.state.parent && !run.state.conflict ? (concluded.account.notes ?? []) : [];
+  // What waits for a person's yes stays in the record, where `gantry learn` finds it.
+  const takesNotes = isDone && mayLeaveNotes(run.state) && !hasHeardPerson(run.state) && !run.state.conflict;
+  const notes = takesNotes ? (concluded.account.notes ?? []) : [];
   if (notes.length === 0) return { ...result, written };
   return {
     ...result,
     written: {
       ...written,
-      commit: await (await import("../feature/remember.ts")).withNotes(run, written.commit, notes),
+      commit: await (await import("./notes.ts")).withNotes(run, written.commit, notes),
     },
   };
 }

@@ -21,11 +21,13 @@ import {
 import { unaskedIn } from "../../engine/probes.ts";
 import { isRequest, proofsToJudge } from "../../engine/requests.ts";
 import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
+import { mayLeaveNotes } from "../../engine/teaching.ts";
 import { mergeTrees } from "../../git/merge.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { listTree } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
+import { MEMORY_FOLDERS } from "../../scope/notes.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
 import { clip, oneLine } from "../../system/text.ts";
@@ -39,8 +41,6 @@ import { outcomesOf } from "./answer.ts";
 import { attachmentsOf } from "./attachments.ts";
 import { diffForPrompt } from "./prompt-diff.ts";
 import { answersSoFar, directivesFor, givenFindings } from "./request.ts";
-
-const MEMORY_HOMES = [".gantry", ".woostack"];
 
 const indent = (text: string): string => text.replaceAll("\n", "\n  ");
 
@@ -237,14 +237,14 @@ export async function promptFor(
   const focuses = turn.focus === null ? [] : [turn.focus, ...(turn.covers ?? [])];
   const focusTexts = step.kind === "parallel" ? focuses.map((focus) => step.focuses[focus]) : [];
   const setback = state.visit?.seats.find(({ focus }) => focus === turn.focus)?.setback;
-  const remembers = MEMORY_HOMES.some((home) => fs.existsSync(path.join(folder, home, "memory")));
+  const remembers = MEMORY_FOLDERS.some((memory) => fs.existsSync(path.join(folder, memory)));
   return fillTemplate(run.assets, step.document ? "planning-turn.md" : "turn.md", {
     paths: state.feature?.paths,
     document: step.document,
     isPlan: step.document === "plan",
     size: config.limits.size,
-    memory: remembers ? (await (await import("../feature/remember.ts")).recalled(run)).map(indent) : [],
-    leavesNotes: state.parent !== null && step.writes.includes("code"),
+    memory: remembers ? (await (await import("./notes.ts")).recalled(run)).map(indent) : [],
+    leavesNotes: mayLeaveNotes(state) && writesCode(step),
     step: turn.step,
     role: turn.role,
     focus: focuses.join(", "),
