@@ -1,6 +1,10 @@
 // What a run may pass on to later ones.
 import type { State } from "./state.ts";
 
+export const MEMORY_FOLDERS = [".gantry/memory", ".woostack/memory"];
+
+export const isNoteFile = (file: string): boolean => MEMORY_FOLDERS.includes(file.replace(/\/[^/]+\.md$/, ""));
+
 /** Whoever wrote the ticket or the code can steer what agents say of it. So a stranger's run teaches nothing. */
 export const mayLeaveNotes = ({ trust, config, pipeline }: State): boolean =>
   !trust?.stranger && config.memory.budget > 0 && !pipeline.delivers;

@@ -1,8 +1,8 @@
 import type { Strength } from "../engine/strength.ts";
+import { isNoteFile } from "../engine/teaching.ts";
 import type { Verdict } from "../engine/verdict.ts";
 import type { Diff } from "../git/diff.ts";
 import { type FileChange, patch } from "../git/trees.ts";
-import { isNoteFile } from "../scope/notes.ts";
 import { PathRules } from "../scope/rules.ts";
 import { surplus } from "../system/surplus.ts";
 import { plural } from "../system/text.ts";

@@ -1,8 +1,8 @@
 // Short notes that one run leaves for later turns, each scoped to the paths that it is about.
 import picomatch from "picomatch";
 import { stringify } from "yaml";
+import { MEMORY_FOLDERS } from "../engine/teaching.ts";
 import type { Git } from "../git/git.ts";
-import { MEMORY_FOLDERS } from "../scope/notes.ts";
 import { saysTheSame } from "../system/text.ts";
 import { wordsOf } from "../tickets/page.ts";
 import { frontMatter } from "./documents.ts";

@@ -1,6 +1,6 @@
+import { isNoteFile } from "../engine/teaching.ts";
 import type { Git } from "../git/git.ts";
 import { filesHolding, listTree } from "../git/trees.ts";
-import { isNoteFile } from "../scope/notes.ts";
 import { isAboutAny, type Note } from "./memory.ts";
 
 const WORD = /[\p{L}_$][\p{L}\p{N}_$./-]*[\p{L}\p{N}_$]/gu;

@@ -1,6 +1,6 @@
+import { isNoteFile } from "../../engine/teaching.ts";
 import { Diff } from "../../git/diff.ts";
 import { inNewPackages } from "../../scope/new-packages.ts";
-import { isNoteFile } from "../../scope/notes.ts";
 import { pathKind } from "../../scope/rules.ts";
 import type { Problem, Result, Subject } from "../check.ts";
 import { testsAndSources } from "../variants.ts";

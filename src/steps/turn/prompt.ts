@@ -21,13 +21,12 @@ import {
 import { unaskedIn } from "../../engine/probes.ts";
 import { isRequest, proofsToJudge } from "../../engine/requests.ts";
 import { accountsOf, type Finding, standingTests, type State, ticketAt } from "../../engine/state.ts";
-import { mayLeaveNotes } from "../../engine/teaching.ts";
+import { mayLeaveNotes, MEMORY_FOLDERS } from "../../engine/teaching.ts";
 import { mergeTrees } from "../../git/merge.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { listTree } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
-import { MEMORY_FOLDERS } from "../../scope/notes.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
 import { clip, oneLine } from "../../system/text.ts";
