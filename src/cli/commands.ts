@@ -4,7 +4,7 @@ import { checkCommands } from "./usage/checks.ts";
 import type { Handler, Usage } from "./usage/define.ts";
 import { featureCommands } from "./usage/features.ts";
 import { forgeCommands } from "./usage/forges.ts";
-import { explain } from "./usage/help.ts";
+import { addHelp, explain } from "./usage/help.ts";
 import { renderCommands } from "./usage/render.ts";
 import { runnerCommands } from "./usage/runners.ts";
 import { runCommands } from "./usage/runs.ts";
@@ -14,7 +14,7 @@ import { viewCommands } from "./usage/view.ts";
 /** Every command and option. The manual's reference is made from this too. */
 export function programOf(version: string, call: (handler: Handler, args: never[]) => Promise<void>): Command {
   const program = new Command("gantry")
-    .description("Drives coding agents from a ticket to a pull request whose claims a program has checked.")
+    .description("Drives coding agents to pull requests whose claims a program has checked.")
     .version(version);
   const under =
     (parent: Command): Usage["command"] =>
@@ -41,5 +41,5 @@ export function programOf(version: string, call: (handler: Handler, args: never[
   renderCommands(usage);
   runnerCommands(usage);
   shellCommands(usage);
-  return explain(program.helpCommand("help [command]", "the same as --help"));
+  return explain(addHelp(program));
 }

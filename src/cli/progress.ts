@@ -9,10 +9,20 @@ import type { Terminal } from "./terminal.ts";
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME = 125;
 
-/** A line for each event, and on a terminal a live row for all that is at work. */
+/** What a live row shows, or what only says that all is as usual. `gantry record` tells these too. */
+function isRoutine(event: Recorded, isLive: boolean): boolean {
+  if (event.type === "turn-started") return isLive && event.attempt === 1;
+  if (event.type !== "program-ended") return event.type === "skipped";
+  return ["useful", "published", "delivered"].includes(event.outcome) && !event.pr?.url;
+}
+
+/** A line for each piece of news, and on a terminal a live row for all that is at work. */
 export class Progress implements Observer {
   readonly #narrators = new Map<string, Narrator>();
   readonly #rows = new Map<string, { since: number; text: string; changed: number }>();
+  /** By run: the lines of its current round. A check that follows a merge, for one, often has nothing new to say. */
+  readonly #told = new Map<string, { round: number; lines: Set<string> }>();
+  readonly #notices = new Set<string>();
   readonly #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly terminal: Terminal) {
@@ -26,11 +36,20 @@ export class Progress implements Observer {
     if (["program-ended", "stopped", "cancelled"].includes(event.type)) {
       for (const key of this.#rows.keys()) if (key.startsWith(`[${state.run}] `)) this.#rows.delete(key);
     }
-    for (const line of narrator.tell(event)) this.terminal.note(["dim", `[${state.run}] `], line);
+    const lines = narrator.tell(event);
+    if (isRoutine(event, this.terminal.isLive)) return;
+    const known = this.#told.get(state.run);
+    const told = known?.round === state.round ? known : { round: state.round, lines: new Set<string>() };
+    this.#told.set(state.run, told);
+    for (const line of lines.filter((each) => !told.lines.has(each))) {
+      told.lines.add(line);
+      this.terminal.note(["dim", `[${state.run}] `], line);
+    }
   }
 
   notice(run: string, text: string): void {
-    this.terminal.note(["dim", `[${run}] `], ["yellow", text]);
+    if (!this.#notices.has(`${run} ${text}`)) this.terminal.note(["dim", `[${run}] `], ["yellow", text]);
+    this.#notices.add(`${run} ${text}`);
   }
 
   activity(run: string, who: string, text: string): void {

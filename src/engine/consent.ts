@@ -58,7 +58,7 @@ const KINDS: Record<ConsentKind, Kind> = {
     // It outlives corrections, until the change has grown by the limit once more.
     covers: (given, lines, { verdict }) => Number(lines) <= Number(given) + (verdict?.oversize?.limit ?? 0),
     question: ({ verdict }) =>
-      `Change size (K7): the change has ${verdict?.oversize?.lines ?? 0} lines besides its tests, and the limit is ${verdict?.oversize?.limit ?? 0}. Waive the limit for it?`,
+      `The change has ${verdict?.oversize?.lines ?? 0} lines besides its tests, and the limit is ${verdict?.oversize?.limit ?? 0}. Waive the limit for it?`,
     refused: { what: "a change of this size", area: "code" },
   },
   unproven: {

@@ -52,7 +52,7 @@ export function readinessGaps(state: State): string[] {
     ...verdict.checks.filter(({ result }) => result === "failed").map(({ name }) => `the check ${name} fails`),
     ...(verdict.rules ?? [])
       .filter(({ result }) => result === "failed")
-      .map(({ id, title }) => `the check ${title} (${id}) fails`),
+      .map(({ title }) => `the check "${title}" fails`),
     ...(verdict.unmended ?? []).map((what) => `on the verified branch itself, ${what}`),
 
     ...(verdict.specialists ?? [])

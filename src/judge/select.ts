@@ -1,6 +1,7 @@
 // Which checks one call runs.
 import { TOOL_CHECKS, TOOL_IDS, type ToolId } from "../config/check-ids.ts";
 import { UserError } from "../system/errors.ts";
+import { sameWord } from "../system/text.ts";
 import { BUILT_IN } from "./catalog.ts";
 import type { Check, Subject } from "./check.ts";
 import { commandCheck } from "./commands/check.ts";
@@ -18,7 +19,13 @@ function withoutCommand(id: ToolId): Check {
   return { id, title, stage: "check", profiles: "listed", takesPerson: true, judge: () => ({ problems: [problem] }) };
 }
 
-export const isBuiltIn = (name: string): boolean => BUILT_IN.some(({ id }) => id.toLowerCase() === name.toLowerCase());
+/** A check's title as one word for `--only`, such as `change-size`. */
+export const wordFor = ({ title }: Check): string => title.toLowerCase().replaceAll(" ", "-");
+
+const isNamed = (check: Check, word: string): boolean =>
+  [check.id, check.name ?? wordFor(check)].some((each) => sameWord(each, word));
+
+export const builtInNamed = (word: string): Check | undefined => BUILT_IN.find((check) => isNamed(check, word));
 
 export function chooseChecks(
   subject: Subject,
@@ -36,12 +43,15 @@ export function chooseChecks(
   }
 
   const all = inOrder([...tools.map(commandCheck), ...missing, ...BUILT_IN]);
-  const isNamed = ({ id, name }: Check, word: string): boolean =>
-    [id, name].some((each) => each?.toLowerCase() === word.toLowerCase());
+
   const unknown = only.length === 0 ? "" : only.find((word) => !all.some((check) => isNamed(check, word)));
   if (unknown !== undefined) {
-    const known = new Set([...all.map(({ id }) => id), ...tools.map(({ name }) => name)]);
+    const known = new Set([...tools.map(({ name }) => name), ...BUILT_IN.map(wordFor)]);
     throw new UserError(`there is no check "${unknown}"`, { fix: `give --only some of ${[...known].join(", ")}` });
   }
-  return all.filter((check) => only.some((word) => isNamed(check, word)));
+  // A command of the user's may be called as a built-in check is, and that name goes on meaning the command.
+  const isMeant = (check: Check, word: string): boolean =>
+    isNamed(check, word) &&
+    (check.name !== undefined || sameWord(check.id, word) || !tools.some(({ name }) => sameWord(name, word)));
+  return all.filter((check) => only.some((word) => isMeant(check, word)));
 }

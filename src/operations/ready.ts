@@ -28,7 +28,7 @@ export async function checkTickets(
     const { results } = await judge(subject, undefined, { stage: "start" });
     const refusal = refusalOf(results);
     if (refusal) throw new UserError(`the ticket ${name} is not ready`, { why: refusal.reason, fix: refusal.fix });
-    for (const { id, problems } of results)
-      for (const problem of problems) user.advise(`${id}: ${placed(problem)} ${problem.fix ?? ""}`);
+    for (const problem of results.flatMap(({ problems }) => problems))
+      user.advise(`${placed(problem)} ${problem.fix ?? ""}`);
   }
 }

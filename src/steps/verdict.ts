@@ -80,7 +80,7 @@ function wording({ id, title }: Result, problem: Problem): Pick<NewFinding, "sum
     };
   }
   if (id === "proof") return { summary: problem.message, detail: problem.detail };
-  if (id !== "weakened") return { summary: `${id} (${title}): ${problem.message}`, detail: problem.fix };
+  if (id !== "weakened") return { summary: `${title}: ${problem.message}`, detail: problem.fix };
   return {
     summary: `This weakens the tests or checks. ${placed(problem)}`,
     remedy: { type: "allow-path", path: problem.file ?? "" },

@@ -3,7 +3,7 @@ import type { Repo } from "../../git/repo.ts";
 import type { Subject } from "../../judge/check.ts";
 import { judge, type Selection } from "../../judge/judge.ts";
 import { isOk, type Report } from "../../judge/report/report.ts";
-import { chooseChecks, isBuiltIn } from "../../judge/select.ts";
+import { builtInNamed, chooseChecks } from "../../judge/select.ts";
 import { EXIT, type World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 import { showReport } from "./show.ts";
@@ -34,17 +34,23 @@ async function reportOn(world: World, repo: Repo | undefined, subject: Subject, 
   return withTemporaryTrees(world, repo, "check", settings, (trees) => judge(subject, trees, selection));
 }
 
-async function run(world: World, options: CheckOptions, needs: "branch" | "text"): Promise<number> {
-  const { subject, repo, hasWork, isConfigured, inPullRequest, judged } = await openSubject(world, options, needs);
-  let only = options.only && namesIn(options.only);
+/** `own` is the id of the one check that a command such as `check-writing` stands for. */
+async function run(world: World, options: CheckOptions, needs: "branch" | "text", own?: string): Promise<number> {
+  const asked = own === undefined ? options.only : [own];
+  const { subject, repo, hasWork, isConfigured, inPullRequest, judged } = await openSubject(
+    world,
+    { ...options, only: asked },
+    needs,
+  );
+  let only = asked && namesIn(asked);
   if (!only && !hasWork) {
     world.terminal.note("There is no work here that the base branch lacks, so only the configuration is checked.");
     only = ["config", ...(options.ticket ? ["K21"] : [])];
   }
-  const needsCommands = !only?.every((name) => isBuiltIn(name) && !/^(?:strength|proof)$/i.test(name));
+  const needsCommands = !only?.every((name) => !["strength", "proof", undefined].includes(builtInNamed(name)?.id));
   if (repo && !isConfigured && needsCommands) subject.config = await detected(world, repo, subject.config);
 
-  const selection = { only, isImplied: !options.only, complete: inPullRequest, keepGoing: true };
+  const selection = { only, isImplied: !asked, complete: inPullRequest, keepGoing: true };
   if (await allowsBareFaults(world, subject, selection, options.yes))
     subject.config = { ...subject.config, sandbox: "off" };
   const report = await reportOn(world, repo, subject, selection);
@@ -59,17 +65,17 @@ export const check = (world: World, options: CheckOptions): Promise<number> => r
 
 export function checkWriting(world: World, files: string[], options: CheckOptions): Promise<number> {
   const onChanges = files.length === 0 && (options.body === undefined || options.base !== undefined);
-  return run(world, { ...options, only: ["K17"], files: onChanges ? undefined : files }, onChanges ? "branch" : "text");
+  return run(world, { ...options, files: onChanges ? undefined : files }, onChanges ? "branch" : "text", "K17");
 }
 
 export function checkEvidence(world: World, file: string | undefined, options: CheckOptions): Promise<number> {
-  return run(world, { body: file, ...options, only: ["K14"] }, "text");
+  return run(world, { body: file, ...options }, "text", "K14");
 }
 
 export function checkSpecialists(world: World, file: string | undefined, options: CheckOptions): Promise<number> {
-  return run(world, { body: file, ...options, only: ["K20"] }, "branch");
+  return run(world, { body: file, ...options }, "branch", "K20");
 }
 
 export function checkReady(world: World, tickets: string[], options: CheckOptions): Promise<number> {
-  return run(world, { ...options, only: ["K21"], ticket: tickets }, "text");
+  return run(world, { ...options, ticket: tickets }, "text", "K21");
 }

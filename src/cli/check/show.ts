@@ -4,7 +4,7 @@ import { toAnnotations } from "../../judge/report/annotations.ts";
 import { findingsOf, placed, type Report, summaryOf, toJson, withoutChange } from "../../judge/report/report.ts";
 import { toSarif } from "../../judge/report/sarif.ts";
 import { writeWhole } from "../../system/files.ts";
-import { oneLine, printable } from "../../system/text.ts";
+import { oneLine, printable, sameWord } from "../../system/text.ts";
 import type { Terminal, Tone } from "../terminal.ts";
 import type { World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
@@ -40,14 +40,17 @@ export function showTests(terminal: Terminal, tests: readonly TestVerdict[], mar
   }
 }
 
-function showResult(terminal: Terminal, result: Result): void {
+/** An id such as K7 is shown only to whoever has asked by it. */
+function showResult(terminal: Terminal, result: Result, asked: readonly string[]): void {
   const { id, title, name } = result;
   const summary = summaryOf(result);
-  const label = name === undefined || name === id ? title : `${title} (${name})`;
-  terminal.out([TONES[result.result], `${result.result} `.padEnd(8)], ["bold", id.padEnd(3)], ` ${label}`, [
-    "dim",
-    summary && `: ${inert(oneLine(summary, 300))}`,
-  ]);
+  const label = name === undefined ? title : name === id ? name : `${title} (${name})`;
+  const shownId = id !== name && asked.some((word) => sameWord(word, id)) ? `${id.padEnd(3)} ` : "";
+  terminal.out(
+    [TONES[result.result], `${result.result} `.padEnd(8)],
+    ["bold", shownId + label],
+    ["dim", summary && `: ${inert(oneLine(summary, 300))}`],
+  );
   showTests(terminal, result.tests ?? [], "        ");
   showFindings(terminal, findingsOf(result), "        ");
 }
@@ -74,7 +77,8 @@ export function showReport({ terminal, cwd, env }: World, report: Report, option
     return;
   }
   if (report.judged !== undefined) terminal.note(["dim", `Judged ${inert(report.judged)}.`]);
-  for (const result of report.results) showResult(terminal, result);
+  const asked = namesIn(options.only ?? []);
+  for (const result of report.results) showResult(terminal, result, asked);
   const counts = Object.keys(TONES).flatMap((kind) => {
     const count = report.results.filter(({ result }) => result === kind).length;
     return count === 0 ? [] : [`${count} ${kind}`];

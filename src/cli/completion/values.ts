@@ -37,7 +37,13 @@ export const SOURCES: Partial<Record<string, Source>> = {
   branch: branches,
   question: async (world, given) => openQuestions(await stateOf(world, given)).map(({ id }) => id),
   choice: async (world, given) => gateChoices(await stateOf(world, given)),
-  only: async () => [...TOOL_IDS, ...(await import("../../judge/catalog.ts")).BUILT_IN.map(({ id }) => id)],
+  async only() {
+    const [{ BUILT_IN }, { wordFor }] = await Promise.all([
+      import("../../judge/catalog.ts"),
+      import("../../judge/select.ts"),
+    ]);
+    return [...BUILT_IN.map(wordFor), ...TOOL_IDS, ...BUILT_IN.map(({ id }) => id)];
+  },
   page: ({ site }) => listFolder(path.join(site, "docs")).flatMap((file) => /^(.+)\.html$/.exec(file)?.[1] ?? []),
   profile: async (world) =>
     (await import("../../config/pipelines.ts")).profileNames({

@@ -22,7 +22,7 @@ function programCatches({ step, outcome, verdict, ci, findings = [] }: ProgramEn
   const named = [
     ...failed(verdict?.proofs).map(({ ac, head }) => caught("proofs", `${ac}: ${head?.why ?? "no proof"}`, at)),
     ...failed(verdict?.checks).map(({ name, why }) => caught(`check ${name}`, why ?? "failed", at)),
-    ...failed(verdict?.rules).map(({ id, title, why }) => caught(`${id} ${title}`, why ?? "failed", at)),
+    ...failed(verdict?.rules).map(({ title, why }) => caught(title, why ?? "failed", at)),
     ...(ci?.result === "failed" ? [caught("CI", findings[0]?.summary ?? "failed", at)] : []),
   ];
   if (named.length > 0 || outcome === "blocked") return named;

@@ -23,6 +23,7 @@ export function checkCommands({ group, command }: Usage): void {
     "run your changed tests with and without the change; or a run's proofs, or several runs merged",
     async () => (await import("../checkout/prove.ts")).prove,
   )
+    .summary("run your changed tests without the change and with it")
     .option(...BASE)
     .option(...BODY)
     .option("--strict", "also fail if code has changed and nothing is proven")
@@ -37,7 +38,8 @@ export function checkCommands({ group, command }: Usage): void {
       "run the checks on this branch and its uncommitted work, here or in CI",
       async () => (await checking()).check,
     )
-      .option("--only <checks>", "just these, such as K6,K7 or lint, whatever the profile lists", collect)
+      .summary("run the checks on this branch, here or in CI")
+      .option("--only <checks>", "just these, by name or id, such as lint,secrets, whatever the profile lists", collect)
       .option(...BASE)
       .option(...BODY)
       .option(...LABEL)
@@ -48,12 +50,12 @@ export function checkCommands({ group, command }: Usage): void {
       .option("--yes", "put faults into the code even though this machine has no sandbox")
       .option("--author <name>", "who opened the PR")
       .option("--head-branch <name>", "the branch's name, where HEAD is detached")
-      .option("--ticket <ticket>", "the ticket, for K21 (repeatable)", collect),
+      .option("--ticket <ticket>", "a ticket to check for readiness (repeatable)", collect),
   );
   reporting(
     command(
       "check-writing [files...]",
-      "find long sentences and wordy phrases (K17)",
+      "find long sentences and wordy phrases",
       async () => (await checking()).checkWriting,
     )
       .option(...BASE)
@@ -62,14 +64,14 @@ export function checkCommands({ group, command }: Usage): void {
   reporting(
     command(
       "check-evidence [file]",
-      "check that a PR's text has its evidence (K14)",
+      "check that a PR's text has its evidence",
       async () => (await checking()).checkEvidence,
     ).option(...BODY),
   );
   reporting(
     command(
       "check-specialists [file]",
-      "check that a PR has its specialists' reports (K20)",
+      "check that a PR has its specialists' reports",
       async () => (await checking()).checkSpecialists,
     )
       .option(...BASE)
@@ -79,7 +81,7 @@ export function checkCommands({ group, command }: Usage): void {
   reporting(
     command(
       "check-ready <tickets...>",
-      "check that tickets are ready for work (K21)",
+      "check that tickets are ready for work",
       async () => (await checking()).checkReady,
     ).option(...PROFILE),
   );

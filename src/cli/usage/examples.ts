@@ -18,6 +18,7 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   status: { "gantry status": "all runs", "gantry status discount --json": "one, for a script" },
   wait: { "gantry wait discount": "exits with 0 if it is ready, 3 if it needs you" },
   pr: { "gantry pr discount": "with its table of proofs" },
+  help: { "gantry help --all": "every command", "gantry help run": "one command" },
   learn: { "gantry learn": "onto a local branch", "gantry learn --pr learn/2027-01-31": "and from there to a PR" },
   prove: {
     "gantry prove": "the work in this checkout",
@@ -75,7 +76,7 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
 
   check: {
     "gantry check": "all that the profile lists",
-    "gantry check --only K6,K7 --base main": "protected paths and size",
+    "gantry check --only lint,change-size --base main": "just these two",
     "gantry check --body pr.md": "with the PR's text and its proofs",
   },
   "check-writing": { "gantry check-writing": "the changed lines", "gantry check-writing README.md": "a whole file" },

@@ -43,6 +43,7 @@ export function runCommands({ group, command }: Usage): void {
       async () => (await starting()).verify,
     )
       .option(...TEXT)
+      .summary("have agents test and review work that exists")
       .option("--branch <branch>", "the branch to verify")
       .option("--pr <number>", "the pull request to verify")
       .option("--yes", "give a fork's code what worktree.copy and worktree.env name"),

@@ -8,7 +8,7 @@ export function toAnnotations({ results }: Report): string[] {
   return results.flatMap((result) =>
     findingsOf(result).map((finding) => {
       const properties = Object.entries({
-        title: `${result.id} ${result.title}`,
+        title: result.name ?? result.title,
         file: finding.file,
         line: finding.line,
       })

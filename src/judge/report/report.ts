@@ -48,10 +48,10 @@ export function inWords(problems: readonly Problem[]): string {
 export function refusalOf(results: readonly Result[]): Refusal | undefined {
   const failed = results.filter(({ result }) => result === "failed");
   if (failed.length === 0) return undefined;
-  const reasons = failed.map(({ id, title, name, problems }) => {
+  const reasons = failed.map(({ title, name, problems }) => {
     const details = problems.flatMap(({ detail }) => detail?.slice(0, 1500) ?? []);
     return [
-      name === undefined ? `the check ${id} (${title}) fails: ${inWords(problems)}` : inWords(problems),
+      name === undefined ? `the check "${title}" fails: ${inWords(problems)}` : inWords(problems),
       ...details,
     ].join("\n");
   });

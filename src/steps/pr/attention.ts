@@ -101,7 +101,7 @@ export function warnings(state: State): string[] {
       const tests = undecided ? `, so ${plural(undecided, "test")} decided nothing` : "";
       return `The check ${code(name)} ${result === "inherited" ? `fails, as it does on the base${tests}` : "fails, and only warns for now"}.`;
     }),
-    ...rules.map(({ id, title, result, why = "" }) => plain(`${title} (${id}) ${result}: ${why}`)),
+    ...rules.map(({ title, result, why = "" }) => plain(`${title} ${result}: ${why}`)),
     ...(verdict?.notes ?? []).map(({ scope, text }) => `**Note for later agents** on ${named(scope)}: ${plain(text)}`),
     // Last, since a text that is too long loses the end of a list.
     ...[...state.deviations].map((text) => `**Deviation:** ${plain(text)}`),

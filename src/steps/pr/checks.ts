@@ -47,7 +47,7 @@ export function checkedParts(state: State): object {
     ticket: code(ticket.id),
     profile: code(pipeline.name),
     longCommands: longCommands(proofsToJudge(state)),
-    passedRules: passed.map(({ id, title }) => `${title} (${id})`).join(", "),
+    passedRules: passed.map(({ title }) => title).join(", "),
     specialists: reports(state),
   };
 }
