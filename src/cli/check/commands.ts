@@ -5,11 +5,9 @@ import { judge, type Selection } from "../../judge/judge.ts";
 import { isOk, type Report } from "../../judge/report/report.ts";
 import { builtInNamed, chooseChecks } from "../../judge/select.ts";
 import { EXIT, type World } from "../world.ts";
-import type { CheckOptions } from "./options.ts";
+import { type CheckOptions, namesIn } from "./options.ts";
 import { showReport } from "./show.ts";
 import { detected, openSubject } from "./subject.ts";
-
-const namesIn = (only: readonly string[]): string[] => only.flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
 
 /** With no sandbox, faults run only if a person says so, here or with `sandbox: off`. */
 async function allowsBareFaults(world: World, subject: Subject, selection: Selection, yes = false): Promise<boolean> {

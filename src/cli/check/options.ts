@@ -22,3 +22,6 @@ export interface CheckOptions {
   sarif?: string;
   json?: boolean;
 }
+
+export const namesIn = (only: readonly string[]): string[] =>
+  only.flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);

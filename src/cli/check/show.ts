@@ -7,7 +7,7 @@ import { writeWhole } from "../../system/files.ts";
 import { oneLine, printable, sameWord } from "../../system/text.ts";
 import type { Terminal, Tone } from "../terminal.ts";
 import type { World } from "../world.ts";
-import type { CheckOptions } from "./options.ts";
+import { type CheckOptions, namesIn } from "./options.ts";
 
 const MOST_SHOWN = 30;
 const TONES: Record<Result["result"], Tone> = {
