@@ -4,6 +4,9 @@ export type DocumentKind = (typeof DOCUMENTS)[number];
 export const ROLES = ["tester", "developer", "reviewer", "planner", "shaper"] as const;
 export type Role = (typeof ROLES)[number];
 
+/** In a commit's trailer: the developer has written the tests too. */
+export const BOTH_ROLES = "developer-and-tester";
+
 export const SCOPES = ["tests", "new-tests", "code"] as const;
 export type Scope = (typeof SCOPES)[number];
 

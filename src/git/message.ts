@@ -28,11 +28,10 @@ const wrapped = (text: string): string =>
 export async function commitMessage(
   git: Git,
   { signoff }: Config["commit"],
-  { subject, body = "", role }: { subject: string; body?: string; role: string | string[] },
+  { subject, body = "", role }: { subject: string; body?: string; role: string },
 ): Promise<string> {
   const who = signoff ? (await git(["var", "GIT_AUTHOR_IDENT"])).replace(/ \d+ [+-]\d+$/, "") : undefined;
-  const roles = [role].flat().map((each) => `Role: ${each}\n`);
-  const trailers = `${roles.join("")}${who === undefined ? "" : `Signed-off-by: ${who}\n`}`;
+  const trailers = `Role: ${role}\n${who === undefined ? "" : `Signed-off-by: ${who}\n`}`;
   return [subject, wrapped(body), trailers].filter(Boolean).join("\n\n");
 }
 

@@ -41,7 +41,7 @@ test("a run with a waiver, specialists, an allowed path and a merge makes a PR t
   });
   const waiting = ends(await p.run("--allow-path", ".github/workflows/ci.yml"), "awaiting_human");
   expect([waiting.reason, p.steps()]).toEqual([
-    expect.stringMatching(/^Change size \(K7\): the change has 13 lines/),
+    expect.stringMatching(/^The change has 13 lines/),
     ["write-tests", "implement"],
   ]);
   p.commit("On the base", { "test/other.sh": "true\n" });

@@ -182,7 +182,7 @@ test("verify proves somebody else's branch on a branch of its own, with no devel
   const { p, commit, verify } = withBranch(CALC.right);
   const run = ends(await verify(), "ready");
   expect([results(run), run.branch]).toEqual([["proven", "proven", "holds"], "verify/divide"]);
-  expect(p.steps()).toEqual(["write-tests", "validate", "review", "review", "review"]);
+  expect(p.steps()).toEqual(["write-tests", "validate"]);
   expect([p.git("rev-parse", "theirs"), p.git("rev-parse", "verify/divide^")]).toEqual([commit, commit]);
   await p.ok("prove", "divide");
 });

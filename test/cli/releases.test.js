@@ -23,6 +23,8 @@ describe.each(fs.readdirSync(RELEASES))("what %s stored", (version) => {
   async function expectSameStatus(p, then) {
     const facts = then.map((status) => ({
       ...status,
+      // A feature's cost has since come to include that of its increments.
+      ...(status.increments.length > 0 && { cost: { turns: then.reduce((sum, { cost }) => sum + cost.turns, 0) } }),
       reason: status.reason && expect.any(String),
       next_step: expect.any(String),
     }));

@@ -322,7 +322,7 @@ test("the PR text", async () => {
     | --- | --- | --- |
     | unit | passed: judged by its exit code | \`for each in test/*.sh; do sh "$each" \\|\\| exit 1; done\` |
 
-    Built-in checks that passed: Protected paths (K6), Change size (K7), Secrets (K13), Spike branches (K16).
+    Built-in checks that passed: Protected paths, Change size, Secrets, Spike branches.
 
     ## What the validator tried
 

@@ -55,10 +55,12 @@ class World {
     apply(this.state, event);
   }
 
-  account(step, { step: name, focus }) {
+  account(step, { step: name, focus, covers = [] }) {
     const outcome = this.pick(...edgesOf(step).map((edge) => edge.outcome));
     const account = { outcome, summary: "", findings: step.next[outcome] ? [] : [FINDING] };
     if (isReview(step)) this.approvals.set(`${name} ${focus}`, outcome === "approved" ? this.work : -1);
+    // An objection on another focus's behalf stands at the seat that raised it.
+    for (const each of covers) this.approvals.set(`${name} ${each}`, this.work);
     if (hasHandoff(step, "criteria")) account.criteria = CRITERIA;
     if (givesProofs(step) && step.next[outcome]) {
       const second = this.pick({ command: "b" }, { command: "c" }, { command: null, deferred: true });

@@ -225,14 +225,27 @@ test("a record from elsewhere cannot slip in arguments, fallbacks or a looser sa
   const config = parse({ agents, sandbox: "off", network: "open", sandboxPaths: { read: ["~/.ssh"] } });
   const local = parse({ sandboxPaths: { hide: ["~/notes"] } });
   expect(
-    foreignCommands({ config, agents: {}, proofs: [], visit: null, allowedHosts: new Set() }, local).sort(),
+    foreignCommands(
+      {
+        config,
+        agents: {},
+        proofs: [],
+        addedTests: [{ command: "their-test" }],
+        probes: [{ command: "their-probe" }],
+        visit: null,
+        allowedHosts: new Set(),
+      },
+      local,
+    ).sort(),
   ).toEqual([
     'agent: claude ["--x"]',
     'agent: command ["theirs"]',
     "leave in sight: ~/notes",
     "open for reading: ~/.ssh",
     "open for writing: ~",
+    "probe: their-probe",
     "reach any host",
     "run without a sandbox",
+    "test: their-test",
   ]);
 });

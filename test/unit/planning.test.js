@@ -10,7 +10,7 @@ import { openQuestions } from "../../src/engine/state.ts";
 import { pipelineProblems } from "../../src/engine/validate.ts";
 import { checkPlan, specTicket } from "../../src/planning/check-plan.ts";
 import { digestOf, withStatus } from "../../src/planning/documents.ts";
-import { parseNote, recall, worthKeeping } from "../../src/planning/memory.ts";
+import { parseNote, recall, whyNotKept } from "../../src/planning/memory.ts";
 import { parsePlan, ticked } from "../../src/planning/plan.ts";
 import { nextMoves } from "../../src/planning/schedule.ts";
 import { PATHS, planOf, specOf } from "../kit/feature.js";
@@ -251,15 +251,13 @@ describe("the memory", () => {
     const fresh = note("The tax table must stay sorted, since lookups bisect it.", "src/billing");
     const offered = [
       note("Prices are whole cents everywhere; only the view divides them!", "src/**"),
-      ...[
-        note(fresh.text, "**"),
-        note(fresh.text, "lib/**"),
-        note("Use cents.", "src/**"),
-        note("Added the seat count to the invoice page.", "src/**"),
-      ],
-      ...[fresh, fresh],
+      note(fresh.text, "**"),
+      note(fresh.text, "lib/**"),
+      note("Use cents.", "src/**"),
+      note("Added the seat count to the invoice page.", "src/**"),
+      fresh,
     ];
-    expect(worthKeeping(offered, [cents], ["src/billing/tax.ts"])).toEqual([fresh]);
+    expect(offered.filter((each) => !whyNotKept(each, [cents], ["src/billing/tax.ts"]))).toEqual([fresh]);
   });
 
   test("gives a turn the notes on its paths, the closest first, within the budget", () => {

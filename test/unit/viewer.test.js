@@ -53,6 +53,7 @@ test("an agent pays for its own turns, and answers for the rounds of the code th
     firstPass: rounds === 0,
     rounds,
     turns,
+    checks: [],
     catches: [],
   });
   const { total, by_agent } = tally(

@@ -16,7 +16,9 @@ export async function testsNotRun(
   const commands = earlier.filter(
     ({ id, name }) => name !== undefined && !catalogEntry(id)?.isStatic && !/^build\b/.test(name),
   );
-  const isUnknown = commands.some(({ testNames }) => !testNames?.length);
+  // With no check at all, the PR says that once.
+  const isUnknown =
+    earlier.every(({ name }) => name === undefined) || commands.some(({ testNames }) => !testNames?.length);
   if (isUnknown || toolsOf(config).length !== earlier.filter(({ name }) => name !== undefined).length) return [];
   const ran = squeezed(commands.flatMap(({ testNames = [] }) => testNames).join());
   const found: Problem[] = [];

@@ -1,6 +1,6 @@
 // K6: no implementer's commit changes a test, a check, CI or the settings of one.
 import type { Profile } from "../../config/profile.ts";
-import { ROLES } from "../../engine/pipeline.ts";
+import { BOTH_ROLES, ROLES } from "../../engine/pipeline.ts";
 import type { Diff } from "../../git/diff.ts";
 import type { Commit } from "../../git/history.ts";
 import { type FileChange, readChanges } from "../../git/trees.ts";
@@ -105,7 +105,7 @@ export const protectedPaths: Check = {
       const own = texts.splice(0, toRead[index]?.length ?? 0);
       const { scopes, globs } = profile ?? { scopes: ["code" as const], globs: [] };
       // One agent may have had both jobs. Protected paths are closed to it all the same.
-      const tests = commit.roles.includes("tester") ? ["tests" as const] : [];
+      const tests = commit.roles.join() === BOTH_ROLES ? ["tests" as const] : [];
       const trial: Trial = { diff, commit, texts: own, profile: { scopes: [...scopes, ...tests], globs } };
       const found = await violationsOf(trial, rules);
       // The list is a run's, so it covers only commits that a run may have made.

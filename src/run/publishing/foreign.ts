@@ -1,7 +1,6 @@
 // What a record from another clone would do on this machine, for a person to read before they trust it.
 import type { Agent, Config } from "../../config/schema.ts";
 import { everyAgent } from "../../engine/agents.ts";
-import { proofsToJudge } from "../../engine/requests.ts";
 import { runningTurns, type State } from "../../engine/state.ts";
 
 function commandsOf(config: Config, agents: readonly Agent[]): string[] {
@@ -37,8 +36,10 @@ function commandsOf(config: Config, agents: readonly Agent[]): string[] {
   ];
 }
 
-export const proofCommands = (state: State): string[] =>
-  proofsToJudge(state).flatMap(({ command }) => (command === null ? [] : [`proof: ${command}`]));
+export const proofCommands = ({ proofs, addedTests, probes }: State): string[] =>
+  Object.entries({ proof: proofs, test: addedTests, probe: probes }).flatMap(([kind, all]) =>
+    all.flatMap(({ command }) => (command === null ? [] : [`${kind}: ${command}`])),
+  );
 
 /** What going on with this record would run that the local configuration does not hold. */
 export function foreignCommands(state: State, local: Config): string[] {

@@ -1,6 +1,14 @@
 import { stepNow } from "../../engine/alone.ts";
 import type { TurnReport, TurnStarted, Written } from "../../engine/events.ts";
-import { type AgentStep, isReview, isWriter, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
+import {
+  type AgentStep,
+  BOTH_ROLES,
+  isReview,
+  isWriter,
+  stepOf,
+  writesCode,
+  writesTests,
+} from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
 import { commitMessage, CONVENTIONAL, styled } from "../../git/message.ts";
@@ -64,7 +72,7 @@ async function messageFor(run: Run, turn: TurnStarted, said: Said): Promise<stri
   const type = turn.role === "tester" ? "test" : state.feature ? "docs" : hasCode ? "fix" : changeType(state);
   const subject = conflict ? `Merge ${baseBranch} into ${branch}` : styled(own, type, config.commit);
   const body = safe.summary.replace(/\.$/, "") === own.replace(/\.$/, "") ? "" : safe.summary;
-  const role = stepNow(state, turn.step).proves ? [turn.role, "tester"] : turn.role;
+  const role = stepNow(state, turn.step).proves ? BOTH_ROLES : turn.role;
   return commitMessage(repo.git, config.commit, { subject, body, role });
 }
 

@@ -186,7 +186,7 @@ scene(
   github,
   {},
   async ({ p, hub, stage }) => {
-    expect(await p.ok("check-ready", "1")).toMatch(/passed +K21/);
+    expect(await p.ok("check-ready", "1")).toMatch(/passed +Ticket readiness/);
     hub.label("outsider", 1, "gantry");
     hub.label("maintainer", hub.openIssue({ text: `Depends on #1 and #99.\n\n${ISSUE}` }), "gantry");
     expect(await p.ok("watch", "--once")).toBe(

@@ -24,6 +24,12 @@ function packed(top) {
   );
 }
 
+/** As the README says. The clone is removed afterwards, so nothing may lead back to it. */
+function cloned(top) {
+  sh(top, "git", "clone", "-q", ROOT, "source");
+  return `${top}/source`;
+}
+
 // A new module, so that the run also needs the parser, the one dependency that is not bundled.
 const TEST =
   'import assert from "node:assert";\nimport test from "node:test";\nimport { twice } from "../twice.mjs";\ntest("doubles", () => assert.equal(twice(2), 4));\n';
@@ -44,6 +50,7 @@ const sample = {
 
 test.each([
   ["npm pack, globally", packed, ["--global"], "bin/gantry"],
+  ["a clone, globally", cloned, ["--global", "--install-links"], "bin/gantry"],
   ["a git URL, into a project", () => `git+file://${ROOT}`, [], "node_modules/.bin/gantry"],
   ["a git URL, globally", () => `git+file://${ROOT}`, ["--global"], "bin/gantry"],
 ])("installed from %s, gantry proves a ticket", (_, source, flags, bin) => {
@@ -51,6 +58,8 @@ test.each([
   const prefix = path.join(p.top, "prefix");
   fs.mkdirSync(prefix);
   sh(prefix, "npm", "install", ...flags, "--prefix", prefix, source(p.top));
+
+  fs.rmSync(`${p.top}/source`, { recursive: true, force: true });
 
   const gantry = (...args) =>
     execFileSync(path.join(prefix, bin), args, { cwd: p.root, env: p.env, encoding: "utf8", stdio: "pipe" });

@@ -130,7 +130,7 @@ describe("a request", () => {
     const text = await p.ok("pr", "halve");
     expect(text.split("<details>")[0]).toMatch(/No second agent read[^]*asked for a change[^]*before the request/);
     expect(text).toMatch(/`validate`.* approved an earlier head/);
-    expect(text).not.toContain("(K6) warned");
+    expect(text).not.toContain("Protected paths warned");
     expect((await p.json("prove", "halve")).holds).toBe(true);
     p.git("switch", "-q", p.branch);
     p.write({ ".git/pr.md": text });

@@ -112,7 +112,7 @@ test("K10 scores only the changed lines, and takes no old or foreign report", as
 
 test("with no branch to judge, the configuration and the profiles are validated", async () => {
   const p = onBranch();
-  expect(await p.call("check")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^passed +config/) });
+  expect(await p.call("check")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^passed +Configuration/) });
   p.write({ ".gantry/pipelines/mine.yaml": "extends: quick\nstart: nowhere" });
   expect(await p.call("check")).toMatchObject({ code: 1, stdout: expect.stringContaining('no step "nowhere"') });
   p.configure({
@@ -203,9 +203,9 @@ describe("in CI", () => {
     const { stdout } = await call(ci, ["check", "--only", "K6,K7"], github);
     const commands = stdout.split("\n").filter((line) => /^\s*::/.test(line));
     expect(commands.map((line) => line.split("::")[1])).toEqual([
-      "error title=K6 Protected paths,file=.gantry/config.yaml",
-      "error title=K6 Protected paths,file=test/%3A%3Ax%0A%3A%3Astop-commands%3A%3Ay ## vso[z]",
-      "error title=K7 Change size",
+      "error title=Protected paths,file=.gantry/config.yaml",
+      "error title=Protected paths,file=test/%3A%3Ax%0A%3A%3Astop-commands%3A%3Ay ## vso[z]",
+      "error title=Change size",
     ]);
     expect(commands[2]).toContain("a,b%25.sh (9)");
     expect(stdout).not.toContain("##vso[");

@@ -154,7 +154,7 @@ test("any command that a run shows is read back as it was", () => {
       const proof = { ac: "AC-1", command, expect: expected };
       const { longCommands } = checkedParts({
         proofs: [proof],
-        ticket: { id: "t" },
+        ticket: { id: "t", criteria: [{ id: "AC-1" }] },
         pipeline: { name: "p" },
         allowedPaths: [],
       });
