@@ -11,7 +11,7 @@ export const LEFT_OUT = [
   /^(go|pnpm), in the sandbox/,
   /^an honest change: a submodule moves/,
   /^after such a turn the submodule/,
-  /^installed from a git URL/,
+  /^installed from a (git URL|clone)/,
   /^Go a wrong change does not pass on the cached/,
   /^Python a wrong change does not pass through a copied/,
   /^Python sample /,
