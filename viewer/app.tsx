@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import type { RunList } from "../src/cli/view/api.ts";
+import type { Row, RunList } from "../src/cli/view/api.ts";
+import { nextAfter, useWaiting, type Waiting } from "./lib/inbox.ts";
 import { SHORTCUTS, showShortcuts } from "./lib/keys.ts";
 import { useLive, type Live } from "./lib/live.ts";
 import { link, useRoute, type Route } from "./lib/route.ts";
@@ -8,10 +9,11 @@ import { toggleTheme } from "./lib/theme.ts";
 import { plural } from "./lib/words.ts";
 import { Board } from "./pages/board.tsx";
 import { FeaturePage } from "./pages/feature.tsx";
-import { Inbox, needingYou } from "./pages/inbox.tsx";
+import { Inbox } from "./pages/inbox.tsx";
 import { Runs } from "./pages/runs.tsx";
 import { StatsPage } from "./pages/stats.tsx";
 import { Empty, Loaded, Trouble } from "./parts/states.tsx";
+import { Toast } from "./parts/toast.tsx";
 import { RunPage } from "./run/page.tsx";
 
 const PAGES = new Map([
@@ -21,20 +23,26 @@ const PAGES = new Map([
   ["stats", "Statistics"],
 ]);
 
-function Page({ route: { parts, query }, list }: { route: Route; list: Live<RunList> }): VNode {
+function Page({
+  route: { parts, query },
+  list,
+  rows,
+  waiting,
+}: {
+  route: Route;
+  list: Live<RunList>;
+  rows: Row[];
+  waiting: Waiting;
+}): VNode {
   const [page = "", name, ...rest] = parts;
   const unread = list.data?.unread ?? 0;
-  // What was ready when the server last answered may no longer be.
-  const rows = (list.data?.rows ?? []).map((row) =>
-    list.problem && row.status === "ready" ? { ...row, status: "checking" as const } : row,
-  );
   if (page === "runs" && name !== undefined) return <RunPage name={name} parts={rest} />;
-  if (page === "features" && name !== undefined) return <FeaturePage name={name} tab={rest[0]} rows={rows} />;
+  if (page === "features" && name !== undefined) return <FeaturePage name={name} tab={rest[0]} />;
   return (
     <>
       <h1>{PAGES.get(page) ?? "Not found"}</h1>
       {unread > 0 && <p class="muted">Reading {plural(unread, "older run")}…</p>}
-      {page === "" && <Loaded live={list}>{() => <Inbox rows={rows} whole={unread === 0} />}</Loaded>}
+      {page === "" && <Loaded live={list}>{() => <Inbox rows={rows} waiting={waiting} whole={unread === 0} />}</Loaded>}
       {page === "runs" && <Loaded live={list}>{() => <Runs rows={rows} query={query} />}</Loaded>}
       {page === "features" && <Board rows={rows} />}
       {page === "stats" && <StatsPage />}
@@ -66,7 +74,13 @@ export function App(): VNode {
   const main = useRef<HTMLElement>(null);
   const [page = "", name] = route.parts;
   const place = link(...route.parts.slice(0, 2));
-  const needy = needingYou(list.data?.rows ?? []).length;
+  // What was ready when the server last answered may no longer be.
+  const rows = (list.data?.rows ?? []).map((row) =>
+    list.problem && row.status === "ready" ? { ...row, status: "checking" as const } : row,
+  );
+  const waiting = useWaiting(rows);
+  const needy = waiting.needy.length;
+  const next = nextAfter(waiting, name);
   useEffect(() => {
     document.title = `${needy > 0 ? `(${needy}) ` : ""}${name ?? PAGES.get(page) ?? "Not found"} · gantry`;
   }, [needy, place]);
@@ -91,6 +105,11 @@ export function App(): VNode {
           ))}
         </nav>
         <span class="grow" />
+        {next && (
+          <a href={link("runs", next.run)} title={`The next run that needs you: ${next.run}`} data-next>
+            Next
+          </a>
+        )}
         <a href="/docs/">Manual</a>
         <button class="icon keys" aria-label="Keyboard shortcuts" onClick={showShortcuts}>
           ?
@@ -99,9 +118,10 @@ export function App(): VNode {
       </header>
       <main class="page" ref={main} tabIndex={-1}>
         <Guard key={place}>
-          <Page route={route} list={list} />
+          <Page route={route} list={list} rows={rows} waiting={waiting} />
         </Guard>
       </main>
+      <Toast />
       <dialog class="card" aria-label="Keyboard shortcuts">
         <form method="dialog" class="stack">
           <h2>Keyboard shortcuts</h2>

@@ -11,11 +11,12 @@ export const isRequest = (criterion: Criterion | undefined): boolean => criterio
 export const criterionOf = ({ ticket }: State, ac: string): Criterion | undefined =>
   ticket.criteria.find(({ id }) => id === ac);
 
-export function revision(text: string, feedback: readonly Feedback[] = []): Message {
+export function revision(words: string | readonly string[], feedback: readonly Feedback[] = []): Message {
   const comments = feedback.flatMap((each) =>
     each.isBare ? [] : each.file === undefined ? each.text : `${placeOf(each)}: ${each.text}`,
   );
-  return { type: "revised", text, feedback, requests: [text, ...comments].filter(Boolean) };
+  const own = [words].flat();
+  return { type: "revised", text: own.join("\n"), feedback, requests: [...own, ...comments].filter(Boolean) };
 }
 
 export function addRequests(state: State, texts: readonly string[]): void {

@@ -4,7 +4,7 @@ import { localConfig } from "../config/load.ts";
 import { isHandedOff } from "../engine/feature/feature.ts";
 import { hasForge, type State } from "../engine/state.ts";
 import { listRefs, readSettings, type Repo, resolveCommit } from "../git/repo.ts";
-import { FEATURE_PREFIX, featureName, HOMES, PLAN_FOLDERS, statusIn } from "../planning/documents.ts";
+import { FEATURE_PREFIX, featureName, PLAN_FOLDERS, SPEC_FOLDERS, statusIn } from "../planning/documents.ts";
 import { type Phase, phaseOf, type Progress } from "../planning/phase.ts";
 import { type Increment, parsePlan, type Plan } from "../planning/plan.ts";
 import { checkoutStore, commitStore } from "../planning/store.ts";
@@ -16,6 +16,7 @@ import { runFiles } from "../run/layout.ts";
 import { type Observation, observe } from "../run/observe.ts";
 import type { StatusName } from "../run/standing.ts";
 import { inFull, UserError } from "../system/errors.ts";
+import { commandFor } from "../system/remedy.ts";
 import { oneLine, shellWord } from "../system/text.ts";
 
 export interface Card {
@@ -43,7 +44,7 @@ export interface Card {
   }[];
 }
 
-const FOLDERS = [...HOMES.map((home) => `${home}/specs`), ...PLAN_FOLDERS];
+const FOLDERS = [...SPEC_FOLDERS, ...PLAN_FOLDERS];
 
 interface Sources {
   /** Of the features whose documents are in the usual folders. */
@@ -153,8 +154,19 @@ function isPlanning({ feature, pipeline, visit }: State): boolean {
   return feature !== null && !isHandedOff(pipeline, feature) && step?.document !== undefined && step.kind !== "gate";
 }
 
-function nextStepOf(seen: Observation | undefined, phase: Phase, plan: string | undefined): string | null {
+function nextStepOf(
+  seen: Observation | undefined,
+  phase: Phase,
+  plan: string | undefined,
+  increments: Card["increments"],
+): string | null {
   if (phase === "done" || phase === "abandoned" || seen?.status.status === "running") return null;
+  // With no forge, only the ticks show a squash, and the stack above it has yet to follow.
+  const isBehind = seen?.state.feature?.children.some(
+    ({ id, outcome }) =>
+      outcome === "placed" && increments.some((each) => each.id === id && each.progress === "merged"),
+  );
+  if (seen?.status.status === "ready" && isBehind) return commandFor(shellWord(seen.state.run), { type: "resume" });
   if (seen) return seen.status.next_step;
   return phase === "planned" && plan !== undefined ? `gantry execute ${shellWord(plan)}` : null;
 }
@@ -166,10 +178,7 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
     texts.has(own ?? "")
       ? own
       : [...texts.keys()].find((file) => featureName(file) === name && folders.includes(posix.dirname(file)));
-  const specFile = find(
-    state?.feature?.paths.spec,
-    HOMES.map((home) => `${home}/specs`),
-  );
+  const specFile = find(state?.feature?.paths.spec, SPEC_FOLDERS);
   const planFile = find(state?.feature?.paths.plan, PLAN_FOLDERS);
   const read = (from: Map<string, string>): Plan | undefined =>
     planFile !== undefined && from.has(planFile) ? parsePlan(from.get(planFile) ?? "", planFile) : undefined;
@@ -214,7 +223,7 @@ async function cardOf(sources: Sources, name: string): Promise<Card> {
     plan: planFile ?? null,
     run: state ? name : null,
     problem,
-    next_step: nextStepOf(runs.get(name), phase, planFile),
+    next_step: nextStepOf(runs.get(name), phase, planFile, increments),
     increments,
   };
 }

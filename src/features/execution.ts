@@ -16,6 +16,7 @@ import { readRecord } from "../run/record.ts";
 import { faultsIn, placedFault } from "../steps/feature/documents.ts";
 import { commitFiles } from "../steps/feature/files.ts";
 import { UserError } from "../system/errors.ts";
+import { shellWord } from "../system/text.ts";
 import { Page } from "../tickets/page.ts";
 import { questionsOf } from "../tickets/questions.ts";
 import { findPlan } from "./find-plan.ts";
@@ -56,6 +57,7 @@ interface Execution {
   reference: string;
   deliver?: Delivery;
   mirror?: boolean;
+  seen?: string;
   /** The feature as the run that this one replaces had it. What was chosen there holds, unless it is chosen anew. */
   earlier?: FeatureState | null;
 }
@@ -95,6 +97,11 @@ export function beginExecution(
     };
     const own = await written(plan);
     const text = own[0]?.[1] ?? (await textIn(there, plan)) ?? "";
+    if (wanted.seen !== undefined && wanted.seen !== digestOf(text))
+      throw new UserError(`${plan} is not the text that you saw`, {
+        why: "it has changed since, or your checkout has edits to it",
+        fix: `read it, then: gantry execute ${shellWord(plan)}`,
+      });
     const { source: named, title, preamble, strayBoxes } = parsePlan(text, plan);
     if (statusIn(text) === "abandoned")
       throw new UserError(`${plan} says that it is abandoned`, { fix: "to build it all the same, change its status" });

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { FEATURE_PREFIX, featureName, PLAN_FOLDERS } from "../planning/documents.ts";
+import { FEATURE_PREFIX, featureName, PLAN_FOLDERS, SPEC_FOLDERS } from "../planning/documents.ts";
 import type { Store } from "../planning/store.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
@@ -8,6 +8,19 @@ import { TASKS_FILE } from "../tickets/folders.ts";
 
 /** Where Spec Kit, Kiro and OpenSpec keep a folder for each feature. */
 const TASK_FOLDERS = ["specs", ".kiro/specs", "openspec/changes"];
+
+const namedIn = async (store: Store, folders: readonly string[], name: string): Promise<string | undefined> =>
+  [...(await store.under(folders)).keys()].find((each) => featureName(each) === featureName(name));
+
+export const specNamed = (store: Store, name: string): Promise<string | undefined> =>
+  namedIn(store, SPEC_FOLDERS, name);
+
+export async function planNamed(store: Store, name: string): Promise<string | undefined> {
+  const [tasks] = (
+    await store.read(TASK_FOLDERS.map((folder) => `${folder}/${featureName(name)}/${TASKS_FILE}`))
+  ).keys();
+  return (await namedIn(store, PLAN_FOLDERS, name)) ?? tasks;
+}
 
 /** A plan is named by its path, by its folder, or by its feature's name. */
 export async function findPlan(cwd: string, root: string, reference: string, stores: Store[]): Promise<string> {
@@ -18,13 +31,7 @@ export async function findPlan(cwd: string, root: string, reference: string, sto
     if (found !== undefined) return found;
   }
   for (const store of stores) {
-    const found = [...(await store.under(PLAN_FOLDERS)).keys()].find(
-      (each) => featureName(each) === featureName(reference),
-    );
-    const [tasks] = (
-      await store.read(TASK_FOLDERS.map((folder) => `${folder}/${featureName(reference)}/${TASKS_FILE}`))
-    ).keys();
-    const named = found ?? tasks;
+    const named = await planNamed(store, reference);
     if (named !== undefined) return named;
   }
   throw new UserError(`there is no plan ${reference}`, {

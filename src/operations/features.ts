@@ -30,6 +30,8 @@ export interface FeatureOptions {
   deliver?: Delivery;
   mirror?: boolean;
   fresh?: boolean;
+  /** The digest of the plan that a person has read. */
+  seen?: string;
   detach?: boolean;
   json?: boolean;
 }

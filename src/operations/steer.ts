@@ -151,13 +151,17 @@ async function feedbackFor(caller: Caller, repo: Repo, state: State): Promise<Fe
   return feedback;
 }
 
-export function revise(caller: Caller, name: string, words: string): Promise<Sent> {
+export function revise(caller: Caller, name: string, ...requests: string[]): Promise<Sent> {
   return tell(caller, name, "Reopened, on fresh rounds.", async (state, repo) => {
     const feedback = await feedbackFor(caller, repo, state);
     for (const { author, text } of feedback) caller.user.advise(`${author} asks: ${oneLine(text, 200)}`);
-    if (feedback.length > 0) return revision(words.trim(), feedback);
+    if (feedback.length > 0)
+      return revision(
+        requests.map((words) => words.trim()),
+        feedback,
+      );
     const none = state.pr?.url ? "the PR has no open comment by a maintainer" : "a local PR has no comments";
-    return revision(textOf(words, `the request (${none} to take one from)`));
+    return revision(requests.map((words) => textOf(words, `the request (${none} to take one from)`)));
   });
 }
 

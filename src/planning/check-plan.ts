@@ -33,7 +33,7 @@ function depthsOf(increments: readonly Increment[]): Map<string, number> {
   }
 }
 
-function cycleIn(increments: readonly Increment[]): Fault[] {
+export function cycleIn(increments: readonly Increment[]): Fault[] {
   const depths = depthsOf(increments);
   const stuck = increments.filter(({ id }) => !depths.has(id));
   const path: Increment[] = [];

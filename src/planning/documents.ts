@@ -8,6 +8,7 @@ import { yamlValue } from "../tickets/yaml.ts";
 
 /** woostack's files are read where they are. */
 export const HOMES = [".gantry", ".woostack"];
+export const SPEC_FOLDERS = HOMES.map((home) => `${home}/specs`);
 /** woostack's fix is a small spec and its plan in one file. */
 export const PLAN_FOLDERS = [...HOMES.map((home) => `${home}/plans`), ".woostack/fixes"];
 export const FEATURE_PREFIX = "feat/";

@@ -1,75 +1,71 @@
-// Places a plan's increments for a drawing, so that no edge passes behind a box.
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
+// A plan's increments as rows with lines beside them, as git draws a history. So it fits any width, and any title.
+
+export interface Rail {
+  id: string;
+  /** Where its dot is, from the row's top left corner. */
+  x: number;
+  y: number;
+  /** SVG paths, which the row cuts off at its own height. A line that ends at this row's dot says whose it is. */
+  lines: { path: string; lane: number; from?: string }[];
+  lane: number;
+}
 
 export interface Layout {
   width: number;
-  height: number;
-  box: { width: number; height: number };
-  /** By id: the top left corner. */
-  nodes: Record<string, Point>;
-  /** `path` is an SVG path, with its arrowhead. */
-  edges: { from: string; to: string; path: string }[];
+  /** Each after those that it needs. */
+  rows: Rail[];
 }
 
-type Increments = readonly { id: string; needs: readonly string[] }[];
-
-const BOX = { width: 200, height: 54 };
-/** What fits on a desk's screen without scrolling. */
-const ROOM = 1100;
-
-/**
- * dagre's points are the two ends and, between them, one in each gap and one in each rank that the edge crosses.
- * Straight lines through them cut the corners of boxes, so this goes straight through each rank, and bends only in the gaps.
- */
-function pathThrough(stops: Point[], isAcross: boolean): string {
-  const [along, side] = isAcross ? (["x", "y"] as const) : (["y", "x"] as const);
-  const at = (main: number, cross: number): string =>
-    (isAcross ? [main, cross] : [cross, main]).map(Math.round).join(" ");
-  return stops
-    .map((to, index) => {
-      const from = stops[index - 1];
-      if (!from) return "";
-      const sign = Math.sign(to[along] - from[along]);
-      const half = (sign * (isAcross ? BOX.width : BOX.height)) / 2;
-      const start = from[along] + half;
-      const end = to[along] - half;
-      const middle = (from[along] + to[along]) / 2;
-      const curve = `${index === 1 ? "M" : "L"}${at(start, from[side])}C${at(middle, from[side])} ${at(middle, to[side])} ${at(end, to[side])}`;
-      const head = `M${at(end - 5 * sign, to[side] - 4)}L${at(end, to[side])}L${at(end - 5 * sign, to[side] + 4)}`;
-      return index === stops.length - 1 ? curve + head : curve;
-    })
-    .join("");
+interface Node {
+  id: string;
+  needs: readonly string[];
 }
 
-function laidOut(increments: Increments, isAcross: boolean): Layout {
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: isAcross ? "LR" : "TB", nodesep: 16, edgesep: 16, ranksep: 64, marginx: 2, marginy: 2 });
-  for (const { id } of increments) graph.setNode(id, { ...BOX });
-  for (const { id, needs } of increments)
-    for (const other of needs) if (other !== id && graph.hasNode(other)) graph.setEdge(other, id, {});
-  layout(graph);
+const DOT = 22;
+const BOTTOM = 5000;
+const PITCH = 14;
+const MARGIN = 6;
+/** Many lanes move closer together, to leave a phone room for the titles. */
+const WIDEST = 100;
 
-  const centre = (id: string): Point => ({ x: graph.node(id).x ?? 0, y: graph.node(id).y ?? 0 });
-  const corner = (id: string): Point => ({ x: centre(id).x - BOX.width / 2, y: centre(id).y - BOX.height / 2 });
-  const edges = graph.edges().map(({ v: from, w: to }) => {
-    const inRanks = (graph.edge(from, to).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
-    return { from, to, stops: [centre(from), ...inRanks, centre(to)] };
+/** The plan's own order, as far as the dependencies allow. A cycle is broken at its first increment. */
+function inOrder(increments: readonly Node[]): Node[] {
+  const left = [...increments];
+  const isFree = ({ needs }: Node): boolean => !left.some(({ id }) => needs.includes(id));
+  return increments.flatMap(() => left.splice(Math.max(0, left.findIndex(isFree)), 1));
+}
+
+/** For each row: whose line each lane holds above it and below it, and the lane of its own dot. */
+function lanesOf(nodes: Node[]): (Node & { lane: number; above: (string | null)[]; below: (string | null)[] })[] {
+  let above: (string | null)[] = [];
+  return nodes.map((node, row) => {
+    const isNeededLater = (id: string | null): boolean =>
+      id !== null && nodes.slice(row + 1).some(({ needs }) => needs.includes(id));
+    const below = above.map((id) => (isNeededLater(id) ? id : null));
+    const lane = [...below, null].indexOf(null);
+    below[lane] = isNeededLater(node.id) ? node.id : null;
+    const placed = { ...node, lane, above, below };
+    above = below;
+    return placed;
   });
-  // dagre's own size leaves out an edge that goes around all the boxes.
-  const points = edges.flatMap(({ stops }) => stops);
-  const { width = 0, height = 0 } = graph.graph();
-  return {
-    width: Math.ceil(Math.max(width, ...points.map(({ x }) => x + 2))),
-    height: Math.ceil(Math.max(height, ...points.map(({ y }) => y + 2))),
-    box: BOX,
-    nodes: Object.fromEntries(increments.map(({ id }) => [id, corner(id)])),
-    edges: edges.map(({ from, to, stops }) => ({ from, to, path: pathThrough(stops, isAcross) })),
-  };
 }
 
-/** From left to right, unless that needs more than `room` and from top to bottom is narrower. */
-export function layOut(increments: Increments, room = ROOM): Layout {
-  const across = laidOut(increments, true);
-  const down = across.width > room ? laidOut(increments, false) : across;
-  return down.width < across.width ? down : across;
+export function layOut(increments: readonly Node[]): Layout {
+  const placed = lanesOf(inOrder(increments));
+  const last = Math.max(0, ...placed.map(({ lane }) => lane));
+  const pitch = Math.min(PITCH, WIDEST / last);
+  const xOf = (lane: number): number => Math.round(MARGIN + lane * pitch);
+  const rows = placed.map(({ id, needs, lane: own, above, below }): Rail => {
+    const x = xOf(own);
+    const joining = above.flatMap((from, lane) => {
+      const bend = xOf(lane) + Math.sign(own - lane) * Math.min(pitch, 10);
+      const path = `M${xOf(lane)} 0V${DOT - 10}Q${xOf(lane)} ${DOT} ${bend} ${DOT}H${x}`;
+      return from !== null && needs.includes(from) ? { path, lane, from } : [];
+    });
+    const leaving = below.flatMap((whose, lane) =>
+      whose === null ? [] : { path: `M${xOf(lane)} ${lane === own ? DOT : 0}V${BOTTOM}`, lane },
+    );
+    return { id, x, y: DOT, lane: own, lines: [...leaving, ...joining] };
+  });
+  return { width: xOf(last) + MARGIN, rows };
 }

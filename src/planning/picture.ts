@@ -1,7 +1,9 @@
 // A spec or a plan as HTML, with a plan's increments drawn as a graph.
+import querystring from "node:querystring";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
-import { clip, plural } from "../system/text.ts";
+import { plural } from "../system/text.ts";
+import { withPathsKept } from "../tickets/markdown.ts";
 import { frontMatter } from "./documents.ts";
 import { layOut } from "./layout.ts";
 import type { Increment } from "./plan.ts";
@@ -10,23 +12,42 @@ export const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (si
 
 /** Markup in the text stays text, and a link that would run a script leads nowhere. */
 export const toHtml = (markdown: string): string =>
-  micromark(frontMatter(markdown).body, { extensions: [gfm()], htmlExtensions: [gfmHtml()] });
+  micromark(withPathsKept(frontMatter(markdown).body), { extensions: [gfm()], htmlExtensions: [gfmHtml()] }).replaceAll(
+    '<input type="checkbox"',
+    '<input aria-label="Done" type="checkbox"',
+  );
 
-/** The page's column of text. */
-const ROOM = 800;
+/** micromark's own tag: all that a document says is escaped. */
+const IMAGE = /<img src="([^"]*)" alt="([^"]*)"[^>]*>/g;
 
-export function graphSvg(increments: readonly Increment[]): string {
-  const { width, height, box, nodes: corners, edges: routes } = layOut(increments, ROOM);
-  const edges = routes.map(({ path }) => `<path d="${path}"/>`);
-  const nodes = increments.map(({ id, title, size, criteria, done }) => {
-    const facts = [done && "delivered", plural(criteria.length, "criterion", "criteria"), size && `${size} lines`]
-      .filter(Boolean)
-      .join(" · ");
-    return [
-      `<g class="${done ? "done" : "open"}" transform="translate(${corners[id]?.x ?? 0} ${corners[id]?.y ?? 0})"><title>${escapeHtml(title)}</title>`,
-      `<rect width="${box.width}" height="${box.height}" rx="8"/><text x="12" y="23">${escapeHtml(clip(`${id}. ${title}`, 23))}</text>`,
-      `<text x="12" y="41" class="facts">${facts}</text></g>`,
-    ].join("");
+/** `find` gives a picture's data URL. The page loads nothing, so any other picture is only named. */
+export async function withPictures(html: string, find: (link: string) => Promise<string | undefined>): Promise<string> {
+  const urls = new Map<string, string | undefined>();
+  for (const [, src = ""] of html.matchAll(IMAGE))
+    if (!urls.has(src)) urls.set(src, await find(querystring.unescape(src.replaceAll("&amp;", "&"))));
+  return html.replace(IMAGE, (_, src: string, alt: string) => {
+    const url = urls.get(src);
+    return url === undefined ? `<em>[image: ${alt || src}]</em>` : `<img src="${url}" alt="${alt}">`;
   });
-  return `<svg role="img" aria-label="The increments, each after those that it depends on" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${edges.join("")}${nodes.join("")}</svg>`;
+}
+
+export function graphHtml(increments: readonly Increment[]): string {
+  const { width, rows } = layOut(increments);
+  const items = rows.flatMap(({ id, x, y, lane, lines }) => {
+    const increment = increments.find((each) => each.id === id);
+    if (!increment) return [];
+    const { title, needs, size, criteria, done } = increment;
+    const facts = [
+      done && "delivered",
+      needs.length > 0 && `needs ${needs.join(", ")}`,
+      plural(criteria.length, "criterion", "criteria"),
+      size && `${size} lines`,
+    ];
+    const paths = lines.map((line) => `<path class="lane-${line.lane % 5}" d="${line.path}"/>`).join("");
+    return [
+      `<li><svg aria-hidden="true" width="${width}">${paths}<circle class="lane-${lane % 5}" cx="${x}" cy="${y}" r="4"/></svg>`,
+      `<div><strong>${escapeHtml(`${id}. ${title}`)}</strong><small>${escapeHtml(facts.filter(Boolean).join(" · "))}</small></div></li>`,
+    ];
+  });
+  return `<ol class="rails" aria-label="The increments, each after those that it needs">${items.join("")}</ol>`;
 }

@@ -6,7 +6,7 @@ import { UserError } from "../system/errors.ts";
 import { TASKS_FILE } from "../tickets/folders.ts";
 import { placeOf } from "../tickets/markdown.ts";
 import { idKey } from "../tickets/numbering.ts";
-import { bare, type Field, Page, saysNothing } from "../tickets/page.ts";
+import { bareTitle, type Field, Page, saysNothing } from "../tickets/page.ts";
 import { parseTicket } from "../tickets/parse.ts";
 import { BOX, featureName, frontMatter } from "./documents.ts";
 import { type Box, boxesIn, ownSplit, type Span, taskListSplit, woostackSplit } from "./splits.ts";
@@ -202,7 +202,7 @@ export function parsePlan(text: string, name: string): Plan {
   const heading = page.tree.children.find((node) => node.type === "heading");
   const isTitle = heading !== undefined && (opening.includes(heading) || (heading.depth === 1 && isWoostacks));
   const title = isTitle
-    ? bare(page.inline(heading)).replace(/^(?:(?:implementation )?plan|tasks)\s*(?::\s*|$)/i, "")
+    ? bareTitle(page.inline(heading)).replace(/^(?:(?:implementation )?plan|tasks)\s*(?::\s*|$)/i, "")
     : "";
   const preamble = page.source
     .split("\n")

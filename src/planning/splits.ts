@@ -1,5 +1,5 @@
 import { placeOf } from "../tickets/markdown.ts";
-import { bare, Page, type Section } from "../tickets/page.ts";
+import { bareTitle, Page, type Section } from "../tickets/page.ts";
 
 // Where a plan's increments begin and end, in gantry's form and in those of other tools.
 
@@ -61,7 +61,7 @@ function whole(page: Page): Span[] {
   const line = heading ? placeOf(heading).first : 0;
   const lastLine = page.source.trimEnd().split("\n").length;
   return boxesIn(page).length > 0
-    ? [{ id: "1", title: heading ? bare(page.inline(heading)) : "", line, lastLine }]
+    ? [{ id: "1", title: heading ? bareTitle(page.inline(heading)) : "", line, lastLine }]
     : [];
 }
 
@@ -79,7 +79,7 @@ function kiroTasks(page: Page): Span[] {
   const headings = page.sections(() => true).map(({ line }) => line);
   const tasks = boxesIn(page).flatMap(({ line }) => {
     const [, id, title = ""] = TASK.exec(written[line - 1] ?? "") ?? [];
-    return id === undefined ? [] : [{ id, title: bare(title), line }];
+    return id === undefined ? [] : [{ id, title: bareTitle(title), line }];
   });
   const spans = tasks.map((task, index) => {
     const next = Math.min(tasks[index + 1]?.line ?? Infinity, ...headings.filter((line) => line > task.line));

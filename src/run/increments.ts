@@ -9,7 +9,7 @@ import { readRecord } from "./record.ts";
 export const childName = (feature: string, id: string): string => safeName(`${feature}-${id}`);
 
 /** By name, since one that an earlier run of the feature built has no run in this one's record. */
-function incrementState(files: RunFiles, id: string): State | undefined {
+export function incrementState(files: RunFiles, id: string): State | undefined {
   const record = files.incrementRecord(childName(files.name, id));
   try {
     const state = fs.existsSync(record) ? readRecord(record).state : undefined;

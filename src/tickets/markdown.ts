@@ -35,23 +35,39 @@ export function placeOf(node: Nodes): { first: number; last: number; from: numbe
 }
 
 const CODE_OR_COMMENT = /(?<!`)(`{1,3})(?!`)[^]*?\1|<!--[^]*?(?:(-->)[ \t]*|$)/g;
-const MAY_HOLD_COMMENTS = new Set(["html", "paragraph", "heading", "tableCell"]);
+const PROSE = ["paragraph", "heading", "tableCell"];
 
-/** Line ends stay, so that line numbers do. So does a comment that is never closed, with all that it would hide. */
-function withoutComments(text: string, tree: Root): string {
+/** The text, with the source of each block of these types rewritten. */
+function rewritten(text: string, tree: Root, types: readonly string[], rewrite: (source: string) => string): string {
   let kept = "";
   let offset = 0;
   for (const node of descendants(tree)) {
-    if (!MAY_HOLD_COMMENTS.has(node.type)) continue;
+    if (!types.includes(node.type)) continue;
     const { from, to } = placeOf(node);
-    kept += text.slice(offset, from);
-    kept += text
-      .slice(from, to)
-      .replace(CODE_OR_COMMENT, (match, _ticks, closed) => (closed ? match.replace(/[^\n]/g, "") : match));
+    kept += text.slice(offset, from) + rewrite(text.slice(from, to));
     offset = to;
   }
   return kept + text.slice(offset);
 }
+
+/** Line ends stay, so that line numbers do. So does a comment that is never closed, with all that it would hide. */
+const withoutComments = (text: string, tree: Root): string =>
+  rewritten(text, tree, ["html", ...PROSE], (source) =>
+    source.replace(CODE_OR_COMMENT, (match, _ticks, closed) => (closed ? match.replace(/[^\n]/g, "") : match)),
+  );
+
+const VERBATIM = /\\.|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)|https?:\/\/\S+/;
+/** As in `src/**`, `*.js` and `__init__.py`. */
+const IN_PATH = /(?<=\/)\*+|(?<!\*)\*+(?=\/)|(?<!\*)\*(?=\.\w)|\b__[a-z][a-z\d]*(?:_[a-z\d]+)*__\b/;
+const VERBATIM_OR_PATH = new RegExp(`${VERBATIM.source}|(${IN_PATH.source})`, "g");
+
+/** Inline Markdown in which the stars of a glob and the underscores of a name are no emphasis. */
+export const escapePaths = (inline: string): string =>
+  inline.replace(VERBATIM_OR_PATH, (match, _ticks, marks?: string) => marks?.replace(/[*_]/g, "\\$&") ?? match);
+
+/** The same for a whole text. */
+export const withPathsKept = (text: string): string =>
+  IN_PATH.test(text) ? rewritten(text, parse(text), PROSE, escapePaths) : text;
 
 /** The ticket less its HTML comments, and the block structure of what is left. */
 export function parseMarkdown(text: string): { source: string; tree: Root } {

@@ -1,7 +1,7 @@
 // A PR's text, a ticket or a document, as the blocks that a reader of the rendered page sees.
 import type { Nodes, Root, RootContent } from "mdast";
 import { refuseOversized } from "./limits.ts";
-import { descendants, parseMarkdown, placeOf, withoutPasteMarks } from "./markdown.ts";
+import { descendants, escapePaths, parseMarkdown, placeOf, withoutPasteMarks } from "./markdown.ts";
 
 export interface Section {
   title: string;
@@ -31,6 +31,9 @@ const MARKS = /&(?:amp|lt|nbsp|#8288);|\\([!-/:-@[-`{-~])|`([^`]+)`|[*`]|(?<![\p
 export const bare = (markdown: string): string =>
   markdown.replace(MARKS, (mark, escaped?: string, code?: string) => escaped ?? code ?? ENTITIES[mark] ?? "").trim();
 
+/** The same for a title, which keeps a glob or a file's name as it is written. */
+export const bareTitle = (markdown: string): string => bare(escapePaths(markdown));
+
 export class Page {
   /** Less its comments, with every line in its place. */
   readonly source: string;
@@ -54,7 +57,7 @@ export class Page {
   sections(isWanted: (title: string) => boolean): Section[] {
     const { children } = this.tree;
     return children.flatMap((node, index) => {
-      const title = node.type === "heading" ? bare(this.inline(node)) : "";
+      const title = node.type === "heading" ? bareTitle(this.inline(node)) : "";
       if (node.type !== "heading" || !isWanted(title)) return [];
       const rest = children.slice(index + 1);
       const end = rest.findIndex((next) => next.type === "heading" && next.depth <= node.depth);

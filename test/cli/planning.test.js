@@ -78,3 +78,21 @@ test("execute names each fault of a plan before it starts anything, and visualiz
   expect(p.read("ops-plan.html")).toMatch(/<svg[^]*<td>AC-3<\/td><td><p>op3 prints its number\.<\/p>\s*<\/td><td>none/);
   expect(p.read("ops-plan.html")).not.toMatch(/<script|href="javascript|src=/);
 });
+
+test("visualize takes a feature's name, holds the repository's pictures and no others, and warns of a cycle", async () => {
+  const p = project({ files: { [PATHS.spec]: specOf(2) } });
+  expect(await p.ok("visualize", "ops")).toBe("Wrote ops-spec.html\n");
+  const pictures = "![Flow](<../my flow.png>) ![Outside](../../../private.png) ![Web](https://example.com/a.png)";
+  p.git("switch", "-qc", "feat/ops");
+  p.commit("Plan", {
+    [PATHS.plan]: `${planOf(["2", "1"])}\n${pictures}\n`,
+    ".gantry/my flow.png": "flow",
+    "../private.png": "private",
+  });
+  p.git("switch", "-q", "main");
+  expect((await p.gantry("visualize", "ops")).stderr).toMatch(/cycle: 1 needs 2 needs 1[^]*private\.png is no picture/);
+  const page = p.read("ops-plan.html");
+  expect(page).toMatch(/<h1>Plan: Operations<\/h1>[^]*have a cycle[^]*<svg[^]*image: Outside[^]*image: Web/);
+  expect(page.match(/<img [^>]*>/g)).toEqual([`<img src="data:image/png;base64,${btoa("flow")}" alt="Flow">`]);
+  expect((await p.gantry("visualize", "ops", "-o", "test")).stderr).toMatch(/test is a folder[^]*test\/ops-plan\.html/);
+});

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { layOut } from "../../src/planning/layout.ts";
+import { toHtml } from "../../src/planning/picture.ts";
 import { parsePlan, ticked } from "../../src/planning/plan.ts";
+import { descendants } from "../../src/tickets/markdown.ts";
+import { treeOf } from "../../src/tickets/tree.ts";
 import { parseTicket } from "../../src/tickets/parse.ts";
 import { BACKLOG, KIRO, KIRO_TASKS, OPEN_SPEC, SPEC_KIT, SPEC_KIT_TASKS } from "../kit/formats.js";
 
@@ -99,13 +102,28 @@ describe.each(Object.entries(SAVED))("saved %s", (_, save) => {
   });
 });
 
-test("a plan with a cycle, or with an unknown dependency, is still drawn", () => {
-  const { nodes, edges } = layOut([
-    { id: "1", needs: ["2", "1"] },
-    { id: "2", needs: ["1", "7"] },
-  ]);
-  expect([Object.keys(nodes), edges.map(({ path }) => /NaN/.test(path))]).toEqual([
-    ["1", "2"],
-    [false, false],
-  ]);
+test("each increment is drawn below those that it needs, also with a cycle or an unknown dependency", () => {
+  const drawn = (needs) =>
+    layOut(needs.map((each, index) => ({ id: String(index + 1), needs: each }))).rows.map(
+      ({ id, lines }) => `${id}:${lines.flatMap(({ from }) => from ?? [])}`,
+    );
+  expect(drawn([["3"], [], [], ["1", "2"]])).toEqual(["2:", "3:", "1:3", "4:2,1"]);
+  expect(
+    drawn([
+      ["2", "1"],
+      ["1", "7"],
+    ]),
+  ).toEqual(["1:", "2:1"]);
+});
+
+test.each([
+  "Paths: src/a/**, src/b/**",
+  "In __init__.py, and in pkg/__main__.py",
+  "src/**/*.ts and lib/**/*.ts, **/test/** or *.js, *.md",
+])("%s is shown as it is written", (text) => {
+  const markdown = `- ${text} **bold** \`src/**\`\n\n\`\`\`\nsrc/**\n\`\`\`\n`;
+  const values = [...descendants(treeOf(markdown))].flatMap(({ value }) => value ?? []);
+  expect(values).toEqual([`${text} `, "bold", " ", "src/**", "src/**"]);
+  expect(toHtml(markdown)).toContain(`<li>${text} <strong>bold</strong> <code>src/**</code>`);
+  expect(parsePlan(`## Increment 1: ${text}\n`, "plan.md").increments[0].title).toBe(text);
 });

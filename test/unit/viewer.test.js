@@ -3,9 +3,12 @@ import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { tally } from "../../src/cli/stats/tally.ts";
+import { lineAfter } from "../../src/cli/view/changes.ts";
 import { excerptOf } from "../../src/cli/view/transcript.ts";
+import { openRepo } from "../../src/git/repo.ts";
 import { History } from "../../src/run/history.ts";
 import { Secrets } from "../../src/secrets/secrets.ts";
+import { project } from "../kit/project.js";
 
 const SECRET = "a-made-up-secret-for-this-test";
 
@@ -42,6 +45,16 @@ test("half a line of a turn at work is held back, since it may be half a secret"
   const read = transcript(`whole\n${SECRET.slice(0, 20)}`, false);
   expect([read({}), read({ from: 3 }), read({ from: 6 })].map(linesOf).flat().join()).not.toContain("made-up");
   expect(linesOf(read({}))).toEqual(["whole"]);
+});
+
+test("a mark follows its line to a newer head, unless that line has changed", async () => {
+  const p = project();
+  const range = ["a b c d e", "new a b C new new d"].map((words) =>
+    p.commit("Write", { "f.txt": `${words.replaceAll(" ", "\n")}\n` }),
+  );
+  const { git } = await openRepo(p.root, p.env);
+  const lines = await Promise.all([1, 2, 3, 4, 5].map((line) => lineAfter(git, range, "f.txt", line)));
+  expect(lines).toEqual([2, 3, undefined, 7, undefined]);
 });
 
 test("an agent pays for its own turns, and answers for the rounds of the code that it wrote", () => {

@@ -7,6 +7,7 @@ export const SHORTCUTS = [
   ["g r", "Runs"],
   ["g f", "Features"],
   ["g s", "Statistics"],
+  ["n", "The next run that needs you"],
   ["/", "Search the runs"],
   ["j k", "Next and previous row"],
   ["Ctrl Enter", "Send the text that you are writing"],
@@ -31,6 +32,7 @@ function search(): void {
 const KEYS: Record<string, () => void> = {
   j: () => moveBy(1),
   k: () => moveBy(-1),
+  n: () => document.querySelector<HTMLElement>("[data-next]")?.click(),
   "/": search,
   t: toggleTheme,
   "?": showShortcuts,

@@ -3,6 +3,9 @@ export { decimal, dollars, percent, spent } from "../../src/system/figures.ts";
 export const count = (value: number): string => value.toLocaleString("en-US");
 export const plural = (value: number, noun: string, nouns = `${noun}s`): string =>
   `${count(value)} ${value === 1 ? noun : nouns}`;
+/** One is named, and more are counted. */
+export const few = (names: string[], noun: string): string =>
+  names.length === 1 ? names.join() : plural(names.length, noun);
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 export const seat = ({ step, focus }: { step: string; focus: string | null }): string =>
   focus === null ? step : `${step}: ${focus}`;

@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import type { Card, Row } from "../../src/cli/view/api.ts";
+import { isNeedy } from "../lib/inbox.ts";
 import { useLive } from "../lib/live.ts";
 import { link } from "../lib/route.ts";
 import { plural } from "../lib/words.ts";
 import { Badge, labelOf, toneOf } from "../parts/badge.tsx";
 import { Section } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { needingYou } from "./inbox.tsx";
+import { wordFor } from "./increments.tsx";
 import { holdsOf } from "./needs.tsx";
 
 const COLUMNS = ["Spec", "Plan", "Executing", "In review", "Closed"] as const;
@@ -37,8 +38,8 @@ function FeatureCard({ card, needy }: { card: Card; needy: Row[] }): VNode {
       </span>
       {increments.length > 0 && (
         <span class="segments">
-          {increments.map(({ id, progress, held }) => (
-            <span key={id} class={toneOf(held ?? progress)} title={`${id}: ${labelOf(held ?? progress)}`} />
+          {increments.map((each) => (
+            <span key={each.id} class={toneOf(wordFor(each))} title={`${each.id}: ${labelOf(wordFor(each))}`} />
           ))}
         </span>
       )}
@@ -53,7 +54,7 @@ function FeatureCard({ card, needy }: { card: Card; needy: Row[] }): VNode {
 }
 
 export function Board({ rows }: { rows: Row[] }): VNode {
-  const needy = needingYou(rows);
+  const needy = rows.filter(isNeedy);
   return (
     <Loaded live={useLive<Card[]>("/features", 4000)}>
       {(cards) =>

@@ -1,53 +1,65 @@
 import type { VNode } from "preact";
-import type { FeatureDetail, Row } from "../../src/cli/view/api.ts";
+import type { FeatureDetail } from "../../src/cli/view/api.ts";
+import { featureApi } from "../lib/client.ts";
 import { useLive } from "../lib/live.ts";
 import { link, webAddress } from "../lib/route.ts";
 import { capital } from "../lib/words.ts";
 import { Badge } from "../parts/badge.tsx";
-import { Section, Table, Tabs } from "../parts/layout.tsx";
+import { Section, Tabs } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
-import { Rows } from "../parts/rows.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-import { Increments } from "./increments.tsx";
-import { holdsOf, Needs } from "./needs.tsx";
+import { Increments, Title, wordFor } from "./increments.tsx";
+import { Execute, holdsOf, RunNeeds } from "./needs.tsx";
 
-const KINDS = ["spec", "plan", "design"] as const;
-
-function Stack({ card, stack, rows }: FeatureDetail & { rows: Row[] }): VNode {
+function Stack({ card, stack }: FeatureDetail): VNode {
   const placed = stack.toReversed().flatMap((id) => card.increments.find((each) => each.id === id) ?? []);
   return (
-    <Table label="The stack" head={["Increment", "Run", "Status", "Pull request"]}>
-      {placed.map(({ id, title, run, pr, progress }) => (
-        <tr key={id}>
-          <th scope="row">{`${id}. ${title}`}</th>
-          <td>{run !== null && <a href={link("runs", run)}>{run}</a>}</td>
-          <td>
-            <Badge of={rows.find((row) => row.run === run)?.status ?? progress} />
-          </td>
-          <td>
-            {webAddress(pr) ? (
-              <a href={webAddress(pr)} rel="noreferrer">
-                {pr}
-              </a>
-            ) : (
-              "–"
-            )}
-          </td>
-        </tr>
+    <ul class="card rows placed">
+      {placed.map((increment) => (
+        <li key={increment.id} class="line">
+          <strong class="grow">
+            <Title increment={increment} />
+          </strong>
+          {webAddress(increment.pr) && (
+            <a href={webAddress(increment.pr)} rel="noreferrer">
+              Pull request
+            </a>
+          )}
+          <Badge of={wordFor(increment)} />
+        </li>
       ))}
-    </Table>
+    </ul>
   );
 }
 
-export function FeaturePage({ name, tab, rows }: { name: string; tab?: string; rows: Row[] }): VNode {
+function Documents({ card, documents, atGate, execution, tab }: FeatureDetail & { tab?: string }): VNode | null {
+  // The one at the gate stands above, with its buttons.
+  const kinds = (["spec", "plan", "design"] as const).filter((kind) => documents[kind] && kind !== atGate);
+  const shown = kinds.find((kind) => kind === (tab ?? (execution && "plan"))) ?? kinds[0];
+  const document = shown && documents[shown];
+  if (!document) return atGate ? null : <Empty title="No document has been written yet" />;
   return (
-    <Loaded live={useLive<FeatureDetail>(`/features/${encodeURIComponent(name)}`, 4000)}>
+    <>
+      <Tabs
+        label="Documents"
+        tabs={kinds.map((kind) => ({
+          href: link("features", card.name, kind),
+          label: capital(kind),
+          current: kind === shown,
+        }))}
+      />
+      <div class="card padded">
+        <Markdown tree={document.tree} />
+      </div>
+    </>
+  );
+}
+
+export function FeaturePage({ name, tab }: { name: string; tab?: string }): VNode {
+  return (
+    <Loaded live={useLive<FeatureDetail>(featureApi(name), 2000)}>
       {(detail) => {
-        const { card, documents, stack, delivery, graph } = detail;
-        const kinds = KINDS.filter((kind) => documents[kind]);
-        const shown = kinds.find((kind) => kind === tab) ?? kinds[0];
-        const document = shown && documents[shown];
-        const own = rows.filter(({ run }) => run === card.run);
+        const { card, stack, delivery, execution } = detail;
         return (
           <>
             <header class="head">
@@ -65,15 +77,13 @@ export function FeaturePage({ name, tab, rows }: { name: string; tab?: string; r
               </div>
             </header>
             {card.problem !== null && <p class="trouble">{card.problem}</p>}
-            <Needs card={card} />
-            {own.length > 0 && (
-              <Section title="Its run">
-                <Rows rows={holdsOf(card).length > 0 ? own.map((row) => ({ ...row, reason: null })) : own} />
-              </Section>
+            {execution && <Execute {...detail} />}
+            {card.run !== null && (
+              <RunNeeds name={card.run} title="Its run" card={execution ? { ...card, next_step: null } : card} />
             )}
-            {graph && (
+            {card.increments.length > 0 && (
               <Section title="Increments">
-                <Increments increments={card.increments} graph={graph} />
+                <Increments {...detail} />
               </Section>
             )}
             {stack.length > 0 && (
@@ -81,24 +91,10 @@ export function FeaturePage({ name, tab, rows }: { name: string; tab?: string; r
                 title={delivery === "branch" ? "On the feature's branch" : "The stack"}
                 note="The newest is on top"
               >
-                <Stack {...detail} rows={rows} />
+                <Stack {...detail} />
               </Section>
             )}
-            <Tabs
-              label="Documents"
-              tabs={kinds.map((kind) => ({
-                href: link("features", name, kind),
-                label: capital(kind),
-                current: kind === shown,
-              }))}
-            />
-            {document ? (
-              <div class="card padded">
-                <Markdown tree={document.tree} />
-              </div>
-            ) : (
-              <Empty title="No document has been written yet" />
-            )}
+            <Documents {...detail} tab={tab} />
           </>
         );
       }}

@@ -1,49 +1,42 @@
 import type { VNode } from "preact";
-import type { Card, FeatureDetail } from "../../src/cli/view/api.ts";
+import type { FeatureDetail } from "../../src/cli/view/api.ts";
 import { link } from "../lib/route.ts";
-import { labelOf, toneOf } from "../parts/badge.tsx";
+import { Badge } from "../parts/badge.tsx";
 
-interface Props extends Pick<Card, "increments"> {
-  graph: NonNullable<FeatureDetail["graph"]>;
+type Increment = FeatureDetail["card"]["increments"][number];
+
+/** The one word for an increment, in the graph, in the table and on the board. */
+export const wordFor = ({ held, progress }: Increment): string => held ?? progress;
+
+export function Title({ increment: { id, title, run } }: { increment: Increment }): VNode {
+  return run === null ? <>{`${id}. ${title}`}</> : <a href={link("runs", run)}>{`${id}. ${title}`}</a>;
 }
 
-/** It keeps its size and scrolls, so that its text stays readable. */
-export function Increments({ increments, graph: { width, height, box, nodes, edges } }: Props): VNode {
+export function Increments({ card, graph: { width, rows } }: FeatureDetail): VNode {
   return (
-    <div
-      class="card scroll padded"
-      tabIndex={0}
-      role="group"
-      aria-label="The increments, each after those that it needs"
-    >
-      <svg class="graph" width={width} height={height}>
-        {edges.map(({ from, to, path }) => (
-          <path key={`${from} ${to}`} class="edge need" d={path} data-edge={`${from} ${to}`}>
-            <title>{`${to} needs ${from}`}</title>
-          </path>
-        ))}
-        {increments.map(({ id, title, progress, held, run }) => {
-          const look = `node ${held ? "here" : "seen"} ${toneOf(held ?? progress)}`;
-          const node = (
-            <g key={id} class={look} transform={`translate(${nodes[id]?.x ?? 0} ${nodes[id]?.y ?? 0})`}>
-              <title>{title}</title>
-              <rect {...box} rx="8" />
-              <text x="12" y="23">{`${id}. ${title.length > 22 ? `${title.slice(0, 21)}…` : title}`}</text>
-              <circle cx="16" cy="37" r="3.5" />
-              <text x="25" y="41" class="who">
-                {labelOf(held ?? progress)}
-              </text>
-            </g>
-          );
-          return run === null ? (
-            node
-          ) : (
-            <a key={id} href={link("runs", run)}>
-              {node}
-            </a>
-          );
-        })}
-      </svg>
-    </div>
+    <ol class="card rails" aria-label="The increments, each after those that it needs">
+      {rows.map(({ id, x, y, lane, lines }) => {
+        const increment = card.increments.find((each) => each.id === id);
+        return (
+          increment && (
+            <li key={id}>
+              <svg aria-hidden="true" width={width}>
+                {lines.map(({ path, lane: own, from }) => (
+                  <path key={path} class={`lane-${own % 5}`} d={path} data-edge={from && `${from} ${id}`} />
+                ))}
+                <circle class={`lane-${lane % 5}`} cx={x} cy={y} r="4" />
+              </svg>
+              <div class="cluster">
+                <strong>
+                  <Title increment={increment} />
+                </strong>
+                <span class="muted grow">{increment.needs.length > 0 && `needs ${increment.needs.join(", ")}`}</span>
+                <Badge of={wordFor(increment)} />
+              </div>
+            </li>
+          )
+        );
+      })}
+    </ol>
   );
 }

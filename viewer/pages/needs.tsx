@@ -1,65 +1,116 @@
-// What a feature needs of a person. That is mostly what one of its increments needs, so it is answered right here.
+// What a run needs of a person, wherever it is shown. A feature mostly needs what one of its increments does.
 import type { VNode } from "preact";
 import type { Card, FeatureDetail, RunDetail } from "../../src/cli/view/api.ts";
-import { runApi } from "../lib/client.ts";
+import { featureApi, runApi } from "../lib/client.ts";
 import { useLive } from "../lib/live.ts";
 import { link } from "../lib/route.ts";
+import { plural, spent } from "../lib/words.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { Attention, Buttons } from "../run/controls.tsx";
-import { useSender } from "../run/send.tsx";
+import { Attention, type Controls, Next, useControls } from "../run/controls.tsx";
+import { usePoster } from "../run/send.tsx";
 
-/** How its increments are held, each way once. */
-export const holdsOf = ({ increments }: Card): string[] => [...new Set(increments.flatMap(({ held }) => held ?? []))];
+/** How its increments are held up, each way once. */
+export const holdsOf = ({ increments, phase }: Card): string[] =>
+  phase === "abandoned"
+    ? []
+    : [
+        ...new Set(
+          increments.flatMap(({ held, progress }) => held ?? (progress === "cancelled" ? "increment-cancelled" : [])),
+        ),
+      ];
 
-function Controls({ run, title }: { run: RunDetail; title: string }): VNode {
-  const sender = useSender(run);
+/** Only where the plan is on the screen, since the request names that text. */
+export function Execute({ card, execution, documents }: FeatureDetail): VNode {
+  const { post, busy, outcome } = usePoster(featureApi(card.name, "/execution"));
   return (
-    <section class="stack" aria-label={title}>
+    <div class="attention stack busy">
+      <p>
+        {execution === "again"
+          ? "Executing the plan again builds the cancelled increment anew, and keeps the others."
+          : "The plan below waits to be built."}
+      </p>
       <div class="cluster">
-        <h2>
-          <a href={link("runs", run.status.run)}>{title}</a>
-        </h2>
-        <Badge of={run.status.status} />
-        <Buttons run={run} sender={sender} />
+        <button class="primary" disabled={busy} onClick={() => void post({ seen: documents.plan?.digest }, "Started.")}>
+          {execution === "again" ? "Execute again" : "Execute"}
+        </button>
+        {execution === "first" && card.next_step !== null && <Next step={card.next_step} label="Or in a terminal" />}
       </div>
-      {sender.outcome}
-      <Attention run={run} sender={sender} />
-    </section>
+      {outcome}
+    </div>
   );
 }
 
-function Held({ name, title }: { name: string; title: string }): VNode {
-  return (
-    <Loaded live={useLive<RunDetail>(runApi(name), 2000)}>
-      {(run) => <Controls key={run.id} run={run} title={title} />}
-    </Loaded>
-  );
-}
-
-export function Needs({ card }: { card: Card }): VNode {
+function HeldIncrements({ run, card }: { run: RunDetail; card: Card }): VNode {
+  const held = card.increments.filter((each) => each.held !== null);
   return (
     <>
-      {card.increments.map(
-        ({ id, title, held, run }) =>
-          held && run !== null && <Held key={run} name={run} title={`Increment ${id}: ${title}`} />,
+      {held.map(
+        ({ id, title, run: name }) =>
+          name !== null && <RunNeeds key={name} name={name} title={`Increment ${id}: ${title}`} />,
       )}
-      {holdsOf(card).length === 0 && card.next_step !== null && (
-        <p class="attention plain">
-          <span>
-            Next: <code>{card.next_step}</code>
-          </span>
-        </p>
-      )}
+      {held.length === 0 && run.status.status === "ready" && card.next_step !== null && <Next step={card.next_step} />}
     </>
   );
 }
 
-/** On the page of a feature's own run, in place of controls that could not help an increment. */
-export function FeatureNeeds({ run, otherwise }: { run: RunDetail; otherwise: VNode }): VNode {
+/** Without `card`, a feature's is fetched. */
+export function Needs({ run, controls, card }: { run: RunDetail; controls: Controls; card?: Card }): VNode {
+  if (run.feature && !card) return <WithCard run={run} controls={controls} />;
+  // The feature's own reason would only repeat theirs, and its buttons could not help them.
+  const isTheirs = card !== undefined && run.cause === "children" && card.increments.some(({ held }) => held);
   return (
-    <Loaded live={useLive<FeatureDetail>(`/features/${encodeURIComponent(run.status.run)}`, 4000)}>
-      {({ card }) => (holdsOf(card).length > 0 || run.status.reason === null ? <Needs card={card} /> : otherwise)}
+    <>
+      {controls.panel}
+      {!isTheirs && <Attention run={run} sender={controls.sender} />}
+      {card && <HeldIncrements run={run} card={card} />}
+    </>
+  );
+}
+
+function WithCard({ run, controls }: { run: RunDetail; controls: Controls }): VNode {
+  return (
+    <Loaded live={useLive<FeatureDetail>(featureApi(run.status.run), 4000)}>
+      {({ card }) => <Needs run={run} controls={controls} card={card} />}
+    </Loaded>
+  );
+}
+
+interface Props {
+  title?: string;
+  card?: Card;
+}
+
+function Controlled({ run, title, card }: Props & { run: RunDetail }): VNode {
+  const controls = useControls(run);
+  const { status, cost, run: name } = run.status;
+  return (
+    <section class="needs" aria-label={title ?? name}>
+      <div class="cluster">
+        {title !== undefined && (
+          <div class="cluster grow">
+            <h2>
+              <a href={link("runs", name)}>{title}</a>
+            </h2>
+            <Badge of={status} />
+            <span class="muted">
+              {plural(cost.turns, "turn")}
+              {cost.usd !== null && `, ${spent(cost.usd, cost.unpriced_turns)}`}
+            </span>
+          </div>
+        )}
+        {controls.buttons}
+      </div>
+      <Needs run={run} controls={controls} card={card} />
+    </section>
+  );
+}
+
+/** A run's buttons, questions and gates, away from its own page. */
+export function RunNeeds({ name, ...props }: Props & { name: string }): VNode {
+  return (
+    <Loaded live={useLive<RunDetail>(runApi(name), 1000)}>
+      {(run) => <Controlled key={run.id} run={run} {...props} />}
     </Loaded>
   );
 }

@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import { capital } from "../lib/words.ts";
 
 const TONES = {
-  good: "ready proven passed approved done useful published delivered executed green settled withdrawn",
+  good: "ready in-review proven passed approved done useful published delivered executed green settled withdrawn",
   bad: "failed blocked damaged crashed unusable rejected blocking upheld useless conflict",
-  warn: "awaiting_human asked interrupted paused flaky warned inherited judged deferred weak major open changes_requested test-wrong tests-at-fault rate-limited not_verified",
+  warn: "awaiting_human asked interrupted paused flaky warned inherited judged deferred weak major open changes_requested test-wrong tests-at-fault rate-limited not_verified not-addressed survivor unreached increment-cancelled",
   busy: "running executing designing planning",
-  merged: "merged in-review",
+  merged: "merged",
 };
 const LABELS = new Map([["awaiting_human", "Needs you"]]);
 
@@ -15,10 +15,10 @@ export const toneOf = (word: string): string =>
 
 export const labelOf = (word: string): string => LABELS.get(word) ?? capital(word.replace(/[_-]/g, " "));
 
-export function Badge({ of }: { of: string }): VNode {
+export function Badge({ of, label = labelOf(of) }: { of: string; label?: string }): VNode {
   return (
     <span class={`badge ${toneOf(of)}`} data-is={of}>
-      {labelOf(of)}
+      {label}
     </span>
   );
 }

@@ -1,5 +1,5 @@
 // Draws a Markdown tree. HTML in it stays text, and an image is named and never fetched.
-import type { Nodes, Root } from "mdast";
+import type { Nodes, Root, Table } from "mdast";
 import { h, type ComponentChildren, type VNode } from "preact";
 import { webAddress } from "../lib/route.ts";
 import { Output } from "./layout.tsx";
@@ -12,11 +12,39 @@ const TAGS: Partial<Record<Nodes["type"], string>> = {
   delete: "del",
   break: "br",
   thematicBreak: "hr",
-  tableRow: "tr",
-  tableCell: "td",
 };
 
-function draw(node: Nodes): ComponentChildren {
+/** On a phone each cell stands on a line of its own, after its column's name. */
+function drawTable({ children: [head, ...rows] }: Table): VNode {
+  const names = head?.children ?? [];
+  return (
+    <div class="scroll" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {names.map((name, column) => (
+              <th key={column}>{draw(name)}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ children: cells }, row) => (
+            <tr key={row}>
+              {cells.map((cell, column) => (
+                <td key={column}>
+                  {column > 0 && <span class="column">{names.slice(column, column + 1).map(draw)}: </span>}
+                  {draw(cell)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function draw(node: Nodes): ComponentChildren {
   const inner = "children" in node ? node.children.map(draw) : undefined;
   switch (node.type) {
     case "heading":
@@ -32,13 +60,7 @@ function draw(node: Nodes): ComponentChildren {
         </li>
       );
     case "table":
-      return (
-        <div class="scroll" tabIndex={0}>
-          <table>
-            <tbody>{inner}</tbody>
-          </table>
-        </div>
-      );
+      return drawTable(node);
     case "code":
     case "yaml":
       return <Output text={node.value} />;

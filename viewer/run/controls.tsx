@@ -2,12 +2,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Action, Help, RunDetail } from "../../src/cli/view/api.ts";
-import type { Remedy } from "../../src/system/remedy.ts";
-import { capital } from "../lib/words.ts";
+import { runApi } from "../lib/client.ts";
+import { link } from "../lib/route.ts";
+import { capital, few } from "../lib/words.ts";
 import { toneOf } from "../parts/badge.tsx";
 import { Said } from "../parts/layout.tsx";
+import { Diff } from "./diff.tsx";
 import { Gate } from "./gate.tsx";
-import { Compose, type Sender } from "./send.tsx";
+import { Compose, type Sender, useSender } from "./send.tsx";
 
 interface Props {
   run: RunDetail;
@@ -16,43 +18,33 @@ interface Props {
 
 export const isOver = ({ status }: RunDetail): boolean => ["ready", "merged", "cancelled"].includes(status.status);
 
-function labelFor(help: Help): string {
-  if (help.type === "check-skipped") return `Go on without ${help.name}`;
-  return `Allow ${help.type === "path-allowed" ? help.path : help.host}`;
+/** A button's label, and what is said afterwards. That is only what was recorded, since the run may stop again. */
+function wordsFor(help: Help, { status }: RunDetail): [string, string] {
+  switch (help.type) {
+    case "paths-allowed":
+      return [`Allow ${few(help.paths, "path")}`, `Allowed ${help.paths.join(", ")}.`];
+    case "hosts-allowed":
+      return [`Allow ${help.hosts.join(", ")}`, `Allowed ${help.hosts.join(", ")}.`];
+    case "check-skipped":
+      return [`Go on without ${help.name}`, `A failure of ${help.name} no longer counts.`];
+    case "reloaded":
+      return ["Reload the configuration", "The run has the configuration as it is now."];
+    case "resumed":
+      return [status.base_moved ? "Judge it with the new base" : "Resume", "Asked the run to go on."];
+    case "round-allowed":
+      return ["Allow a round", "Allowed one more round."];
+    case "retried":
+      return ["Retry", "Asked for another try."];
+  }
 }
 
-export function Buttons({ run, sender: { send, busy } }: Props): VNode {
-  const { status, remedies } = run.status;
-  const offers = (type: Remedy["type"]): boolean => remedies.some((remedy) => remedy.type === type);
-  const button = (action: Action, label: string, done: string, primary = true): VNode => (
-    <button key={label} class={primary ? "primary" : ""} disabled={busy} onClick={() => void send(action, done)}>
-      {label}
-    </button>
-  );
-  // Whatever a person has mended, the run may go on with it. That does not hold for rounds, or for a feature's increment.
-  const isStuck = status === "blocked" && !offers("allow-round") && (run.cause !== "children" || offers("resume"));
-  const canResume = status !== "awaiting_human" && (offers("resume") || (isStuck && run.cause !== "cost"));
-  return (
-    <>
-      {status === "running" &&
-        button({ type: "paused" }, "Pause", "Paused. A turn at work finishes, and no other starts.", false)}
-      {run.helps.map((help) => button(help, labelFor(help), "Done. The run goes on.", false))}
-      {isStuck &&
-        button(
-          { type: "reloaded" },
-          "Reload the configuration",
-          "It goes on with the configuration as it is now.",
-          offers("reload"),
-        )}
-      {canResume && button({ type: "resumed" }, "Resume", "Resumed.")}
-      {offers("allow-round") && button({ type: "round-allowed" }, "Allow a round", "Allowed one more round.")}
-      {offers("retry") && button({ type: "retried" }, "Retry", "Trying again.")}
-    </>
-  );
-}
-
-export function Steer({ run: { id, roles, nextRole }, sender: { send, busy } }: Props): VNode {
+function Steer({ run: { id, roles, nextRole }, sender: { send, busy }, close }: Props & { close: () => void }): VNode {
   const [role, setRole] = useState(nextRole ?? roles.at(-1) ?? "developer");
+  async function submit(text: string): Promise<boolean> {
+    const isTaken = await send({ type: "steered", role, text }, `The ${role} gets this from its next turn on.`);
+    if (isTaken) close();
+    return isTaken;
+  }
   return (
     <div class="card padded">
       <Compose
@@ -60,7 +52,7 @@ export function Steer({ run: { id, roles, nextRole }, sender: { send, busy } }: 
         button="Send"
         busy={busy}
         draft={`${id} steer`}
-        submit={(text) => send({ type: "steered", role, text }, `The ${role} gets this from its next turn on.`)}
+        submit={submit}
       >
         <select
           aria-label="Role"
@@ -76,15 +68,79 @@ export function Steer({ run: { id, roles, nextRole }, sender: { send, busy } }: 
   );
 }
 
+export interface Controls {
+  sender: Sender;
+  buttons: VNode;
+  /** What the buttons open, and why an action was refused. */
+  panel: VNode;
+}
+
+export function useControls(run: RunDetail): Controls {
+  const sender = useSender(run);
+  const [isSteering, setSteering] = useState(false);
+  const { status, run: name, branch } = run.status;
+  const lookOf = (type: Action["type"]): string => (type === run.best && !isSteering ? "primary" : "");
+  const button = (action: Action, label: string, done: string, question?: string): VNode => (
+    <button
+      key={label}
+      class={lookOf(action.type)}
+      disabled={sender.busy}
+      onClick={() => (question === undefined || confirm(question)) && void sender.send(action, done)}
+    >
+      {label}
+    </button>
+  );
+  const buttons = (
+    <div class="cluster">
+      {run.helps.map((help) => button(help, ...wordsFor(help, run)))}
+      {run.canRevise && (
+        <a class="button" href={link("runs", name, "changes")}>
+          Review the changes
+        </a>
+      )}
+      {!isOver(run) && (
+        <button class={lookOf("steered")} aria-expanded={isSteering} onClick={() => setSteering(!isSteering)}>
+          Steer
+        </button>
+      )}
+      {status === "running" &&
+        button({ type: "paused" }, "Pause", "Paused. A turn at work finishes, and no other starts.")}
+      {run.canCancel &&
+        button(
+          { type: "cancelled" },
+          "Cancel",
+          `Cancelled. Its commits stay on ${branch}.`,
+          `Cancel ${name}? It cannot be resumed. Its commits stay on ${branch}.`,
+        )}
+    </div>
+  );
+  const panel = (
+    <>
+      {sender.outcome}
+      {isSteering && !isOver(run) && <Steer run={run} sender={sender} close={() => setSteering(false)} />}
+    </>
+  );
+  return { sender, buttons, panel };
+}
+
+export function Next({ step, label = "Next" }: { step: string; label?: string }): VNode {
+  return (
+    <p class="muted">
+      {label}: <code>{step}</code>
+    </p>
+  );
+}
+
 export function Attention({ run, sender }: Props): VNode | null {
-  const { status, reason, questions, choices, next_step } = run.status;
+  const { status, reason, questions, choices, next_step, run: name } = run.status;
   if (reason === null && questions.length === 0) return null;
   const isAsking = run.cause === "question" && status === "awaiting_human";
+  const said = (run.cause === "gate" ? reason?.split("\n")[0] : reason) ?? "";
+  const beginsWithName = [run.baseBranch, run.status.branch].some((branch) => said.startsWith(`${branch} `));
+  const paths = run.helps.flatMap((help) => (help.type === "paths-allowed" ? help.paths : []));
   return (
-    <section class={`attention ${toneOf(status)}`} aria-label="What it needs">
-      {!isAsking && reason !== null && (
-        <Said text={capital(run.cause === "gate" ? (reason.split("\n")[0] ?? "") : reason)} />
-      )}
+    <section class={`attention ${status === "ready" ? "warn" : toneOf(status)}`} aria-label="What it needs">
+      {!isAsking && reason !== null && <Said text={beginsWithName ? said : capital(said)} />}
       {questions.map(({ id, role, question }) => (
         <div key={id} class="stack">
           <h2>The {role} asks</h2>
@@ -98,12 +154,18 @@ export function Attention({ run, sender }: Props): VNode | null {
           />
         </div>
       ))}
-      {choices.length > 0 && <Gate run={run} sender={sender} />}
-      {!["awaiting_human", "running"].includes(status) && (
-        <p class="muted">
-          Next: <code>{next_step}</code>
-        </p>
+      {paths.length > 1 && <Said text={`The paths to allow: ${paths.map((path) => `\`${path}\``).join(", ")}`} />}
+      {run.held && (
+        <div class="excerpt" tabIndex={0} role="group" aria-label="What the turn wrote">
+          <Diff
+            api={runApi(name, `/changes?turn=${run.held.turn}`)}
+            first={run.held.paths}
+            none="The turn changed no file"
+          />
+        </div>
       )}
+      {choices.length > 0 && <Gate run={run} sender={sender} />}
+      {!["awaiting_human", "running"].includes(status) && <Next step={next_step} />}
     </section>
   );
 }

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import type { RunDetail } from "../../src/cli/view/api.ts";
 import { link } from "../lib/route.ts";
-import { agent, count, dollars, seat, spent } from "../lib/words.ts";
+import { agent, count, dollars, plural, seat, spent } from "../lib/words.ts";
 import { Bar, Table, Tiles } from "../parts/layout.tsx";
 
 const tokens = (value: number | undefined): string => (value ? count(value) : "–");
 
-export function Cost({ run: { status, stays } }: { run: RunDetail }): VNode {
+export function Cost({ run: { status, stays, increments } }: { run: RunDetail }): VNode {
   const { usd, turns, input_tokens, output_tokens, premium_requests } = status.cost;
   const all = stays.flatMap((stay) => stay.turns);
-  const max = Math.max(...all.map(({ usage }) => usage?.usd ?? 0));
+  const max = Math.max(...all.map(({ usage }) => usage?.usd ?? 0), ...increments.map(({ cost }) => cost.usd ?? 0));
   const premium: Record<string, string> = premium_requests > 0 ? { "Premium requests": count(premium_requests) } : {};
   return (
     <>
@@ -35,6 +35,19 @@ export function Cost({ run: { status, stays } }: { run: RunDetail }): VNode {
             <td>{tokens(turn.usage?.outputTokens)}</td>
             <td>
               <Bar value={turn.usage?.usd ?? null} max={max} label={dollars(turn.usage?.usd)} />
+            </td>
+          </tr>
+        ))}
+        {increments.map(({ run, title, cost }) => (
+          <tr key={run}>
+            <th scope="row">
+              <a href={link("runs", run, "cost")}>Increment {title}</a>
+            </th>
+            <td>{plural(cost.turns, "turn")}</td>
+            <td>{tokens(cost.inputTokens)}</td>
+            <td>{tokens(cost.outputTokens)}</td>
+            <td>
+              <Bar value={cost.usd} max={max} label={dollars(cost.usd)} />
             </td>
           </tr>
         ))}

@@ -2,10 +2,13 @@ import type { VNode } from "preact";
 import type { Document, FeatureDetail, RunDetail } from "../../src/cli/view/api.ts";
 import { runApi } from "../lib/client.ts";
 import { useLive } from "../lib/live.ts";
+import { few } from "../lib/words.ts";
 import { labelOf } from "../parts/badge.tsx";
 import { Inline } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Loaded } from "../parts/states.tsx";
+import { FilePatch } from "./diff.tsx";
+import { Asked } from "./review.tsx";
 import { Compose, type Sender } from "./send.tsx";
 
 interface Props {
@@ -14,7 +17,7 @@ interface Props {
 }
 
 function Decision({
-  run: { id, status, gates: gate, listeners },
+  run: { id, status, gates: gate, listeners, held },
   sender: { send, busy },
   shown,
 }: Props & { shown?: Document }): VNode {
@@ -34,10 +37,29 @@ function Decision({
       draft={`${id} gate ${gate}`}
       submit={(text) => send({ type: "rejected", text, gate }, "Rejected.")}
       others={status.choices.map((choice) => ({
-        label: choice === "approved" ? "Approve" : labelOf(choice),
+        label:
+          choice === "approved" ? `Approve${held ? `, and allow ${few(held.paths, "path")}` : ""}` : labelOf(choice),
         submit: approving(choice),
       }))}
     />
+  );
+}
+
+function SinceRejected({ run: { sentBack, status }, file }: { run: RunDetail; file: string }): VNode | null {
+  if (!sentBack) return null;
+  const api = runApi(status.run, `/changes?since=${sentBack.seq}&at=${status.head}`);
+  return (
+    <details class="card" open>
+      <summary>
+        <strong>What changed since you rejected it</strong>
+      </summary>
+      <div class="padded">
+        <Asked sentBack={sentBack} />
+      </div>
+      <div class="excerpt" tabIndex={0} role="group" aria-label="What changed">
+        <FilePatch api={api} file={file} marks={[]} none="Nothing: the text is the one that you rejected." />
+      </div>
+    </details>
   );
 }
 
@@ -48,6 +70,7 @@ function DocumentGate({ run, sender, gate }: Props & { gate: NonNullable<RunDeta
       {({ [gate.document]: shown }) =>
         shown && (
           <>
+            <SinceRejected run={run} file={gate.path} />
             <div class="card padded excerpt" tabIndex={0} role="group" aria-label={gate.path}>
               <Markdown tree={shown.tree} />
             </div>

@@ -1,28 +1,26 @@
-import { Pictures, ReportPart } from "./report.tsx";
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Document, RunDetail } from "../../src/cli/view/api.ts";
 import { runApi } from "../lib/client.ts";
 import { useLive, useNow } from "../lib/live.ts";
 import { link, webAddress } from "../lib/route.ts";
 import { capital, duration, plural, seat, spent } from "../lib/words.ts";
-import { FeatureNeeds } from "../pages/needs.tsx";
+import { Needs } from "../pages/needs.tsx";
 import { Badge } from "../parts/badge.tsx";
 import { Section, Tabs } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { Attention, Buttons, isOver, Steer } from "./controls.tsx";
+import { isOver, useControls } from "./controls.tsx";
 import { Cost } from "./cost.tsx";
-import { Diff } from "./diff.tsx";
 import { Findings } from "./findings.tsx";
 import { Pipeline } from "./pipeline.tsx";
-import { Proofs } from "./proofs.tsx";
-import { useSender } from "./send.tsx";
+import { Report } from "./report.tsx";
+import { Review } from "./review.tsx";
+import type { Sender } from "./send.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Transcript } from "./transcript.tsx";
 import { TurnView } from "./turn.tsx";
 
-const TABS = ["overview", "timeline", "findings", "changes", "cost", "ticket"];
+const TABS = ["overview", "changes", "findings", "timeline", "cost", "ticket"];
 
 function Ticket({ name }: { name: string }): VNode {
   return (
@@ -54,16 +52,7 @@ function Overview({ run }: { run: RunDetail }): VNode {
           At work for {duration(now - Date.parse(since))}: <code>{command}</code>
         </p>
       ))}
-      {run.feature && <Timeline run={run} />}
-      {!run.feature && !showsCriteria && (
-        <>
-          <ReportPart title="The change" tree={run.report?.description} />
-          <ReportPart title="For the reviewer" tree={run.report?.attention} />
-          <Pictures run={run} />
-          <Proofs run={run} />
-          <ReportPart title="How good the tests are" tree={run.report?.strength} />
-        </>
-      )}
+      {!showsCriteria && <Report run={run} />}
     </>
   );
 }
@@ -74,7 +63,7 @@ const Stale = ({ children }: { children: ComponentChildren }): VNode => (
   </p>
 );
 
-function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: string[] }): VNode {
+function Body({ run, sender, parts: [tab, number, part] }: { run: RunDetail; sender: Sender; parts: string[] }): VNode {
   const { run: name, head } = run.status;
   switch (tab) {
     case "turns":
@@ -91,7 +80,7 @@ function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: stri
               The branch has moved since. These are its changes at {head.slice(0, 10)}, as the run last saw them.
             </Stale>
           )}
-          <Diff api={runApi(name, `/changes?at=${head}`)} none="The branch has no changes yet" />
+          <Review run={run} sender={sender} view={number} />
         </>
       );
     case "cost":
@@ -112,11 +101,9 @@ function Body({ run, parts: [tab, number, part] }: { run: RunDetail; parts: stri
 
 function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: boolean }): VNode {
   const { status } = run;
-  const sender = useSender(run);
-  const [steering, setSteering] = useState(false);
+  const controls = useControls(run);
   const current = parts[0] === "turns" ? "timeline" : (TABS.find((tab) => tab === parts[0]) ?? "overview");
   const feature = run.feature ? status.run : run.parent;
-  const attention = <Attention run={run} sender={sender} />;
   const pull = webAddress(status.pr_url);
   return (
     <>
@@ -124,9 +111,10 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
         <div>
           <p class="muted">
             <a href="#/runs">Runs</a> / {status.run}
+            {run.report.title !== status.title && `: ${status.title}`}
           </p>
           <div class="cluster">
-            <h1>{status.title}</h1>
+            <h1>{run.report.title}</h1>
             <span role="status">
               <Badge of={stale ? "unknown" : status.status} />
             </span>
@@ -155,21 +143,10 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
               Pull request
             </a>
           )}
-          {!isOver(run) && (
-            <button aria-expanded={steering} onClick={() => setSteering(!steering)}>
-              Steer
-            </button>
-          )}
-          <Buttons run={run} sender={sender} />
+          {controls.buttons}
         </div>
       </header>
-      {sender.outcome}
-      {steering && !isOver(run) && <Steer run={run} sender={sender} />}
-      {run.feature && (run.cause === "children" || status.status === "ready") ? (
-        <FeatureNeeds run={run} otherwise={attention} />
-      ) : (
-        attention
-      )}
+      <Needs run={run} controls={controls} />
       <div class="columns">
         <div class="flow">
           <Tabs
@@ -181,11 +158,13 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
               count: tab === "findings" ? run.findings.length : 0,
             }))}
           />
-          <Body run={run} parts={parts} />
+          <Body run={run} sender={controls.sender} parts={parts} />
         </div>
-        <Section title="Pipeline">
-          <Pipeline graph={run.graph} status={stale ? { ...status, status: "interrupted" } : status} />
-        </Section>
+        {current !== "changes" && (
+          <Section title="Pipeline">
+            <Pipeline graph={run.graph} status={stale ? { ...status, status: "interrupted" } : status} />
+          </Section>
+        )}
       </div>
     </>
   );

@@ -1,74 +1,44 @@
-import type { Root } from "mdast";
-import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { RunDetail } from "../../src/cli/view/api.ts";
-import { type Evidence, isPicture, pictureType } from "../../src/engine/verdict.ts";
-import { request, runApi } from "../lib/client.ts";
+// All that the PR says, with the output of its proofs and with its pictures.
+import { Fragment, type VNode } from "preact";
+import type { ReportPart, RunDetail } from "../../src/cli/view/api.ts";
 import { Section } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
+import { Empty } from "../parts/states.tsx";
+import { Pictures } from "./pictures.tsx";
+import { Proof } from "./proofs.tsx";
 
-// The parts of the PR's text, and the pictures that go with it.
-
-export function ReportPart({ title, tree }: { title: string; tree: Root | undefined }): VNode | null {
-  if (!tree?.children.length) return null;
-  return (
-    <Section title={title}>
-      <div class="card padded report">
-        <Markdown tree={tree} />
-      </div>
-    </Section>
-  );
-}
-
-/** The API takes a token, which an address cannot carry. Any other file is only offered for saving. */
-function Saved({ run, evidence, title }: { run: string; evidence: Evidence | undefined; title: string }): VNode {
-  const [url, setUrl] = useState<string | null>();
-  const file = evidence?.file;
-  useEffect(() => {
-    if (file === undefined) return undefined;
-    const type = isPicture({ file }) ? pictureType(file) : "application/octet-stream";
-    const made = request(runApi(run, `/evidence/${file}`)).then(
-      async (response) => URL.createObjectURL(new Blob([await response.arrayBuffer()], { type })),
-      () => null,
-    );
-    void made.then(setUrl);
-    return () => void made.then((each) => each && URL.revokeObjectURL(each));
-  }, [run, file]);
-  return (
-    <figure class="side">
-      <figcaption class="muted">{title}</figcaption>
-      {!evidence && <p class="muted">Nothing was saved.</p>}
-      {url === null && <p class="muted">It is not in this clone.</p>}
-      {evidence && url && (
-        <a href={url} download={evidence.name}>
-          {isPicture(evidence) ? <img src={url} alt={`${evidence.name}: ${title}`} /> : evidence.name}
-        </a>
-      )}
-    </figure>
-  );
-}
-
-export function Pictures({ run: { status, evidence } }: { run: RunDetail }): VNode | null {
-  const { pairs, others } = evidence;
-  if (pairs.length + others.length === 0) return null;
-  return (
-    <Section title="Pictures">
-      {pairs.map(({ label, before, after }) => (
-        <div key={label} class="card padded stack">
-          <strong>{label}</strong>
-          <div class="sides">
-            <Saved run={status.run} evidence={before} title="Without the change" />
-            <Saved run={status.run} evidence={after} title="With the change" />
-          </div>
-        </div>
+function Part({ run, part: { title, tree, proofs } }: { run: RunDetail; part: ReportPart }): VNode {
+  const body = (
+    <>
+      {proofs?.length === 0 && <Empty title="No criteria yet" />}
+      {proofs?.map((row) => (
+        <Proof key={row.id} run={run} row={row} />
       ))}
-      {others.length > 0 && (
-        <div class="card padded sides">
-          {others.map((each) => (
-            <Saved key={each.file} run={status.run} evidence={each} title={`The validator saved ${each.name}`} />
-          ))}
+      {tree.children.length > 0 && (!proofs || run.verdict) && (
+        <div class={proofs ? "report muted" : "card padded report"}>
+          <Markdown tree={tree} />
         </div>
       )}
-    </Section>
+    </>
+  );
+  return title === null ? body : <Section title={title}>{body}</Section>;
+}
+
+export function Report({ run }: { run: RunDetail }): VNode {
+  return (
+    <>
+      {run.olderHead !== null && (
+        <p class="attention warn" role="note">
+          The results below are from <code>{run.olderHead.slice(0, 10)}</code>. The branch, the ticket or the PR has
+          changed since, so they say nothing of it as it is now.
+        </p>
+      )}
+      {run.report.parts.map((part, index) => (
+        <Fragment key={index}>
+          <Part run={run} part={part} />
+          {part.proofs && <Pictures run={run} />}
+        </Fragment>
+      ))}
+    </>
   );
 }

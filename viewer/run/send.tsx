@@ -1,50 +1,60 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Acted, Action, RunDetail } from "../../src/cli/view/api.ts";
 import { problemOf, request, runApi } from "../lib/client.ts";
 import { refreshAll, useProblem } from "../lib/live.ts";
+import { capital } from "../lib/words.ts";
 import { Trouble } from "../parts/states.tsx";
+import { say } from "../parts/toast.tsx";
 
 export interface Sender {
   busy: boolean;
   /** False if the run did not take it. */
   send: (action: Action, done: string) => Promise<boolean>;
-  outcome: VNode;
+  /** Why the last action was refused. */
+  outcome: VNode | null;
 }
 
-export function useSender({ id, status }: RunDetail): Sender {
-  const [state, setState] = useState<{ busy?: boolean; said?: string }>({});
+export function usePoster(
+  path: string,
+): Omit<Sender, "send"> & { post: (body: unknown, done: string) => Promise<boolean> } {
+  const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useProblem();
-  async function send(action: Action, done: string): Promise<boolean> {
-    setState({ busy: true });
+  async function post(body: unknown, done: string): Promise<boolean> {
+    setBusy(true);
     setProblem(undefined);
     try {
-      const response = await request(runApi(status.run, "/messages"), { body: { id, action } });
-      const { applied, stop } = (await response.json()) as Acted;
-      const result = stop
-        ? `It was tried, and the run is ${stop.status} again: ${stop.reason?.split("\n")[0] ?? ""}`
-        : done;
-      const sent = {
-        said: applied ? result : "The supervisor is busy. Your message is stored, and it will be applied.",
-      };
-      setState(sent);
-      setTimeout(() => setState((now) => (now === sent ? {} : now)), 5000);
+      const { applied, notes } = (await (await request(path, { body })).json()) as Acted;
+      const said = applied ? done : "The supervisor is busy. Your message is stored, and it will be applied.";
+      say([said, ...notes.map(capital)].join("\n"));
       return true;
     } catch (error) {
-      setState({});
       setProblem(problemOf(error));
       return false;
     } finally {
+      setBusy(false);
       refreshAll();
     }
   }
-  const outcome = (
-    <>
-      {problem && <Trouble problem={problem} />}
-      <div role="status">{state.said && <p class="toast">{state.said}</p>}</div>
-    </>
-  );
-  return { busy: state.busy ?? false, send, outcome };
+  return { busy, post, outcome: problem ? <Trouble problem={problem} /> : null };
+}
+
+export function useSender({ id, status, stops }: RunDetail): Sender {
+  const { post, ...rest } = usePoster(runApi(status.run, "/messages"));
+  const [stopsBefore, setStopsBefore] = useState(Infinity);
+  // A run that stops again for the same reason looks as if nothing had happened.
+  useEffect(() => {
+    if (stops <= stopsBefore) return;
+    setStopsBefore(Infinity);
+    if (status.status === "blocked" || status.status === "failed")
+      say(`It went on, and is now ${status.status}: ${status.reason?.split("\n")[0] ?? ""}`);
+  }, [stops, stopsBefore]);
+  async function send(action: Action, done: string): Promise<boolean> {
+    const isTaken = await post({ id, action }, done);
+    if (isTaken) setStopsBefore(stops);
+    return isTaken;
+  }
+  return { ...rest, send };
 }
 
 interface ComposeProps {
@@ -83,11 +93,11 @@ export function Compose({ label, button, busy, quiet, draft, submit, children, o
       />
       <div class="cluster">
         {children}
-        {others.map((other) => (
+        {others.map((other, index) => (
           <button
             key={other.label}
             type="button"
-            class="primary"
+            class={index === 0 ? "primary" : ""}
             disabled={busy}
             onClick={() => void other.submit(text.trim()).then((taken) => taken && keep(""))}
           >

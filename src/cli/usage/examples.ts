@@ -69,7 +69,10 @@ export const EXAMPLES: Record<string, Record<string, string>> = {
   show: { "gantry show billing": "the one at the gate", "gantry show billing plan": "" },
   submit: { "gantry submit billing spec my-spec.md": "it still needs your approval" },
   board: { "gantry board": "", "gantry board --offline --json": "" },
-  visualize: { "gantry visualize .gantry/plans/billing.md -o plan.html": "" },
+  visualize: {
+    "gantry visualize billing": "its plan, or else its spec",
+    "gantry visualize .gantry/specs/billing.md -o spec.html": "",
+  },
   spec: { "gantry spec apply billing": "", "gantry spec sync": "" },
   "spec apply": { "gantry spec apply .gantry/plans/billing.md": "then commit what it wrote" },
   "spec sync": { "gantry spec sync": "when two deltas have one number" },

@@ -47,8 +47,8 @@ export function featureCommands({ group, command, family }: Usage): void {
     .option("--offline", "do not ask the forge")
     .option("--json", JSON_HELP);
   command(
-    "visualize <file>",
-    "write a spec or a plan as one HTML page",
+    "visualize <document>",
+    "write a spec or a plan as one HTML page, given its path or its feature's name",
     async () => (await import("../feature/visualize.ts")).visualize,
   ).option("-o, --output <file>", "where to write it");
   const spec = family("spec", "keep the product's requirements from plans' spec deltas");

@@ -1,7 +1,7 @@
 // What the server and the page say to each other.
 import type { Root } from "mdast";
 import type { DocumentKind, Role } from "../../engine/pipeline.ts";
-import type { Finding } from "../../engine/state.ts";
+import type { Finding, State } from "../../engine/state.ts";
 import type { Verdict } from "../../engine/verdict.ts";
 import type { Card } from "../../features/board.ts";
 import type { Layout } from "../../planning/layout.ts";
@@ -9,7 +9,7 @@ import type { Activity } from "../../ports/harness.ts";
 import type { StepSpan } from "../../run/history.ts";
 import type { StatusName } from "../../run/standing.ts";
 import type { Status } from "../../run/status.ts";
-import { evidenceOf } from "../../steps/pr/pictures.ts";
+import type { evidenceOf } from "../../steps/pr/pictures.ts";
 
 export type { Card };
 
@@ -21,6 +21,8 @@ export interface Row {
   title: string;
   status: Standing;
   reason: string | null;
+  /** Of a ready run: what a reviewer should look at. */
+  warnings: string[];
   /** Its branch and its ticket, for the search. */
   names: string;
   profile: string;
@@ -45,6 +47,36 @@ export interface Graph {
   edges: { from: string; to: string; outcomes: string[]; back: boolean; taken: number }[];
 }
 
+/** A row of the PR's table of proofs. */
+export interface ProofRow {
+  id: string;
+  text: Root;
+  result: string;
+  command: Root;
+  base: Root;
+}
+
+export interface ReportPart {
+  title: string | null;
+  tree: Root;
+  proofs?: ProofRow[];
+}
+
+/** The PR's text. */
+export interface Report {
+  title: string;
+  parts: ReportPart[];
+}
+
+/** A person has revised the run or rejected a document, when the branch stood at `head`. */
+export interface SentBack {
+  seq: number;
+  head: string;
+  base: string;
+  document: DocumentKind | null;
+  asked: string[];
+}
+
 export interface RunDetail {
   id: string;
   status: Status;
@@ -53,16 +85,17 @@ export interface RunDetail {
   /** Counts stops at a gate. A decision names it, and so cannot land on a later one. */
   gates: number;
   baseBranch: string;
+  base: string;
   roles: Role[];
   graph: Graph;
   stays: StepSpan[];
   /** Stays too old to be listed. */
   earlier: number;
   notes: { seq: number; at: string; text: string }[];
-  /** Null unless it is about the present head and ticket. */
   verdict: Verdict | null;
-  /** The parts of the PR's text that describe the change, and that ask for a reviewer's eye. */
-  report: { description: Root; attention: Root; strength: Root } | null;
+  /** The head of that verdict, if it no longer holds or the branch has gone on since. */
+  olderHead: string | null;
+  report: Report;
   evidence: ReturnType<typeof evidenceOf>;
   /** What has changed outside since the run last looked. */
   stale: { branch: boolean; ticket: boolean };
@@ -70,8 +103,19 @@ export interface RunDetail {
   nextRole: Role | null;
   /** For each choice at a gate: the role that would get a note, if any would. */
   listeners: Record<string, Role | null>;
-  /** What the next step allows, besides going on. */
   helps: Help[];
+  /** The action to highlight. */
+  best: Action["type"] | null;
+  /** Counts all stops, so that the page can tell when an action has led to another. */
+  stops: number;
+  /** The turn whose work waits for its protected paths to be allowed. */
+  held: { turn: number; paths: string[] } | null;
+  /** The last time, and at a document's gate the last time for that document. */
+  sentBack: SentBack | null;
+  canRevise: boolean;
+  canCancel: boolean;
+  /** What each of a feature's increments has cost. */
+  increments: { run: string; title: string; cost: State["cost"] }[];
   findings: Finding[];
   feature: boolean;
   parent: string | null;
@@ -92,10 +136,21 @@ export interface Excerpt {
   activities: Activity[];
 }
 
+export interface Mark {
+  file: string;
+  line?: number;
+  /** Its line has changed since this head, on which it was found. */
+  olderHead?: string;
+  /** For its badges. */
+  words: string[];
+  text: string;
+}
+
 export interface Changes {
   /** The counts are null for a file that is binary or very large. */
   files: { path: string; added: number | null; removed: number | null }[];
   more: number;
+  marks: Mark[];
 }
 
 export interface Patch {
@@ -114,22 +169,27 @@ export interface Document {
 export interface FeatureDetail {
   card: Card;
   documents: Partial<Record<DocumentKind, Document>>;
-  /** Where to draw the increments, if there are any. */
-  graph: Layout | null;
+  /** The one that waits at a gate. */
+  atGate: DocumentKind | null;
+  /** Its plan waits to be executed: for the first time, or again since an increment was cancelled. */
+  execution: "first" | "again" | null;
+  graph: Layout;
   delivery: string | null;
   /** The ids of the increments that have their place, from the bottom up. */
   stack: string[];
 }
 
+/** What gets a run going again. */
 export type Help =
-  | { type: "path-allowed"; path: string }
-  | { type: "host-allowed"; host: string }
-  | { type: "check-skipped"; name: string };
+  | { type: "paths-allowed"; paths: string[] }
+  | { type: "hosts-allowed"; hosts: string[] }
+  | { type: "check-skipped"; name: string }
+  | { type: "resumed" | "reloaded" | "round-allowed" | "retried" };
 
-/** What became of an action. `stop` is there if the run has stopped again at once. */
+/** What became of an action, with any advice that its command would have printed. */
 export interface Acted {
   applied: boolean;
-  stop?: { status: StatusName; reason: string | null };
+  notes: string[];
 }
 
 export type Action =
@@ -138,7 +198,8 @@ export type Action =
   | { type: "approved"; choice: string; gate: number; seen?: string; note?: string }
   | { type: "rejected"; text: string; gate: number }
   | { type: "steered"; role: Role; text: string }
-  | { type: "paused" | "resumed" | "reloaded" | "round-allowed" | "retried" };
+  | { type: "revised"; requests: string[] }
+  | { type: "paused" | "cancelled" };
 
 export interface Problem {
   what: string;

@@ -15,7 +15,7 @@ const diff = (git: Git, range: Range, flags: string[], paths: string[] = []): Pr
     ...["--no-ext-diff", "--no-textconv", ...flags, "--end-of-options", ...range, "--", ...paths],
   ]);
 
-export async function changesIn(git: Git, range: Range | undefined): Promise<Changes> {
+export async function changesIn(git: Git, range: Range | undefined): Promise<Omit<Changes, "marks">> {
   const rows = range ? fields(await diff(git, range, ["--numstat", "-z"])) : [];
   const count = (text?: string): number | null => (text === "-" ? null : Number(text));
   const files = rows.slice(0, MAX_FILES).map((row) => {
@@ -34,4 +34,18 @@ export async function patchOf(git: Git, range: Range | undefined, file: string, 
     (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`,
   );
   return { text: text.slice(0, MAX_PATCH), cut: text.length > MAX_PATCH };
+}
+
+/** Where a line stands at the end of the range. Undefined if it has been changed. */
+export async function lineAfter(git: Git, range: Range, file: string, line: number): Promise<number | undefined> {
+  const hunks = (await diff(git, range, ["--unified=0"], [file])).matchAll(/^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))?/gm);
+  let shift = 0;
+  for (const [, start, removed = "1", added = "1"] of hunks) {
+    // A hunk that only adds names the line before it.
+    const first = Number(start) + Number(removed === "0");
+    if (line < first) break;
+    if (line < first + Number(removed)) return undefined;
+    shift += Number(added) - Number(removed);
+  }
+  return line + shift;
 }

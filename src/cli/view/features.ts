@@ -1,5 +1,8 @@
 // The board, and a feature's documents.
+import { isHandedOff } from "../../engine/feature/feature.ts";
+import { shownAtGate } from "../../engine/messages.ts";
 import { DOCUMENTS } from "../../engine/pipeline.ts";
+import type { State } from "../../engine/state.ts";
 import { boardWithTexts } from "../../features/board.ts";
 import type { Repo } from "../../git/repo.ts";
 import { digestOf } from "../../planning/documents.ts";
@@ -11,7 +14,7 @@ import type { Secrets } from "../../secrets/secrets.ts";
 import { UserError } from "../../system/errors.ts";
 import { treeOf } from "../../tickets/tree.ts";
 import type { World } from "../world.ts";
-import type { Document, FeatureDetail } from "./api.ts";
+import type { Card, Document, FeatureDetail } from "./api.ts";
 
 /** The digest is of the text that is sent, so an approval can name no other. */
 const documentOf = (path: string, text: string, secrets: Secrets): Document => ({
@@ -32,6 +35,13 @@ export async function documentsOf(repo: Repo, run: string, secrets: Secrets): Pr
   return documents;
 }
 
+function executionOf({ phase, problem, increments }: Card, state: State | undefined): FeatureDetail["execution"] {
+  if (problem !== null || phase === "done" || phase === "abandoned") return null;
+  if (!state?.feature) return phase === "planned" ? "first" : null;
+  if (isHandedOff(state.pipeline, state.feature)) return "first";
+  return state.stop && increments.some(({ progress }) => progress === "cancelled") ? "again" : null;
+}
+
 export async function featureOf(
   world: World,
   repo: Repo,
@@ -49,8 +59,15 @@ export async function featureOf(
     const text = texts.get(card[kind] ?? "");
     if (file !== null && text !== undefined) documents[kind] = documentOf(file, text, secrets);
   }
-  const feature = card.run === null ? null : readRecord(findRun(repo, card.run).record).state.feature;
-  const placed = feature?.children.filter(({ outcome }) => outcome !== "started") ?? [];
-  const graph = card.increments.length > 0 ? layOut(card.increments) : null;
-  return { card, documents, graph, delivery: feature?.delivery ?? null, stack: placed.map(({ id }) => id) };
+  const state = card.run === null ? undefined : readRecord(findRun(repo, card.run).record).state;
+  const placed = state?.feature?.children.filter(({ outcome }) => outcome !== "started") ?? [];
+  return {
+    card,
+    documents,
+    atGate: (state && shownAtGate(state)?.document) ?? null,
+    execution: executionOf(card, state),
+    graph: layOut(card.increments),
+    delivery: state?.feature?.delivery ?? null,
+    stack: placed.map(({ id }) => id),
+  };
 }

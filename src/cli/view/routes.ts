@@ -4,21 +4,22 @@ import path from "node:path";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Agent } from "../../config/schema.ts";
-import type { State } from "../../engine/state.ts";
 import type { Repo } from "../../git/repo.ts";
+import { mergeTrees } from "../../git/merge.ts";
 import { unattended } from "../../operations/caller.ts";
 import { observeNow } from "../../operations/status.ts";
-import { History, type Turn } from "../../run/history.ts";
+import type { Turn } from "../../run/history.ts";
 import { findRun, readEvidence, repoOfRun, type RunFiles } from "../../run/layout.ts";
-import { readRecord } from "../../run/record.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { asUserError, errorText, UserError } from "../../system/errors.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import { replacedFacts } from "../stats/facts.ts";
 import { tally } from "../stats/tally.ts";
 import type { World } from "../world.ts";
-import type { Document, Problem, RunList } from "./api.ts";
+import type { Changes, Document, FeatureDetail, Problem, RunList } from "./api.ts";
 import { changesIn, patchOf, type Range } from "./changes.ts";
+import { marksOf } from "./marks.ts";
+import { type Opened, openRecord } from "./opened.ts";
 import { detailOf } from "./run-detail.ts";
 import { RunRows } from "./run-list.ts";
 import { stampOf, Summaries } from "./summaries.ts";
@@ -27,38 +28,36 @@ import { excerptOf } from "./transcript.ts";
 const MAX_MESSAGE = 256 * 1024;
 const ASK_FORGE_EVERY = 60_000;
 
-interface Opened {
-  files: RunFiles;
-  state: State;
-  turns: Turn[];
-}
-
-function turnOf({ files, turns }: Opened, number: string | undefined): Turn {
+function turnOf({ files, history: { turns } }: Opened, number: string | undefined): Turn {
   const found = turns.find(({ turn }) => String(turn) === number);
   if (!found)
     throw new UserError(`run ${files.name} has no turn ${number ?? ""}`, { fix: "pick one from its timeline" });
   return found;
 }
 
-/** What one turn wrote, even if that was set aside. With no turn named, what the whole run did. */
-function rangeOf(run: Opened, number: string | undefined): Range | undefined {
-  if (number === undefined) return [run.state.base, run.state.head];
-  const { head, result } = turnOf(run, number);
+/** What one turn wrote, even if that was set aside. */
+function rangeOfTurn({ head, result }: Turn): Range | undefined {
   const commit =
     (result && "written" in result ? result.written?.commit : undefined) ??
     (result && "kept" in result ? result.kept : undefined);
   return commit === undefined ? undefined : [head, commit];
 }
 
+/** What the whole run did, or what it has done since it was sent back. What the base brought meanwhile is left out. */
+async function rangeOfRun({ git }: Repo, { state, sentBack }: Opened, since: string | undefined): Promise<Range> {
+  const seen = sentBack.find(({ seq }) => String(seq) === since);
+  if (!seen) return [state.base, state.head];
+  return [seen.base === state.base ? seen.head : (await mergeTrees(git, seen.head, state.base)).tree, state.head];
+}
+
 const offset = (text: string | undefined): number | undefined =>
   /^\d{1,15}$/.test(text ?? "") ? Number(text) : undefined;
 
 export function apiOf(world: World, repo: Repo): Hono {
-  const { tracker } = world.ports;
   const summaries = new Summaries(repo, stampOf(world.self.at(-1) ?? ""));
   // What goes wrong here goes wrong again for the first request, which reports it.
   summaries.readAhead().catch(() => undefined);
-  const rows = new RunRows(repo, tracker, summaries);
+  const rows = new RunRows(world, repo, summaries);
   const ofFeatures = (): string[] =>
     summaries.read().summaries.flatMap(({ row, facts }) => (facts?.feature === undefined ? [] : row.run));
   const secrets = new Secrets(world.env);
@@ -76,12 +75,11 @@ export function apiOf(world: World, repo: Repo): Hono {
   const filesOf = (c: Context): RunFiles => findRun(repo, c.req.param("run") ?? "");
 
   async function open(c: Context): Promise<Opened> {
-    const files = filesOf(c);
-    const history = new History();
-    const { state } = readRecord(files.record, history.take);
+    const run = openRecord(filesOf(c));
+    const { files, state } = run;
     // A turn's log is masked on disk only when the turn has ended.
     if (state.config.worktree.copy.length > 0) await learnCopiedSecrets(secrets, repoOfRun(repo, files), state);
-    return { files, state, turns: history.turns };
+    return run;
   }
 
   /** As `gantry status <run>` does, but without making the page wait for a network. */
@@ -90,6 +88,10 @@ export function apiOf(world: World, repo: Repo): Hono {
     asked.set(files.name, Date.now());
     await observeNow(unattended(world), repo, files);
   }
+
+  const featureIn = async (c: Context): Promise<FeatureDetail> =>
+    (await import("./features.ts")).featureOf(world, repo, ofFeatures(), c.req.param("name") ?? "", secrets);
+  const bodyOf = (c: Context): Promise<unknown> => c.req.json().catch(() => undefined);
 
   const api = new Hono();
   api.get("/runs", async (c) =>
@@ -111,9 +113,7 @@ export function apiOf(world: World, repo: Repo): Hono {
       ).cards,
     ),
   );
-  api.get("/features/:name", async (c) =>
-    reply(c, await (await import("./features.ts")).featureOf(world, repo, ofFeatures(), c.req.param("name"), secrets)),
-  );
+  api.get("/features/:name", async (c) => reply(c, await featureIn(c)));
   api.get("/runs/:run/documents", async (c) =>
     reply(c, await (await import("./features.ts")).documentsOf(repo, (await open(c)).files.name, secrets)),
   );
@@ -144,9 +144,13 @@ export function apiOf(world: World, repo: Repo): Hono {
     return reply(c, excerptOf(source, which, { ...place, stream: stream === "stderr" ? "stderr" : "stdout" }));
   });
   api.get("/runs/:run/changes", async (c) => {
-    const { turn, file } = c.req.query();
-    const range = rangeOf(await open(c), turn);
-    return reply(c, await (file === undefined ? changesIn(repo.git, range) : patchOf(repo.git, range, file, secrets)));
+    const run = await open(c);
+    const { turn, since, file } = c.req.query();
+    const range = turn === undefined ? await rangeOfRun(repo, run, since) : rangeOfTurn(turnOf(run, turn));
+    if (file !== undefined) return reply(c, await patchOf(repo.git, range, file, secrets));
+    const changes = await changesIn(repo.git, range);
+    const marks = turn === undefined ? await marksOf(repo.git, run, changes.files) : [];
+    return reply(c, { ...changes, marks } satisfies Changes);
   });
   const limit = bodyLimit({
     maxSize: MAX_MESSAGE,
@@ -154,9 +158,11 @@ export function apiOf(world: World, repo: Repo): Hono {
   });
   api.post("/runs/:run/messages", limit, async (c) => {
     const { files } = await open(c);
-    const body: unknown = await c.req.json().catch(() => undefined);
-    return reply(c, await (await import("./act.ts")).act(world, repo, files, secrets, body));
+    return reply(c, await (await import("./act.ts")).act(world, repo, files, secrets, await bodyOf(c)));
   });
+  api.post("/features/:name/execution", limit, async (c) =>
+    reply(c, await (await import("./execute.ts")).execute(world, repo, await featureIn(c), await bodyOf(c))),
+  );
   api.onError((error, c) => {
     const known = asUserError(error);
     const problem: Problem = known

@@ -1,21 +1,25 @@
+import path from "node:path";
+import { CONFIG_FILE } from "../../config/load.ts";
 import { firstStep, stepsAfter } from "../../engine/graph.ts";
 import { listenerAfter } from "../../engine/listener.ts";
-import { gateChoices } from "../../engine/messages.ts";
+import { gateChoices, refusal } from "../../engine/messages.ts";
 import { isAgentStep, isWriter, type Role, stepOf, writesCode, writesTests } from "../../engine/pipeline.ts";
 import type { State } from "../../engine/state.ts";
 import { type Repo, resolveCommit } from "../../git/repo.ts";
 import type { TicketFiles } from "../../ports/ticket-files.ts";
-import { History } from "../../run/history.ts";
+import type { Turn } from "../../run/history.ts";
+import { incrementState } from "../../run/increments.ts";
 import { repoOfRun, type RunFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
-import { readRecord } from "../../run/record.ts";
-import type { Status } from "../../run/status.ts";
 import { editOf } from "../../run/ticket-edits.ts";
 import { evidenceOf } from "../../steps/pr/pictures.ts";
 import { Narrator } from "../narrate.ts";
 import type { World } from "../world.ts";
-import type { Help, RunDetail } from "./api.ts";
+import type { RunDetail } from "./api.ts";
 import { graphOf } from "./graph.ts";
+import { bestOf, helpsFor } from "./helps.ts";
+import { openRecord } from "./opened.ts";
+import { stampOf } from "./summaries.ts";
 
 const LISTED = 500;
 /** The timeline draws these, and tells every other event in words. */
@@ -37,29 +41,15 @@ function nextRoleOf(state: State): Role | null {
   return step && isAgentStep(step) ? step.role : null;
 }
 
-/** The remedies that lift something, as the messages that their buttons send. A gate has buttons of its own. */
-export function helpsIn({ remedies, choices }: Status): Help[] {
-  return (choices.length > 0 ? [] : remedies).flatMap((remedy): Help[] => {
-    if (remedy.type === "allow-path") return [{ type: "path-allowed", path: remedy.path }];
-    if (remedy.type === "allow-host") return [{ type: "host-allowed", host: remedy.host }];
-    return remedy.type === "skip-check" ? [{ type: "check-skipped", name: remedy.name }] : [];
-  });
+function heldIn({ visit, stop }: State, turns: Turn[]): RunDetail["held"] {
+  const paths = visit?.seats.find(({ held }) => held)?.held?.paths ?? visit?.rejected?.protectedPaths ?? [];
+  const turn = turns.findLast(({ result }) => result?.kind === "rejected")?.turn;
+  return stop && paths.length > 0 && turn !== undefined ? { turn, paths } : null;
 }
 
-async function reportOf(assets: string, state: State): Promise<RunDetail["report"]> {
-  if (state.feature || state.pipeline.delivers || state.accounts.size === 0) return null;
-  const [{ treeOf }, { attentionText }, { strengthText }, { prose }] = await Promise.all([
-    import("../../tickets/tree.ts"),
-    import("../../steps/pr/attention.ts"),
-    import("../../steps/pr/details.ts"),
-    import("../../steps/markdown.ts"),
-  ]);
-  return {
-    description: treeOf(prose(state.description ?? "")),
-    attention: treeOf(attentionText(assets, state)),
-    strength: treeOf(strengthText(state)),
-  };
-}
+/** The configuration's file is newer than the last word of the record. */
+const isConfigEdited = ({ root }: Repo, { record }: RunFiles): boolean =>
+  parseFloat(stampOf(path.join(root, CONFIG_FILE))) > parseFloat(stampOf(record));
 
 async function staleIn(
   repo: Repo,
@@ -75,40 +65,56 @@ async function staleIn(
 }
 
 export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo, files: RunFiles): Promise<RunDetail> {
-  const { state, status } = await observe(repo, tracker, files);
-  const history = new History();
+  const seen = await observe(repo, tracker, files);
+  const { state, status } = seen;
   const narrator = new Narrator();
   const notes: RunDetail["notes"] = [];
-  const path: string[] = [];
-  readRecord(files.record, (event) => {
-    history.take(event);
-    if (event.type === "entered") path.push(event.step);
-    if (event.type === "stopped" && event.status === "ready") path.push("ready");
+  const passed: string[] = [];
+  let stops = 0;
+  const { history, sentBack } = openRecord(files, (event) => {
+    if (event.type === "stopped") stops += 1;
+    if (event.type === "entered") passed.push(event.step);
+    if (event.type === "stopped" && event.status === "ready") passed.push("ready");
     if (DRAWN.has(event.type)) return;
     // A later release may have recorded an event that this one has no words for.
     const told = narrator.tell(event, event.type === "stopped") as string[] | undefined;
     for (const text of told ?? [event.type]) notes.push({ seq: event.seq, at: event.at, text });
   });
   const { stays } = history;
-  const isJudged = status.criteria.some(({ result }) => result !== "pending") || status.checks.length > 0;
+  const { verdict, stop } = state;
+  const stale = await staleIn(repoOfRun(repo, files), tracker, state);
+  const isVoid = stop?.status === "ready" ? status.status === "blocked" : stale.branch || stale.ticket;
+  const helps = helpsFor(seen);
   return {
     id: state.id,
     status,
     cause: state.stop?.cause ?? null,
     gates: state.gates,
     baseBranch: state.baseBranch,
+    base: state.base,
     roles: [...new Set(Object.values(state.pipeline.steps).flatMap((step) => (isAgentStep(step) ? step.role : [])))],
-    graph: graphOf(state.pipeline, path),
+    graph: graphOf(state.pipeline, passed),
     stays: stays.slice(-LISTED),
     earlier: Math.max(0, stays.length - LISTED),
     notes: notes.slice(-LISTED),
-    verdict: isJudged ? state.verdict : null,
-    report: await reportOf(assets, state),
+    verdict,
+    olderHead: verdict && (isVoid || verdict.head !== state.head) ? verdict.head : null,
+    report: (await import("./report.ts")).reportOf(assets, seen),
     evidence: evidenceOf(state),
-    stale: await staleIn(repoOfRun(repo, files), tracker, state),
+    stale,
     nextRole: nextRoleOf(state),
     listeners: Object.fromEntries(status.choices.map((choice) => [choice, listenerAfter(state, choice)])),
-    helps: helpsIn(status),
+    helps,
+    best: bestOf(seen, helps, isConfigEdited(repo, files)),
+    stops,
+    held: state.cancelled ? null : heldIn(state, history.turns),
+    sentBack: sentBack.findLast(({ document }) => document === (status.gate?.document ?? null)) ?? null,
+    canRevise: status.status !== "merged" && refusal(state, { type: "revised", text: "" }) === undefined,
+    canCancel: refusal(state, { type: "cancelled" }) === undefined,
+    increments: (state.feature?.children ?? []).flatMap(({ id, title }) => {
+      const own = incrementState(files, id);
+      return own ? { run: own.run, title: `${id}. ${title}`, cost: own.cost } : [];
+    }),
     findings: state.findings.slice(-LISTED),
     feature: state.feature !== null,
     parent: state.parent?.run ?? null,

@@ -2,11 +2,11 @@
 import path from "node:path";
 import pMap from "p-map";
 import { listRefs, type Repo } from "../../git/repo.ts";
-import type { TicketFiles } from "../../ports/ticket-files.ts";
 import { sightingFile } from "../../run/cached-pr-status.ts";
 import { repoOfRun, runFiles } from "../../run/layout.ts";
 import { observe } from "../../run/observe.ts";
 import { holderOf } from "../../system/lock.ts";
+import type { World } from "../world.ts";
 import type { Row, RunList } from "./api.ts";
 import { type Basis, damagedRow, rowOf, stampOf, type Summaries, type Summary } from "./summaries.ts";
 
@@ -34,8 +34,8 @@ export class RunRows {
   #isFirst = true;
 
   constructor(
+    private readonly world: World,
     private readonly repo: Repo,
-    private readonly tracker: TicketFiles,
     private readonly summaries: Summaries,
   ) {}
 
@@ -112,7 +112,10 @@ export class RunRows {
   async #observe({ row: { run, updated } }: Summary): Promise<Row> {
     const files = runFiles(this.repo, run);
     try {
-      return rowOf(run, await observe(this.repo, this.tracker, files), updated);
+      const seen = await observe(this.repo, this.world.ports.tracker, files);
+      const row = rowOf(run, seen, updated);
+      if (row.status !== "ready") return row;
+      return { ...row, reason: null, warnings: (await import("./report.ts")).warningsOf(this.world.assets, seen) };
     } catch (error) {
       return damagedRow(files, error);
     }

@@ -57,6 +57,7 @@ export function rowOf(name: string, { state, status }: Observation, updated: str
     status: status.status,
     usd: cost.usd,
     reason: (status.status === "awaiting_human" ? questions[0]?.question : undefined) ?? reason,
+    warnings: [],
     names: `${state.branch} ${state.ticket.source ?? ""}`,
     proven: [proven, criteria.length],
   };
@@ -65,7 +66,7 @@ export function rowOf(name: string, { state, status }: Observation, updated: str
 export function damagedRow({ name, record }: RunFiles, error: unknown): Row {
   const reason = error instanceof UserError ? `${inFull(error)}; ${error.fix}` : errorText(error);
   const updated = new Date(parseFloat(stampOf(record)) || Date.now()).toISOString();
-  const blank = { names: "", profile: "", step: null, round: 0, usd: null };
+  const blank = { warnings: [], names: "", profile: "", step: null, round: 0, usd: null };
   return { ...blank, run: name, title: name, status: "damaged", reason, proven: [0, 0], updated };
 }
 

@@ -39,8 +39,11 @@ export async function view(world: World, run: string | undefined, options: Serve
   const app = siteOf(world.site);
   app.get("/", (c) => {
     const cookie = `gantry-${new URL(c.req.url).port}`;
-    if (matches(c.req.query("token"), token)) setCookie(c, cookie, pass, { httpOnly: true, sameSite: "Lax" });
+    const given = c.req.query("token");
+    if (matches(given, token)) setCookie(c, cookie, pass, { httpOnly: true, sameSite: "Lax" });
     else if (!matches(getCookie(c, cookie), pass)) return fileReply(c, world.site, "locked.html", 401);
+    // A link from an earlier start. The page would put its token in place of the one that works.
+    else if (given !== undefined) return c.redirect("/");
     return fileReply(c, world.site, "index.html");
   });
   app.use("/api/*", async (c, next) =>

@@ -1,39 +1,19 @@
 // The closed network, against servers of the test's own, in a network namespace of its own. See hosts.mjs.
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import which from "which";
 import { calcSample } from "../../kit/calc.js";
-import { project } from "../../kit/project.js";
+import { among, confined, curls } from "./among.js";
 import { all, attempts, outcomes } from "./attempts.js";
-import { SANDBOX_BIN } from "./install.mjs";
-import { AS_ROOT, GANTRY, UNSHARE, write } from "./offline.mjs";
+import { write } from "./offline.mjs";
 
-const HOSTS = fileURLToPath(new URL("hosts.mjs", import.meta.url));
 const RUN = `gantry run ${calcSample.ticket} --json`;
 const STOP = { outcome: "blocked", handoff: { reason: "That is all." } };
 
-const confined = ({ config, env, ...options } = {}) =>
-  project({
-    ...options,
-    env: { PATH: `${SANDBOX_BIN}:${process.env.PATH}`, ...env },
-    config: { sandbox: "required", ...config },
-  });
-
-/** Runs a shell script among the servers. Returns each JSON document that it printed. */
-async function among(p, script) {
-  const whole = `gantry() { '${GANTRY.join("' '")}' "$@"; }\n${script}\nexit 0`;
-  const argv = [...AS_ROOT, ...UNSHARE, process.execPath, HOSTS, p.top, whole];
-  const { stdout } = await promisify(execFile)("unshare", argv, { cwd: p.root, env: p.env });
-  return stdout.match(/^\{(?:.*\}$|[^]*?^\})/gm).map((text) => JSON.parse(text));
-}
-
 const fetches = (url) =>
   `node -e 'fetch("${url}").then((r) => r.text()).then((text) => process.exit(text === "ok" ? 0 : 1), () => process.exit(1))'`;
-const curls = (url, flags = "") => `test "$(curl -fsL ${flags} ${url})" = ok`;
 const requests = (p) => p.read(`${p.top}/requests`);
 
 test("a turn reaches what is allowed and nothing else, also once its supervisor is dead", async () => {

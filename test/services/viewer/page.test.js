@@ -1,63 +1,15 @@
 // The page in a real Chromium, with real runs of a scripted agent.
 import fs from "node:fs";
 import path from "node:path";
-import axe from "axe-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { CALC, calcSample, HALF, TICKET } from "../../kit/calc.js";
-import { featureSample, NAME, PATHS, planOf, specOf } from "../../kit/feature.js";
 import { ends, project } from "../../kit/project.js";
 import { asks, done, objects } from "../../kit/script.js";
-import { launch, serve } from "./browser.js";
+import { expectAccessible, expectAllOfPr, visit } from "./visit.js";
 
 const MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>";
 const FILE = "<img src=x onerror=window.ran=1><script>window.ran=1</script>.txt";
 const SECRET = "a-made-up-secret-for-this-test";
-
-let browser;
-beforeAll(async () => void (browser = await launch()));
-afterAll(() => browser?.close());
-
-async function visit(p, ...words) {
-  const server = await serve(p, ...words);
-  const page = await browser.newPage({ reducedMotion: "reduce" });
-  page.setDefaultTimeout(60_000);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on(
-    "request",
-    (request) =>
-      request
-        .url()
-        .replace(/^blob:/, "")
-        .startsWith(server.origin) || faults.push(request.url()),
-  );
-  onTestFinished(() => Promise.all([page.close(), server.stop()]));
-  await page.goto(server.url);
-  const sees = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
-  const click = (role, name) => page.getByRole(role, { name }).first().click();
-  const stands = (status) => page.locator(`.head [data-is=${status}]`).waitFor();
-  return { page, server, faults, sees, click, stands };
-}
-
-/** Nothing serious in light at a desk's width, or in dark at a phone's, where nothing may stick out either. */
-async function expectAccessible(page) {
-  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ["dark", 375],
-    ["light", 1280],
-  ]) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(
-      serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-      page.url(),
-    ).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth"), page.url()).toBeLessThanOrEqual(width);
-  }
-}
 
 test("a live run is watched, answered, steered and given a round, and ends ready; its texts stay text", async () => {
   const ticket = `${TICKET.replace("Division", `Division \`${MARKUP}\``)}\n## Notes\n\n${MARKUP}\n\n[trap](javascript:window.ran=1)\n`;
@@ -107,7 +59,7 @@ test("a live run is watched, answered, steered and given a round, and ends ready
   await page.getByLabel("Role", { exact: true }).selectOption("developer");
   await page.getByLabel("A directive").fill("Mind the zero.");
   await click("button", "Send");
-  await sees("The developer gets this");
+  await sees("The developer gets this", ".toast");
   await click("button", "Pause");
   await stands("paused");
   p.release("code");
@@ -157,125 +109,12 @@ test("a live run is watched, answered, steered and given a round, and ends ready
   await sees("is damaged at line 1");
   await click("link", /Blocked.*verdict is void/);
   await stands("blocked");
-  expect(await page.locator("[data-is=proven], [data-is=ready], .side").count()).toBe(0);
+  await sees("Proven, on an older head");
+  expect(await page.locator("[data-is=proven], [data-is=ready]").count()).toBe(0);
 
   expect([await page.evaluate("window.ran"), faults]).toEqual([undefined, []]);
   await server.stop();
   await sees("gantry view does not answer");
-});
-
-test("a feature is rejected and approved at its gates, bound to the text shown, and has a graph and a stack", async () => {
-  const p = project({ sample: featureSample(["none", "1"]) });
-  await p.gantry("build", "Operations", "--name", NAME);
-  const { page, faults, sees, click, stands } = await visit(p, "view", NAME);
-  await sees("One script for each.", ".excerpt");
-  await expectAccessible(page);
-  await page.getByLabel("To reject it").fill("Say more.");
-  await click("button", "Reject");
-  const digests = [];
-  for (const [document, button] of [
-    ["design", "Approve"],
-    ["spec", "Approve"],
-    ["plan", "Go"],
-  ]) {
-    await expect.poll(async () => (await p.wait()).gate?.document, { timeout: 60_000 }).toBe(document);
-    digests.push((await p.wait()).gate.digest);
-    await page.reload();
-    await click("button", button);
-    await sees("Approved.");
-  }
-  await stands("ready");
-  const events = await p.json("record", NAME);
-  expect(events.filter(({ type }) => type === "approved").map(({ seen }) => seen)).toEqual(digests);
-  expect(events.find(({ type }) => type === "rejected").text).toBe("Say more.");
-
-  await click("link", "Features");
-  await sees("2 increments");
-  await expectAccessible(page);
-  await click("link", /Operations/);
-  await sees("op2 prints its number", ".prose");
-  expect(await page.locator(".edge.need").count()).toBe(1);
-  expect(await page.getByRole("rowheader").allInnerTexts()).toEqual(["2. Add op2", "1. Add op1"]);
-  await click("link", /^Plan$/);
-  await sees("Increment 2: Add op2", ".prose");
-  await expectAccessible(page);
-  expect(faults).toEqual([]);
-});
-
-/** With PICTURES set to a folder, a person can look at what the test saw. */
-async function photograph(page, name) {
-  for (const width of process.env.PICTURES ? [375, 1280] : []) {
-    await page.setViewportSize({ width, height: 800 });
-    await page.screenshot({ path: path.join(process.env.PICTURES, `${name}-${width}.png`), fullPage: true });
-  }
-}
-
-test("a feature shows its blocked and its asking increment, and each is helped from there", async () => {
-  const needs = ["none", "none", "1, 2"];
-  const says = (answer) => `{ printf %s '${JSON.stringify(answer)}' >"$GANTRY_ANSWER"; exit; }`;
-  const blocked = { outcome: "blocked", handoff: { reason: "The database is down." } };
-  const once = `! mkdir "$folder/met-$GANTRY_RUN" 2>/dev/null || case $GANTRY_RUN in ops-1) ${says(blocked)};; ops-2) ${says(asks("Which shell?"))};; esac`;
-  const p = project({
-    sample: featureSample(needs, once),
-    files: { [PATHS.spec]: specOf(3), [PATHS.plan]: planOf(needs) },
-  });
-  await p.gantry("execute", NAME);
-  const { page, faults, sees, click, stands } = await visit(p, "view", NAME);
-  await sees("The database is down.", ".attention");
-  expect(await page.locator(".head").getByRole("button", { name: "Resume" }).count()).toBe(0);
-  await photograph(page, "run");
-
-  await click("link", "Features");
-  await sees("Blocked", ".feature");
-  expect(await page.locator(".feature .badge").allInnerTexts()).toEqual(["Blocked", "Needs you"]);
-  await photograph(page, "board");
-  await click("link", /Operations/);
-  await stands("blocked");
-  await sees("Which shell?");
-  expect(await page.getByRole("link", { name: "Increment 1: Add op1" }).getAttribute("href")).toBe("#/runs/ops-1");
-  await expectAccessible(page);
-  await photograph(page, "feature");
-
-  await page.getByLabel("Your answer to Q1").fill("sh");
-  await click("button", "Answer");
-  await click("button", "Resume");
-  await stands("in-review");
-  expect([(await p.wait()).status, faults]).toEqual(["ready", []]);
-});
-
-/** Runs in the page: the smallest text as it is drawn, and the points of edges that lie inside a box. */
-const MEASURE = `(() => {
-  const svg = document.querySelector("svg:has(rect[width='200'])");
-  const boxes = [...svg.querySelectorAll("rect")].map((rect) => rect.getBoundingClientRect());
-  const paths = [...svg.querySelectorAll("path")];
-  const hidden = paths.flatMap((path) =>
-    Array.from({ length: path.getTotalLength() }, (_, at) => path.getPointAtLength(at))
-      .map(({ x, y }) => new DOMPoint(x, y).matrixTransform(path.getScreenCTM()))
-      .filter(({ x, y }) => boxes.some((box) => x > box.left + 1 && x < box.right - 1 && y > box.top + 1 && y < box.bottom - 1)));
-  const sizes = [...svg.querySelectorAll("text")].map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a);
-  return { boxes: boxes.length, edges: paths.length, hidden: hidden.length, smallest: Math.min(...sizes) };
-})()`;
-
-test("twelve increments are drawn in readable text with no edge behind a box, and a waiting plan says what is next", async () => {
-  const needs = ["none", "1", "1", "1", "1", "1", "1", "none", "2, 3", "4, 8", "1, 9", "5, 7, 10, 11"];
-  const spec = specOf(12).replace("op1 prints", `**op1** with \`${"a_long_name_".repeat(9)}\` prints`);
-  const p = project({ files: { [PATHS.spec]: spec, [PATHS.plan]: planOf(needs) } });
-  const { page, faults, sees, click } = await visit(p, "view");
-  await click("link", "Features");
-  await click("link", /Operations/);
-  await sees(`gantry execute ${PATHS.plan}`);
-  await expectAccessible(page);
-  await page.setViewportSize({ width: 375, height: 800 });
-  expect([await page.evaluate(MEASURE), faults]).toEqual([{ boxes: 12, edges: 16, hidden: 0, smallest: 11 }, []]);
-  await photograph(page, "twelve");
-
-  await p.ok("visualize", PATHS.plan);
-  await page.setViewportSize({ width: 375, height: 800 });
-  await page.goto(`file://${p.root}/ops-plan.html`);
-  expect(await page.evaluate(MEASURE)).toEqual({ boxes: 12, edges: 16, hidden: 0, smallest: 12 });
-  expect(await page.locator(".coverage strong").innerText()).toBe("op1");
-  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(375);
-  await photograph(page, "visualize");
 });
 
 test("the manual is searched from outside any repository, and has generated references and no dead link", async () => {
@@ -317,7 +156,7 @@ test("the manual is searched from outside any repository, and has generated refe
   expect((await p.gantry("docs", "nonsense")).text).toContain("command-reference");
 });
 
-test("the page has every warning of the PR's text, and the statistics are the sum of what agents reported", async () => {
+test("a turn shows its findings, a moved branch is said, and the statistics are the sum of what agents reported", async () => {
   const paid = (answer, usd) => ({ ...answer, usage: { usd } });
   const choices = { assumptions: ["Whole numbers are enough."], deviations: ["It truncates."] };
   const review = objects({ summary: "Say so.", file: "calc.sh" }, { summary: "And why." }, { summary: "And how." });
@@ -337,15 +176,7 @@ test("the page has every warning of the PR's text, and the statistics are the su
 
   const { page, sees, server } = await visit(p, "view", "divide");
   await sees("For the reviewer");
-  const [, part] = /## For the reviewer\n([^]*?)\n## Proof/.exec(await p.ok("pr", "divide"));
-  const warnings = part
-    .split("\n")
-    .map((line) => line.replace(/^[#-]+ |[`*\\]/g, ""))
-    .filter(Boolean);
-  expect(warnings.join("\n")).toMatch(/Deviation[^]*Assumed[^]*Size waiver[^]*note\.yml[^]*AC-3 holds/);
-  const shown = await page.locator("main").innerText();
-  expect(warnings.filter((line) => !shown.includes(line))).toEqual([]);
-  await expectAccessible(page);
+  await expectAllOfPr(page, p);
 
   await page.goto(`${server.origin}/#/runs/divide/turns/4`);
   await sees("And how.");
@@ -363,20 +194,4 @@ test("the page has every warning of the PR's text, and the statistics are the su
   await page.goto(`${server.origin}/#/stats`);
   await sees(`$${spent.toFixed(2)}`, ".tiles");
   expect((await p.json("stats")).catches).toContainEqual(expect.objectContaining({ name: "review:quality", count: 1 }));
-});
-
-test("a blocked run's buttons do what its next step says, and report what happened", async () => {
-  const p = project({
-    config: { worktree: { setup: "exit 3" } },
-    script: { "write-tests": [{ answer: asks("Which?\n\n```js\na < b\n```"), write: {} }] },
-  });
-  ends(await p.run(), "blocked");
-  const { page, sees, click, stands } = await visit(p, "view", "divide");
-  await click("button", "Resume");
-  await stands("blocked");
-  p.configure({});
-  await click("button", "Reload the configuration");
-  await stands("awaiting_human");
-  await sees("a < b", ".attention pre");
-  expect(await page.locator(".attention").innerText()).not.toContain("```");
 });
