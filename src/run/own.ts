@@ -26,6 +26,7 @@ export async function superviseToRest(
   const { state } = run;
   await learnCopiedSecrets(run.secrets, run.repo, run.state);
   do {
+    const { triedBase } = state;
     await new Supervisor(run, record, steps, interrupt).supervise();
     if (interrupt.aborted || decide(state).length > 0) return state;
     // A run that waits for a person keeps its services, for them to look at and for the next turn.
@@ -35,7 +36,9 @@ export async function superviseToRest(
       await freeCopies(run.workspace);
       trimLogs(files);
     }
-    if (!state.paused || state.cancelled) await notify(run);
+    // That a ready run is still ready on a newer base is no news, and `watch` finds it at every merge.
+    const isStillReady = state.triedBase !== triedBase && state.stop?.status === "ready";
+    if (state.cancelled || !(state.paused || isStillReady)) await notify(run);
     await steps.rest?.(run, hasEnded(state));
   } while (pendingMessages(files).length > 0);
   return state;

@@ -15,7 +15,8 @@ test.concurrent(
   "five tickets, two of which break only together, are all merged with main green throughout",
   async ({ onTestFinished: finished }) => {
     const script = { implement: [{}, { sh: "echo 81 >ports/$GANTRY_RUN" }] };
-    const { p, repo } = await onGitea(gitea, { sample: ticketsSample(FIVE), script, finished, config: { ci: "none" } });
+    const config = { ci: "none", notify: { command: "echo $GANTRY_RUN >>.git/notified" } };
+    const { p, repo } = await onGitea(gitea, { sample: ticketsSample(FIVE), script, finished, config });
     const names = Object.keys(FIVE);
     const first = await p.json("run", ...names.map((name) => `tickets/${name}.md`));
     expect(first.map(({ status }) => status)).toEqual(names.map(() => "ready"));
@@ -37,6 +38,7 @@ test.concurrent(
     expect((await followBase()).map(({ head }) => head)).toEqual(first.map(({ head }) => head));
     expect([await p.ok("watch", "--once"), p.calls().length]).toEqual(["", turns]);
     expect((await repo.allPulls()).some(({ draft }) => draft)).toBe(false);
+    expect(p.read(".git/notified").trim().split("\n").sort()).toEqual(names);
 
     const { order, left_out: leftOut } = await p.json("prove", ...names);
     expect([order, leftOut]).toMatchObject([["a", "b", "c", "e"], [{ run: "d", with: ["b"] }]]);
