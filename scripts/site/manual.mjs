@@ -50,11 +50,11 @@ const anchor = (href, text, current) =>
 export async function manualOf(root, version) {
   const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
   const readme = read("README.md");
-  // In the order of the README's table, which is the last place that names each.
+  // In the order of the README's lists, which are the last place that names each.
   const rank = (file) => readme.lastIndexOf(`(${file})`) + 1 || Infinity;
   const docs = fs.readdirSync(path.join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
   const sources = [...docs, ...BESIDE_README].sort((one, other) => rank(one) - rank(other) || 0);
-  const isGuide = (file) => rank(file) < readme.lastIndexOf("| Reference");
+  const isGuide = (file) => rank(file) < readme.indexOf("## Limits");
   const pagesOf = (names) => names.map((file) => pageOf(nameOf(file), read(file)));
   const guides = pagesOf(["README.md", ...sources.filter(isGuide)]);
   const generated = [...(await referencesOf(root, version))].map(([name, text]) => pageOf(name, text));

@@ -1,4 +1,4 @@
-// The counts in docs/fleet.md: a real Temporal development server, a stand-in for GitHub, and a scripted agent.
+// The counts in docs/runners.md: a real Temporal development server, a stand-in for GitHub, and a scripted agent.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
