@@ -19,7 +19,7 @@ function drawTable({ children: [head, ...rows] }: Table): VNode {
   const names = head?.children ?? [];
   return (
     <div class="scroll" tabIndex={0}>
-      <table>
+      <table class="stacking">
         <thead>
           <tr>
             {names.map((name, column) => (

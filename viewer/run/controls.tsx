@@ -125,7 +125,7 @@ export function useControls(run: RunDetail): Controls {
 
 export function Next({ step, label = "Next" }: { step: string; label?: string }): VNode {
   return (
-    <p class="muted">
+    <p class="muted next">
       {label}: <code>{step}</code>
     </p>
   );

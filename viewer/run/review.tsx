@@ -16,8 +16,7 @@ interface Comment {
   text: string;
 }
 
-const keyOf = ({ place }: Pick<Comment, "place">): string =>
-  place ? `${place.commit} ${place.line} ${place.file}` : "";
+const keyOf = (place: Comment["place"]): string => (place ? `${place.commit} ${place.line} ${place.file}` : "");
 
 function labelOf({ place }: Comment, head: string): string {
   if (!place) return "";
@@ -71,10 +70,8 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
   const since = view === "all" ? null : run.sentBack;
   const written = comments.filter(({ text }) => text.trim() !== "");
 
-  const others = (comment: Pick<Comment, "place">): Comment[] =>
-    comments.filter((each) => keyOf(each) !== keyOf(comment));
   const find = (place?: Comment["place"]): Comment | undefined =>
-    comments.find((each) => keyOf(each) === keyOf({ place }));
+    comments.find((each) => keyOf(each.place) === keyOf(place));
   const write = (place: Comment["place"], text: string): void =>
     store(
       find(place)
@@ -85,12 +82,14 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
     ...place,
     commit: place.isRemoved ? (since?.head ?? run.base) : head,
   });
-  const remove = (comment: Comment): VNode => <button onClick={() => store(others(comment))}>Remove</button>;
+  const remove = (comment: Comment): VNode => (
+    <button onClick={() => store(comments.filter((each) => each !== comment))}>Remove</button>
+  );
   const commenting: Commenting = {
     begin(at) {
       const place = pinned(at);
       write(place, find(place)?.text ?? "");
-      setNewest(keyOf({ place }));
+      setNewest(keyOf(place));
     },
     below(at) {
       const comment = find(pinned(at));
@@ -101,7 +100,7 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
               label={`What should change at line ${at.line}?`}
               text={comment.text}
               write={(text) => write(comment.place, text)}
-              isNew={newest === keyOf(comment)}
+              isNew={newest === keyOf(comment.place)}
             />
             {remove(comment)}
           </div>
@@ -138,7 +137,7 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
             {written.map(
               (comment) =>
                 comment.place && (
-                  <div key={keyOf(comment)} class="comment">
+                  <div key={keyOf(comment.place)} class="comment">
                     <p class="said grow">
                       <span class="path muted">{labelOf(comment, head)}</span>
                       {comment.text}

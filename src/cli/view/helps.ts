@@ -42,6 +42,9 @@ export function helpsFor(seen: Observation): Help[] {
 export function bestOf({ state, status }: Observation, helps: Help[], isConfigEdited: boolean): RunDetail["best"] {
   // Whoever has edited the configuration since the stop has most likely mended it there.
   if (isConfigEdited && helps.some(({ type }) => type === "reloaded")) return "reloaded";
+  // A path that no turn was refused for excuses a weakened test, which one more round may still restore.
+  if (status.status === "blocked" && state.stop?.cause === "rounds" && !state.visit?.rejected?.protectedPaths.length)
+    return "round-allowed";
   // Without a hint, one more round would end as the last two did.
   const wantsHint =
     status.remedies.some(({ type }) => type === "steer") && state.directives.every((each) => each.isHeard);

@@ -104,13 +104,12 @@ test("from the inbox, runs are answered, cancelled and dismissed, and a link out
   await p.gantry("run", calcSample.ticket, "tickets/other.md");
   const { page, server, sees, click, stands } = await visit(p, "view");
   await sees("Round down?");
-  const visited = [];
-  while (visited.length < 3) {
+  const titles = await page.locator(".run-row strong").allInnerTexts();
+  expect(titles).toHaveLength(2);
+  for (const title of [...titles, titles[0]]) {
     await page.keyboard.press("n");
-    await page.locator(`[data-next]:not([href="${new URL(page.url()).hash}"])`).waitFor();
-    visited.push(page.url().split("/").at(-1));
+    await page.getByRole("heading", { name: title, level: 1, exact: true }).waitFor();
   }
-  expect([visited.slice(0, 2).toSorted(), visited[2]]).toEqual([["divide", "other"], visited[0]]);
 
   await click("link", "Inbox");
   await click("button", "Dismiss divide");

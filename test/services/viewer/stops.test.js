@@ -1,7 +1,7 @@
 // Each kind of stop in a real Chromium: what the page says, and that its one highlighted button helps.
 // The agents are scripted.
 import { describe, expect, test } from "vitest";
-import { CALC, calcSample, HALF, PROOFS, shellTest, TICKET } from "../../kit/calc.js";
+import { CALC, calcSample, HALF, PROOFS, shellTest, TESTS, TICKET } from "../../kit/calc.js";
 import { ends, project } from "../../kit/project.js";
 import { asks, done } from "../../kit/script.js";
 import { among, confined, curls } from "../harnesses/among.js";
@@ -84,6 +84,15 @@ const STOPS = {
     config: { limits: { rounds: 0 } },
     script: { implement: [HALF, {}] },
     says: "Out of rounds",
+    best: ["Allow a round"],
+  },
+  "weakened test": {
+    files: { "test/old.test.js": 'test("old", () => assert.equal(add(1, 2), 3));\n' },
+    config: { limits: { rounds: 0 } },
+    script: {
+      "write-tests": [{ write: { ...TESTS, "test/old.test.js": null } }, { sh: "git checkout main test/old.test.js" }],
+    },
+    says: "This weakens the tests",
     best: ["Allow a round"],
   },
   impasse: {
