@@ -26,8 +26,8 @@ async function namesAt(git: Git, commit: string): Promise<{ files: string[]; has
 }
 
 /**
- * By file: why a note no longer describes this commit. A name is gone only if it was there when the note was written,
- * since a note may well warn against one that the project has never used.
+ * By file: why a note no longer describes this commit. A file or a name is gone only if it was there when the note was
+ * written, since a note may be about a folder that is yet to come, or warn against a name that was never used.
  */
 export async function staleNotes(
   git: Git,
@@ -38,12 +38,12 @@ export async function staleNotes(
   if (notes.size === 0) return stale;
   const now = await namesAt(git, commit);
   async function whyStale(file: string, note: Note): Promise<string | undefined> {
-    if (!isAboutAny(note, now.files)) return `no file matches ${note.scope.join(", ")}`;
-    for (const name of namesIn(note)) {
-      if (await now.has(name)) continue;
-      const written = await git(["rev-list", "-1", commit, "--", `:(literal,top)${file}`]);
-      if (await (await namesAt(git, written)).has(name)) return `${name} is gone`;
-    }
+    const whenWritten = async (): ReturnType<typeof namesAt> =>
+      namesAt(git, await git(["rev-list", "-1", commit, "--", `:(literal,top)${file}`]));
+    if (!isAboutAny(note, now.files) && isAboutAny(note, (await whenWritten()).files))
+      return `no file matches ${note.scope.join(", ")}`;
+    for (const name of namesIn(note))
+      if (!(await now.has(name)) && (await (await whenWritten()).has(name))) return `${name} is gone`;
     return undefined;
   }
   for (const [file, note] of notes) {
