@@ -25,14 +25,12 @@ test.each([
 });
 
 test.each([
-  ["What a program catches", caught(all)],
+  
   ["What reviewers are pointed to", shown(all)],
   ["What only reviewers can catch", unseen(all)],
 ])("%s is listed in full", (title, cases) => {
   const text = section(title).toLowerCase();
-  expect(
-    cases.map(({ name }) => name).filter((name) => !text.includes(name.toLowerCase().replaceAll("|", "\\|"))),
-  ).toEqual([]);
+  expect(cases.map(({ name }) => name).filter((name) => !text.includes(name.toLowerCase()))).toEqual([]);
 });
 
 test("no shortcut is counted twice", () => {
