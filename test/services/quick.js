@@ -36,7 +36,7 @@ export const LEFT_OUT = [
   /^it ends ready with one PR, one of each comment/,
   /^a turn shows its findings/,
   /^the stop for (?!held paths|setup)/,
-  /^(a run on a forge shows|two pictures with equal|the page shows what codex|on one branch, a cancelled)/,
+  /^(a run on a forge shows|two pictures with equal|the page shows what codex|on one branch, a cancelled|a feature shows its blocked)/,
   /^like macOS, (?!claude a writing|tools get)/,
   /^(gemini|opencode|pi|copilot) starts idle/,
   /^an agent that fails the self-test/,
