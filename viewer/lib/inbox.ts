@@ -6,7 +6,7 @@ import { useStored } from "./stored.ts";
 const NEEDY: Standing[] = ["awaiting_human", "blocked", "failed", "interrupted", "damaged", "paused"];
 const MOST_DISMISSED = 1000;
 
-export const isNeedy = ({ status }: Row): boolean => NEEDY.includes(status);
+export const isNeedy = ({ status, isTeams }: Row): boolean => NEEDY.includes(status) && !isTeams;
 
 export interface Waiting {
   needy: Row[];
@@ -23,7 +23,8 @@ export function useWaiting(rows: Row[]): Waiting {
   const [moments, store] = useStored<string>("gantry-dismissed");
   const known = new Set(moments);
   const isDismissed = (row: Row): boolean => known.has(momentOf(row));
-  const withStatus = (status: Standing): Row[] => rows.filter((row) => row.status === status && !isDismissed(row));
+  const withStatus = (status: Standing): Row[] =>
+    rows.filter((row) => row.status === status && !row.isTeams && !isDismissed(row));
   return {
     needy: NEEDY.flatMap(withStatus),
     ready: withStatus("ready"),

@@ -62,10 +62,30 @@ function Catches({ catches }: Pick<Stats, "catches">): VNode {
   );
 }
 
+function Learnt({ learnt }: Pick<Stats, "learnt">): VNode {
+  const head = ["Check", "Runs", "Caught", "Seconds", "First pass without it", "First pass with it"];
+  return (
+    <Section title="Learnt checks">
+      <Table label="Learnt checks" head={head}>
+        {learnt.map((each) => (
+          <tr key={each.name}>
+            <th scope="row">{each.name}</th>
+            <td>{count(each.runs)}</td>
+            <td>{count(each.caught)}</td>
+            <td>{decimal(each.seconds)}</td>
+            <td>{percent(each.first_pass_rate_without)}</td>
+            <td>{percent(each.first_pass_rate_with)}</td>
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}
+
 export function StatsPage(): VNode {
   return (
     <Loaded live={useLive<Stats>("/stats", 5000)}>
-      {({ total, by_agent, by_model, by_profile, by_feature, catches, damaged }) =>
+      {({ total, by_agent, by_model, by_profile, by_feature, catches, learnt, damaged }) =>
         total.runs === 0 ? (
           <NoRuns />
         ) : (
@@ -89,6 +109,7 @@ export function StatsPage(): VNode {
             <Section title="Which checks catch what">
               <Catches catches={catches} />
             </Section>
+            {learnt.length > 0 && <Learnt learnt={learnt} />}
             {damaged.length > 0 && <p class="muted">Left out, as their records cannot be read: {damaged.join(", ")}</p>}
           </>
         )

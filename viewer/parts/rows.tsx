@@ -19,7 +19,11 @@ function Link({ row, now }: { row: Row; now: number }): VNode {
       <Badge of={status} />
       <span class="what">
         <strong>{title}</strong>
-        <span class="muted">{[run, profile, step, round > 0 && `round ${round}`].filter(Boolean).join(" · ")}</span>
+        <span class="muted">
+          {[run, row.isTeams && "in another clone", profile, step, round > 0 && `round ${round}`]
+            .filter(Boolean)
+            .join(" · ")}
+        </span>
         {reason !== null && (
           <span class="reason">
             <Inline text={reason} />

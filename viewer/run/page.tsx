@@ -6,7 +6,7 @@ import { link, webAddress } from "../lib/route.ts";
 import { capital, duration, plural, seat, spent } from "../lib/words.ts";
 import { Needs } from "../pages/needs.tsx";
 import { Badge } from "../parts/badge.tsx";
-import { Section, Tabs } from "../parts/layout.tsx";
+import { Said, Section, Tabs } from "../parts/layout.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { isOver, useControls } from "./controls.tsx";
@@ -99,6 +99,15 @@ function Body({ run, sender, parts: [tab, number, part] }: { run: RunDetail; sen
   }
 }
 
+function Elsewhere({ run: { status } }: { run: RunDetail }): VNode {
+  return (
+    <section class="attention" aria-label="Where it is">
+      <p>This run is another clone's, as of its last push. Its transcripts and pictures are there.</p>
+      {status.reason !== null && <Said text={capital(status.reason)} />}
+    </section>
+  );
+}
+
 function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: boolean }): VNode {
   const { status } = run;
   const controls = useControls(run);
@@ -133,7 +142,7 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
           </p>
         </div>
         <div class="cluster">
-          {feature !== null && (
+          {feature !== null && !status.read_only && (
             <a class="button" href={link("features", feature)}>
               Feature
             </a>
@@ -143,10 +152,10 @@ function Run({ run, parts, stale }: { run: RunDetail; parts: string[]; stale: bo
               Pull request
             </a>
           )}
-          {controls.buttons}
+          {!status.read_only && controls.buttons}
         </div>
       </header>
-      <Needs run={run} controls={controls} />
+      {status.read_only ? <Elsewhere run={run} /> : <Needs run={run} controls={controls} />}
       <div class="columns">
         <div class="flow">
           <Tabs

@@ -25,7 +25,6 @@ import { EXIT, type World } from "../world.ts";
 import { Admission, handoff, type Lesson, MOST_LESSONS, type Proposed } from "./admit.ts";
 import { commitLessons, type Place, proposeLessons } from "./branch.ts";
 import { type Briefing, briefingOf, MOST_BRIEFING } from "./briefing.ts";
-// `gantry learn`: an agent proposes lessons from what sent work back, and gantry tests them on the commits of that time.
 
 /** In characters: the checks and notes that there are already. */
 const MOST_KNOWN = 10_000;

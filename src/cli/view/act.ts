@@ -84,6 +84,7 @@ export async function act(world: World, repo: Repo, files: RunFiles, secrets: Se
   const { data, error } = request.safeParse(body);
   if (!data)
     throw new UserError("this cannot be sent", { why: error.issues[0]?.message, fix: "correct it, and send it again" });
+  if (files.isTeams) throw new UserError(`run ${files.name} is another clone's`, { fix: "ask whoever started it" });
   const { action: asked, id } = data;
   const seen = await observe(repo, world.ports.tracker, files);
   if (seen.state.id !== id) throw new UserError(`run ${files.name} has been started over`, OUTDATED);

@@ -32,6 +32,8 @@ export interface Row {
   proven: [number, number];
   usd: number | null;
   updated: string;
+  /** It is another clone's, so nothing can be done about it here. */
+  isTeams: boolean;
 }
 
 export interface RunList {

@@ -4,8 +4,8 @@ import path from "node:path";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Agent } from "../../config/schema.ts";
-import type { Repo } from "../../git/repo.ts";
 import { mergeTrees } from "../../git/merge.ts";
+import type { Repo } from "../../git/repo.ts";
 import { unattended } from "../../operations/caller.ts";
 import { observeNow } from "../../operations/status.ts";
 import type { Turn } from "../../run/history.ts";
@@ -13,7 +13,7 @@ import { findRun, readEvidence, repoOfRun, type RunFiles } from "../../run/layou
 import { Secrets } from "../../secrets/secrets.ts";
 import { asUserError, errorText, UserError } from "../../system/errors.ts";
 import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
-import { replacedFacts } from "../stats/facts.ts";
+import { isLearntIn, replacedFacts } from "../stats/facts.ts";
 import { tally } from "../stats/tally.ts";
 import type { World } from "../world.ts";
 import type { Changes, Document, FeatureDetail, Problem, RunList } from "./api.ts";
@@ -59,7 +59,9 @@ export function apiOf(world: World, repo: Repo): Hono {
   summaries.readAhead().catch(() => undefined);
   const rows = new RunRows(world, repo, summaries);
   const ofFeatures = (): string[] =>
-    summaries.read().summaries.flatMap(({ row, facts }) => (facts?.feature === undefined ? [] : row.run));
+    summaries
+      .read()
+      .summaries.flatMap(({ row, facts }) => (facts?.feature === undefined || row.isTeams ? [] : row.run));
   const secrets = new Secrets(world.env);
   const asked = new Map<string, number>();
 
@@ -101,7 +103,7 @@ export function apiOf(world: World, repo: Repo): Hono {
     const all = summaries.read().summaries;
     const counted = all.flatMap(({ facts }) => facts ?? []);
     const damaged = all.flatMap(({ facts, row }) => (facts ? [] : row.run));
-    return reply(c, tally([...counted, ...replacedFacts(repo)], damaged));
+    return reply(c, tally([...counted, ...replacedFacts(repo)], damaged, isLearntIn(repo)));
   });
   api.get("/features", async (c) =>
     reply(

@@ -22,6 +22,7 @@ import { openRecord } from "./opened.ts";
 import { stampOf } from "./summaries.ts";
 
 const LISTED = 500;
+const NOT_STALE = { branch: false, ticket: false };
 /** The timeline draws these, and tells every other event in words. */
 const DRAWN = new Set(["started", "entered", "turn-started", "turn-ended", "program-ended", "synced"]);
 
@@ -56,7 +57,7 @@ async function staleIn(
   tracker: TicketFiles,
   { tip, branch, ticket, stop, paused }: State,
 ): Promise<RunDetail["stale"]> {
-  if (!stop && !paused) return { branch: false, ticket: false };
+  if (!stop && !paused) return NOT_STALE;
   const [now, edit] = await Promise.all([
     resolveCommit(repo.git, `refs/heads/${branch}`),
     editOf(repo, tracker, ticket).catch(() => true),
@@ -82,7 +83,7 @@ export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo
   });
   const { stays } = history;
   const { verdict, stop } = state;
-  const stale = await staleIn(repoOfRun(repo, files), tracker, state);
+  const stale = files.isTeams ? NOT_STALE : await staleIn(repoOfRun(repo, files), tracker, state);
   const isVoid = stop?.status === "ready" ? status.status === "blocked" : stale.branch || stale.ticket;
   const helps = helpsFor(seen);
   return {
@@ -109,7 +110,8 @@ export async function detailOf({ assets, ports: { tracker } }: World, repo: Repo
     stops,
     held: state.cancelled ? null : heldIn(state, history.turns),
     sentBack: sentBack.findLast(({ document }) => document === (status.gate?.document ?? null)) ?? null,
-    canRevise: status.status !== "merged" && refusal(state, { type: "revised", text: "" }) === undefined,
+    canRevise:
+      !files.isTeams && status.status !== "merged" && refusal(state, { type: "revised", text: "" }) === undefined,
     canCancel: refusal(state, { type: "cancelled" }) === undefined,
     increments: (state.feature?.children ?? []).flatMap(({ id, title }) => {
       const own = incrementState(files, id);

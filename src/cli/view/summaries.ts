@@ -3,11 +3,11 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../../engine/state.ts";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
-import { runFiles, type RunFiles } from "../../run/layout.ts";
+import { runFiles, type RunFiles, runFolders } from "../../run/layout.ts";
 import type { Observation } from "../../run/observe.ts";
 import { statusOf } from "../../run/status.ts";
 import { errorText, inFull, unlessMissing, UserError } from "../../system/errors.ts";
-import { listFolder, writeWhole } from "../../system/files.ts";
+import { writeWhole } from "../../system/files.ts";
 import { readFacts } from "../stats/facts.ts";
 import type { Facts } from "../stats/tally.ts";
 import type { Row } from "./api.ts";
@@ -60,14 +60,15 @@ export function rowOf(name: string, { state, status }: Observation, updated: str
     warnings: [],
     names: `${state.branch} ${state.ticket.source ?? ""}`,
     proven: [proven, criteria.length],
+    isTeams: status.read_only,
   };
 }
 
-export function damagedRow({ name, record }: RunFiles, error: unknown): Row {
+export function damagedRow({ name, record, isTeams }: RunFiles, error: unknown): Row {
   const reason = error instanceof UserError ? `${inFull(error)}; ${error.fix}` : errorText(error);
   const updated = new Date(parseFloat(stampOf(record)) || Date.now()).toISOString();
   const blank = { warnings: [], names: "", profile: "", step: null, round: 0, usd: null };
-  return { ...blank, run: name, title: name, status: "damaged", reason, proven: [0, 0], updated };
+  return { ...blank, run: name, title: name, status: "damaged", reason, proven: [0, 0], updated, isTeams };
 }
 
 function basisOf({ branch, baseBranch, config, follows, ticket, feature, parent }: State): Basis {
@@ -85,9 +86,11 @@ function summarise(files: RunFiles, stamp: string): Summary {
     const { state, last, facts } = readFacts(files.record);
     const row = rowOf(files.name, { state, status: statusOf(state, { supervisor: null }) }, last.at);
     const known = { stamp, facts };
+    const { isTeams } = files;
+    if (row.status === "ready" || isTeams)
+      return { ...known, row: { ...row, status: "checking", isTeams }, basis: basisOf(state) };
     // A feature's cost is in other records too.
-    if (row.status !== "ready") return { ...known, row, basis: state.feature ? basisOf(state) : undefined };
-    return { ...known, row: { ...row, status: "checking" }, basis: basisOf(state) };
+    return { ...known, row, basis: state.feature ? basisOf(state) : undefined };
   } catch (error) {
     return { stamp, row: damagedRow(files, error) };
   }
@@ -133,9 +136,10 @@ export class Summaries {
     const before = this.#known ?? this.#load();
     const known = (this.#known = new Map<string, Summary>());
     this.#changed = [];
-    for (const name of listFolder(this.#folder)) {
+    for (const name of runFolders(this.repo)) {
       const old = before.get(name);
-      const stamp = stampOf(`${this.#folder}/${name}/record.jsonl`);
+      // Most records are this clone's, and making all of a run's paths takes longer than a look at one.
+      const stamp = stampOf(`${this.#folder}/${name}/record.jsonl`) || stampOf(runFiles(this.repo, name).record);
       if (old?.stamp === stamp) known.set(name, old);
       else if (stamp !== "") this.#changed.push({ name, stamp, at: parseFloat(stamp) });
     }

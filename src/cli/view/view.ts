@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { getCookie, setCookie } from "hono/cookie";
-import { openRepo } from "../../git/repo.ts";
+import { unattended } from "../../operations/caller.ts";
+import { fetchTeam, openRuns } from "../../operations/team.ts";
 import { reconnect, runsAway } from "../../run/away.ts";
 import { findRun } from "../../run/layout.ts";
 import type { World } from "../world.ts";
@@ -11,6 +12,7 @@ import { fileReply, siteOf } from "./server.ts";
 
 const USUAL_PORT = 7426;
 const RECONNECT_EVERY = 10_000;
+const FETCH_TEAM_EVERY = 60_000;
 const NO_TOKEN: Problem = {
   what: "this page has no valid token",
   why: "`gantry view` makes a new one each time that it starts",
@@ -25,8 +27,23 @@ function matches(given: string | undefined, secret: string): boolean {
   return one.length === other.length && timingSafeEqual(one, other);
 }
 
-export async function view(world: World, run: string | undefined, options: ServeOptions): Promise<number> {
-  const repo = await openRepo(world.cwd, world.env);
+/** A try that fails leaves what the page has. */
+function keepUp(every: number, update: () => Promise<void>): void {
+  setTimeout(
+    () =>
+      void update()
+        .catch(() => undefined)
+        .then(() => keepUp(every, update)),
+    every,
+  ).unref();
+}
+
+export async function view(
+  world: World,
+  run: string | undefined,
+  options: ServeOptions & { team?: boolean },
+): Promise<number> {
+  const repo = await openRuns(world, options);
   const place = run === undefined ? "" : `#/runs/${encodeURIComponent(findRun(repo, run).name)}`;
   // A browser sends a cookie to every port of a host. So the cookie opens only the empty page, and never the API.
   const token = newSecret();
@@ -34,7 +51,8 @@ export async function view(world: World, run: string | undefined, options: Serve
 
   const followFleet = (): Promise<void> => reconnect(world, repo, runsAway(repo));
   await followFleet();
-  setInterval(() => void followFleet().catch(() => undefined), RECONNECT_EVERY).unref();
+  keepUp(RECONNECT_EVERY, followFleet);
+  if (options.team) keepUp(FETCH_TEAM_EVERY, () => fetchTeam(unattended(world), repo));
 
   const app = siteOf(world.site);
   app.get("/", (c) => {

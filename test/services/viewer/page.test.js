@@ -132,7 +132,7 @@ test("the manual is searched from outside any repository, and has generated refe
   );
 
   for (const [question, first] of [
-    ["how to set up a monorepo", "How to set up a monorepo"],
+    ["how to set up a monorepo", "Set up › A monorepo"],
     ["holds", "How gantry works › holds"],
   ]) {
     await page.getByRole("searchbox").fill(question);
@@ -194,4 +194,30 @@ test("a turn shows its findings, a moved branch is said, and the statistics are 
   await page.goto(`${server.origin}/#/stats`);
   await sees(`$${spent.toFixed(2)}`, ".tiles");
   expect((await p.json("stats")).catches).toContainEqual(expect.objectContaining({ name: "review:quality", count: 1 }));
+});
+
+test("--team shows another clone's run with its diff, and takes no action on it", async () => {
+  const script = { implement: [{ answer: asks("Round down?"), write: { "calc.sh": CALC.right } }] };
+  const p = project({ config: { remote: { record: true } }, script });
+  p.addRemote();
+  const other = p.clone("other");
+  ends(await p.run(), "awaiting_human");
+
+  const { page, server, faults, sees, click, stands } = await visit(other, "view", "--team");
+  await sees("Nothing needs you");
+  await click("link", "Runs");
+  await click("link", /Division.*in another clone/);
+  await stands("awaiting_human");
+  await sees("This run is another clone's");
+  expect(await page.locator("main button, main textarea").count()).toBe(0);
+  await expectAccessible(page, "team");
+  await click("link", "Changes");
+  await sees("calc.sh");
+
+  const headers = { authorization: `Bearer ${server.token}`, origin: server.origin };
+  const { id } = await (await fetch(`${server.origin}/api/runs/divide`, { headers })).json();
+  const body = JSON.stringify({ id, action: { type: "resumed" } });
+  const refused = await fetch(`${server.origin}/api/runs/divide/messages`, { method: "POST", headers, body });
+  expect([refused.status, (await refused.json()).what]).toEqual([400, "run divide is another clone's"]);
+  expect([[...(await other.json("status"))], faults]).toEqual([[], []]);
 });
