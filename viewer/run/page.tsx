@@ -101,7 +101,7 @@ function Body({ run, sender, parts: [tab, number, part] }: { run: RunDetail; sen
 
 function Elsewhere({ run: { status } }: { run: RunDetail }): VNode {
   return (
-    <section class="attention" aria-label="Where it is">
+    <section class="attention busy" aria-label="Where it is">
       <p>This run is another clone's, as of its last push. Its transcripts and pictures are there.</p>
       {status.reason !== null && <Said text={capital(status.reason)} />}
     </section>

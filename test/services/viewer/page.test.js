@@ -133,7 +133,7 @@ test("the manual is searched from outside any repository, and has generated refe
 
   for (const [question, first] of [
     ["how to set up a monorepo", "Set up › A monorepo"],
-    ["holds", "How gantry works › holds"],
+    ["holds", "Run your first ticket › proven or holds"],
   ]) {
     await page.getByRole("searchbox").fill(question);
     await expect.poll(() => page.locator(".hits strong").first().textContent()).toBe(first);
