@@ -42,7 +42,9 @@ export async function mergeOrder<Change extends { head: string }>(
   const order: Change[] = [];
   /** Halves its way to the first change after which `change` clashes, and then tries those two alone. */
   async function blame(change: Change, known: Clash): Promise<Clash & { others: Change[] }> {
-    let [low, high, clash] = [0, order.length, known];
+    let low = 0;
+    let high = order.length;
+    let clash = known;
     while (low < high) {
       const middle = Math.floor((low + high) / 2);
       const found = await clashOf([...order.slice(0, middle), change]);

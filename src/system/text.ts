@@ -43,7 +43,8 @@ export function sameWord(one: string | undefined, other: string): boolean {
 /** Whether two texts share most of their words. */
 export function saysTheSame(one: string, other: string): boolean {
   const wordsIn = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const [ours, theirs] = [wordsIn(one), wordsIn(other)];
+  const ours = wordsIn(one);
+  const theirs = wordsIn(other);
   const shared = [...ours].filter((word) => theirs.has(word)).length;
   return shared / (ours.size + theirs.size - shared) >= 0.6;
 }
