@@ -102,7 +102,7 @@ test("K21 speaks before the first turn, and a secret is never committed", async 
   expect([(await p.run()).error.cause, p.steps()]).toEqual([expect.stringContaining("no field Goal"), []]);
   p.configure({ rules: { ticketFields: ["Goal"] }, limits: { rounds: 0 } });
   const run = ends(await p.run(), "blocked");
-  expect(run.stderr).toContain("note: K21");
+  expect(run.stderr).toContain("note: tickets/divide.md: The ticket has no field Goal");
   expect([run.reason, p.steps()]).toEqual([
     expect.stringMatching(/rejected whole, because of calc\.sh/),
     ["write-tests", "implement"],

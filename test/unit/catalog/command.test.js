@@ -59,7 +59,7 @@ test("each tool is its check of the catalog, they run side by side, and a warnin
   });
   expect(await p.check("integration")).toMatchObject({ code: 0, places: ["warning calc.sh:2", "warning"] });
   expect([await p.result("K10"), await p.result("K14")]).toEqual(["failed", "failed"]);
-  expect((await p.call("check", "--only", "K99")).text).toMatch(/there is no check "K99"[^]*K1, K2/);
+  expect((await p.call("check", "--only", "K99")).text).toMatch(/there is no check "K99"[^]*lint, types:web/);
 });
 
 test("a profile adds checks, one that writes only reports keeps K17, and a PR's profile takes none away", async () => {
