@@ -4,7 +4,6 @@ import { keep, writeCommit } from "../../git/commits.ts";
 import { listRefs } from "../../git/repo.ts";
 import { compare } from "../../git/trees.ts";
 import { listFolder, resolved } from "../../system/files.ts";
-import { removeLargeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
 import { borrowPackages } from "./borrowed.ts";
 import { outwaitLastBuild } from "./caches.ts";
@@ -101,7 +100,7 @@ export async function rescue(workspace: Workspace, copy: Copy, head: string): Pr
 /** Tears down and removes every copy. The caller has seen to unsaved work. */
 export async function removeCopies(workspace: Workspace): Promise<void> {
   for (const copy of copiesOf(workspace)) await tearDown(workspace, copy);
-  await removeLargeTree(workspace.home);
+  await discard(path.dirname(workspace.home), workspace.home);
 }
 
 /** Frees what a run that has ended can rebuild: every copy but the work tree, and the packages in that. */
