@@ -18,7 +18,7 @@ export interface Difference {
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
-export const MAX_TEXT = 16 * 1024 * 1024;
+const MAX_TEXT = 16 * 1024 * 1024;
 export const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
 
 export async function compare(git: Git, from: string, to: string): Promise<Difference[]> {

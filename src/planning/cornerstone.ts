@@ -11,7 +11,7 @@ export const USUAL_PLANS = "docs/plans";
 
 export const isDeltaFile = (file: string): boolean => /\.spec\.md$/i.test(file);
 
-export async function cornerstonePlanFolder(store: Store): Promise<string> {
+async function cornerstonePlanFolder(store: Store): Promise<string> {
   const settings = yamlValue((await textIn(store, CORNERSTONE_CONFIG)) ?? "") as
     { paths?: { plans?: unknown } } | null | undefined;
   const given = settings?.paths?.plans;

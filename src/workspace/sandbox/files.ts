@@ -32,7 +32,7 @@ interface Wanted {
   given: string;
 }
 
-export function configuredPaths({ env, repo }: Workspace, places: readonly string[] = []): string[] {
+function configuredPaths({ env, repo }: Workspace, places: readonly string[] = []): string[] {
   return places.map((place) => {
     const full = path.resolve(
       repo.root,
