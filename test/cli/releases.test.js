@@ -13,6 +13,7 @@ import { RELEASES, restore } from "../kit/release.js";
 const CAUGHT = {
   "0.1.0": ["proofs", "write scope", "review:quality"],
   "0.2.0": ["proofs", "check unit", "review:quality"],
+  "0.3.0": ["proofs", "review:quality"],
 };
 
 describe.each(fs.readdirSync(RELEASES))("what %s stored", (version) => {
@@ -21,10 +22,11 @@ describe.each(fs.readdirSync(RELEASES))("what %s stored", (version) => {
 
   /** Everything but the wording, which a release may improve. */
   async function expectSameStatus(p, then) {
+    // From 0.3.0 on, a feature's cost includes that of its increments.
+    const turns = then.reduce((sum, { cost }) => sum + cost.turns, 0);
     const facts = then.map((status) => ({
       ...status,
-      // A feature's cost has since come to include that of its increments.
-      ...(status.increments.length > 0 && { cost: { turns: then.reduce((sum, { cost }) => sum + cost.turns, 0) } }),
+      ...(status.increments.length > 0 && ["0.1.0", "0.2.0"].includes(version) && { cost: { turns } }),
       reason: status.reason && expect.any(String),
       next_step: expect.any(String),
     }));
