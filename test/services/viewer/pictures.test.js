@@ -72,7 +72,8 @@ test("the PR and the viewer show the page before and after", async () => {
     },
   };
   const text = "## Acceptance criteria\n\n- An empty basket says so, and cannot be checked out.\n";
-  const { p } = await onGitea(gitea, { sample, text, config: { ci: "none", forge: { pictures: true } } });
+  const config = { profile: "auto", ci: "none", forge: { pictures: true } };
+  const { p } = await onGitea(gitea, { sample, text, config });
   const run = ends(await p.json("run", p.name), "ready");
 
   const page = await browser.newPage({ viewport: { width: 1280, height: 1000 } });
