@@ -20,8 +20,8 @@ function isRoutine(event: Recorded, isLive: boolean): boolean {
 export class Progress implements Observer {
   readonly #narrators = new Map<string, Narrator>();
   readonly #rows = new Map<string, { since: number; text: string; changed: number }>();
-  /** By run: the lines of its current round. A check that follows a merge, for one, often has nothing new to say. */
-  readonly #told = new Map<string, { round: number; lines: Set<string> }>();
+  /** By run: the lines since its last turn began. A check that follows a merge, for one, often has nothing new to say. */
+  readonly #told = new Map<string, Set<string>>();
   readonly #notices = new Set<string>();
   readonly #timer: NodeJS.Timeout | undefined;
 
@@ -37,12 +37,12 @@ export class Progress implements Observer {
       for (const key of this.#rows.keys()) if (key.startsWith(`[${state.run}] `)) this.#rows.delete(key);
     }
     const lines = narrator.tell(event);
-    if (isRoutine(event, this.terminal.isLive)) return;
-    const known = this.#told.get(state.run);
-    const told = known?.round === state.round ? known : { round: state.round, lines: new Set<string>() };
+    const told = this.#told.get(state.run) ?? new Set<string>();
     this.#told.set(state.run, told);
-    for (const line of lines.filter((each) => !told.lines.has(each))) {
-      told.lines.add(line);
+    if (event.type === "turn-started") told.clear();
+    if (isRoutine(event, this.terminal.isLive)) return;
+    for (const line of lines.filter((each) => !told.has(each))) {
+      told.add(line);
       this.terminal.note(["dim", `[${state.run}] `], line);
     }
   }

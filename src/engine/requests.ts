@@ -52,3 +52,11 @@ export function proofsToJudge({ ticket, proofs, addedTests }: State): Proof[] {
     return { ac, command: null, ...proof, since };
   });
 }
+
+/** While a request is answered: the proofs of the criteria that were proven in just these words, which need no repeating. */
+export function standingProofs({ isRevising, ticket, provenBy }: State): Proof[] {
+  return (isRevising ? ticket.criteria : []).flatMap((criterion) => {
+    const earlier = isRequest(criterion) ? undefined : provenBy.get(criterion.text);
+    return earlier ? { ac: criterion.id, command: earlier.command, expect: earlier.expect } : [];
+  });
+}

@@ -1,5 +1,6 @@
 import { followsBase, type State } from "../engine/state.ts";
 import { gantryFolder, isAncestor, type Repo } from "../git/repo.ts";
+import { compare } from "../git/trees.ts";
 import type { TicketFiles } from "../ports/ticket-files.ts";
 import { UserError } from "../system/errors.ts";
 import { holderOf } from "../system/lock.ts";
@@ -71,6 +72,15 @@ async function sinceReady(
     : {};
 }
 
+/** Its proofs once failed on the base, and pass there now. So it stops if it is merged while it is being judged again. */
+export const mayBeInBase = ({ stop, redBase, base, head, verdict }: State): boolean =>
+  stop?.status === "blocked" &&
+  redBase !== null &&
+  redBase !== base &&
+  head !== base &&
+  verdict?.head === head &&
+  verdict.proofs.every(({ result }) => result !== "failed");
+
 export interface Observation {
   state: State;
   status: Status;
@@ -95,7 +105,8 @@ export async function observe(repo: Repo, tracker: TicketFiles, files: RunFiles)
   const queued =
     !state.feature?.children.length && holders.length >= state.config.limits.parallel && !holders.includes(state.run);
   const isReady = state.stop?.status === "ready";
-  const since = isReady ? await sinceReady(repoOfRun(repo, files), tracker, state) : {};
+  const isInBase = mayBeInBase(state) && (await compare(repo.git, state.base, state.head)).length === 0;
+  const since = isReady ? await sinceReady(repoOfRun(repo, files), tracker, state) : { merged: isInBase };
   const sighting = isReady && isHosted(state) ? cachedPrStatus(files, state) : undefined;
   const look = async (name: string): Promise<Observation | undefined> =>
     hasRecord(runFiles(repo, name)) ? observe(repo, tracker, runFiles(repo, name)) : undefined;

@@ -168,6 +168,7 @@ function standingWith(state: State, outside: Outside, offer: Offer): Omit<Standi
       next_step: state.pr?.url ? `review and merge ${state.pr.url}` : `gantry pr ${run}`,
     };
   }
+  if (state.stop && outside.merged) return { status: "merged", reason: null, next_step: "gantry clean" };
   if (state.paused) return { status: "paused", reason: "a person paused it", next_step: resume() };
   if (state.stop)
     return {

@@ -107,8 +107,11 @@ async function lessonsFrom(
       ...standing.map(({ scope, text }) => `A note on ${scope.join(", ")}: ${text}`),
     ];
     const found: Lesson[] = [];
-    for (const each of briefing.lines.length > 0 ? await propose(place, trees, briefing, told) : [])
+    if (briefing.lines.length > 0) terminal.note(`The agent reads ${plural(briefing.lines.length, "setback")}.`);
+    for (const each of briefing.lines.length > 0 ? await propose(place, trees, briefing, told) : []) {
+      if (each.check) terminal.note("Trying a check on the mistakes, their corrections and the base's history.");
       found.push(await admission.lesson(each));
+    }
     const held = runs
       .flatMap(({ heldNotes }) => heldNotes)
       .filter(({ paths, text }) => !asked.when(digest(text)) && !admission.whyNotKept({ scope: paths, text }));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../../engine/state.ts";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
 import { runFiles, type RunFiles, runFolders } from "../../run/layout.ts";
-import type { Observation } from "../../run/observe.ts";
+import { mayBeInBase, type Observation } from "../../run/observe.ts";
 import { statusOf } from "../../run/status.ts";
 import { errorText, inFull, unlessMissing, UserError } from "../../system/errors.ts";
 import { writeWhole } from "../../system/files.ts";
@@ -90,7 +90,7 @@ function summarise(files: RunFiles, stamp: string): Summary {
     if (row.status === "ready" || isTeams)
       return { ...known, row: { ...row, status: "checking", isTeams }, basis: basisOf(state) };
     // A feature's cost is in other records too.
-    return { ...known, row, basis: state.feature ? basisOf(state) : undefined };
+    return { ...known, row, basis: state.feature || mayBeInBase(state) ? basisOf(state) : undefined };
   } catch (error) {
     return { stamp, row: damagedRow(files, error) };
   }

@@ -18,6 +18,7 @@ export async function commitFiles(
     edits.push({ path, entry: text === null ? null : { mode: "100644", id: await writeBlob(repo.git, text) } });
   const tree = await editTree(repo, parent, edits);
   const { commit } = state.config;
-  const message = await commitMessage(repo.git, commit, { subject: styled(subject, "docs", commit), role });
+  const type = [...files.keys()].every((path) => path.endsWith(".md")) ? "docs" : "chore";
+  const message = await commitMessage(repo.git, commit, { subject: styled(subject, type, commit), role });
   return writeCommit(repo.git, { tree, parents: [parent], message }, wantsSigning(gitSettings));
 }

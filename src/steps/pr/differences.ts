@@ -29,13 +29,14 @@ function tally({ differences, same, unstable, unrun, notTried }: Probed): string
   if (notTried !== undefined) return `The validator's ${plural(unrun, "probe")} did not run, since ${plain(notTried)}.`;
   const asked = differences.filter(({ ac }) => ac !== undefined).length;
   const parts = [
-    `${same} showed no change`,
+    same > 0 && `${same} showed no change`,
     asked > 0 && `${asked} changed as a criterion asks`,
     unstable > 0 && `${unstable} gave no steady output without the change`,
     unrun > 0 && `${unrun} failed alike on both sides, could not run or printed nothing`,
   ];
   const all = differences.length + same + unstable + unrun;
-  return `gantry ran the validator's ${plural(all, "probe")} without the change and with it: ${parts.filter(Boolean).join(", ")}.`;
+  const results = parts.filter(Boolean).join(", ");
+  return `gantry ran the validator's ${plural(all, "probe")} without the change and with it${results && `: ${results}`}.`;
 }
 
 const listed = (assets: string, state: State, differences: readonly ProbeDifference[]): string =>

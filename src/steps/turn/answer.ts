@@ -137,8 +137,13 @@ function orderedProofs(proofs: readonly ReportedProof[], criteria: readonly Crit
   });
 }
 
-/** Throws Malformed unless `value` is an answer to this step. */
-export async function parseAnswer(step: AgentStep, criteria: readonly Criterion[], value: unknown): Promise<Answer> {
+/** Throws Malformed unless `value` is an answer to this step. A criterion that it leaves out keeps a `standing` proof. */
+export async function parseAnswer(
+  step: AgentStep,
+  criteria: readonly Criterion[],
+  value: unknown,
+  standing: readonly Proof[] = [],
+): Promise<Answer> {
   const envelope = z.object({
     outcome: z.enum([...outcomesOf(step), ...ASKING_OUTCOMES]),
     handoff: z.record(z.string(), z.unknown()),
@@ -156,6 +161,7 @@ export async function parseAnswer(step: AgentStep, criteria: readonly Criterion[
   const own = criteria.filter((each) => !theirs.includes(each));
   const given = (parts.proofs ?? []).filter(({ ac }) => !theirs.some(({ id }) => id === ac));
   const isDue = givesProofs(step) && movesOn(step, outcome) && (step.proves === undefined || given.length > 0);
-  const proofs = isDue ? orderedProofs(given, own) : undefined;
+  const kept = standing.filter(({ ac }) => own.some(({ id }) => id === ac) && !given.some((each) => each.ac === ac));
+  const proofs = isDue ? orderedProofs([...given, ...kept], own) : undefined;
   return { kind: "claim", claim: { ...parts, outcome, proofs } };
 }

@@ -3,6 +3,7 @@ import { remoteOfConfig } from "../../config/sections/runner.ts";
 import { stepNow } from "../../engine/alone.ts";
 import type { Event, TurnResult, TurnStarted } from "../../engine/events.ts";
 import { hasHandoff, isWriter, seatOf } from "../../engine/pipeline.ts";
+import { standingProofs } from "../../engine/requests.ts";
 import { seatAt } from "../../engine/transitions.ts";
 import type { Harness, Pulse, Report } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
@@ -183,7 +184,7 @@ async function conclude(at: TurnAtWork, { end, report, adopted }: Ended): Promis
   switch (report.kind) {
     case "answer":
       try {
-        const answer = await parseAnswer(step, run.state.ticket.criteria, report.value);
+        const answer = await parseAnswer(step, run.state.ticket.criteria, report.value, standingProofs(run.state));
         return answer.kind === "claim" ? { kind: "answered", account: await toTurnReport(at, answer.claim) } : answer;
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;

@@ -37,6 +37,8 @@ function fromDiff(text: string): Found {
     const content = line.slice(indent.length);
     if (content.startsWith("@@") || /^(?:\.\.\.| *\^)$/.test(content) || (lines.length === 0 && !content.trim()))
       continue;
+    // mocha follows the diff in the message of Node's assert with one of its own.
+    if (DIFF_LEGEND.test(`${line}\n`)) break;
     if (!line.startsWith(indent) || !/^[ +-]/.test(content) || /^\s*(?:at |$)/.test(content)) break;
     lines.push(content);
   }

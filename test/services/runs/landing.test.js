@@ -1,7 +1,9 @@
 // From ready to merged: a base that moves, several runs together, and a reviewer's requests. The agents are scripted.
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CALC } from "../../kit/calc.js";
 import { ends, project, results } from "../../kit/project.js";
+import { until } from "../../kit/scratch.js";
 import { approves, asks, done, objects, validates } from "../../kit/script.js";
 import { nodeTest, SHOP, shopSample } from "../../kit/shop.js";
 import { FIVE, ticketsSample } from "../../kit/tickets.js";
@@ -77,6 +79,24 @@ describe("a base that moves", () => {
     await p.ok("resume", "divide");
     ends(await p.wait(), status);
   });
+  test("a run that is merged while it is judged again ends as merged", async () => {
+    const wait =
+      "if [ -e NEWS ] && [ -e $gate/closed ]; then touch $gate/waits; while [ -e $gate/closed ]; do sleep 0.1; done; fi";
+    const p = project();
+    p.configure({ checks: { slow: wait.replaceAll("$gate", p.top) } });
+    p.commit("Configure");
+    ends(await p.run(), "ready");
+    p.commit("News", { NEWS: "News\n" });
+    fs.writeFileSync(`${p.top}/closed`, "");
+    await p.ok("resume", "divide");
+    await until("the check", () => fs.existsSync(`${p.top}/waits`));
+    p.git("merge", "-q", "--squash", p.branch);
+    p.commit("Squashed");
+    fs.rmSync(`${p.top}/closed`);
+    await p.wait();
+    await p.gantry("resume", "divide");
+    ends(await p.wait(), "merged");
+  });
 });
 
 test("prove names the pairs that conflict or break, and an order for the rest", async () => {
@@ -115,6 +135,17 @@ describe("a request", () => {
     await p.ok("revise", "halve", "Refuse a negative number.");
     return { p, status: await p.wait(), steps: p.steps().slice(before) };
   }
+
+  test("keeps the developer's earlier proofs, where its answer names only the new one", async () => {
+    const { write, answer } = shopSample.honest["write-tests"];
+    const implement = [
+      { write: { ...write, "src/shop.js": SHOP.right }, answer },
+      { write: { "src/shop.js": GUARDED, ...refuses }, answer: done({ proofs: [{ ac: "REQ-1", command }] }) },
+      BLOCKED,
+    ];
+    const { status } = await revised({}, { script: { implement }, config: { profile: "quick" } });
+    expect(results(ends(status, "ready"))).toEqual(["proven", "proven"]);
+  });
 
   test("of a line takes one turn, is proven against the head that was read, and passes gantry check", async () => {
     const proofs = [

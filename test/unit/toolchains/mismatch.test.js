@@ -29,6 +29,11 @@ test.each(["mocha", "node-tap", "jest", "vitest"])("the values that %s prints", 
   expect(mismatchIn(printable(fs.readFileSync(log, "utf8")))).toEqual({ expected: "1", got: "5" });
 });
 
+test("a diff ends where the next one begins", () => {
+  const output = "+ actual - expected\n\n  [\n+   1,\n-   2,\n  ]\n      + expected - actual\n\n      -1\n      +2\n";
+  expect(mismatchIn(output)).toEqual({ expected: "[ 2, ]", got: "[ 1, ]" });
+});
+
 test("a legend with no diff under it gives no values", () => {
   expect(mismatchIn("+ expected - actual\n\n    at main (a.js:1:1)\n")).toBeUndefined();
 });
