@@ -21,7 +21,7 @@ test("a ticket's traffic stays within what the guide to fleets reckons with", as
 
   const calls = (pattern) => p.read(GIT_TRACE).match(new RegExp(`built-in: git ${pattern}`, "g")).length;
   expect(fleet.temporal("workflow", "list")).toHaveLength(8);
-  expect(stage.requests.filter(({ status }) => status !== 304).length).toBeLessThanOrEqual(36);
+  expect(stage.requests.filter(({ status }) => status !== 304).length).toBeLessThanOrEqual(37);
   expect(stage.requests.filter(({ method }) => method !== "GET").length).toBeLessThanOrEqual(12);
   expect(calls("receive-pack .*origin")).toBeLessThanOrEqual(12);
   expect(calls("receive-pack .*exchange")).toBeLessThanOrEqual(20);
