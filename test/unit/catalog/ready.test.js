@@ -24,9 +24,7 @@ test("whatever path a run took, a failed check, a missing waiver or a silent spe
       ...more,
     });
   expect(gaps({ rules: [{ id: "K17", result: "warned" }] })).toEqual([]);
-  expect(gaps({ rules: [{ id: "K13", title: "Secrets", result: "failed" }] })).toEqual([
-    'the check "Secrets" fails',
-  ]);
+  expect(gaps({ rules: [{ id: "K13", title: "Secrets", result: "failed" }] })).toEqual(['the check "Secrets" fails']);
 
   const oversize = { lines: 30, limit: 10 };
   const { consents } = initialState({ pipeline, config, ticket: { criteria: [] }, allowedPaths: [] });

@@ -25,7 +25,6 @@ test.each([
 });
 
 test.each([
-  
   ["What reviewers are pointed to", shown(all)],
   ["What only reviewers can catch", unseen(all)],
 ])("%s is listed in full", (title, cases) => {
