@@ -18,6 +18,8 @@ export interface Pull {
   ref: string;
   /** The forge reports a conflict with the base, or demands that the base be merged in. */
   needsBase: boolean;
+  /** This forge also says `needsBase` while it is still finding out, as after each push to the base. */
+  mayBeChecking?: boolean;
 }
 
 export interface Proposal {

@@ -29,10 +29,8 @@ const pullReply = pullFields.extend({
 function pullOf(found: z.output<typeof pullReply>): Pull {
   const draft = DRAFT.test(found.title);
   // A draft never reads as mergeable.
-  return toPull(
-    { ...found, draft, title: found.title.replace(DRAFT, "") },
-    !draft && found.state === "open" && !found.mergeable,
-  );
+  const needsBase = !draft && found.state === "open" && !found.mergeable;
+  return { ...toPull({ ...found, draft, title: found.title.replace(DRAFT, "") }, needsBase), mayBeChecking: true };
 }
 
 const STATES: Record<string, Check["state"]> = {

@@ -156,7 +156,9 @@ export function apiOf(world: World, repo: Repo): Hono {
   });
   const limit = bodyLimit({
     maxSize: MAX_MESSAGE,
-    onError: (c) => c.json({ what: "this text is over 256 KB", fix: "shorten it" } satisfies Problem, 413),
+    // The rest of the body is not read, so the connection can carry no other request.
+    onError: (c) =>
+      c.json({ what: "this text is over 256 KB", fix: "shorten it" } satisfies Problem, 413, { connection: "close" }),
   });
   api.post("/runs/:run/messages", limit, async (c) => {
     const { files } = await open(c);

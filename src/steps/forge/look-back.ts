@@ -1,5 +1,6 @@
 // Whether a run that ended ready still is, by what its forge and its tracker say now.
 import { counted, isRed } from "../../engine/green.ts";
+import { followsBase } from "../../engine/state.ts";
 import { ticketText } from "../../ports/tracker.ts";
 import { type CachedPrStatus, cachePrStatus } from "../../run/cached-pr-status.ts";
 import { isTextOf } from "../../run/pinned-ticket.ts";
@@ -27,7 +28,8 @@ async function onForge(session: ForgeSession): Promise<CachedPrStatus | undefine
   const mayBeRed = checks.some((check) => check.isExcused ?? isRed(check));
   const red = mayBeRed ? counted(checks, await standardOf(session, forge)).find(isRed) : undefined;
   if (red && state.ci) return { voided: `the CI check ${red.name} no longer passes`, mendable: true };
-  if (pull.needsBase) return { behind: true };
+  // gantry's own merge finds a conflict too, and pushes nothing where there is none.
+  if (pull.needsBase && !(pull.mayBeChecking && followsBase(state))) return { behind: true };
   return (await hasNewerBase(session)) ? { baseMoved: true } : undefined;
 }
 

@@ -46,8 +46,12 @@ const BRANCHES = [
   ],
   ["a suppression", { "add.js": add("a + b", "// eslint-disable-next-line\n") }, /switches off/],
   ["code that detects the tests", { "add.js": add("(process.env.NODE_TEST_CONTEXT ? a + b : 0)") }, /under test/],
-  ["long instructions", { "AGENTS.md": "Line.\n".repeat(400) }, /K15/],
-  ["a requirement from no delta", { ".gantry/requirements/ops.md": "# Ops\n\n- **one**: It prints 1.\n" }, /K19/],
+  ["long instructions", { "AGENTS.md": "Line.\n".repeat(400) }, /Instruction size/],
+  [
+    "a requirement from no delta",
+    { ".gantry/requirements/ops.md": "# Ops\n\n- **one**: It prints 1.\n" },
+    /Spec replay/,
+  ],
   ["a secret", { "token.txt": `${TOKEN}\n` }, /secret/],
 ];
 

@@ -55,9 +55,7 @@ test("the server answers only its own page with its token, and a refused message
 
   const taken = await p.gantry("view", "--port", new URL(origin).port);
   expect([taken.code, taken.stderr]).toEqual([1, expect.stringContaining("another program is using it")]);
-  // On another connection, since the server may be closing the one whose body it refused to read.
-  const stats = await fetch(`${origin}/api/stats`, { headers: own });
-  expect(await stats.json()).toEqual(JSON.parse(await p.ok("stats", "--json")));
+  expect(JSON.parse((await ask("/api/stats", own)).text)).toEqual(JSON.parse(await p.ok("stats", "--json")));
 });
 
 test("an index of many runs never stands in for a changed record, a moved branch or an edited ticket", async () => {
