@@ -18,7 +18,6 @@ import { inFull, UserError } from "../system/errors.ts";
 import { listFolder, writeWhole } from "../system/files.ts";
 import { safeName } from "../system/text.ts";
 import type { Caller } from "./caller.ts";
-// The runs of other clones, from the records that they have pushed. They are shown, and nothing in them is run or obeyed.
 
 const REFS = "refs/gantry-team/";
 

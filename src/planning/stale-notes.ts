@@ -38,8 +38,9 @@ export async function staleNotes(
   if (notes.size === 0) return stale;
   const now = await namesAt(git, commit);
   async function whyStale(file: string, note: Note): Promise<string | undefined> {
+    let written: Awaited<ReturnType<typeof namesAt>> | undefined;
     const whenWritten = async (): ReturnType<typeof namesAt> =>
-      namesAt(git, await git(["rev-list", "-1", commit, "--", `:(literal,top)${file}`]));
+      (written ??= await namesAt(git, await git(["rev-list", "-1", commit, "--", `:(literal,top)${file}`])));
     if (!isAboutAny(note, now.files) && isAboutAny(note, (await whenWritten()).files))
       return `no file matches ${note.scope.join(", ")}`;
     for (const name of namesIn(note))

@@ -16,7 +16,6 @@ import { digest } from "../../steps/forge/comments.ts";
 import { Notes } from "../../steps/forge/notes.ts";
 import { errorText, UserError } from "../../system/errors.ts";
 import { clip, oneLine, plural } from "../../system/text.ts";
-import { learnCopiedSecrets } from "../../workspace/copies/copied-secrets.ts";
 import type { Trees } from "../../workspace/trees.ts";
 import { baseOf } from "../doctor/base.ts";
 import { requireSandbox, withTemporaryTrees } from "../temporary-trees.ts";
@@ -100,7 +99,6 @@ async function lessonsFrom(
   const asked = new Notes(gantryFolder(repo, "learn.json"));
 
   const lessons = await withTemporaryTrees(world, repo, "learn", place, async (trees) => {
-    await learnCopiedSecrets(trees.workspace.secrets, repo, place);
     const admission = new Admission(trees, new Map(runs.map((each) => [each.run, each])), known, person);
     const told = [
       ...toolsOf(config).map(({ name, run }) => `The check ${name}: ${run}`),
