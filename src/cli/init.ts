@@ -12,9 +12,9 @@ import { openRepo, readSettings } from "../git/repo.ts";
 import { detectForge } from "../run/hosting.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { writeWhole } from "../system/files.ts";
+import { isOnPath } from "../system/on-path.ts";
 import { plural } from "../system/text.ts";
 import { installedAgents } from "./installed-agents.ts";
-import { isOnPath } from "./on-path.ts";
 import { EXIT, type World } from "./world.ts";
 
 const SCHEMA_FILE = path.posix.join(path.posix.dirname(CONFIG_FILE), SCHEMA_NAME);

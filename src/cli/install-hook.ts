@@ -1,7 +1,7 @@
 // The user's own stop hook: a script, an entry in each agent's settings, and a switch in each repository.
 import fs from "node:fs";
 import path from "node:path";
-import { NoRepository, openRepo, type Repo } from "../git/repo.ts";
+import { openRepoIfAny } from "../git/repo.ts";
 import { LAYOUTS } from "../render/agents/all.ts";
 import { ownFileText, STOP_SCRIPT, type StopFormat, stopItems, stopScript } from "../render/hook/stop.ts";
 import { entry, NEW_JSON } from "../render/ownership/entry.ts";
@@ -67,12 +67,6 @@ async function changeAll(world: World, agents: readonly AgentProgram[], isWanted
   return rows;
 }
 
-const repoOf = ({ cwd, env }: World): Promise<Repo | undefined> =>
-  openRepo(cwd, env).catch((error: unknown) => {
-    if (error instanceof NoRepository) return undefined;
-    throw error;
-  });
-
 /** Returns what the user should know beside the rows. */
 export async function installHook(world: World, agents: AgentProgram[]): Promise<{ rows: Row[]; notes: string[] }> {
   const without = agents.filter((agent) => !LAYOUTS[agent].stop);
@@ -80,7 +74,7 @@ export async function installHook(world: World, agents: AgentProgram[]): Promise
   if (without.length === agents.length) return { rows: [], notes };
   writeWhole(scriptOf(world), stopScript(world, world.self));
   const rows = await changeAll(world, agents, true);
-  const repo = await repoOf(world);
+  const repo = await openRepoIfAny(world.cwd, world.env);
   await repo?.git(["config", "--local", SWITCH, "true"]);
   notes.push(
     `The hook is on in ${repo ? `${repo.root}. To turn it on in another repository` : "no repository yet. To turn it on in one"}, run there: git config ${SWITCH} true`,
@@ -96,6 +90,7 @@ export async function removeHook(world: World, agents: readonly AgentProgram[], 
   const rows = await changeAll(world, agents, false);
   if (!isAll) return rows;
   fs.rmSync(scriptOf(world), { force: true });
-  await (await repoOf(world))?.git.attempt(["config", "--local", "--unset", SWITCH, "true"]);
+  const repo = await openRepoIfAny(world.cwd, world.env);
+  await repo?.git.attempt(["config", "--local", "--unset", SWITCH, "true"]);
   return rows;
 }

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { AGENT_PROGRAMS } from "../config/sections/agents.ts";
+import { sha256 } from "../system/digest.ts";
 import { errorText, UserError } from "../system/errors.ts";
 import { readIfThere, writeWhole } from "../system/files.ts";
 import { installHook, type Outcome, removeHook, type Row } from "./install-hook.ts";
@@ -12,8 +12,7 @@ import { EXIT, type World } from "./world.ts";
 const SEAL = /\n<!-- Written by gantry install-skill: \w+ -->\n$/;
 
 /** The digest tells an earlier release's text, which may be replaced, from one that the user has edited. */
-const sealed = (text: string): string =>
-  `${text}\n<!-- Written by gantry install-skill: ${createHash("sha256").update(text).digest("hex").slice(0, 16)} -->\n`;
+const sealed = (text: string): string => `${text}\n<!-- Written by gantry install-skill: ${sha256(text, 16)} -->\n`;
 
 function put(file: string, text: string, force: boolean): Outcome {
   try {

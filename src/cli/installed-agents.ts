@@ -1,6 +1,6 @@
 import { AGENT_PROGRAMS } from "../config/sections/agents.ts";
 import type { Env } from "../system/env.ts";
-import { isOnPath } from "./on-path.ts";
+import { isOnPath } from "../system/on-path.ts";
 
 export type AgentProgram = (typeof AGENT_PROGRAMS)[number];
 

@@ -1,6 +1,5 @@
-import fs from "node:fs";
 import path from "node:path";
-import { readUserText } from "../system/files.ts";
+import { isFile, readUserText } from "../system/files.ts";
 
 export interface Sources {
   /** The user's checkout. */
@@ -13,9 +12,7 @@ const SKILL_FOLDERS = [".gantry/skills", ".agents/skills", ".claude/skills"];
 
 function read(folder: string, file: string): string | undefined {
   const full = path.resolve(folder, file);
-  return fs.statSync(full, { throwIfNoEntry: false })?.isFile()
-    ? readUserText(full, file, MAX_BYTES).trim()
-    : undefined;
+  return isFile(full) ? readUserText(full, file, MAX_BYTES).trim() : undefined;
 }
 
 export function readSkill({ root }: Sources, skill: string): string | undefined {

@@ -6,7 +6,7 @@ import { writeCommit } from "./commits.ts";
 import { Diff } from "./diff.ts";
 import { type Git, gitFailure } from "./git.ts";
 import { isAncestor } from "./repo.ts";
-import { listTree, readTexts } from "./trees.ts";
+import { compare, listTree, readFiles } from "./trees.ts";
 
 export interface Merge {
   /** Holds conflict markers in the files that `conflicts` lists. */
@@ -49,15 +49,23 @@ export async function mergeTrees(git: Git, ours: string, theirs: string): Promis
       (file) => path.basename(file) === ".gitattributes" && isInside(cwd, path.join(cwd, file)),
     );
     if (files.length === 0) return plain;
-    const texts = await readTexts(
-      git,
-      files.map((file) => `${plain.tree}:${file}`),
-    );
+    const texts = await readFiles(git, plain.tree, files);
     for (const [index, file] of files.entries()) writeWhole(path.join(cwd, file), texts[index] ?? "");
     return await merge();
   } finally {
     fs.rmSync(cwd, { recursive: true, force: true });
   }
+}
+
+/** What merging `theirs` would do to `ours`. After a squash it changes nothing, though the commits differ. */
+export async function effectOfMerge(
+  git: Git,
+  ours: string,
+  theirs: string,
+): Promise<"conflict" | "change" | "nothing"> {
+  const { tree, conflicts } = await mergeTrees(git, ours, theirs);
+  if (conflicts.length > 0) return "conflict";
+  return (await compare(git, ours, tree)).length > 0 ? "change" : "nothing";
 }
 
 /** What the branch has changed since an earlier head of its own, less what merges of the base have brought. */

@@ -1,6 +1,6 @@
 import { withoutBom } from "../system/text.ts";
 import { fields, type Git } from "./git.ts";
-import { readTexts } from "./trees.ts";
+import { readFiles } from "./trees.ts";
 
 const PLACES =
   /^(?:(?:\.github|\.gitea|\.forgejo|\.azuredevops|\.vsts|docs)\/)?pull_request_template(?:\.md|\.txt)?$|^\.gitlab\/merge_request_templates\/default\.md$/i;
@@ -22,7 +22,7 @@ const LONGEST = 10_000;
 export async function readTemplate(git: Git, commit: string): Promise<string | undefined> {
   const files = fields(await git(["ls-tree", "-z", "--name-only", "--full-tree", commit, "--", ...FOLDERS]));
   const file = files.find((each) => PLACES.test(each));
-  const [text] = file === undefined ? [] : await readTexts(git, [`${commit}:${file}`]);
+  const [text] = file === undefined ? [] : await readFiles(git, commit, [file]);
   if (!text || text.length > LONGEST || (/^Profile:/m.test(text) && /^## Decision log/m.test(text))) return undefined;
   const bare = withoutBom(text)
     .replace(/\r\n?/g, "\n")

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Env } from "../system/env.ts";
-import { UserError } from "../system/errors.ts";
+import { ignoring, UserError } from "../system/errors.ts";
 import { listFolder, readIfThere } from "../system/files.ts";
 import { fields, type Git, gitIn } from "./git.ts";
 
@@ -16,7 +16,7 @@ export interface Repo {
   withTeam?: boolean;
 }
 
-export class NoRepository extends UserError {}
+class NoRepository extends UserError {}
 
 export async function openRepo(cwd: string, env: Env): Promise<Repo> {
   const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
@@ -30,6 +30,13 @@ export async function openRepo(cwd: string, env: Env): Promise<Repo> {
         fix: "run gantry in a checkout of your project",
       });
 }
+
+/** Undefined outside any repository. */
+export const openRepoIfAny = (cwd: string, env: Env): Promise<Repo | undefined> =>
+  openRepo(cwd, env).catch(ignoring(NoRepository));
+
+/** Less `refs/heads/` or `refs/remotes/<remote>/`. */
+export const branchName = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 
 /** The commit that `name` stands for, if any. */
 export const resolveCommit = (git: Git, name: string): Promise<string | undefined> =>

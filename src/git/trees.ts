@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import pMap from "p-map";
 import { fields, type Git, gitFailure } from "./git.ts";
 import type { Repo } from "./repo.ts";
 
@@ -53,6 +54,12 @@ export const textOf = (bytes: Buffer | null): string | null =>
 /** The texts of objects named as `<id>` or `<tree>:<path>`. */
 export async function readTexts(git: Git, names: readonly string[]): Promise<(string | null)[]> {
   return (await readBlobs(git, names)).map(textOf);
+}
+
+/** The texts of these files in a tree or a commit. */
+export function readFiles(git: Git, tree: string, paths: readonly string[]): Promise<(string | null)[]> {
+  const names = paths.map((file) => `${tree}:${file}`);
+  return readTexts(git, names);
 }
 
 export async function readBlobs(git: Git, names: readonly string[]): Promise<(Buffer | null)[]> {
@@ -117,6 +124,22 @@ export async function editTree(repo: Repo, start: string, edits: readonly TreeEd
   }
 }
 
+/** `start` with these texts, less the files whose text is null. Each file keeps its mode. */
+export async function withTexts(
+  repo: Repo,
+  start: string,
+  files: readonly { path: string; text: string | null }[],
+): Promise<string> {
+  const entries = await listEntries(repo.git, start);
+  const texts = new Set(files.flatMap(({ text }) => text ?? []));
+  const ids = new Map(await pMap(texts, async (text) => [text, await writeBlob(repo.git, text)], { concurrency: 4 }));
+  const edits = files.map(({ path: file, text }) => ({
+    path: file,
+    entry: text === null ? null : { mode: entries.get(file)?.mode ?? "100644", id: ids.get(text) ?? "" },
+  }));
+  return editTree(repo, start, edits);
+}
+
 /** The tracked files of the user's checkout as they are now, with these new ones. Their index stays as it is. */
 export async function workingTree(repo: Repo, added: readonly string[] = []): Promise<string> {
   const index = path.join(repo.gitDir, "gantry", `index-${randomUUID()}`);
@@ -141,6 +164,18 @@ export async function workingTree(repo: Repo, added: readonly string[] = []): Pr
 /** The files of a commit, or those at and below these paths. */
 export async function listTree(git: Git, commit: string, ...paths: string[]): Promise<string[]> {
   return fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths]));
+}
+
+/** Every file, link and submodule of a commit, by its path. */
+export async function listEntries(git: Git, commit: string): Promise<Map<string, Entry>> {
+  const rows = fields(await git(["ls-tree", "-r", "-z", "--full-tree", commit]));
+  return new Map(
+    rows.map((row) => {
+      const tab = row.indexOf("\t");
+      const [mode = "", , id = ""] = row.slice(0, tab).split(" ");
+      return [row.slice(tab + 1), { mode, id }];
+    }),
+  );
 }
 
 /** The text files of a commit that hold any of these words. With `whole`, a part of a longer word does not count. */

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { Diff } from "../git/diff.ts";
-import { fields } from "../git/git.ts";
-import { type Difference, type FileChange, LINK_MODE, readTexts } from "../git/trees.ts";
+import { type Difference, type FileChange, LINK_MODE, listEntries, readTexts, SUBMODULE_MODE } from "../git/trees.ts";
 import { isAmong, isNamedAsTest, isTopTestFolder } from "../scope/layout.ts";
 import { pathKind, type Rules } from "../scope/rules.ts";
 import { inBatches } from "../system/batches.ts";
+import { asPattern } from "../system/text.ts";
 import { languageOf, lockOwner, manifestOf, withTree, withTrees } from "../toolchains/all.ts";
 import { isComment, type Node } from "../toolchains/syntax/nodes.ts";
 
@@ -91,14 +91,14 @@ function changesOnlyProse({ path, before, after }: FileChange): boolean {
   return lines.filter((line) => /^\s*[-*]?\s*(?:[\p{L}',]+ ){2}\p{L}/u.test(line)).length * 2 > lines.length;
 }
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const stemOf = (path: string): string => posix.parse(path).name;
-const wordIn = (text: string, word: string): boolean => new RegExp(`(?<![\\w-])${escaped(word)}(?![\\w-])`).test(text);
+const wordIn = (text: string, word: string): boolean =>
+  new RegExp(`(?<![\\w-])${asPattern(word)}(?![\\w-])`).test(text);
 
 /** Whether `text` names one of these folders, other than on the way to something else in it. */
 function leadsTo(text: string, segments: readonly string[]): boolean {
   return segments.slice(0, -1).some((folder, index) => {
-    const mentions = text.matchAll(new RegExp(`(?<![\\w-])${escaped(folder)}(?![\\w-])(?:/([\\w.-]*))?`, "g"));
+    const mentions = text.matchAll(new RegExp(`(?<![\\w-])${asPattern(folder)}(?![\\w-])(?:/([\\w.-]*))?`, "g"));
     return [...mentions].some(([, next = ""]) => segments[index + 1]?.startsWith(next));
   });
 }
@@ -152,10 +152,9 @@ interface Listed {
 }
 
 async function filesOf({ git, head }: Diff): Promise<Listed[]> {
-  return fields(await git(["ls-tree", "-r", "-z", "--full-tree", head])).flatMap((row) => {
-    const [, mode, id, path] = /^(\d+) blob (\w+)\t(.*)$/s.exec(row) ?? [];
-    return id === undefined || path === undefined ? [] : [{ path, id, isLink: mode === LINK_MODE }];
-  });
+  return [...(await listEntries(git, head))].flatMap(([path, { mode, id }]) =>
+    mode === SUBMODULE_MODE ? [] : { path, id, isLink: mode === LINK_MODE },
+  );
 }
 
 /** Whether one of `readers` may read one of these documents or tests, also through a document that includes it. */

@@ -1,5 +1,5 @@
 import os from "node:os";
-import pMap from "p-map";
+import { forEachSettled } from "../system/batches.ts";
 import { inFull, UserError } from "../system/errors.ts";
 import { matcher } from "../system/globs.ts";
 import type { Trees } from "../workspace/trees.ts";
@@ -48,9 +48,7 @@ export async function judge(subject: Subject, trees: Trees | undefined, selectio
       results.set(check, result);
       selection.onResult?.(trees?.workspace.secrets.maskProse(result) ?? result);
     };
-    await pMap(due, judged, { concurrency, stopOnError: false }).catch((error: unknown) => {
-      throw (error as AggregateError).errors[0];
-    });
+    await forEachSettled(due, concurrency, judged);
   };
 
   const reading = judgePhase(undefined, Infinity);

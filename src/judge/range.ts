@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Diff } from "../git/diff.ts";
-import { commonAncestor, isAncestor, type Repo, resolveCommit } from "../git/repo.ts";
+import { branchName, commonAncestor, isAncestor, type Repo, resolveCommit } from "../git/repo.ts";
 import { uncommittedWork } from "../git/uncommitted.ts";
 import { UserError } from "../system/errors.ts";
 import { plural, shellWord } from "../system/text.ts";
@@ -36,8 +36,6 @@ interface Ref {
 
 const DEEPEN =
   "fetch the whole history: git fetch --unshallow, or `fetch-depth: 0` (Actions), `GIT_DEPTH: 0` (GitLab), `fetchDepth: 0` (Azure)";
-const nameOf = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
-
 async function branchesOf({ git }: Repo): Promise<Ref[]> {
   const rows = await git([
     "for-each-ref",
@@ -50,7 +48,7 @@ async function branchesOf({ git }: Repo): Promise<Ref[]> {
     .filter(Boolean)
     .map((row) => {
       const [ref = "", commit = "", pointsTo = "", mark] = row.split(" ");
-      return { ref, commit, name: nameOf(ref), isCurrent: mark === "*", pointsTo };
+      return { ref, commit, name: branchName(ref), isCurrent: mark === "*", pointsTo };
     });
 }
 
@@ -116,7 +114,7 @@ export async function findRange(repo: Repo, wanted: Wanted): Promise<Range | und
     throw new UserError(`the PR's head ${ci.head} is not in this clone`, { fix: `check out the PR, and ${DEEPEN}` });
   if (head === undefined) return undefined;
   const usual = refs.find(({ ref }) => ref === "refs/remotes/origin/HEAD")?.pointsTo;
-  const defaultBranch = ci?.defaultBranch ?? (usual ? nameOf(usual) : undefined);
+  const defaultBranch = ci?.defaultBranch ?? (usual ? branchName(usual) : undefined);
   const target = await findTarget(repo, refs, wanted, defaultBranch);
   if (!target) return undefined;
 

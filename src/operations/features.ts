@@ -1,5 +1,4 @@
 // From an idea or a plan to a feature's run.
-import fs from "node:fs";
 import path from "node:path";
 import { loadConfig, withUserAgents } from "../config/load.ts";
 import { loadPipeline } from "../config/pipelines.ts";
@@ -15,7 +14,7 @@ import { createRuns, type RunRequest } from "../run/create.ts";
 import { pinTicket } from "../run/pinned-ticket.ts";
 import { commitFiles } from "../steps/feature/files.ts";
 import { UserError } from "../system/errors.ts";
-import { readUserText } from "../system/files.ts";
+import { isFile, readUserText } from "../system/files.ts";
 import { oneLine, safeName } from "../system/text.ts";
 import { LIMITS } from "../tickets/limits.ts";
 import type { Caller } from "./caller.ts";
@@ -85,8 +84,7 @@ async function featureOrder(
 
 export function readDocument({ cwd }: Caller, file: string): string {
   const full = path.resolve(cwd, file);
-  if (!fs.statSync(full, { throwIfNoEntry: false })?.isFile())
-    throw new UserError(`there is no file ${file}`, { fix: "give the path of a Markdown file" });
+  if (!isFile(full)) throw new UserError(`there is no file ${file}`, { fix: "give the path of a Markdown file" });
   return readUserText(full, file, LIMITS.bytes);
 }
 

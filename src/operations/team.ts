@@ -5,9 +5,8 @@ import pMap from "p-map";
 import { localConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { hasForge, type State } from "../engine/state.ts";
-import { mergeTrees } from "../git/merge.ts";
+import { effectOfMerge } from "../git/merge.ts";
 import { gantryFolder, isAncestor, listRefs, openRepo, readSettings, type Repo } from "../git/repo.ts";
-import { compare } from "../git/trees.ts";
 import { remoteOf } from "../run/context.ts";
 import { type Elsewhere, readElsewhere, writeElsewhere } from "../run/elsewhere.ts";
 import { BRIEF, detectForge, forgeOf, type Host, pushRemoteOf } from "../run/hosting.ts";
@@ -37,9 +36,7 @@ async function fateOf(
     return { merged: state === "merged", closed: state === "closed" };
   }
   if (latest === undefined || head === base) return {};
-  // After a squash, the base has the work and not its commits.
-  const { tree, conflicts } = await mergeTrees(git, latest, head);
-  return { merged: conflicts.length === 0 && (await compare(git, latest, tree)).length === 0 };
+  return { merged: (await effectOfMerge(git, latest, head)) === "nothing" };
 }
 
 /** Brings this clone's copies of the team's records up to date. Where the remote does not answer, the last ones stand. */

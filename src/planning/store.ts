@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path, { posix } from "node:path";
 import { fields, type Git } from "../git/git.ts";
-import { listTree, readTexts } from "../git/trees.ts";
+import { listTree, readFiles } from "../git/trees.ts";
 import { listFolder, readUserText } from "../system/files.ts";
 import { SPEC_FILES, TASKS_FILE, wholeText } from "../tickets/folders.ts";
 import { LIMITS } from "../tickets/limits.ts";
@@ -19,10 +19,7 @@ const isMarkdown = (file: string): boolean => /\.(md|markdown)$/i.test(file);
 
 export function commitStore(git: Git, commit: string): Store {
   async function read(files: readonly string[]): Promise<Map<string, string>> {
-    const texts = await readTexts(
-      git,
-      files.map((file) => `${commit}:${file}`),
-    );
+    const texts = await readFiles(git, commit, files);
     return new Map(files.flatMap((file, index) => (typeof texts[index] === "string" ? [[file, texts[index]]] : [])));
   }
   const list = (folders: readonly string[]): Promise<string> =>

@@ -1,11 +1,11 @@
 // What a job is called. Its name follows from the run's record, so every supervisor arrives at the same one.
-import { createHash } from "node:crypto";
 import type { Work } from "../engine/decide.ts";
 import type { Event, TurnStarted } from "../engine/events.ts";
 import type { State } from "../engine/state.ts";
 import type { RemoteJob } from "../ports/remote-runner.ts";
 import type { RunFiles } from "../run/layout.ts";
 import { readRecord } from "../run/record.ts";
+import { sha256 } from "../system/digest.ts";
 
 /** `top`: judge the commit that has all of a feature's increments. */
 export type RemoteWork = Extract<Work, { type: "turn" | "program" }> | { type: "top"; step: string; head: string };
@@ -13,8 +13,7 @@ export type RemoteWork = Extract<Work, { type: "turn" | "program" }> | { type: "
 export const JOB_ID = /^[a-z\d][a-z\d-]*\/(turn|checks|supervisor)-[a-z\d-]+$/;
 export const JOB_REFS = "refs/gantry-jobs";
 
-export const digest = (text: string, length = 8): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, length);
+export const digest = (text: string, length = 8): string => sha256(text, length);
 
 export const slug = (text: string): string =>
   text

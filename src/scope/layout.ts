@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Diff } from "../git/diff.ts";
 import type { Git } from "../git/git.ts";
-import { type FileChange, filesHolding, listTree, readTexts } from "../git/trees.ts";
+import { type FileChange, filesHolding, listTree, readFiles } from "../git/trees.ts";
 import { anywhere, GLOB, matcher } from "../system/globs.ts";
 import { fromAll, languageOf } from "../toolchains/all.ts";
 
@@ -111,10 +111,7 @@ async function imported(
   let importers = (await filesHolding(git, commit, [...words])).filter(isProduct);
   const found = new Set<string>();
   for (let pass = 0; pass < MAX_PASSES && importers.length > 0; pass += 1) {
-    const texts = await readTexts(
-      git,
-      importers.map((path) => `${commit}:${path}`),
-    );
+    const texts = await readFiles(git, commit, importers);
     const names = new Set(
       importers.flatMap((path, index) => languageOf(path)?.importsOf?.(path, texts[index] ?? "") ?? []),
     );
@@ -132,10 +129,7 @@ export async function testLayout(git: Git, base: string, tests: readonly string[
   const isTest = matcher(tests);
   const files = await listTree(git, base);
   const settings = fromAll(({ collected }) => collected?.from).filter((file) => files.includes(file));
-  const texts = await readTexts(
-    git,
-    settings.map((file) => `${base}:${file}`),
-  );
+  const texts = await readFiles(git, base, settings);
   const collected = fromAll((each) =>
     each.collected?.globs((file) => texts[settings.indexOf(file)] ?? undefined),
   ).filter((glob) => {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { profileOf } from "../config/profile.ts";
 import { Diff } from "../git/diff.ts";
+import { branchName } from "../git/repo.ts";
 import { type Subject, today } from "../judge/check.ts";
 import type { Run } from "../run/context.ts";
 import { asCode } from "../scope/layout.ts";
@@ -31,7 +32,7 @@ export function subjectOf(
   base = run.state.base,
 ): Subject & { diff: Diff } {
   const { config, pipeline, ticket, branch, baseBranch, follows, explanations } = run.state;
-  const headBranch = follows?.ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "") ?? branch;
+  const headBranch = follows ? branchName(follows.ref) : branch;
   return {
     config,
     selected: [profileOf(pipeline)],

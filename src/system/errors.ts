@@ -34,6 +34,14 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   }
 }
 
+/** For `.catch`: an error of this class gives undefined, and any other is thrown again. */
+export function ignoring(kind: new (...args: never[]) => Error): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof kind) return undefined;
+    throw error;
+  };
+}
+
 /** What happened and why, for a place that shows the fix apart. */
 export function inFull(error: UserError): string {
   return error.why ? `${error.message}: ${error.why}` : error.message;

@@ -32,6 +32,23 @@ export function sizeOf(file: string): number {
   return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** Also through a link. */
+export const isFile = (file: string): boolean => fs.statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+
+export const isLink = (file: string): boolean =>
+  fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+
+/** A link to a folder is none. */
+export const isRealFolder = (file: string): boolean =>
+  fs.lstatSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** A link that leads nowhere is there too. */
+export const isThere = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+
+/** Milliseconds since it was written. A missing file is older than any other. */
+export const ageOf = (file: string): number =>
+  Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+
 /** A reader sees the old content or the new, never a part. */
 export function writeWhole(file: string, content: string | Buffer, mode?: number): void {
   const draft = `${file}.${Math.random().toString(36).slice(2)}.tmp`;

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { errorCode } from "./errors.ts";
+import { isThere } from "./files.ts";
 import { runProgram } from "./programs.ts";
 
 const OWNER_RIGHTS = 0o700;
@@ -33,7 +34,7 @@ export function removeTree(folder: string): void {
 
 /** For a large folder, such as node_modules. `rm` needs a third of the processor time that Node does, and runs beside it. */
 export async function removeLargeTree(folder: string): Promise<void> {
-  if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return;
+  if (!isThere(folder)) return;
   // With a slash at its end, `rm` would follow a link.
   if (!(await runProgram(["rm", "-rf", "--", path.resolve(folder)], { timeout: 0 })).ok) removeTree(folder);
 }

@@ -26,8 +26,16 @@ export function oneLine(text: string, length = Infinity): string {
   return clip(printable(text).replace(/\s+/g, " ").trim(), length);
 }
 
+/** Code within a sentence, which reads the same in a terminal and as Markdown. */
+export const inTicks = (code: string, length: number): string => `\`${oneLine(code.replaceAll("`", "'"), length)}\``;
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** The first of a list's items, and then how many are left. */
+export function firstOf(items: readonly string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
 }
 
 /** One word of a command that gantry suggests to a person. */

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Evidence } from "../engine/verdict.ts";
-import { listFolder, writeWhole } from "../system/files.ts";
+import { sha256 } from "../system/digest.ts";
+import { isRealFolder, listFolder, writeWhole } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -15,7 +15,7 @@ const MAX_DEPTH = 3;
 
 /** A link could lead to a file that the sandbox hides. */
 function filesUnder(folder: string, depth = 0): string[] {
-  if (depth > MAX_DEPTH || !fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (depth > MAX_DEPTH || !isRealFolder(folder)) return [];
   return listFolder(folder)
     .sort()
     .slice(0, 200)
@@ -35,7 +35,7 @@ export function keepEvidence({ evidence: store, secrets }: Workspace, folder: st
       const bytes = fs.readFileSync(source);
       const content = isUtf8(bytes) ? Buffer.from(secrets.mask(bytes.toString())) : secrets.blank(bytes);
       const extension = /\.[a-z\d]{1,5}$/.exec(source.toLowerCase())?.[0] ?? "";
-      const file = createHash("sha256").update(content).digest("hex").slice(0, 32) + extension;
+      const file = sha256(content, 32) + extension;
       writeWhole(path.join(store, file), content);
       return { name: oneLine(path.relative(folder, source), 200), file };
     });

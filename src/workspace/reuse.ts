@@ -1,9 +1,9 @@
 // The one rule for reuse: a setup, an install or a command's result stands for another only if their keys are equal.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
+import { sha256 } from "../system/digest.ts";
 import { limitsOf } from "./commands.ts";
 import { filesToCopy } from "./copies/copied.ts";
 import { inheritedEnv, userPath } from "./copies/environment.ts";
@@ -26,7 +26,7 @@ export interface ReuseKey {
   limits: unknown;
 }
 
-const digestOf = (content: string | Buffer): string => createHash("sha256").update(content).digest("hex").slice(0, 32);
+const digestOf = (content: string | Buffer): string => sha256(content, 32);
 
 async function copiedContent({ repo, settings }: Workspace): Promise<string> {
   const rows = (await filesToCopy(repo, settings.config)).map((file) => {

@@ -1,5 +1,4 @@
 // A workspace runs commands on copies of a repository. It knows nothing of runs, tickets or pipelines.
-import { createHash } from "node:crypto";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
 import type { Agent } from "../config/sections/agents.ts";
@@ -7,6 +6,7 @@ import type { Repo } from "../git/repo.ts";
 import type { Ports } from "../ports/index.ts";
 import type { Runner } from "../ports/runner.ts";
 import type { Secrets } from "../secrets/secrets.ts";
+import { sha256 } from "../system/digest.ts";
 import { type Env, inXdg } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
 import { isInside } from "../system/files.ts";
@@ -86,6 +86,6 @@ export function repoHome({ repo, env }: Pick<Workspace, "repo" | "env">): string
       fix: "set GANTRY_HOME to a folder outside it",
     });
   }
-  const digest = createHash("sha256").update(repo.gitDir).digest("hex").slice(0, 8);
+  const digest = sha256(repo.gitDir, 8);
   return path.join(home, `${safeName(path.basename(repo.root))}-${digest}`);
 }

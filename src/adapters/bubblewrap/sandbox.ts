@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
 import type { FindSandbox, Rule } from "../../ports/sandbox.ts";
 import { isInside, readIfThere } from "../../system/files.ts";
+import { findOnPath } from "../../system/on-path.ts";
 import { tryProgram } from "../../system/programs.ts";
 import { removeTree } from "../../system/remove.ts";
 import { howToAllow, howToInstall, type System } from "./advice.ts";
@@ -64,7 +64,7 @@ async function triesLayer(program: string, folder: string): Promise<boolean> {
 
 export const findBubblewrap: FindSandbox = async (env) => {
   const system: System = { read: readIfThere, env };
-  const found = which.sync("bwrap", { path: env.PATH ?? "", nothrow: true });
+  const found = findOnPath(env, "bwrap");
   if (found === null) return { why: "bubblewrap (bwrap) is not on your PATH", fix: howToInstall(system) };
   const program = fs.realpathSync(found);
   const { ok, output } = await tryProgram([program, ...BASE, "--unshare-net", ...NOTHING], {});

@@ -4,7 +4,7 @@ import path from "node:path";
 import { hasConfig, loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Ticket } from "../../engine/ticket.ts";
-import { NoRepository, openRepo, type Repo } from "../../git/repo.ts";
+import { openRepo, openRepoIfAny, type Repo } from "../../git/repo.ts";
 import { type Subject, today } from "../../judge/check.ts";
 import { isCi, pullRequestIn } from "../../judge/ci.ts";
 import { commitsInWords, findRange, type Range, withUncommitted } from "../../judge/range.ts";
@@ -14,9 +14,9 @@ import { branchLayout } from "../../scope/layout.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { UserError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
+import { isOnPath } from "../../system/on-path.ts";
 import { decode } from "../../system/text.ts";
 import { Page } from "../../tickets/page.ts";
-import { isOnPath } from "../on-path.ts";
 import type { World } from "../world.ts";
 import type { CheckOptions } from "./options.ts";
 
@@ -39,13 +39,6 @@ function readGiven(cwd: string, name: string): string {
   if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
     throw new UserError(`there is no file ${name}`, { fix: "give the path of a text file" });
   return readUserText(file, name, MAX_BYTES);
-}
-
-async function optionalRepo({ cwd, env }: World): Promise<Repo | undefined> {
-  return openRepo(cwd, env).catch((error: unknown) => {
-    if (error instanceof NoRepository) return undefined;
-    throw error;
-  });
 }
 
 async function rulebookFor(
@@ -95,7 +88,7 @@ export async function openSubject(world: World, options: CheckOptions, needs: "b
   const { cwd, env, terminal, ports } = world;
   const ci = pullRequestIn(env);
   const wantsBranch = needs === "branch" || options.base !== undefined;
-  const repo = wantsBranch ? await openRepo(cwd, env) : await optionalRepo(world);
+  const repo = wantsBranch ? await openRepo(cwd, env) : await openRepoIfAny(cwd, env);
   const root = repo?.root ?? cwd;
   const shown = (file: string): string => (isInside(root, file) ? path.relative(root, file) : file);
   const text = options.body === undefined ? ci?.text : readGiven(cwd, options.body);

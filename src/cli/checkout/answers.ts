@@ -4,7 +4,7 @@ import path from "node:path";
 import { gantryFolder } from "../../git/repo.ts";
 import type { Result, Subject } from "../../judge/check.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { ageOf, listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { installedFolders, installedStamps } from "../../workspace/copies/borrowed.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
@@ -13,8 +13,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 /** Services and unpinned dependencies change under files that do not. */
 const MAX_AGE = 24 * 60 * 60_000;
 
-const isRecent = (file: string): boolean =>
-  Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_AGE;
+const isRecent = (file: string): boolean => ageOf(file) < MAX_AGE;
 
 /** A person mends these without a change to any file. */
 const isTheMachines = ({ tests = [] }: Result): boolean =>

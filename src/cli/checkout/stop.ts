@@ -1,10 +1,10 @@
 // `gantry hook --stop`: what an agent is told when it wants to stop, and has changed files.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../../config/schema.ts";
 import type { Result } from "../../judge/check.ts";
 import { placed } from "../../judge/report/report.ts";
+import { sha256 } from "../../system/digest.ts";
 import { errorText, inFull, UserError } from "../../system/errors.ts";
 import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
@@ -91,7 +91,7 @@ export async function onStop(world: World, told: string): Promise<number> {
     trouble: explained(error),
   }));
   const heard = (readIfThere(told) ?? "").split("\n");
-  const digestOf = (key: string): string => createHash("sha256").update(key).digest("hex").slice(0, 16);
+  const digestOf = (key: string): string => sha256(key, 16);
   const news = points.filter(({ key }) => !heard.includes(digestOf(key)));
   const isNewTrouble = trouble !== undefined && !heard.includes(digestOf("trouble"));
   // Written first: what cannot be remembered must not be said, or it would be said for ever.

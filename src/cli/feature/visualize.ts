@@ -12,7 +12,7 @@ import { parsePlan } from "../../planning/plan.ts";
 import { checkoutStore, commitStore, specBeside, specIn, type Store, textIn } from "../../planning/store.ts";
 import { fillTemplate } from "../../steps/template.ts";
 import { UserError } from "../../system/errors.ts";
-import { isInside, resolved, writeWhole } from "../../system/files.ts";
+import { isFile, isInside, resolved, writeWhole } from "../../system/files.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { idKey } from "../../tickets/numbering.ts";
 import { EXIT, type World } from "../world.ts";
@@ -27,8 +27,6 @@ interface Source {
   /** The feature's branch, where the checkout does not have the document. */
   tip?: string;
 }
-
-const isFile = (file: string): boolean => fs.statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
 
 /** A path, or else a feature's name, which stands for its plan or, before it has one, its spec. */
 async function sourceOf(world: World, { git, root }: Repo, reference: string): Promise<Source> {

@@ -8,7 +8,7 @@ import { hasForge } from "../../engine/state.ts";
 import { isNoteFile } from "../../engine/teaching.ts";
 import { readCommit } from "../../git/history.ts";
 import { commonAncestor, readBranches, resolveCommit } from "../../git/repo.ts";
-import { compare, readTexts } from "../../git/trees.ts";
+import { compare, readFiles } from "../../git/trees.ts";
 import { today } from "../../judge/check.ts";
 import { noteFile, noteText, parseNote } from "../../planning/memory.ts";
 import { commitStore } from "../../planning/store.ts";
@@ -53,7 +53,7 @@ async function filesOf({ repo, base, assets }: Place, lessons: readonly Lesson[]
     files.set(lessonFile(check.name), fillTemplate(assets, "lesson.md", view));
   }
   if (Object.keys(checks).length === 0) return files;
-  const [committed] = await readTexts(repo.git, [`${base}:${CONFIG_FILE}`]);
+  const [committed] = await readFiles(repo.git, base, [CONFIG_FILE]);
   const text = committed ?? fs.readFileSync(path.join(repo.root, CONFIG_FILE), "utf8");
   return files.set(CONFIG_FILE, withProposal(text, { checks }));
 }

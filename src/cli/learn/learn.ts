@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { CONFIG_FILE, loadConfig, withUserAgents } from "../../config/load.ts";
 import { agentFor } from "../../engine/agents.ts";
 import { gantryFolder, readSettings, type Repo } from "../../git/repo.ts";
-import { listTree, readTexts } from "../../git/trees.ts";
+import { listTree, readFiles } from "../../git/trees.ts";
 import { RECENT_COMMITS } from "../../judge/commands/lesson.ts";
 import { toolsOf } from "../../judge/commands/tool.ts";
 import { openRuns } from "../../operations/team.ts";
@@ -88,7 +88,7 @@ async function lessonsFrom(
   const notes = await notesAt(repo.git, base);
   const stale = await staleNotes(repo.git, base, notes);
   const standing = [...notes].flatMap(([file, note]) => (stale.has(file) ? [] : note));
-  const [committed] = await readTexts(repo.git, [`${base}:${CONFIG_FILE}`]);
+  const [committed] = await readFiles(repo.git, base, [CONFIG_FILE]);
   const onBase = (parse(committed ?? "") as { checks?: object } | null)?.checks ?? {};
   const known = {
     files: await listTree(repo.git, base),

@@ -1,8 +1,8 @@
 // A record's finished work as spans. The same record always gives the same ids. No prose goes into them.
-import { createHash } from "node:crypto";
 import type { State } from "../../engine/state.ts";
 import type { Span } from "../../ports/telemetry.ts";
 import type { History, Moment, Turn } from "../../run/history.ts";
+import { sha256 } from "../../system/digest.ts";
 
 /** Only of programs that serve one vendor's models, or where the model's name says. */
 const PROVIDERS: Record<string, string> = { claude: "anthropic", codex: "openai", gemini: "gcp.gemini" };
@@ -38,8 +38,7 @@ function turnAttributes({
 
 /** Each with the number of the event that ended it, in that order. */
 export function spansOf(state: State, history: History): { seq: number; span: Span }[] {
-  const hash = (text: string, length: number): string =>
-    createHash("sha256").update(`${state.id} ${state.run} ${text}`).digest("hex").slice(0, length);
+  const hash = (text: string, length: number): string => sha256(`${state.id} ${state.run} ${text}`, length);
   const traceId = hash("trace", 32);
   const spans: { seq: number; span: Span }[] = [];
   const add = (

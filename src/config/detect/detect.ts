@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { checkoutFiles, type Repo } from "../../git/repo.ts";
+import { isFile } from "../../system/files.ts";
 import { oneLine, shellWord } from "../../system/text.ts";
 import { DEFAULT_TEST_PATHS } from "../../toolchains/all.ts";
 import { type Checkout, type CheckSetting, Folder } from "../../toolchains/detection.ts";
@@ -134,11 +135,10 @@ function testsOf(projects: Found[], { files }: Checkout): string[] {
 
 function ignoredEnvFiles(projects: Found[], checkout: Checkout): string[] {
   const folders = new Set([".", ...projects.map(({ folder }) => folder)]);
-  const isFile = (file: string): boolean =>
-    fs.statSync(path.join(checkout.root, file), { throwIfNoEntry: false })?.isFile() === true;
+  const hasFile = (file: string): boolean => isFile(path.join(checkout.root, file));
   return [...folders]
     .flatMap((folder) => ENV_FILES.map((name) => path.posix.join(folder, name)))
-    .filter((file) => isFile(file) && !checkout.files.has(file));
+    .filter((file) => hasFile(file) && !checkout.files.has(file));
 }
 
 function notesOn(project: Found, checkout: Checkout): string[] {

@@ -4,7 +4,7 @@ import { parse } from "smol-toml";
 import * as z from "zod";
 import type { Env } from "../../system/env.ts";
 import { errorText, UserError } from "../../system/errors.ts";
-import { isInside, readUserText } from "../../system/files.ts";
+import { isFile, isInside, readUserText } from "../../system/files.ts";
 import { describeIssues } from "../document.ts";
 import { configHome, userConfigFile } from "../load.ts";
 import type { ConfigInput } from "../schema.ts";
@@ -50,7 +50,7 @@ const EFFECTS = {
 
 function read(root: string, file: string): string | undefined {
   const full = path.resolve(root, file);
-  const isOurs = fs.statSync(full, { throwIfNoEntry: false })?.isFile() && isInside(root, fs.realpathSync(full));
+  const isOurs = isFile(full) && isInside(root, fs.realpathSync(full));
   return isOurs ? readUserText(full, file, MAX_BYTES).trim() : undefined;
 }
 

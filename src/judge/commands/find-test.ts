@@ -1,6 +1,6 @@
 // From a test's name in a runner's output to its place in the source.
 import type { Git } from "../../git/git.ts";
-import { filesHolding, readTexts } from "../../git/trees.ts";
+import { filesHolding, readFiles } from "../../git/trees.ts";
 import { asPattern } from "../../system/text.ts";
 import { languageOf, TOOLCHAINS, withTree } from "../../toolchains/all.ts";
 import { ancestorsOf, calleeOf, type Edit, isComment, type Node } from "../../toolchains/syntax/nodes.ts";
@@ -107,10 +107,7 @@ export async function findTest(git: Git, tree: string, failure: Failure): Promis
   ];
   for (const search of searches) {
     const files = (await search()).slice(0, MOST_FILES);
-    const texts = await readTexts(
-      git,
-      files.map((each) => `${tree}:${each}`),
-    );
+    const texts = await readFiles(git, tree, files);
     const found = await Promise.all(files.map((each, index) => candidatesIn(failure, each, texts[index] ?? "")));
     const [best, second] = found.flat().sort((one, other) => other.score - one.score);
     if (best) return best.score === second?.score ? undefined : best;

@@ -1,5 +1,6 @@
 // Whether a proposed check tells the commits that had a mistake from those that did not.
 import { resolveCommit } from "../../git/repo.ts";
+import { ignoring } from "../../system/errors.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import type { Trees } from "../../workspace/trees.ts";
 import type { Observation } from "../experiments/observation.ts";
@@ -40,12 +41,10 @@ export async function tryLesson(trees: Trees, line: string, mistakes: readonly M
     if (!(await resolveCommit(repo.git, commit)))
       throw new Refusal(`${named(commit, what)} is no longer in this clone`);
     const variant = { place: "head", label: what, commit, sealed: true } as const;
-    const seen = await observe(trees, { variant, call: { line }, attempt }).catch((error: unknown) => {
-      if (!(error instanceof SetupFailed)) throw error;
-    });
+    const seen = await observe(trees, { variant, call: { line }, attempt }).catch(ignoring(SetupFailed));
     const broke = seen && (seen.kind === "timeout" || seen.kind === "missing-command" || seen.refused !== undefined);
     if (broke) throw new Refusal(`it cannot run on ${named(commit, what)}: ${seen.refused?.reason ?? seen.why}`);
-    return seen ?? undefined;
+    return seen;
   }
 
   async function mustPass(commit: string, what: string, isDue = true): Promise<void> {

@@ -1,8 +1,9 @@
 // An old failure is excused by a green run. Two equal lists of failures show nothing, since both runs may have stopped
 // at the same place. So the old ones are taken out of the tree, until the unchanged command passes.
-import { readTexts } from "../../git/trees.ts";
+import { readFiles } from "../../git/trees.ts";
+import { ignoring } from "../../system/errors.ts";
 import { surplus } from "../../system/surplus.ts";
-import { oneLine } from "../../system/text.ts";
+import { firstOf, oneLine } from "../../system/text.ts";
 import { languageOf, withTree } from "../../toolchains/all.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
@@ -47,10 +48,7 @@ export function describe({ kind, name, file, line, message }: Failure): string {
 }
 
 export const listed = (failures: readonly Failure[], most = 5): string =>
-  [
-    ...failures.slice(0, most).map(describe),
-    ...(failures.length > most ? [`and ${failures.length - most} more`] : []),
-  ].join("; ");
+  firstOf(failures.map(describe), most).join("; ");
 
 /** Why nothing of this run can be compared with another. */
 export function whyIncomparable({ machineError, kind, why, failures }: Observation): string | undefined {
@@ -102,9 +100,7 @@ export async function peel({ trees, variant: start, call, look, objects, ...rest
     if (objection) return stop(objection);
 
     variant = { ...out.variant, label: `${start.label} without its old failures` };
-    const after = await look(variant, [...taken, ...next]).catch((error: unknown) => {
-      if (!(error instanceof SetupFailed)) throw error;
-    });
+    const after = await look(variant, [...taken, ...next]).catch(ignoring(SetupFailed));
     if (!after) return stop("setup fails once its failures are taken out");
     const [stays] = compareRuns({ ...seen, failures: next }, after.seen).same;
     // A tool that lists only its first errors now shows others with the same words.
@@ -123,7 +119,7 @@ export async function peel({ trees, variant: start, call, look, objects, ...rest
 async function testsIn({ trees, variant }: Side, { kind, file = "" }: Failure): Promise<number> {
   if (kind !== "load") return Number(kind === "test");
   const syntax = languageOf(file)?.tests;
-  const [text] = syntax ? await readTexts(trees.workspace.repo.git, [`${variant.commit}:${file}`]) : [];
+  const [text] = syntax ? await readFiles(trees.workspace.repo.git, variant.commit, [file]) : [];
   return text ? withTree(file, text, (root) => Math.max(1, syntax?.tests(root).length ?? 0)) : 1;
 }
 

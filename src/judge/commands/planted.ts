@@ -1,9 +1,7 @@
 // Versions of the base that are wrong on purpose, which a check must notice.
 import { posix } from "node:path";
-import pMap from "p-map";
 import { Diff } from "../../git/diff.ts";
-import { fields } from "../../git/git.ts";
-import { editTree, listTree, readTexts, writeBlob } from "../../git/trees.ts";
+import { listTree, readFiles, withTexts } from "../../git/trees.ts";
 import { configuredRules, PathRules } from "../../scope/rules.ts";
 import { languageOf, manifestOf } from "../../toolchains/all.ts";
 import { callsIn } from "../../toolchains/syntax/shell.ts";
@@ -45,10 +43,7 @@ async function codeFiles({ repo, settings }: Workspace, calls: readonly Call[]):
       !VENDORED.test(path) &&
       (rules.isTest(path) || !own.has(path)),
   );
-  const texts = await readTexts(
-    repo.git,
-    paths.map((path) => `${base}:${path}`),
-  );
+  const texts = await readFiles(repo.git, base, paths);
   return paths.map((path, index) => ({ path, text: texts[index] ?? "", isTest: rules.isTest(path) }));
 }
 
@@ -57,16 +52,7 @@ async function baseWith(
   label: string,
   files: readonly Pick<CodeFile, "path" | "text">[],
 ): Promise<Variant> {
-  const texts = [...new Set(files.map(({ text }) => text))];
-  const ids = new Map(await pMap(texts, async (text) => [text, await writeBlob(repo.git, text)], { concurrency: 4 }));
-  // Each keeps its mode, since a changed one would have the packages installed again.
-  const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", base]));
-  const programs = new Set(rows.filter((row) => row.startsWith("100755")).map((row) => row.replace(/^[^\t]*\t/, "")));
-  const edits = files.map(({ path, text }) => ({
-    path,
-    entry: { mode: programs.has(path) ? "100755" : "100644", id: ids.get(text) ?? "" },
-  }));
-  return { place: "base", label, commit: base, tree: await editTree(repo, base, edits) };
+  return { place: "base", label, commit: base, tree: await withTexts(repo, base, files) };
 }
 
 /** Each file of code has an error. With `ofTypes` it is one that parses, if the language has a type checker of its own. */

@@ -1,7 +1,7 @@
 // Whether a test file that cannot load would have run the change.
 import { posix } from "node:path";
 import { Diff } from "../../git/diff.ts";
-import { listTree, readTexts } from "../../git/trees.ts";
+import { listTree, readFiles } from "../../git/trees.ts";
 import { isAmong } from "../../scope/layout.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { parseJson } from "../../system/fenced.ts";
@@ -18,7 +18,7 @@ export async function reachesChange({ diff, paths }: Subject & { diff: Diff }, s
   const files = await listTree(git, head);
   const code = changed.filter((path) => pathKind(paths)(path) !== "test");
   // A package of this repository is imported by its name, which is usually its folder's.
-  const [manifest] = await readTexts(git, [`${head}:package.json`]);
+  const [manifest] = await readFiles(git, head, ["package.json"]);
   const ownNames = new Set([
     ...(code.length > 0 ? [(parseJson(manifest ?? "") as { name?: string } | undefined)?.name] : []),
     ...files
@@ -28,10 +28,7 @@ export async function reachesChange({ diff, paths }: Subject & { diff: Diff }, s
 
   const seen = new Set([start]);
   for (let layer = [start]; layer.length > 0 && seen.size < MOST_FILES;) {
-    const texts = await readTexts(
-      git,
-      layer.map((path) => `${head}:${path}`),
-    );
+    const texts = await readFiles(git, head, layer);
     const names = new Set<string>();
     for (const [index, path] of layer.entries()) {
       const language = languageOf(path);

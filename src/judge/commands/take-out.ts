@@ -1,9 +1,7 @@
 // Variants of a tree without some of its failures.
 import { posix } from "node:path";
-import pMap from "p-map";
-import { fields } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { editTree, readTexts, type TreeEdit, writeBlob } from "../../git/trees.ts";
+import { readFiles, withTexts } from "../../git/trees.ts";
 import { languageOf, withTree } from "../../toolchains/all.ts";
 import { ancestorsOf, type Edit, edited } from "../../toolchains/syntax/nodes.ts";
 import type { OffendingLine } from "../../toolchains/toolchain.ts";
@@ -85,10 +83,7 @@ async function removalOf(source: Source, failure: Failure): Promise<Removal | un
   const tree = variant.tree ?? variant.commit;
   // A script that fails as a whole is listed under its path.
   const names = failure.kind === "test" ? [posix.join(cwd, failure.name), failure.name] : [failure.file ?? ""];
-  const texts = await readTexts(
-    repo.git,
-    names.map((name) => `${tree}:${name}`),
-  );
+  const texts = await readFiles(repo.git, tree, names);
   const file = names[texts.findIndex((each) => each !== null)];
   const text = texts.find((each) => each !== null);
   if (file !== undefined && text !== undefined) {
@@ -106,19 +101,14 @@ async function treeWith(
 ): Promise<string> {
   const tree = variant.tree ?? variant.commit;
   const files = [...new Set(removals.map(({ file }) => file))];
-  const texts = await readTexts(
-    repo.git,
-    files.map((file) => `${tree}:${file}`),
-  );
-  const rows = fields(await repo.git(["--literal-pathspecs", "ls-tree", "-z", "--full-tree", tree, "--", ...files]));
-  const entryOf = async (file: string, index: number): Promise<TreeEdit> => {
+  const texts = await readFiles(repo.git, tree, files);
+  const written = files.map((file, index) => {
     const own = removals.filter((each) => each.file === file);
-    if (own.some(({ edit }) => edit === null)) return { path: file, entry: null };
+    if (own.some(({ edit }) => edit === null)) return { path: file, text: null };
     const edits = new Map(own.flatMap(({ edit }) => (edit ? [[JSON.stringify(edit), edit] as const] : [])));
-    const id = await writeBlob(repo.git, edited(texts[index] ?? "", [...edits.values()]));
-    return { path: file, entry: { mode: rows.find((row) => row.endsWith(`\t${file}`))?.slice(0, 6) ?? "100644", id } };
-  };
-  return editTree(repo, tree, await pMap(files, entryOf, { concurrency: 4 }));
+    return { path: file, text: edited(texts[index] ?? "", [...edits.values()]) };
+  });
+  return withTexts(repo, tree, written);
 }
 
 /** Returns the first of `failures` that cannot be taken out, if there is one. */

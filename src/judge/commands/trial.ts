@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import type { Config } from "../../config/schema.ts";
 import type { Repo } from "../../git/repo.ts";
-import { listTree, readTexts } from "../../git/trees.ts";
-import { inFull, UserError } from "../../system/errors.ts";
+import { listTree, readFiles } from "../../git/trees.ts";
+import { ignoring, inFull, UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { languageOf, withTree } from "../../toolchains/all.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
@@ -65,13 +65,6 @@ async function notices(trees: Trees, variant: Variant, { call, first }: Ran): Pr
   return seen.failed && (!first.failed || seen.failures.length === 0 || added.length + altered.length > 0);
 }
 
-const ifSetupFails =
-  <T>(instead: () => T) =>
-  (error: unknown): T => {
-    if (!(error instanceof SetupFailed)) throw error;
-    return instead();
-  };
-
 /** The checks whose tests run this tree's code, and not a committed build or an installed copy. Undefined if nothing can tell. */
 async function reachingCode(trees: Trees, testing: readonly Ran[]): Promise<Ran[] | undefined> {
   if (testing.length === 0 || (await sealOf(trees.workspace)).noFaults !== undefined) return undefined;
@@ -82,7 +75,7 @@ async function reachingCode(trees: Trees, testing: readonly Ran[]): Promise<Ran[
   if (!variant) return undefined;
   // Setup may run the code, as a seed does.
   const noticed = await pMap(testing, (each) => notices(trees, variant, each), { concurrency: 1 }).catch(
-    ifSetupFails(() => undefined),
+    ignoring(SetupFailed),
   );
   return noticed && testing.filter((_, index) => noticed[index]);
 }
@@ -91,9 +84,9 @@ async function whyBlind(trees: Trees, ran: Ran): Promise<string | undefined> {
   const ofTypes = ran.check.tool.id === "K2";
   const variant = await baseWithErrors(trees.workspace, ran.call, ofTypes);
   // With its own setup where that can be, since a setup that puts the base's files back would hide every change.
-  const isNoticed = await notices(trees, variant, ran).catch(
-    ifSetupFails(() => notices(trees, { ...variant, skipsSetup: true }, ran)),
-  );
+  const isNoticed =
+    (await notices(trees, variant, ran).catch(ignoring(SetupFailed))) ??
+    (await notices(trees, { ...variant, skipsSetup: true }, ran));
   const error = ofTypes ? "type error" : "syntax error";
   return isNoticed ? undefined : `it does not fail when every file of code has a ${error}, so it checks nothing`;
 }
@@ -168,10 +161,7 @@ export async function testsDeclared({ git }: Repo, base: string): Promise<number
   const files = (await listTree(git, base))
     .filter((file) => languageOf(file)?.tests.isCollected(file))
     .slice(0, MOST_TEST_FILES);
-  const texts = await readTexts(
-    git,
-    files.map((file) => `${base}:${file}`),
-  );
+  const texts = await readFiles(git, base, files);
   let count = 0;
   for (const [index, file] of files.entries())
     count += await withTree(file, texts[index] ?? "", (root) => languageOf(file)?.tests.tests(root).length ?? 0);

@@ -1,9 +1,8 @@
 // The results of experiments. Those of the untouched base are kept on disk, for all runs on that commit.
-import fs from "node:fs";
 import path from "node:path";
 import { gantryFolder } from "../../git/repo.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { ageOf, listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { holderOf, unlock, waitForLock } from "../../system/lock.ts";
 import { removeTree } from "../../system/remove.ts";
 import { Trees } from "../../workspace/trees.ts";
@@ -27,8 +26,7 @@ interface Wanted {
 const hasPassed = ({ failed, proofs }: Observation): boolean =>
   !failed && proofs.every(({ kind }) => kind === "passed");
 
-const isRecent = (file: string): boolean =>
-  Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < MAX_AGE;
+const isRecent = (file: string): boolean => ageOf(file) < MAX_AGE;
 
 /** Runs that start together wait for the one that measures. */
 async function fromDisk(

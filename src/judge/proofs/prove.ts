@@ -4,6 +4,7 @@ import type { CommandResult, EarlierProof, Proof, ProofVerdict, Trial } from "..
 import { Diff } from "../../git/diff.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
+import { ignoring } from "../../system/errors.ts";
 import { loadShell } from "../../toolchains/syntax/shell.ts";
 import { SetupFailed } from "../../workspace/copies/install.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
@@ -83,12 +84,8 @@ export async function tryOnBase(
 async function tryHollow(trees: Trees, diff: Diff, hollow: Variant, run: ProofRunner, all: Runs[]): Promise<void> {
   const { impossible, cutsOff } = await sealOf(trees.workspace);
   const needed = all.map(needsHollow);
-  let results: CommandResult[][] = [];
-  try {
-    if (impossible === undefined) results = await run(hollow, { isWanted: (index) => needed[index] === true });
-  } catch (error) {
-    if (!(error instanceof SetupFailed)) throw error;
-  }
+  const isWanted = (index: number): boolean => needed[index] === true;
+  const results = (impossible === undefined && (await run(hollow, { isWanted }).catch(ignoring(SetupFailed)))) || [];
   const hasFailed = (index: number): boolean => results[index]?.some((each) => !passes(each)) === true;
   const controls = cutsOff === undefined ? [] : await run(sealedHead(diff), { isWanted: hasFailed });
   for (const [index, runs] of all.entries()) {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { FileChange } from "../../git/trees.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { surplus } from "../../system/surplus.ts";
-import { oneLine } from "../../system/text.ts";
+import { inTicks } from "../../system/text.ts";
 import { languageOf, withTrees } from "../../toolchains/all.ts";
 import type { Exported } from "../../toolchains/syntax/exports.ts";
 import { type Check, onDiff, type Problem } from "../check.ts";
@@ -28,7 +28,7 @@ async function sidesOf({ path, before, after }: FileChange): Promise<Sides[]> {
   );
 }
 
-const shown = (code: string): string => `\`${oneLine(code.replaceAll("`", "'"), 200)}\``;
+const shown = (code: string): string => inTicks(code, 200);
 
 function changesIn({ file, before, after }: Sides, all: readonly Sides[]): Problem[] {
   const own = before.filter(({ isImported }) => !isImported);

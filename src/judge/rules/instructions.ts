@@ -1,6 +1,6 @@
 // K15: an agent's instruction file stays short enough to be followed.
 import { posix } from "node:path";
-import { readTexts } from "../../git/trees.ts";
+import { readFiles } from "../../git/trees.ts";
 import { type Check, onDiff } from "../check.ts";
 
 export const instructions: Check = {
@@ -12,10 +12,7 @@ export const instructions: Check = {
   judge: onDiff(async ({ config }, diff) => {
     const { files, lines: limit } = config.rules.instructions;
     const read = async (paths: readonly string[]): Promise<[string, string][]> => {
-      const texts = await readTexts(
-        diff.git,
-        paths.map((file) => `${diff.head}:${file}`),
-      );
+      const texts = await readFiles(diff.git, diff.head, paths);
       return paths.flatMap((file, index) => (typeof texts[index] === "string" ? [[file, texts[index]]] : []));
     };
     const named = await read(files);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { structuredPatch } from "diff";
 import type { Survivor } from "../../engine/strength.ts";
@@ -6,8 +5,9 @@ import { type ChangedFile, overlaps, type Span } from "../../git/changes.ts";
 import type { Diff } from "../../git/diff.ts";
 import type { FileChange } from "../../git/trees.ts";
 import { pathKind } from "../../scope/rules.ts";
+import { sha256 } from "../../system/digest.ts";
 import { anywhere } from "../../system/globs.ts";
-import { oneLine } from "../../system/text.ts";
+import { inTicks } from "../../system/text.ts";
 import { languageOf, withTree, withTrees } from "../../toolchains/all.ts";
 import {
   ancestorsOf,
@@ -67,7 +67,7 @@ const MOST_EDITS = 4000;
 /** Of one file's hunks. Each costs a parse. */
 const MOST_UNDONE = 40;
 
-const shown = (code: string): string => `\`${oneLine(code.replaceAll("`", "'"), 100)}\``;
+const shown = (code: string): string => inTicks(code, 100);
 
 export function hunksOf({ before, after }: FileChange): Hunk[] {
   const old = before ?? "";
@@ -190,9 +190,6 @@ function behaviourOf(root: Node): string {
   return fingerprint(root, new Set([...types, ...prose].map(({ id }) => id))).replace(/ (?::|->)(?= [,)=:])/g, "");
 }
 
-const digestOf = (...parts: string[]): string =>
-  createHash("sha256").update(parts.join("\0")).digest("hex").slice(0, 8);
-
 /** The first of each list, then the second of each, and so on. */
 function inTurns<T>(lists: readonly (readonly T[])[]): T[] {
   const placed = lists.flatMap((list) => list.map((item, place) => ({ item, place })));
@@ -234,7 +231,7 @@ export async function faultsInFile(change: FileChange, { mayUndo = true } = {}):
     if (!found) return [];
     return [
       {
-        id: digestOf(file, String(line), found.change),
+        id: sha256([file, line, found.change].join("\0"), 8),
         file,
         line,
         change: found.change,

@@ -1,9 +1,8 @@
-import pMap from "p-map";
+import { forEachSettled } from "../../system/batches.ts";
 import { setupMayBuild } from "../../workspace/copies/setup.ts";
 import { sealedHead } from "../variants.ts";
 import { reachOf } from "./reach.ts";
-import type { TestRuns } from "./test-runs.ts";
-import { type Attempt, type WrongVersion, type WrongVersionResult } from "./test-runs.ts";
+import type { Attempt, TestRuns, WrongVersion, WrongVersionResult } from "./test-runs.ts";
 
 // Whether the tests notice a wrong version of the head.
 
@@ -51,8 +50,5 @@ export async function tryWrongVersions<T extends WrongVersion>(
 }
 
 async function sideBySide<T>(runs: TestRuns, items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
-  const concurrency = await runs.trees.width(sealedHead(runs.subject.diff));
-  await pMap(items, work, { concurrency, stopOnError: false }).catch((error: unknown) => {
-    throw (error as AggregateError).errors[0];
-  });
+  await forEachSettled(items, await runs.trees.width(sealedHead(runs.subject.diff)), work);
 }

@@ -1,6 +1,7 @@
 // The measurable rules of writing.
 import type { Config } from "../../config/schema.ts";
 import { overlaps, type Span } from "../../git/changes.ts";
+import { asPattern } from "../../system/text.ts";
 import { descendants, placeOf } from "../../tickets/markdown.ts";
 import type { Page } from "../../tickets/page.ts";
 
@@ -20,7 +21,7 @@ const DOUBLED = /(?<![\w-])(the|an?|of|to|and|or|for|with|in|on|be|are)\s+\1(?![
 const withoutCode = (markdown: string): string =>
   markdown.replace(NOT_PROSE, (text) => `${/^[`h]/.test(text) ? "0" : " "}${text.slice(1).replace(/[^\n]/g, " ")}`);
 
-const asPattern = (phrase: string): string => phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+const phrasePattern = (phrase: string): string => asPattern(phrase).replace(/\s+/g, "\\s+");
 
 interface ProseRules {
   slipsIn: (page: Page) => WritingFault[];
@@ -35,12 +36,12 @@ const isPlain = (text: string): boolean =>
 export function proseRules({ rules }: Config): ProseRules {
   const { sentenceWords, paragraphSentences, avoid } = rules.writing;
   const phrases = Object.entries(avoid).map(([phrase, better]) => ({
-    pattern: new RegExp(`(?<![\\p{L}\\p{N}])${asPattern(phrase)}(?![\\p{L}\\p{N}])`, "giu"),
+    pattern: new RegExp(`(?<![\\p{L}\\p{N}])${phrasePattern(phrase)}(?![\\p{L}\\p{N}])`, "giu"),
     message: `It says "${phrase}".`,
     fix: better === "" ? "Leave that out." : `Write "${better}".`,
   }));
   // Looking for the edges of words is slow, and so is compiling a pattern that does.
-  const anyPhrase = new RegExp(Object.keys(avoid).map(asPattern).join("|"), "iu");
+  const anyPhrase = new RegExp(Object.keys(avoid).map(phrasePattern).join("|"), "iu");
   const doubled = { pattern: DOUBLED, message: "A word is doubled.", fix: "Remove one of the two." };
 
   const slipsInText = (text: string, firstLine: number): WritingFault[] => {

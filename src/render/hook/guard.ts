@@ -7,7 +7,7 @@ import type { Sources } from "../../config/prompts.ts";
 import { ROLES } from "../../engine/pipeline.ts";
 import type { Git } from "../../git/git.ts";
 import { resolveCommit, symbolicTarget } from "../../git/repo.ts";
-import { readTexts } from "../../git/trees.ts";
+import { readFiles } from "../../git/trees.ts";
 import { testLayout } from "../../scope/layout.ts";
 import { configuredRules, PathRules } from "../../scope/rules.ts";
 import { outOfScope } from "../../scope/violations.ts";
@@ -68,10 +68,7 @@ export async function refusals({ git, cwd, writes, role: named, ...sources }: At
         }),
       ),
     async onBase(files) {
-      const texts = await readTexts(
-        git,
-        files.map((file) => `HEAD:${file}`),
-      );
+      const texts = await readFiles(git, "HEAD", files);
       return new Set(files.filter((_, index) => texts[index] !== null));
     },
   });

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { writeCommit } from "../../git/commits.ts";
 import type { Git } from "../../git/git.ts";
 import { gantryFolder, type Repo } from "../../git/repo.ts";
-import { readTexts, writeBlob } from "../../git/trees.ts";
+import { readFiles, writeBlob } from "../../git/trees.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { readIfThere, writeWhole } from "../../system/files.ts";
 
@@ -37,7 +37,7 @@ export async function commitRecord(
 }
 
 export async function readClaim(git: Git, commit: string): Promise<Partial<Claim>> {
-  const [text] = await readTexts(git, [`${commit}:claim.json`]);
+  const [text] = await readFiles(git, commit, ["claim.json"]);
   return parseJson(text ?? "") ?? {};
 }
 

@@ -1,21 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
 import type { Run } from "../../run/context.ts";
 import { hasRecord, runFiles } from "../../run/layout.ts";
 import { readRecord } from "../../run/record.ts";
 import { pickEnv } from "../../system/env.ts";
+import { findOnPath } from "../../system/on-path.ts";
 import { runCommand, succeeded, UNCONFINED } from "../../workspace/commands.ts";
 import { featureOf } from "./documents.ts";
 
 /** Tells Graphite each branch's parent, in a repository where the user has set it up. The stack is right without it. */
 export async function registerStack(run: Run): Promise<void> {
   const { repo, env, state } = run;
-  if (
-    !fs.existsSync(path.join(repo.gitDir, ".graphite_repo_config")) ||
-    which.sync("gt", { path: env.PATH ?? "", nothrow: true }) === null
-  )
-    return;
+  if (!fs.existsSync(path.join(repo.gitDir, ".graphite_repo_config")) || findOnPath(env, "gt") === null) return;
   const stack = featureOf(state).children.flatMap(({ run: name, outcome }) =>
     name !== null && outcome === "placed" && hasRecord(runFiles(repo, name))
       ? [readRecord(runFiles(repo, name).record).state]

@@ -1,11 +1,11 @@
 // gantry's own comments. Each has a key by which it is found again, so none is posted twice.
-import { createHash } from "node:crypto";
 import type { State } from "../../engine/state.ts";
 import type { Comment, Thread } from "../../ports/thread.ts";
+import { sha256 } from "../../system/digest.ts";
 import { createOnce } from "./once.ts";
 import { type ForgeSession, isMaintainer } from "./session.ts";
 
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 8);
+export const digest = (text: string): string => sha256(text, 8);
 
 /** For what belongs to this run, and not to one that starts over under its name. */
 export const keyIn = ({ id }: State, what: string): string => `${digest(id)}-${what}`;

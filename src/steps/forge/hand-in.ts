@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { ciOf } from "../../config/sections/forge.ts";
 import type { Ci, Merged, PullRequest } from "../../engine/events.ts";
 import { counted, type GreenRules, isRed, missingFrom } from "../../engine/green.ts";
-import { compare, listTree, readTexts } from "../../git/trees.ts";
+import { compare, listTree, readFiles } from "../../git/trees.ts";
 import type { Check, Pull, Touched } from "../../ports/forge.ts";
 import type { Run } from "../../run/context.ts";
 import { PATIENT } from "../../run/hosting.ts";
@@ -50,10 +50,7 @@ async function touched({ repo: { git }, state: { base, head } }: Run): Promise<T
     paths: (await compare(git, base, head)).map(({ path }) => path),
     async read(glob) {
       const names = (await listTree(git, head)).filter((name) => picomatch.isMatch(name, glob));
-      const texts = await readTexts(
-        git,
-        names.map((name) => `${head}:${name}`),
-      );
+      const texts = await readFiles(git, head, names);
       return new Map(names.map((name, index) => [name, texts[index] ?? ""]));
     },
   };

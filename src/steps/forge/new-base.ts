@@ -1,7 +1,6 @@
 // When the branch that a PR goes into is merged and deleted, the forge moves the PR to that branch's own base.
 import { followsBase } from "../../engine/state.ts";
-import { mergeTrees } from "../../git/merge.ts";
-import { compare } from "../../git/trees.ts";
+import { effectOfMerge } from "../../git/merge.ts";
 import { remoteOf } from "../../run/context.ts";
 import type { ForgeSession } from "./session.ts";
 
@@ -16,6 +15,5 @@ export async function newBaseBranch(session: ForgeSession): Promise<string | und
   const latest = await remote.fetch(`refs/heads/${baseBranch}`);
   if (latest === undefined) return undefined;
   // If the old base was deleted unmerged, only a person knows whether the PR should bring its work along.
-  const { tree, conflicts } = await mergeTrees(repo.git, latest, state.base);
-  return conflicts.length > 0 || (await compare(repo.git, latest, tree)).length === 0 ? baseBranch : undefined;
+  return (await effectOfMerge(repo.git, latest, state.base)) === "change" ? undefined : baseBranch;
 }

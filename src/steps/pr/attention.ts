@@ -3,7 +3,7 @@ import { lacking } from "../../engine/consent.ts";
 import { isReview, stepOf } from "../../engine/pipeline.ts";
 import { accountsOf, type State } from "../../engine/state.ts";
 import type { Resolution } from "../../engine/verdict.ts";
-import { clip, plural } from "../../system/text.ts";
+import { clip, firstOf, plural } from "../../system/text.ts";
 import { code, codeBlock, plain } from "../markdown.ts";
 import { fillTemplate } from "../template.ts";
 import { concernLine } from "./checks.ts";
@@ -69,11 +69,8 @@ function isUnread(state: State): boolean {
 const MOST_NAMED = 10;
 
 function named(texts: readonly string[]): string {
-  const more = texts.length > MOST_NAMED ? `, and ${texts.length - MOST_NAMED} more` : "";
-  return `${texts
-    .slice(0, MOST_NAMED)
-    .map((text) => code(clip(text, 200)))
-    .join(", ")}${more}`;
+  const spans = texts.map((text) => code(clip(text, 200)));
+  return firstOf(spans, MOST_NAMED).join(", ");
 }
 
 export function warnings(state: State): string[] {

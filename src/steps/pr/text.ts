@@ -7,7 +7,7 @@ import { accountsOf, type State } from "../../engine/state.ts";
 import type { ProofVerdict } from "../../engine/verdict.ts";
 import type { Status } from "../../run/status.ts";
 import { spent } from "../../system/figures.ts";
-import { plural, shellWord } from "../../system/text.ts";
+import { firstOf, plural, shellWord } from "../../system/text.ts";
 import { changeTitle } from "../change-title.ts";
 import { featureText } from "../feature/text.ts";
 import { cell, code, plain } from "../markdown.ts";
@@ -120,13 +120,12 @@ function effort({ cost, round, earlierRounds, decisions: decided }: State): stri
 
 function ciLine({ ci, head }: State): string {
   if (ci?.head !== head) return "";
-  const checks = ci.checks.slice(0, 30).map(({ name, result }) => `${code(name)} ${result}`);
+  const checks = ci.checks.map(({ name, result }) => `${code(name)} ${result}`);
   const none = {
     "no-ci": "the configuration says that there is none",
     filtered: "its path filters leave this change out",
   }[ci.result as string];
-  const more = ci.checks.length > checks.length ? `, and ${ci.checks.length - checks.length} more` : "";
-  return `CI on this head: ${none ?? (checks.join(", ") || "no checks appeared")}${more}.`;
+  return `CI on this head: ${none ?? (firstOf(checks, 30).join(", ") || "no checks appeared")}.`;
 }
 
 export function doubtOf({ status, reason }: Status): string | undefined {

@@ -1,12 +1,12 @@
 // Starts an agent's program in a copy, for a run's turn or for `doctor --fix`.
 import fs from "node:fs";
 import path from "node:path";
-import which from "which";
 import type { Agent } from "../../config/schema.ts";
 import { type Access, type Harness, type Launch, type TurnFiles, variablesFor } from "../../ports/harness.ts";
 import type { Rule } from "../../ports/sandbox.ts";
 import type { Services } from "../../run/context.ts";
 import { UserError } from "../../system/errors.ts";
+import { findOnPath } from "../../system/on-path.ts";
 import { startJob } from "../../workspace/commands.ts";
 import { agentEnv } from "../../workspace/copies/environment.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
@@ -22,7 +22,7 @@ export function findProgram(
   role: string,
 ): string {
   const program = harness.program(agent, repo.root);
-  const found = which.sync(program, { path: env.PATH ?? "", nothrow: true });
+  const found = findOnPath(env, program);
   if (found !== null) return path.resolve(found);
   throw new UserError(`the ${role === "default" ? "" : `${role}'s `}agent program, ${program}, was not found`, {
     why: program.includes("/") ? "there is no executable file at that path" : "it is not on your PATH",

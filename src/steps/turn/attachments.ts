@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import querystring from "node:querystring";
 import type { Run } from "../../run/context.ts";
 import { BRIEF, trackerOf } from "../../run/hosting.ts";
+import { sha256 } from "../../system/digest.ts";
 import { inFull, unlessMissing, UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
 import { isInside, readIfThere, resolved, writeWhole } from "../../system/files.ts";
@@ -109,7 +109,7 @@ async function collect(run: Run, folder: string): Promise<Attachment[]> {
 
 /** They are read once for each text of the ticket. */
 export function attachmentsOf(run: Run): Promise<Attachment[]> {
-  const digest = createHash("sha256").update(run.state.ticket.body).digest("hex").slice(0, 12);
+  const digest = sha256(run.state.ticket.body, 12);
   const folder = path.join(run.files.folder, "attachments", digest);
   const { results } = run.workspace.known;
   if (!results.has(folder)) results.set(folder, collect(run, folder));

@@ -12,7 +12,7 @@ import {
 import type { State } from "../../engine/state.ts";
 import { keep, wantsSigning, writeCommit } from "../../git/commits.ts";
 import { commitMessage, CONVENTIONAL, styled } from "../../git/message.ts";
-import { compare, readTexts } from "../../git/trees.ts";
+import { compare, readFiles } from "../../git/trees.ts";
 import type { Run } from "../../run/context.ts";
 import { maskAllSecrets, pushesAnything } from "../../run/publishing/scan.ts";
 import { pathKind } from "../../scope/rules.ts";
@@ -32,10 +32,7 @@ export async function conflictsLeft(
   const kindOf = pathKind(rulesOf(run));
   const owns = (file: string): boolean =>
     isWriter(step) && (kindOf(file) === "test" ? writesTests(step) : writesCode(step));
-  const texts = await readTexts(
-    run.repo.git,
-    paths.map((file) => `${tree}:${file}`),
-  );
+  const texts = await readFiles(run.repo.git, tree, paths);
   return {
     own: paths.filter((file, index) => owns(file) && hasConflictMarkers(texts[index])),
     others: paths.filter((file) => !owns(file)),

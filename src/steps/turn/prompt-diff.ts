@@ -8,7 +8,7 @@ import { mayBeCode } from "../../judge/weakened/find.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
-import { plural } from "../../system/text.ts";
+import { firstOf, plural } from "../../system/text.ts";
 import { code } from "../markdown.ts";
 import { rulesOf } from "../subject.ts";
 
@@ -27,11 +27,10 @@ function byRelevance(parts: readonly Part[], isTest: (path: string) => boolean):
 }
 
 function missingList(heading: string, files: readonly ChangedFile[]): string[] {
-  const lines = files
-    .slice(0, MOST_NAMED)
-    .map(({ path, after, lines }) => `- ${code(path)} (${after ? plural(lines ?? 0, "changed line") : "deleted"})`);
-  const more = files.length > MOST_NAMED ? [`- and ${files.length - MOST_NAMED} more`] : [];
-  return files.length === 0 ? [] : [heading, [...lines, ...more].join("\n")];
+  const named = files.map(
+    ({ path, after, lines }) => `${code(path)} (${after ? plural(lines ?? 0, "changed line") : "deleted"})`,
+  );
+  return files.length === 0 ? [] : [heading, `- ${firstOf(named, MOST_NAMED).join("\n- ")}`];
 }
 
 export async function diffForPrompt(run: Run, from: string): Promise<string> {

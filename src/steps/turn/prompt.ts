@@ -29,7 +29,7 @@ import { toolsFor } from "../../judge/commands/tool.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
-import { clip, oneLine } from "../../system/text.ts";
+import { clip, firstOf, oneLine } from "../../system/text.ts";
 import { manifestOf } from "../../toolchains/all.ts";
 import { changeTitle } from "../change-title.ts";
 import { code } from "../markdown.ts";
@@ -163,11 +163,7 @@ function pullView(state: State, step: AgentStep): object | undefined {
 }
 
 const MOST_NAMED = 12;
-const named = (items: readonly string[]): string =>
-  [
-    ...items.slice(0, MOST_NAMED).map(code),
-    ...(items.length > MOST_NAMED ? [`${items.length - MOST_NAMED} more`] : []),
-  ].join(", ");
+const named = (items: readonly string[]): string => firstOf(items.map(code), MOST_NAMED).join(", ");
 
 /** How the copy was built, and what runs beside the agent. */
 function workTreeView({ worktree: { setup, services, servers = {} } }: Config): object | false {

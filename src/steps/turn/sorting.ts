@@ -8,7 +8,7 @@ import { type Difference, patch, readChanges, type TreeEdit, writeBlob } from ".
 import type { Run } from "../../run/context.ts";
 import { pathKind } from "../../scope/rules.ts";
 import { isProtected, type Violation } from "../../scope/violations.ts";
-import { clip } from "../../system/text.ts";
+import { clip, firstOf } from "../../system/text.ts";
 import { languageOf } from "../../toolchains/all.ts";
 import { rulesOf } from "../subject.ts";
 
@@ -93,8 +93,7 @@ export async function proposalOf(run: Run, tests: Difference[], kept: string): P
   };
 }
 
-export const listed = (paths: readonly string[]): string =>
-  paths.length > 30 ? `${paths.slice(0, 30).join(", ")} and ${paths.length - 30} more` : paths.join(", ");
+export const listed = (paths: readonly string[]): string => firstOf(paths, 30).join(", ");
 
 /** What a turn has done to the validator's tests, with the reason that the PR gives for it. */
 export function reworksIn(state: State, account: TurnReport, changes: readonly Difference[]): Rework[] | undefined {

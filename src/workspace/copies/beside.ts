@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fields } from "../../git/git.ts";
 import { SUBMODULE_MODE } from "../../git/trees.ts";
-import { resolved } from "../../system/files.ts";
+import { isRealFolder, resolved } from "../../system/files.ts";
 import type { Copy } from "./copy.ts";
 import { isDependencies } from "./made.ts";
 import { isPlaceholder } from "./placeholders.ts";
@@ -19,7 +19,7 @@ async function inUnlistedSubmodules(copy: Copy): Promise<string[]> {
   const listed = new Set(copy.memo.submodules?.map((each) => each.path));
   const filesIn = (file: string): string[] => {
     const full = path.join(copy.folder, file);
-    if (!fs.lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) return [file];
+    if (!isRealFolder(full)) return [file];
     return fs.readdirSync(full).flatMap((name) => (name === ".git" ? [] : filesIn(`${file}/${name}`)));
   };
   return fields(await copy.git(["ls-files", "-z", "--stage"]))

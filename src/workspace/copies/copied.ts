@@ -5,7 +5,7 @@ import type { Config } from "../../config/schema.ts";
 import { checkoutFiles, type Repo } from "../../git/repo.ts";
 import { copyEntries } from "../../system/copy.ts";
 import { UserError } from "../../system/errors.ts";
-import { isInside, resolved } from "../../system/files.ts";
+import { isInside, isThere, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
@@ -26,7 +26,7 @@ export async function filesToCopy(repo: Repo, config: Config, ...flags: string[]
 export async function copyUntracked(workspace: Workspace, copy: Copy, since: number): Promise<void> {
   const lacks = (entry: string): boolean => {
     const own = path.resolve(copy.folder, entry);
-    return !fs.lstatSync(own, { throwIfNoEntry: false }) && isInside(copy.folder, resolved(path.dirname(own)));
+    return !isThere(own) && isInside(copy.folder, resolved(path.dirname(own)));
   };
   const entries = (await checkoutFiles(workspace.repo.git, "--others", "--directory")).filter(lacks);
   await copyEntries(workspace.repo.root, entries, copy.folder);

@@ -7,7 +7,7 @@ import type { Repo } from "../../git/repo.ts";
 import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isLink, readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
 import { decode } from "../../system/text.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS, filterFlags } from "./content.ts";
@@ -57,8 +57,6 @@ export interface Target extends View {
 }
 
 const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
-
-const isLink = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 
 const isRealFolder = (file: string): boolean =>
   fs.existsSync(file) && resolved(file) === file && fs.statSync(file).isDirectory();

@@ -6,7 +6,7 @@ import { fields } from "../../git/git.ts";
 import { inBatches } from "../../system/batches.ts";
 import { copyEntries } from "../../system/copy.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isThere, readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { Copy } from "./copy.ts";
@@ -18,7 +18,6 @@ interface Frozen {
 
 const homeOf = (copy: Copy, ...parts: string[]): string => path.join(copy.meta, "frozen", ...parts);
 const stampOf = (copy: Copy): string => homeOf(copy, "stamp.json");
-const isThere = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
 
 /** All that is at or below `roots` and passes `tests`. No program can set a file's time of change back. */
 async function find(copy: Copy, roots: readonly string[], ...tests: string[]): Promise<string[] | undefined> {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { ageOf, listFolder, readIfThere, writeWhole } from "../../system/files.ts";
 import { holdsLock, tryLock, unlock } from "../../system/lock.ts";
 import { removeLargeTree } from "../../system/remove.ts";
 import type { Workspace } from "../workspace.ts";
@@ -20,13 +20,12 @@ export const shelfOf = ({ home }: Workspace, kind: (typeof KINDS)[number], isSha
 
 const listOf = (store: string): string => path.join(store, "layer.json");
 const lockOf = (store: string): string => `${store}.lock`;
-const ageOf = (store: string): number =>
-  Date.now() - (fs.statSync(listOf(store), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+const ageOfStore = (store: string): number => ageOf(listOf(store));
 
 /** The newest first. */
 export function storesOn(shelf: string): string[] {
   const stores = listFolder(shelf).flatMap((name) => (/^[\da-f]+$/.test(name) ? path.join(shelf, name) : []));
-  return stores.sort((one, other) => ageOf(one) - ageOf(other));
+  return stores.sort((one, other) => ageOfStore(one) - ageOfStore(other));
 }
 
 const tryStore = (store: string): boolean => !holdsLock(lockOf(store)) && tryLock(lockOf(store));
@@ -35,7 +34,7 @@ type Work<Stored, T> = (stored: Stored | undefined) => Promise<T>;
 
 async function holding<Stored, T>(store: string, work: Work<Stored, T>): Promise<T> {
   try {
-    const text = ageOf(store) < MAX_AGE ? readIfThere(listOf(store)) : undefined;
+    const text = ageOfStore(store) < MAX_AGE ? readIfThere(listOf(store)) : undefined;
     return await work(parseJson(text ?? "") as Stored | undefined);
   } finally {
     unlock(lockOf(store));
@@ -67,7 +66,7 @@ export async function refill<Stored>(store: string, save: () => Promise<Stored>)
     const stored = await save();
     writeWhole(listOf(store), JSON.stringify(stored));
     for (const [place, other] of storesOn(path.dirname(store)).entries())
-      if (place >= MOST_KEPT || ageOf(other) > MAX_AGE) await drop(other);
+      if (place >= MOST_KEPT || ageOfStore(other) > MAX_AGE) await drop(other);
     return stored;
   } catch (error) {
     if (!(error instanceof UserError) && errorCode(error) === undefined) throw error;

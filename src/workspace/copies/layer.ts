@@ -8,7 +8,7 @@ import { allSettled, inBatches } from "../../system/batches.ts";
 import { copyEntries } from "../../system/copy.ts";
 import { UserError } from "../../system/errors.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isRealFolder, isThere, readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { asPattern } from "../../system/text.ts";
@@ -94,7 +94,7 @@ interface Made {
 export async function saveLayer(copy: Copy, store: string, { before, after, isInstall }: Made): Promise<Layer> {
   // A folder that has become small is listed by its files, and is stored whole.
   const unlisted = differing(before, after).filter((entry) => !after.has(entry));
-  const removed = unlisted.filter((entry) => !fs.lstatSync(placeOf(copy, entry), { throwIfNoEntry: false }));
+  const removed = unlisted.filter((entry) => !isThere(placeOf(copy, entry)));
   const tops = [...differing(after, before), ...unlisted.filter((entry) => !removed.includes(entry))];
   await copyAcross(
     tops,
@@ -129,7 +129,7 @@ function relocate(copy: Copy, store: string, { origin, naming }: Layer): void {
     const source = storedAt(store, entry);
     const target = placeOf(copy, entry);
     const stats = fs.lstatSync(source);
-    if (!fs.lstatSync(target, { throwIfNoEntry: false })) continue;
+    if (!isThere(target)) continue;
     fs.rmSync(target);
     if (stats.isSymbolicLink()) fs.symlinkSync(moved(fs.readlinkSync(source)), target);
     else {
@@ -198,7 +198,7 @@ export function setInstallAside(copy: Copy): void {
   removeTree(spareOf(copy));
   for (const [index, top] of (readInstalled(copy)?.tops ?? []).entries()) {
     const place = placeOf(copy, top);
-    if (resolved(place) !== place || !fs.lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) continue;
+    if (resolved(place) !== place || !isRealFolder(place)) continue;
     fs.mkdirSync(spareOf(copy), { recursive: true });
     fs.renameSync(place, spareOf(copy, index));
   }

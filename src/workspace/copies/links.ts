@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../system/errors.ts";
-import { isInside, resolved } from "../../system/files.ts";
+import { isInside, isLink, resolved } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 import { counterpart, treeFinder } from "./places.ts";
@@ -34,7 +34,7 @@ const targetOf = (link: string): string => resolved(path.resolve(path.dirname(li
 export function linksOut(copy: Copy, paths: readonly string[]): string[] {
   return paths
     .map((file) => path.resolve(copy.folder, file))
-    .filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink())
+    .filter(isLink)
     .map((link) => path.resolve(path.dirname(link), fs.readlinkSync(link)))
     .filter((target) => !isInside(copy.folder, target));
 }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { keep } from "../../git/commits.ts";
+import { isRealFolder } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 
@@ -10,7 +11,7 @@ const NAMES_COMMITS = /^(?:worktrees\/[^/]+\/)?(?:HEAD$|packed-refs$|refs\/|logs
 const OBJECT_ID = /\b(?:[\da-f]{64}|[\da-f]{40})\b/g;
 
 function filesIn(folder: string): string[] {
-  if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!isRealFolder(folder)) return [];
   return fs
     .readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())

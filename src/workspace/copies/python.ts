@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import which from "which";
 import { UserError } from "../../system/errors.ts";
 import { isInside, listFolder, readIfThere, resolved } from "../../system/files.ts";
+import { findOnPath } from "../../system/on-path.ts";
 import { runCommand } from "../commands.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
@@ -91,7 +91,7 @@ async function sitesOf(workspace: Workspace, copy: Copy, signal: AbortSignal): P
   );
   const own = ownVirtualEnvs(copy);
   // pytest may be installed in another environment than the first python on the PATH.
-  const pytest = own.length === 0 ? which.sync("pytest", { path: env.PATH ?? "", nothrow: true }) : null;
+  const pytest = own.length === 0 ? findOnPath(env, "pytest") : null;
   const prefixes = pytest === null ? own : [path.dirname(path.dirname(resolved(pytest)))];
   return [...new Set([...asked, ...prefixes.flatMap(sitesUnder)])];
 }

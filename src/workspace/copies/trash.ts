@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listFolder } from "../../system/files.ts";
+import { isThere, listFolder } from "../../system/files.ts";
 import { removeLargeTree } from "../../system/remove.ts";
 
 // Removing the copies of a large repository can take as long as the run's checks did, and nobody needs to wait for it.
@@ -15,7 +15,7 @@ const TRASH = ".trash-";
 
 /** `folder` is gone at once. Its files are removed by a process that may outlive this one. */
 export async function discard(home: string, folder: string): Promise<void> {
-  if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return;
+  if (!isThere(folder)) return;
   const bin = fs.mkdtempSync(path.join(home, TRASH));
   // What cannot be moved, such as a folder that a container owns, gets the usual removal and its error.
   await fs.promises.rename(folder, path.join(bin, "files")).catch(() => removeLargeTree(folder));

@@ -1,9 +1,8 @@
 // What one confined process may reach.
-import fs from "node:fs";
 import path from "node:path";
 import { hasServers } from "../../config/schema.ts";
 import { pickEnv } from "../../system/env.ts";
-import { listFolder, readStart } from "../../system/files.ts";
+import { isFile, listFolder, readStart } from "../../system/files.ts";
 import { endpointOf, isListed, LOCALHOST } from "../../system/hosts.ts";
 import { filesToCopy } from "../copies/copied.ts";
 import { Copy } from "../copies/copy.ts";
@@ -49,7 +48,7 @@ function portsInCopiedFiles(workspace: Workspace): Promise<number[]> {
         .sort((one, other) => one.split("/").length - other.split("/").length)
         .slice(0, MOST_FILES)
         .map((file) => path.join(repo.root, file))
-        .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+        .filter(isFile)
         .flatMap((file) => portsNamedIn(readStart(file, MOST_BYTES))),
   );
 }

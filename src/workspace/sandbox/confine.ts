@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Job } from "../../ports/runner.ts";
 import { type Rule, rulesFor, type Sandbox } from "../../ports/sandbox.ts";
 import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, writeWhole } from "../../system/files.ts";
+import { isLink, readIfThere, writeWhole } from "../../system/files.ts";
 import { listeningSockets } from "../../system/listening.ts";
 import { removeTree } from "../../system/remove.ts";
 import { closeNetwork, withOwnProxy } from "../network/close.ts";
@@ -66,7 +66,7 @@ function makeSystemFolders(
 /** Removes the temporary files of a job that has ended. */
 export function release(folder: string): void {
   for (const link of PRIVATE.map((name) => path.join(folder, name))) {
-    if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    if (!isLink(link)) continue;
     removeTree(fs.readlinkSync(link));
     fs.unlinkSync(link);
   }

@@ -1,7 +1,7 @@
 // What must be in sight for the programs on the PATH to run.
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, resolved } from "../../system/files.ts";
+import { isInside, isLink, resolved } from "../../system/files.ts";
 import { partsOf } from "../../toolchains/installations.ts";
 
 /** Each marks a folder that is one installation: of Python, conda, a JDK, Go or Flutter. */
@@ -20,9 +20,7 @@ function aroundBin(bin: string): string[] {
 export function installationOf(program: string): string[] {
   const real = resolved(program);
   const modules = /^.*?\/node_modules(?=\/)/.exec(real)?.[0];
-  const next = fs.lstatSync(program, { throwIfNoEntry: false })?.isSymbolicLink()
-    ? [path.resolve(path.dirname(program), fs.readlinkSync(program))]
-    : [];
+  const next = isLink(program) ? [path.resolve(path.dirname(program), fs.readlinkSync(program))] : [];
   const folder = path.dirname(real);
   const isInstalled = /\/(?:bin|versions?(?:\/[^/]+)?|[^/]*\d\.\d[^/]*)$/.test(folder);
   return [...(modules ? [modules] : isInstalled ? aroundBin(folder) : []), ...next, program];
@@ -46,7 +44,7 @@ export function installationsOn(searchPath: readonly string[], hidden: readonly 
     if (!isOwn && /^\/(?:usr\/)?s?bin$/.test(entry)) return [];
     const links = programsIn(entry)
       .map((name) => path.join(entry, name))
-      .filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink());
+      .filter(isLink);
     const modules = path.basename(entry) === ".bin" ? [path.dirname(entry)] : [];
     return [...modules, ...aroundBin(entry), ...links.flatMap((link) => installationOf(link).slice(0, -1))];
   });

@@ -1,7 +1,6 @@
 // Where a project's packages come from, and the logins for that, which only the base's own setup gets.
 import fs from "node:fs";
-import { fields } from "../../git/git.ts";
-import { readTexts } from "../../git/trees.ts";
+import { listTree, readFiles } from "../../git/trees.ts";
 import { type Env, inHome } from "../../system/env.ts";
 import { listFolder, readIfThere } from "../../system/files.ts";
 import { hostsIn } from "../../system/hosts.ts";
@@ -78,20 +77,18 @@ function ofProject(workspace: Workspace): Promise<{ used: SandboxNeeds[]; hosts:
   const { git } = workspace.repo;
   const commit = trustedCommit(workspace);
   return remembered(workspace, `registries ${commit}`, async () => {
-    const files = fields(await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit]));
+    const files = await listTree(git, commit);
     const listed = files.join("\n");
     const used = NEEDS.filter(({ usedBy }) => usedBy.test(listed));
     const naming = used
       .flatMap((needs) => files.filter((file) => needs.projectFiles?.test(file)).map((file) => ({ needs, file })))
       .sort((one, other) => one.file.split("/").length - other.file.split("/").length)
       .slice(0, MOST_FILES);
-    const texts =
-      naming.length === 0
-        ? []
-        : await readTexts(
-            git,
-            naming.map(({ file }) => `${commit}:${file}`),
-          );
+    const texts = await readFiles(
+      git,
+      commit,
+      naming.map(({ file }) => file),
+    );
     return { used, hosts: [...new Set(naming.flatMap(({ needs }, index) => registriesIn(needs, texts[index] ?? "")))] };
   });
 }

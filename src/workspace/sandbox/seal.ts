@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Config } from "../../config/schema.ts";
 import type { Job } from "../../ports/runner.ts";
 import { inHome, pickEnv } from "../../system/env.ts";
-import { isInside, resolved } from "../../system/files.ts";
+import { isFile, isInside, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import { Copy } from "../copies/copy.ts";
 import { counterpart } from "../copies/places.ts";
@@ -87,8 +87,7 @@ function throwAwayHome({ env }: Workspace, copy: Copy): string {
   };
   const places = [...commonPlaces(env), ...NEEDS.flatMap((each) => each.places(env))];
   const tools = places.filter(({ use }) => use === "read" || use === "layer" || use === "seed");
-  for (const { path: place } of tools)
-    bring(place, fs.statSync(place, { throwIfNoEntry: false })?.isFile() ? fs.copyFileSync : fs.symlinkSync);
+  for (const { path: place } of tools) bring(place, isFile(place) ? fs.copyFileSync : fs.symlinkSync);
   for (const file of [inHome(env, ".gitconfig"), ...settingsFiles(env).map((each) => each.path)])
     bring(file, fs.copyFileSync);
   return home;

@@ -1,7 +1,7 @@
 // One command that runs changed tests, and what each of its runs shows of each test.
 import type { CommandResult } from "../../../engine/verdict.ts";
 import type { Diff } from "../../../git/diff.ts";
-import { editTree, readTexts, writeBlob } from "../../../git/trees.ts";
+import { readFiles, withTexts } from "../../../git/trees.ts";
 import { oneLine } from "../../../system/text.ts";
 import { anyPattern, languageOf, withTree } from "../../../toolchains/all.ts";
 import { HOLLOW_MARK } from "../../../toolchains/syntax/hollowing.ts";
@@ -129,7 +129,7 @@ export class Suite {
   async #withOnly({ file, index }: Declaration, variant: Variant): Promise<Variant> {
     const { git, repo } = this.diff;
     const start = variant.tree ?? variant.commit;
-    const [text] = await readTexts(git, [`${start}:${file}`]);
+    const [text] = await readFiles(git, start, [file]);
     const syntax = languageOf(file)?.tests;
     if (!text || !syntax) return variant;
     const edits = await withTree(file, text, (root) => {
@@ -141,8 +141,6 @@ export class Suite {
       );
       return outermost.filter(({ skip }) => skip !== "always").map((each) => skippingOf(syntax, each));
     });
-    const mode = (await git(["ls-tree", "--full-tree", start, "--", `:(literal)${file}`])).slice(0, 6);
-    const entry = { mode, id: await writeBlob(git, edited(text, edits)) };
-    return { ...variant, tree: await editTree(repo, start, [{ path: file, entry }]) };
+    return { ...variant, tree: await withTexts(repo, start, [{ path: file, text: edited(text, edits) }]) };
   }
 }

@@ -3,12 +3,12 @@ import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
-import which from "which";
 import { type Env, inHome } from "../../../system/env.ts";
 import { UserError } from "../../../system/errors.ts";
 import { parseJson } from "../../../system/fenced.ts";
 import { readIfThere, resolved } from "../../../system/files.ts";
 import { isListed, LOCALHOST } from "../../../system/hosts.ts";
+import { findOnPath } from "../../../system/on-path.ts";
 import { thisProcess } from "../../../system/processes.ts";
 import { chosenHosts } from "../../network/allowed.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -36,7 +36,7 @@ function samplesOf(place: string): string[] {
 }
 
 const needsOf = (env: Env): Pick<TrialPlan, "shells" | "certificates"> => ({
-  shells: ["sh", "bash", "zsh"].flatMap((name) => which.sync(name, { path: env.PATH ?? "", nothrow: true }) ?? []),
+  shells: ["sh", "bash", "zsh"].flatMap((name) => findOnPath(env, name) ?? []),
   certificates: [...STORES, env.SSL_CERT_FILE ?? "", env.NODE_EXTRA_CA_CERTS ?? ""].filter(
     (file) => path.isAbsolute(file) && fs.existsSync(file),
   ),

@@ -1,13 +1,13 @@
 // The sandbox tests itself, so that no turn is paid for in which it would refuse the agent what that needs.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import which from "which";
 import type { Agent } from "../../../config/schema.ts";
 import { variablesFor } from "../../../ports/harness.ts";
 import type { Sandbox } from "../../../ports/sandbox.ts";
+import { sha256 } from "../../../system/digest.ts";
 import { resolved, writeWhole } from "../../../system/files.ts";
+import { findOnPath } from "../../../system/on-path.ts";
 import { remembered, repoHome, type Workspace } from "../../workspace.ts";
 import { chooseSandbox } from "../choose.ts";
 import { testBasics, trialProgram } from "./basics.ts";
@@ -32,7 +32,7 @@ const BASICS: Part = { facts: "basics", test: testBasics };
 async function partOf({ ports, repo, env }: Workspace, agent: Agent): Promise<Part | undefined> {
   const harness = await ports.harness(agent.harness);
   if (!harness.idleArgs) return undefined;
-  const program = which.sync(harness.program(agent, repo.root), { path: env.PATH ?? "", nothrow: true });
+  const program = findOnPath(env, harness.program(agent, repo.root));
   if (program === null) return undefined;
   const argv = [path.resolve(program), ...(agent.command ?? []).slice(1), ...harness.idleArgs];
   const call = { argv, agent, variables: variablesFor(harness, agent, env) };
@@ -52,7 +52,7 @@ function markOf(workspace: Workspace, sandbox: Sandbox, { facts }: Part): string
   const { sandboxPaths, network } = workspace.settings.config;
   const machine = [os.hostname(), os.release(), sandbox.name, stampOf(trialProgram(workspace))];
   const key = JSON.stringify([machine, sandboxPaths, network === "open", facts]);
-  const digest = createHash("sha256").update(key).digest("hex").slice(0, 16);
+  const digest = sha256(key, 16);
   return path.join(path.dirname(repoHome(workspace)), ".sandbox-passed", digest);
 }
 
