@@ -1,6 +1,7 @@
 // Events in words, for the progress lines and for `gantry record`.
 import type { Event, NewFinding, ProgramEnded, TurnResult } from "../engine/events.ts";
 import { seatOf } from "../engine/pipeline.ts";
+import { SIDE_EFFECTS } from "../engine/side-effects.ts";
 import { oneLine, plural } from "../system/text.ts";
 
 const brief = (text: string): string => oneLine(text, 240);
@@ -68,6 +69,7 @@ export class Narrator {
         this.#round = event.round;
         if (event.startsOver) return [`back to ${event.step}, where the stronger agent starts again`];
         if (isNewRound) return [`round ${event.round}: back to ${event.step}`];
+        if (event.because === SIDE_EFFECTS) return [`back to ${event.step}, for ${event.because}`];
         return all ? [`entered ${event.step} (${event.because})`] : [];
       }
       case "skipped":

@@ -25,13 +25,21 @@ export class Progress implements Observer {
   readonly #notices = new Set<string>();
   readonly #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly terminal: Terminal) {
-    this.#timer = terminal.isLive ? setInterval(() => this.#draw(), FRAME).unref() : undefined;
+  /** Live rows are for the process that does the work, since no other hears of each activity. */
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly isLive = terminal.isLive,
+  ) {
+    this.#timer = isLive ? setInterval(() => this.#draw(), FRAME).unref() : undefined;
   }
 
-  event(state: State, event: Recorded): void {
-    const narrator = this.#narrators.get(state.run) ?? new Narrator();
-    this.#narrators.set(state.run, narrator);
+  /** Takes in an event that is no news, so that the later ones read right. */
+  recall(run: string, event: Recorded): void {
+    this.#narratorOf(run).tell(event);
+  }
+
+  event(state: Pick<State, "run">, event: Recorded): void {
+    const narrator = this.#narratorOf(state.run);
     if (event.type === "turn-ended") this.#rows.delete(`[${state.run}] ${narrator.seatOfTurn(event.turn)}`);
     if (["program-ended", "stopped", "cancelled"].includes(event.type)) {
       for (const key of this.#rows.keys()) if (key.startsWith(`[${state.run}] `)) this.#rows.delete(key);
@@ -40,7 +48,7 @@ export class Progress implements Observer {
     const told = this.#told.get(state.run) ?? new Set<string>();
     this.#told.set(state.run, told);
     if (event.type === "turn-started") told.clear();
-    if (isRoutine(event, this.terminal.isLive)) return;
+    if (isRoutine(event, this.isLive)) return;
     for (const line of lines.filter((each) => !told.has(each))) {
       told.add(line);
       this.terminal.note(["dim", `[${state.run}] `], line);
@@ -65,6 +73,12 @@ export class Progress implements Observer {
   close(): void {
     clearInterval(this.#timer);
     this.terminal.live([]);
+  }
+
+  #narratorOf(run: string): Narrator {
+    const narrator = this.#narrators.get(run) ?? new Narrator();
+    this.#narrators.set(run, narrator);
+    return narrator;
   }
 
   #draw(): void {

@@ -12,6 +12,7 @@ import { type MergeOrder, mergeOrder } from "../judge/together.ts";
 import { type Caller, noticesTo } from "../operations/caller.ts";
 import { observeNow, selectRuns } from "../operations/status.ts";
 import { settingsOf } from "../run/context.ts";
+import { statusInWords } from "../run/status.ts";
 import { latestBase } from "../steps/base.ts";
 import { subjectOf } from "../steps/subject.ts";
 import { UserError } from "../system/errors.ts";
@@ -28,7 +29,7 @@ interface Ready {
 }
 
 function whyNotMergeable({ follows, parent, pipeline }: State, status: string): string | undefined {
-  if (status !== "ready") return `it is ${status.replace("_", " ")}, and not ready`;
+  if (status !== "ready") return `it is ${statusInWords(status)}, and not ready`;
   if (follows) return "it only verified somebody else's branch";
   if (parent) return `it is an increment, and goes with its feature ${parent.run}`;
   return pipeline.delivers === "report" ? "it wrote a report" : undefined;

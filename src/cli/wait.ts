@@ -1,9 +1,11 @@
+import type { Recorded } from "../engine/events.ts";
 import type { Repo } from "../git/repo.ts";
 import { statusesOf, statusOfRuns, type Unreadable } from "../operations/status.ts";
 import type { RunFiles } from "../run/layout.ts";
 import type { Status } from "../run/status.ts";
 import { UserError } from "../system/errors.ts";
 import { milliseconds } from "../system/time.ts";
+import { Progress } from "./progress.ts";
 import { exitCodeOf, report } from "./show-status.ts";
 import { EXIT, type World } from "./world.ts";
 
@@ -34,7 +36,11 @@ export async function wait(
   { json, timeout }: { json?: boolean; timeout?: string },
 ): Promise<number> {
   const deadline = timeout === undefined ? Infinity : Date.now() + limitIn(timeout);
-  const { statuses } = await statusOfRuns(world, names, { until: deadline });
+  const began = Date.now();
+  const progress = new Progress(world.terminal, false);
+  const onEvent = (run: string, event: Recorded): void =>
+    Date.parse(event.at) < began ? progress.recall(run, event) : progress.event({ run }, event);
+  const { statuses } = await statusOfRuns(world, names, { until: deadline, onEvent: json ? undefined : onEvent });
   report(world.terminal, statuses, { json, list: names.length !== 1 });
   return Date.now() >= deadline && statuses.some(({ status }) => status === "running")
     ? EXIT.timedOut

@@ -1,6 +1,6 @@
 // What an agent may propose for the configuration, and the file that results.
 import { isDeepStrictEqual } from "node:util";
-import { parseDocument } from "yaml";
+import { parse, parseDocument } from "yaml";
 import * as z from "zod";
 import { type Config, worktreeSchema } from "./schema.ts";
 import { command } from "./sections/values.ts";
@@ -51,6 +51,15 @@ export function withProposal(text: string, proposal: Proposal): string {
       if (value === null) document.deleteIn([section, key]);
       else document.setIn([section, key], document.createNode(value));
   }
-  const result = document.toString({ lineWidth: 0 });
+  const result = withOwnSpacing(text, document.toString({ lineWidth: 0 }));
   return text.includes("\r\n") ? result.replace(/\r?\n/g, "\r\n") : result;
+}
+
+/** The printer has one way to space a list in brackets. A line that differs in nothing else stays as it was written. */
+function withOwnSpacing(before: string, after: string): string {
+  const unpadded = (line: string): string => line.replace(/(?<=[[{]) | (?=[\]}])/g, "");
+  const lines = new Map(before.split(/\r?\n/).map((line) => [unpadded(line), line]));
+  const restored = after.replace(/^.+$/gm, (line) => lines.get(unpadded(line)) ?? line);
+  // Within a command, those spaces count.
+  return isDeepStrictEqual(parse(restored), parse(after)) ? restored : after;
 }

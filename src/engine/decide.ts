@@ -27,6 +27,7 @@ import {
 } from "./pipeline.ts";
 import { readinessGaps } from "./readiness.ts";
 import { seatsFor } from "./rereading.ts";
+import { SIDE_EFFECTS } from "./side-effects.ts";
 import { type CurrentStep, maxRounds, runningTurns, type Seat, type State } from "./state.ts";
 import * as stops from "./stops.ts";
 import { OUT_OF_SCOPE, TESTS_AT_FAULT } from "./validate.ts";
@@ -115,8 +116,7 @@ function detourFor(state: State, visit: CurrentStep): Action[] | undefined {
     const inTests = state.unsettled.some(({ remark, area, status }) => remark && area === "tests" && status === "open");
     return goTo(inTests ? writesTests : writesCode, "revised");
   }
-  if (interruptions.has("side-effects"))
-    return goTo(writesCode, "differences that no criterion asks for", state.wasProbeReturned);
+  if (interruptions.has("side-effects")) return goTo(writesCode, SIDE_EFFECTS, state.wasProbeReturned);
   const stretch = finalStretch(pipeline);
   return stretch[0] !== undefined && stretch.includes(visit.step)
     ? enter(state, stretch[0], round, "the verdict is void")

@@ -8,6 +8,9 @@ import { type Finding, maxRounds, type State } from "./state.ts";
 
 // A difference that no criterion asks for goes to the developer once. It blocks nothing, and the PR shows what remains.
 
+/** Why the work goes back. */
+export const SIDE_EFFECTS = "differences that no criterion asks for";
+
 function findingFor({ about, command, before, after, isUnstable }: ProbeDifference): NewFinding {
   return {
     severity: "major",

@@ -74,7 +74,8 @@ export interface AddedVerdict extends Pick<AddedTest, "files" | "command"> {
 export interface Trial {
   base: string;
   tree: string;
-  proofs: (Proof & { showing: CommandResult })[];
+  /** `isUnstarted`: its command fails in the same way without the new tests that it names. */
+  proofs: (Proof & { showing: CommandResult; isUnstarted?: true })[];
 }
 
 /** What tells the check after a correction where to look first. */
@@ -160,6 +161,8 @@ export interface Verdict {
   /** Of a branch that is being verified: what fails there, and passes only with the tester's changes. */
   unmended?: string[];
   strength?: Strength;
+  /** Why there is no `strength`. */
+  noFaults?: string;
   /** The validator's tests, on this head. */
   added?: AddedVerdict[];
   /** The wrong patches that once passed the tests, on this head. */

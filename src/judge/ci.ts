@@ -2,8 +2,7 @@
 import * as z from "zod";
 import type { Env } from "../system/env.ts";
 import { UserError } from "../system/errors.ts";
-import { parseJson } from "../system/fenced.ts";
-import { readIfThere } from "../system/files.ts";
+import { readJson } from "../system/files.ts";
 import type { Proposal } from "./check.ts";
 
 export interface CiPullRequest extends Omit<Proposal, "body"> {
@@ -33,7 +32,7 @@ const eventSchema = z.object({
 /** Gitea and Forgejo use GitHub's variables and its event's shape. */
 function actions(env: Env): CiPullRequest | undefined {
   const file = env.GITHUB_EVENT_PATH;
-  const parsed = eventSchema.safeParse(file ? parseJson(readIfThere(file) ?? "") : {});
+  const parsed = eventSchema.safeParse(file ? readJson(file) : {});
   if (!parsed.success) {
     throw new UserError(`GITHUB_EVENT_PATH names ${file ?? ""}, which holds no event that gantry can read`, {
       fix: "make that file reachable from this step, or unset the variable and give --base and --body",

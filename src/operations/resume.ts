@@ -21,7 +21,7 @@ import { recordRef } from "../run/publishing/published.ts";
 import { install } from "../run/publishing/retrieve.ts";
 import { readRecord } from "../run/record.ts";
 import { send } from "../run/send.ts";
-import type { Status } from "../run/status.ts";
+import { type Status, statusInWords } from "../run/status.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { hasNewerBase } from "../steps/base.ts";
 import { inFull, UserError } from "../system/errors.ts";
@@ -151,7 +151,7 @@ async function heldIncrements({ ports }: Caller, repo: Repo, { feature }: State)
     if (run === null || outcome === "merged" || !hasRecord(runFiles(repo, run))) continue;
     const { state, status } = await observe(repo, ports.tracker, runFiles(repo, run));
     if (isHeld(state))
-      lines.push(`Increment ${id} (${run}) is still ${status.status.replace("_", " ")}. Next: ${status.next_step}`);
+      lines.push(`Increment ${id} (${run}) is still ${statusInWords(status.status)}. Next: ${status.next_step}`);
   }
   return lines;
 }

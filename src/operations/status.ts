@@ -1,5 +1,6 @@
 // How runs stand.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Recorded } from "../engine/events.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { reconnect } from "../run/away.ts";
 import { isHosted } from "../run/cached-pr-status.ts";
@@ -61,14 +62,27 @@ export async function statusesOf(
   return statuses;
 }
 
+interface Waiting {
+  /** The time at which to give up. */
+  until?: number;
+  signal?: AbortSignal;
+  /** Gets each of the run's events once, from its first. */
+  onEvent?: (run: string, event: Recorded) => void;
+}
+
 /** Until the supervisor has let go, so that nothing is still being written. A pause does not wait for its turn. */
-export async function untilAtRest(files: RunFiles, deadline = Infinity, signal?: AbortSignal): Promise<void> {
+export async function untilAtRest(files: RunFiles, { until = Infinity, signal, onEvent }: Waiting = {}): Promise<void> {
   let seen = 0;
-  while (holderOf(files.owner) && Date.now() < deadline) {
+  let told = 0;
+  const tell = (event: Recorded): void => {
+    if (event.seq > told) onEvent?.(files.name, event);
+    told = Math.max(told, event.seq);
+  };
+  while (holderOf(files.owner) && Date.now() < until) {
     const size = sizeOf(files.record);
     if (size !== seen && pendingMessages(files).length === 0) {
       seen = size;
-      const { state } = readRecord(files.record);
+      const { state } = readRecord(files.record, tell);
       if (state.paused && !state.cancelled) return;
     }
     await sleep(100, undefined, { signal });
@@ -79,12 +93,12 @@ export async function untilAtRest(files: RunFiles, deadline = Infinity, signal?:
 export async function statusOfRuns(
   caller: Caller,
   names: readonly string[],
-  { until, signal, team }: { until?: number; signal?: AbortSignal; team?: boolean } = {},
+  { team, ...waiting }: Waiting & { team?: boolean } = {},
 ): Promise<{ repo: Repo; runs: RunFiles[]; statuses: (Status | Unreadable)[] }> {
   const repo = await (team ? (await import("./team.ts")).openRuns(caller, { team }) : openRepo(caller.cwd, caller.env));
   const runs = selectRuns(repo, names);
   await reconnect(caller, repo, runs);
-  if (until !== undefined) for (const files of runs) await untilAtRest(files, until, signal);
+  if (waiting.until !== undefined) for (const files of runs) await untilAtRest(files, waiting);
   return { repo, runs, statuses: await statusesOf(caller, repo, runs, names.length !== 1) };
 }
 

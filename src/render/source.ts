@@ -2,8 +2,7 @@
 import path from "node:path";
 import * as z from "zod";
 import type { Sources } from "../config/prompts.ts";
-import { parseJson } from "../system/fenced.ts";
-import { isInside, readIfThere } from "../system/files.ts";
+import { isInside, readIfThere, readJson } from "../system/files.ts";
 
 const lock = z.object({ packages: z.record(z.string(), z.object({ resolved: z.string().optional() })) });
 
@@ -23,7 +22,7 @@ function reachable(place: string, from: string, root: string): string | undefine
 export function sourceOf({ root, assets }: Sources): string | undefined {
   const own = path.dirname(assets);
   const modules = path.dirname(own);
-  const installed = lock.safeParse(parseJson(readIfThere(path.join(modules, ".package-lock.json")) ?? "")).data;
+  const installed = lock.safeParse(readJson(path.join(modules, ".package-lock.json"))).data;
   const places = [
     installed?.packages[`node_modules/${path.basename(own)}`]?.resolved,
     readIfThere(path.join(own, "dist/source.txt"))?.trim(),

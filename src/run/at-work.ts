@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { parseJson } from "../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
+import { listFolder, readJson, writeWhole } from "../system/files.ts";
 import { thisProcess } from "../system/processes.ts";
 import { oneLine } from "../system/text.ts";
 import { shortDuration } from "../system/time.ts";
@@ -40,6 +39,6 @@ export function commandsAtWork({ atWork }: RunFiles, supervisor: number | null):
   const own =
     supervisor === null ? [] : listFolder(atWork).filter((name) => new RegExp(`^${supervisor}-[\\w-]+$`).test(name));
   return own
-    .flatMap((name) => (parseJson(readIfThere(path.join(atWork, name)) ?? "") as AtWork | undefined) ?? [])
+    .flatMap((name) => (readJson(path.join(atWork, name)) as AtWork | undefined) ?? [])
     .sort((one, other) => one.since.localeCompare(other.since));
 }

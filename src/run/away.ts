@@ -3,8 +3,7 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gantryFolder, type Repo } from "../git/repo.ts";
-import { parseJson } from "../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
+import { listFolder, readJson, writeWhole } from "../system/files.ts";
 import { holderOf, tryLock } from "../system/lock.ts";
 import type { Launcher } from "./detach.ts";
 import { runFiles, type RunFiles } from "./layout.ts";
@@ -22,7 +21,7 @@ export interface Away {
 const fileOf = (repo: Repo, { name }: RunFiles): string => gantryFolder(repo, "away", name);
 
 export const readAway = (repo: Repo, files: RunFiles): Away | undefined =>
-  parseJson(readIfThere(fileOf(repo, files)) ?? "") as Away | undefined;
+  readJson(fileOf(repo, files)) as Away | undefined;
 
 export function writeAway(repo: Repo, files: RunFiles, away: Away | undefined): void {
   if (away) writeWhole(fileOf(repo, files), JSON.stringify(away));

@@ -1,8 +1,7 @@
 // What the forge last said of a ready run, so that a list of runs needs no network.
 import path from "node:path";
 import { hasForge, type State } from "../engine/state.ts";
-import { parseJson } from "../system/fenced.ts";
-import { readIfThere, writeWhole } from "../system/files.ts";
+import { readJson, writeWhole } from "../system/files.ts";
 import { milliseconds } from "../system/time.ts";
 import type { RunFiles } from "./layout.ts";
 
@@ -29,9 +28,7 @@ export function cachePrStatus(files: RunFiles, state: State, sighting: CachedPrS
 }
 
 export function cachedPrStatus(files: RunFiles, state: State): CachedPrStatus | undefined {
-  return (parseJson(readIfThere(sightingFile(files)) ?? "") as Record<string, CachedPrStatus> | undefined)?.[
-    momentOf(state)
-  ];
+  return (readJson(sightingFile(files)) as Record<string, CachedPrStatus> | undefined)?.[momentOf(state)];
 }
 
 /** For how long a comment is waited for that would let this run go on. */

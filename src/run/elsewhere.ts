@@ -1,6 +1,5 @@
 // What is known of another clone's run, besides its record.
-import { parseJson } from "../system/fenced.ts";
-import { readIfThere, writeWhole } from "../system/files.ts";
+import { readJson, writeWhole } from "../system/files.ts";
 import { sightingFile } from "./cached-pr-status.ts";
 import type { RunFiles } from "./layout.ts";
 
@@ -14,7 +13,7 @@ export interface Elsewhere {
 }
 
 export const readElsewhere = (files: RunFiles): Elsewhere | undefined =>
-  parseJson(readIfThere(sightingFile(files)) ?? "") as Elsewhere | undefined;
+  readJson(sightingFile(files)) as Elsewhere | undefined;
 
 export const writeElsewhere = (files: RunFiles, known: Elsewhere): void =>
   writeWhole(sightingFile(files), JSON.stringify(known));

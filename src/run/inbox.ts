@@ -2,8 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Message, Recorded } from "../engine/events.ts";
 import { refusal, wakes } from "../engine/messages.ts";
-import { parseJson } from "../system/fenced.ts";
-import { listFolder, readIfThere, writeWhole } from "../system/files.ts";
+import { listFolder, readIfThere, readJson, writeWhole } from "../system/files.ts";
 import type { RunFiles } from "./layout.ts";
 import type { RecordWriter } from "./record.ts";
 
@@ -30,7 +29,7 @@ export function pendingMessages(files: RunFiles): string[] {
 }
 
 const readMessage = (files: RunFiles, id: string): Message | undefined =>
-  parseJson(readIfThere(messageFile(files, id)) ?? "") as Message | undefined;
+  readJson(messageFile(files, id)) as Message | undefined;
 
 export function readMessages(files: RunFiles): Record<string, Message> {
   return Object.fromEntries(

@@ -4,14 +4,14 @@ import { writeWhole } from "../system/files.ts";
 import { oneLine } from "../system/text.ts";
 import { runCommand, succeeded, UNCONFINED } from "../workspace/commands.ts";
 import type { Run } from "./context.ts";
-import { statusOf } from "./status.ts";
+import { statusInWords, statusOf } from "./status.ts";
 
 const PATIENCE = 30_000;
 
 export async function notifyDesktop(ports: Run["ports"], state: Run["state"]): Promise<void> {
   if (!state.config.notify.desktop) return;
   const { run, status, reason, next_step } = statusOf(state, { supervisor: null });
-  await ports.notify(`gantry: ${run} is ${status.replace("_", " ")}`, oneLine(reason ?? next_step, 300));
+  await ports.notify(`gantry: ${run} is ${statusInWords(status)}`, oneLine(reason ?? next_step, 300));
 }
 
 /** Tells the user that a run has ended or needs them. */

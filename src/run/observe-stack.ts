@@ -1,6 +1,6 @@
 import type { State } from "../engine/state.ts";
 import type { Outside } from "./standing.ts";
-import type { Status } from "./status.ts";
+import { type Status, statusInWords } from "./status.ts";
 
 export const isStacked = ({ feature }: State): boolean => feature?.delivery === "stack" && feature.children.length > 0;
 
@@ -22,7 +22,7 @@ export async function sinceStacked(state: State, own: Since, look: Look): Promis
   let below: string | undefined;
   for (const { id, seen } of placed) {
     if (seen?.status.status !== "ready")
-      return { voided: `increment ${id} is ${seen?.status.status.replace("_", " ") ?? "not in this clone"}` };
+      return { voided: `increment ${id} is ${statusInWords(seen?.status.status ?? "not in this clone")}` };
     if (below !== undefined && seen.state.parent?.onto !== below)
       return { voided: `the PR below increment ${id} has changed` };
     below = seen.state.head;

@@ -79,6 +79,8 @@ export interface Status extends Standing {
   sandbox: "on" | "off" | "partly" | null;
 }
 
+export const statusInWords = (status: string): string => status.replace("awaiting_human", "waiting for a person");
+
 export function statusOf(state: State, outside: Outside): Status {
   const standing = standingOf(state, outside);
   const verdict = outside.voided === undefined || outside.merged ? state.verdict : null;

@@ -4,9 +4,9 @@ import { stepsAfter } from "../engine/graph.ts";
 import { hasHandoff, stepOf } from "../engine/pipeline.ts";
 import { proofsToJudge } from "../engine/requests.ts";
 import { lastReadByAll, SMALL_CORRECTION } from "../engine/rereading.ts";
-import { standingTests, type State } from "../engine/state.ts";
+import { maxRounds, standingTests, type State } from "../engine/state.ts";
 import { isNoteFile } from "../engine/teaching.ts";
-import type { ProofVerdict, Verdict } from "../engine/verdict.ts";
+import type { ProofVerdict, Trial, Verdict } from "../engine/verdict.ts";
 import { changedFiles } from "../git/changes.ts";
 import type { Diff } from "../git/diff.ts";
 import { changeSince } from "../git/merge.ts";
@@ -50,6 +50,21 @@ function baseHasTheFix(state: State, report: Report): Ending["problem"] {
   };
 }
 
+/** The tester hears this once for each command, since a build that the ticket is to mend stops a command in the same way. */
+function unstarted(state: State, trial: Trial | undefined): NewFinding[] {
+  // It is to save turns, so it never takes the last round.
+  if (state.round + 1 >= maxRounds(state)) return [];
+  const earlier = state.trial;
+  return (trial?.proofs ?? [])
+    .filter(({ command, isUnstarted }) => isUnstarted && !earlier?.proofs.some((each) => each.command === command))
+    .map(({ ac, command, showing }) => ({
+      severity: "blocking",
+      area: "tests",
+      summary: `The proof of ${ac} (${command ?? ""}) fails in the same way without your tests, so it does not get as far as them: ${showing.why}`,
+      detail: `Correct the command. If only the change can make it get that far, give it again as it is.\n\n${showing.output ?? ""}`,
+    }));
+}
+
 async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
   const { state } = run;
   // Half of a merge is no tree to judge. The check after the developer's turn does it.
@@ -67,7 +82,7 @@ async function tryAll(run: Judged, trees: Trees): Promise<Ending> {
   const trial = resultOf(report, "proof")?.trial;
   const problem = baseHasTheFix(state, report) ?? problemIn(state, await broken);
   if (problem) return { outcome: "blocked", problem, trial };
-  const findings = findingsIn(report).filter(({ area }) => area === "tests");
+  const findings = [...findingsIn(report).filter(({ area }) => area === "tests"), ...unstarted(state, trial)];
   return { outcome: findings.length > 0 ? "useless" : "useful", findings, trial };
 }
 
@@ -180,6 +195,7 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
   const specialists = await matchingSpecialists(subject);
   const isUnproven = state.pipeline.requireProven && subject.proofs.optional && !judged.some(provesChange);
   const inert = await isInert(subject.diff, subject.paths);
+  const faults = resultOf(report, "strength");
   const verdict: Verdict = {
     unproven: !isUnproven ? undefined : inert ? "inert" : "code",
     isInert: inert || undefined,
@@ -192,7 +208,8 @@ async function checkAll(run: Run, step: string, trees: Trees): Promise<Ending> {
       ({ id }) => judged.find(({ ac }) => ac === id) ?? { ac: id, command: null, result: "failed" },
     ),
     added: resultOf(report, "proof")?.added,
-    strength: resultOf(report, "strength")?.strength,
+    strength: faults?.strength,
+    noFaults: faults?.result === "skipped" && !faults.strength ? faults.summary : undefined,
     exports: resultOf(report, "exports")?.notices.map(({ file = "", message }) => ({ file, message })),
     resolutions: await resolutionsIn(subject.diff),
     ...(await toPointOut(subject)),

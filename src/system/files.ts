@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unlessMissing, UserError } from "./errors.ts";
+import { parseJson } from "./fenced.ts";
 
 /** The text of a file that a person wrote: no byte order mark, and LF line ends. */
 export function readUserText(file: string, shownAs: string, maxBytes: number): string {
@@ -24,8 +25,20 @@ export function readIfThere(file: string): string | undefined {
   return fs.existsSync(file) ? unlessMissing(() => fs.readFileSync(file, "utf8")) : undefined;
 }
 
+/** Undefined if the file is missing, or holds no JSON. */
+export const readJson = (file: string): unknown => parseJson(readIfThere(file) ?? "");
+
 export function listFolder(folder: string): string[] {
   return (fs.existsSync(folder) ? unlessMissing(() => fs.readdirSync(folder)) : undefined) ?? [];
+}
+
+/** For somebody else's folder, as one on the PATH, which may also be a file or closed to this user. */
+export function listIfReadable(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 export function sizeOf(file: string): number {
@@ -37,6 +50,9 @@ export const isFile = (file: string): boolean => fs.statSync(file, { throwIfNoEn
 
 export const isLink = (file: string): boolean =>
   fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+
+/** Where a link leads, in one step. */
+export const linkTarget = (link: string): string => path.resolve(path.dirname(link), fs.readlinkSync(link));
 
 /** A link to a folder is none. */
 export const isRealFolder = (file: string): boolean =>

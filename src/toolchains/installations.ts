@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { type Env, inHome, inXdg } from "../system/env.ts";
+import { listIfReadable } from "../system/files.ts";
 import { toml } from "./manifests/formats.ts";
 import type { SandboxNeeds, VersionManager } from "./sandbox.ts";
 import { keeping, keepingLines } from "./settings.ts";
@@ -16,15 +17,6 @@ const NEEDED = [
   "etc/{ssl,openssl*,ca-certificates,fonts,ld.so.*}",
 ];
 
-function entriesOf(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    // It is missing, a file, or somebody else's.
-    return [];
-  }
-}
-
 /** The paths that a glob matches, from `root`. */
 export function expand(root: string, glob: string): string[] {
   return glob.split("/").reduce(
@@ -32,7 +24,7 @@ export function expand(root: string, glob: string): string[] {
       if (step === ".") return folders;
       const matches = picomatch(step);
       return folders.flatMap((folder) =>
-        entriesOf(folder).flatMap((name) => (matches(name) ? [path.join(folder, name)] : [])),
+        listIfReadable(folder).flatMap((name) => (matches(name) ? [path.join(folder, name)] : [])),
       );
     },
     [root],
@@ -50,7 +42,7 @@ function isProgramOrFolder(file: string): boolean {
 
 /** An installation's programs and libraries. Its settings may hold logins, as `etc/npmrc` and `pip.conf` do. */
 export function partsOf(installation: string): string[] {
-  const own = entriesOf(installation)
+  const own = listIfReadable(installation)
     .filter((name) => !USERS_OWN.test(name))
     .map((name) => path.join(installation, name))
     .filter(isProgramOrFolder);

@@ -19,6 +19,22 @@ test("proofs that pass without the change cost no developer turn", async () => {
   expect(p.calls()[1].findings[0].summary).toContain("prove nothing");
 });
 
+test("a proof that does not get as far as its test goes back to the tester, once", async () => {
+  const mistyped = [{ answer: done({ proofs: [{ ...ONE, command: "sh --bad-flag test/divide.sh" }, TWO, THREE] }) }];
+  const mended = project({ script: { "write-tests": [...mistyped, {}] } });
+  ends(await mended.run(), "ready");
+  expect(mended.steps().slice(0, 3)).toEqual(["write-tests", "write-tests", "implement"]);
+  expect(mended.calls()[1].findings.map(({ summary }) => summary)).toEqual([
+    expect.stringContaining("AC-1 (sh --bad-flag test/divide.sh) fails in the same way without your tests"),
+  ]);
+
+  // Here it is the change that lets the command get that far.
+  const built = { ...ONE, command: `{ grep -q divide calc.sh || { echo no build; exit 1; }; } && ${ONE.command}` };
+  const stands = project({ script: proving(built, TWO, THREE) });
+  expect(results(ends(await stands.run(), "ready"))).toEqual(["proven", "proven", "holds"]);
+  expect(stands.steps().slice(0, 3)).toEqual(["write-tests", "write-tests", "implement"]);
+});
+
 test("the refactor profile needs no proven criterion", async () => {
   const p = project({ script: proving(...PROOFS.map(({ ac }) => ({ ac, command: "sh test/add.sh" }))) });
   expect(results(ends(await p.run("--profile", "refactor"), "ready"))).toEqual(["holds", "holds", "holds"]);

@@ -356,3 +356,16 @@ test("the PR text", async () => {
     "
   `);
 });
+
+test("wait tells what happens meanwhile, and the PR says why no fault was tried", async () => {
+  const p = project({ script: { implement: [{ hold: "go" }] }, config: { strength: { faults: 0 } } });
+  await p.startUntil("implement");
+  const waiting = p.gantry("wait", "divide");
+  // Long enough for the command to have started.
+  await p.gantry("wait", "divide", "--timeout", "1");
+  p.release("go");
+  const { stderr } = await waiting;
+  expect(stderr).toContain("[divide] implement: done.");
+  expect(stderr).not.toContain("write-tests");
+  expect(await p.ok("pr", "divide")).toContain("No fault was tried: strength.faults is 0.");
+});

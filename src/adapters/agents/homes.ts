@@ -3,8 +3,7 @@ import path from "node:path";
 import type { Harness } from "../../ports/harness.ts";
 import { type Place, placesFor } from "../../ports/sandbox.ts";
 import { type Env, inHome } from "../../system/env.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { listFolder, readIfThere } from "../../system/files.ts";
+import { listFolder, readIfThere, readJson } from "../../system/files.ts";
 import { hostsIn } from "../../system/hosts.ts";
 import { providerHosts } from "./providers.ts";
 
@@ -40,7 +39,7 @@ export const configuredHosts = (text: string): string[] =>
 
 /** The fields of a JSON file. None if it is missing or holds no object. */
 export function fieldsOf(...file: string[]): Record<string, unknown> {
-  const value = parseJson(readIfThere(path.join(...file)) ?? "");
+  const value = readJson(path.join(...file));
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
 }
 

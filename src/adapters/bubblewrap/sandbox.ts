@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FindSandbox, Rule } from "../../ports/sandbox.ts";
-import { isInside, readIfThere } from "../../system/files.ts";
+import { isInside, isLink, readIfThere } from "../../system/files.ts";
 import { findOnPath } from "../../system/on-path.ts";
 import { tryProgram } from "../../system/programs.ts";
 import { removeTree } from "../../system/remove.ts";
@@ -37,9 +37,8 @@ function mounts(rules: readonly Rule[]): string[] {
       if (layerWork !== undefined) args.push("--overlay-src", place, "--overlay", standIn, layerWork, place);
       else args.push(access === "scratch" ? "--bind" : "--ro-bind", standIn, place);
     } else if (access === "write" || access === "read") {
-      const isLink = fs.lstatSync(place).isSymbolicLink();
       const bind = access === "write" ? "--bind-try" : "--ro-bind-try";
-      args.push(...(isLink ? ["--symlink", fs.readlinkSync(place)] : [bind, place]), place);
+      args.push(...(isLink(place) ? ["--symlink", fs.readlinkSync(place)] : [bind, place]), place);
     } else if (!fs.statSync(place).isDirectory()) args.push("--ro-bind", "/dev/null", place);
     else {
       args.push("--tmpfs", place);

@@ -3,8 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { gantryFolder } from "../../git/repo.ts";
 import type { Result, Subject } from "../../judge/check.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { ageOf, listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { ageOf, listFolder, readJson, writeWhole } from "../../system/files.ts";
 import { installedFolders, installedStamps } from "../../workspace/copies/borrowed.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
 import { chooseSandbox } from "../../workspace/sandbox/choose.ts";
@@ -38,7 +37,7 @@ export class Answers<T extends { results: Result[] }> {
   }
 
   read(): T | undefined {
-    return isRecent(this.file) ? (parseJson(readIfThere(this.file) ?? "") as T | undefined) : undefined;
+    return isRecent(this.file) ? (readJson(this.file) as T | undefined) : undefined;
   }
 
   keep(answer: T): T {

@@ -83,6 +83,8 @@ export const probeBase: Probe = async ({ world, repo, config, options }) => {
   }
   if (!options.checks) return [...found, { name: "checks", status: "skipped", detail: "--no-checks was given" }];
 
+  if (!world.terminal.isLive && !options.json)
+    world.terminal.note(["dim", `Running setup and the checks on ${branch}, in a fresh copy.`]);
   const checked = await diagnose("checks", () =>
     withTemporaryTrees(world, repo, "doctor", { config, base: commit, baseBranch: branch }, (trees) =>
       pMap(toolsOf(config), (tool) => runCheck(world, trees, tool), { concurrency: 1 }),

@@ -13,7 +13,7 @@ export interface Patient {
   world: World;
   repo?: Repo;
   config?: Config;
-  options: { checks: boolean };
+  options: { checks: boolean; json?: boolean };
 }
 
 export type Probe = (patient: Patient) => Promise<Diagnosis[]>;

@@ -6,6 +6,7 @@ import { withProposal } from "../../config/proposal.ts";
 import type { Config } from "../../config/schema.ts";
 import { hasForge } from "../../engine/state.ts";
 import { isNoteFile } from "../../engine/teaching.ts";
+import { inert } from "../../git/forge-keywords.ts";
 import { readCommit } from "../../git/history.ts";
 import { commonAncestor, readBranches, resolveCommit } from "../../git/repo.ts";
 import { compare, readFiles } from "../../git/trees.ts";
@@ -14,15 +15,19 @@ import { noteFile, noteText, parseNote } from "../../planning/memory.ts";
 import { commitStore } from "../../planning/store.ts";
 import { BRIEF, detectForge, forgeOf, type Host, pushRemoteOf } from "../../run/hosting.ts";
 import { commitFiles } from "../../steps/feature/files.ts";
-import { code, codeBlock, plain } from "../../steps/markdown.ts";
+import { code, plain } from "../../steps/markdown.ts";
 import { fillTemplate } from "../../steps/template.ts";
 import { UserError } from "../../system/errors.ts";
-import { clip } from "../../system/text.ts";
+import { fence } from "../../system/fenced.ts";
+import { clip, printable } from "../../system/text.ts";
 import type { Lesson } from "./admit.ts";
 import { lessonFile, LESSONS_FOLDER } from "./evidence.ts";
 
 const PREFIX = "learn/";
 const TITLE = "Learn from the work that was sent back";
+
+/** The file keeps the command as it is, to be copied. In a PR, a forge must not act on its words. */
+const CODE_BLOCK = /^(`{3,}).*\n[^]*?\n\1$/gm;
 
 export interface Place extends Host {
   assets: string;
@@ -42,7 +47,7 @@ async function filesOf({ repo, base, assets }: Place, lessons: readonly Lesson[]
     const view = {
       name: plain(check.name),
       summary: plain(summary),
-      command: codeBlock(check.run, "sh"),
+      command: fence(printable(check.run), "sh"),
       day: today(),
       trials: check.trials.map(({ commit, what, result }) => ({
         commit: commit.slice(0, 10),
@@ -78,7 +83,7 @@ async function describe({ repo: { git }, base }: Place, head: string): Promise<s
   const parts = changes.flatMap(({ path: file }) => {
     const text = texts.get(file);
     if (text === undefined) return `Removes ${code(file)}, whose files or names are gone.`;
-    if (file.startsWith(`${LESSONS_FOLDER}/`)) return text.replace(/^#/, "##").trim();
+    if (file.startsWith(`${LESSONS_FOLDER}/`)) return text.replace(/^#/, "##").replace(CODE_BLOCK, inert).trim();
     const note = isNoteFile(file) ? parseNote(text) : undefined;
     return note ? `A note on ${note.scope.map(code).join(", ")}, which no program has tested: ${plain(note.text)}` : [];
   });

@@ -4,12 +4,10 @@ import type { Diff } from "../../git/diff.ts";
 import { gantryFolder } from "../../git/repo.ts";
 import { configuredRules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, writeWhole } from "../../system/files.ts";
+import { readJson, writeWhole } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import { reuseKey } from "../../workspace/reuse.ts";
-import type { Trees } from "../../workspace/trees.ts";
-import { type Call, type Variant } from "../../workspace/trees.ts";
+import type { Call, Trees, Variant } from "../../workspace/trees.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { leniency, type Problem, type Result, type Subject, today } from "../check.ts";
 import type { Observation } from "../experiments/observation.ts";
@@ -49,7 +47,7 @@ async function surveyFile(subject: Subject, workspace: Workspace): Promise<strin
 
 /** What the checks wrote on some base, if they have been able to run there with this configuration and these tools. */
 export async function earlierSurvey(subject: Subject, workspace: Workspace): Promise<string[] | undefined> {
-  return parseJson(readIfThere(await surveyFile(subject, workspace)) ?? "") as string[] | undefined;
+  return readJson(await surveyFile(subject, workspace)) as string[] | undefined;
 }
 
 /** Each standing command's result on the base, which may be a stored one. */

@@ -1,8 +1,7 @@
 // The results of experiments. Those of the untouched base are kept on disk, for all runs on that commit.
 import path from "node:path";
 import { gantryFolder } from "../../git/repo.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { ageOf, listFolder, readIfThere, writeWhole } from "../../system/files.ts";
+import { ageOf, listFolder, readJson, writeWhole } from "../../system/files.ts";
 import { holderOf, unlock, waitForLock } from "../../system/lock.ts";
 import { removeTree } from "../../system/remove.ts";
 import { Trees } from "../../workspace/trees.ts";
@@ -40,7 +39,7 @@ async function fromDisk(
   const lock = path.join(folder, key);
   await waitForLock(lock, 100, signal);
   try {
-    const stored = isRecent(file) ? (parseJson(readIfThere(file) ?? "") as Observation | undefined) : undefined;
+    const stored = isRecent(file) ? (readJson(file) as Observation | undefined) : undefined;
     if (stored && accepts(stored)) return stored;
     const measured = await measure();
     // Masking may change a test's name. Only a result that was measured in the same judging is ever compared.

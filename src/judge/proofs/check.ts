@@ -9,11 +9,11 @@ import { type Check, type Judgement, NO_BODY, onDiff, type Problem, profilesOf, 
 import { refusalProblem } from "../experiments/observe.ts";
 import { type Claim, proofTable } from "../text/proof-table.ts";
 import { waiverIn } from "../text/sections.ts";
-import { baseWithTests, headOf } from "../variants.ts";
+import { headOf } from "../variants.ts";
 import { isGantrys } from "../whose.ts";
 import { judgeChangedTests } from "./changed/check.ts";
 import { proveAll, runProofs, tryOnBase } from "./prove.ts";
-import { isRed, passes } from "./verdict.ts";
+import { isRed, passes, whatFailed } from "./verdict.ts";
 
 // proof: each criterion's command, run without the change and with it. What a PR's table says of them proves nothing.
 
@@ -29,7 +29,7 @@ function failureOf(label: string, { command, head, base, flaky, repeated }: Proo
     area: (flaky && !repeated) || neverRuns ? "tests" : "code",
     defect: flaky || neverRuns || !base ? undefined : passes(base) ? "regression" : "unmet",
     test: head?.failure?.test,
-    message: `The proof of ${label} ${flaky ? "is flaky; it passed once and failed once" : "fails"} (${command ?? ""}): ${head?.why ?? ""}`,
+    message: `The proof of ${label} ${flaky ? "is flaky; it passed once and failed once" : "fails"} (${command ?? ""}): ${head ? whatFailed(head) : ""}`,
     fix: "Make its command pass in a clean checkout of the branch.",
     detail: head?.output,
   };
@@ -94,7 +94,7 @@ async function judgeGiven(
   const failures = (proofs: ProofVerdict[]): Problem[] =>
     proofs.filter(({ result }) => result === "failed").map((each) => failureOf(each.ac, each));
   if (only === "base") {
-    const trial = await tryOnBase(trees, await baseWithTests(diff, subject.paths), list);
+    const trial = await tryOnBase(trees, diff, subject.paths, list);
     const tried = list.map((each) => ({ ...each, base: trial.proofs.find(({ ac }) => ac === each.ac)?.showing }));
     const isUnproven = mustProve(subject) && !tried.some(({ base }) => base && isRed(base));
     return { trial, problems: isUnproven ? [nothingProven(tried)] : [] };
@@ -136,7 +136,7 @@ async function judgeAdded(
             area: flaky || head.kind === "skipped" || head.kind === "no-tests" ? "tests" : "code",
             defect: flaky || !failed ? undefined : isRegression ? "regression" : "unmet",
             test: head.failure?.test,
-            message: `${what} ${flaky ? "is flaky" : "fails"} (${command}): ${head.why}`,
+            message: `${what} ${flaky ? "is flaky" : "fails"} (${command}): ${whatFailed(head)}`,
             detail: head.output,
           },
     );

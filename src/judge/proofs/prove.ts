@@ -1,4 +1,5 @@
 // Runs proofs on the variants that decide them.
+import { posix } from "node:path";
 import type { AddedTest } from "../../engine/strength.ts";
 import type { CommandResult, EarlierProof, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
@@ -20,6 +21,7 @@ import {
   sealedHead,
   testsAndSources,
   treeFrom,
+  untouchedBase,
   withEarlierTests,
 } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
@@ -70,13 +72,34 @@ export async function runProofs(
   return results;
 }
 
-export async function tryOnBase(
-  trees: Trees,
-  side: Variant & { tree: string },
-  proofs: readonly Proof[],
-): Promise<Trial> {
+/** It fails, and nothing in its output is of a test, an assertion or a file that cannot load. */
+const failsUnseen = ({ kind, tests, failure }: CommandResult): boolean =>
+  kind === "failed" && !tests && (failure?.test ?? failure?.expected) === undefined;
+
+/** One run of each proof on the base with the head's tests, before there is a change to judge. */
+export async function tryOnBase(trees: Trees, diff: Diff, rules: Rules, proofs: readonly Proof[]): Promise<Trial> {
+  const side = await baseWithTests(diff, rules);
   const results = await runProofs(trees, side, proofs);
-  const tried = proofs.flatMap((proof, index) => (results[index] ?? []).map((showing) => ({ ...proof, showing })));
+  const { tests } = await testsAndSources(diff, rules);
+  const namesNewTest = ({ command, expect }: Proof): boolean =>
+    tests.some(
+      ({ path, before, after }) =>
+        command?.includes(posix.basename(path)) === true ||
+        (expect !== undefined && after?.includes(expect) === true && !before?.includes(expect)),
+    );
+  // A command that fails just so where its new tests are missing never came to them, as with a mistyped option.
+  const isInDoubt = (index: number): boolean => {
+    const [proof, result] = [proofs[index], results[index]?.[0]];
+    return !!proof && !!result && failsUnseen(result) && namesNewTest(proof);
+  };
+  const bare = await runProofs(trees, untouchedBase(diff.base), proofs, { isWanted: isInDoubt });
+  const tried = proofs.flatMap((proof, index) =>
+    (results[index] ?? []).map((showing) => {
+      const [without] = bare[index] ?? [];
+      const isUnstarted = without?.kind === showing.kind && without.why === showing.why;
+      return { ...proof, showing, isUnstarted: isUnstarted || undefined };
+    }),
+  );
   return { base: side.commit, tree: side.tree, proofs: tried };
 }
 

@@ -20,6 +20,12 @@ export interface Runs {
 const MISSING_NAME = anyPattern("missingName");
 
 export const passes = (result: CommandResult): boolean => result.kind === "passed";
+/** A runner's message often leaves out the values, or ends just before them. */
+export function whatFailed({ why, failure: { expected, got } = {} }: CommandResult): string {
+  if (expected === undefined || got === undefined || (why.includes(expected) && why.includes(got))) return why;
+  return `${why.replace(/:?(?: [+-] (?:actual|expected))*$/, "")}: expected ${expected}, got ${got}`;
+}
+
 /** Other tests of the same command do not speak for the one that the proof names. */
 const staysGreen = (result: CommandResult): boolean => passes(result) || result.expectedPassed === true;
 const isSilent = ({ kind }: CommandResult): boolean => kind === "timeout" || kind === "missing-command";

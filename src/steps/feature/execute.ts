@@ -9,6 +9,7 @@ import { type Move, nextMoves, type StackBase } from "../../planning/schedule.ts
 import type { Run } from "../../run/context.ts";
 import { runFiles } from "../../run/layout.ts";
 import { send } from "../../run/send.ts";
+import { statusInWords } from "../../run/status.ts";
 import { UserError } from "../../system/errors.ts";
 import { sizeOf } from "../../system/files.ts";
 import { holderOf } from "../../system/lock.ts";
@@ -89,7 +90,7 @@ function heldUp(
     const { status, reason, next_step } = view.status;
     const fix = status === "cancelled" ? `gantry execute ${featureOf(run.state).paths.plan} --fresh` : next_step;
     return {
-      text: `increment ${id} (${view.state.run}) is ${view.why === undefined ? `${status.replace("_", " ")}: ${reason ?? ""}` : `held: ${view.why}`}`,
+      text: `increment ${id} (${view.state.run}) is ${view.why === undefined ? `${statusInWords(status)}: ${reason ?? ""}` : `held: ${view.why}`}`,
       fix: view.why === undefined ? fix : `gantry resume ${run.state.run}`,
       isHeld: view.why !== undefined,
       asks: status === "awaiting_human",

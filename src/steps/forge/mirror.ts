@@ -5,7 +5,7 @@ import { openQuestions, ownsPull, type Question } from "../../engine/state.ts";
 import type { Phase } from "../../ports/tracker.ts";
 import { isStacked } from "../../run/observe-stack.ts";
 import { readRecord } from "../../run/record.ts";
-import type { Status } from "../../run/status.ts";
+import { type Status, statusInWords } from "../../run/status.ts";
 import { code, plain } from "../markdown.ts";
 import { doubtOf, prText } from "../pr/text.ts";
 import { fillTemplate } from "../template.ts";
@@ -23,7 +23,7 @@ function summaryText({ assets, state }: ForgeSession, status: Status): string {
   const isOver = status.status === "ready" || status.status === "merged";
   return fillTemplate(assets, "summary.md", {
     run: code(status.run),
-    status: status.status.replace("_", " "),
+    status: statusInWords(status.status),
     round: status.round,
     rounds: status.max_rounds,
     head: state.verdict && code(status.head.slice(0, 10)),

@@ -1,5 +1,4 @@
-import { parseJson } from "../../system/fenced.ts";
-import { readIfThere, writeWhole } from "../../system/files.ts";
+import { readJson, writeWhole } from "../../system/files.ts";
 
 /** When gantry did things on a forge that the forge cannot tell it afterwards. Losing them costs a wait or a rerun. */
 export class Notes {
@@ -21,6 +20,6 @@ export class Notes {
   }
 
   #all(): Record<string, number | undefined> {
-    return (parseJson(readIfThere(this.file) ?? "") ?? {}) as Record<string, number>;
+    return (readJson(this.file) ?? {}) as Record<string, number>;
   }
 }

@@ -31,9 +31,9 @@ function patchLine({ verdict }: State, patch: TriedPatch): string[] {
   return [`${what} ${later[now?.result ?? "passes"]}.`];
 }
 
-/** Empty if nothing was measured. */
+/** Empty before the strength check has run. */
 export function strengthText(state: State): string {
-  const { strength } = state.verdict ?? {};
+  const { strength, noFaults } = state.verdict ?? {};
   const lines = [
     ...(strength?.survivors ?? []).map(
       (survivor) => `${code(`${survivor.file}:${survivor.line}`)}: ${plain(survivorInWords(survivor))}.`,
@@ -41,7 +41,8 @@ export function strengthText(state: State): string {
     ...state.addedTests.map((test) => testLine(state, test)),
     ...state.wrongPatches.flatMap((patch) => patchLine(state, patch)),
   ];
-  const words = strength ? `${strengthInWords(strength).replace("the", "The")}.` : "";
+  const untried = noFaults === undefined ? "" : `No fault was tried: ${plain(noFaults, 300)}.`;
+  const words = strength ? `${strengthInWords(strength).replace("the", "The")}.` : untried;
   return `${words}\n\n${lines.map((line) => `- ${line}`).join("\n")}`.trim();
 }
 

@@ -4,7 +4,7 @@ import type { Finding, State } from "../../engine/state.ts";
 import { saysTheSame } from "../../system/text.ts";
 import { cell, code, plain } from "../markdown.ts";
 
-function statusInWords({ status, response }: Finding): string {
+function fateOf({ status, response }: Finding): string {
   const said = response ? `: ${plain(response.response, 400)}` : "";
   const evidence = ` Evidence: ${plain(response?.evidence ?? "", 400)}`;
   switch (status) {
@@ -42,7 +42,7 @@ export function findingRows({ findings }: State): object[] {
   return rows.map(({ newest, earlier }) => {
     // A reviewer that lowers a severity must not hide what it first thought.
     const severities = new Set([...earlier, newest].map(({ severity }) => severity));
-    const fates = [...earlier.filter(({ status }) => status === "upheld"), newest].map(statusInWords);
+    const fates = [...earlier.filter(({ status }) => status === "upheld"), newest].map(fateOf);
     return {
       id: newest.id,
       summary: cell([newest.file && code(placeOf(newest)), plain(newest.summary, 600)].filter(Boolean).join(" ")),

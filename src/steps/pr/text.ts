@@ -5,7 +5,7 @@ import { readinessGaps } from "../../engine/readiness.ts";
 import { proofsToJudge } from "../../engine/requests.ts";
 import { accountsOf, type State } from "../../engine/state.ts";
 import type { ProofVerdict } from "../../engine/verdict.ts";
-import type { Status } from "../../run/status.ts";
+import { type Status, statusInWords } from "../../run/status.ts";
 import { spent } from "../../system/figures.ts";
 import { firstOf, plural, shellWord } from "../../system/text.ts";
 import { changeTitle } from "../change-title.ts";
@@ -132,7 +132,7 @@ export function doubtOf({ status, reason }: Status): string | undefined {
   if (status === "ready" || status === "merged") return undefined;
   return status === "running"
     ? "the run is still at work"
-    : `the run is ${status.replace("_", " ")}${reason === null ? "" : ` (${reason})`}`;
+    : `the run is ${statusInWords(status)}${reason === null ? "" : ` (${reason})`}`;
 }
 
 /** The pull request's text. `doubt` is a reason from outside the record why the run is not ready. */

@@ -6,8 +6,7 @@ import type { Run } from "../../run/context.ts";
 import { BRIEF, trackerOf } from "../../run/hosting.ts";
 import { sha256 } from "../../system/digest.ts";
 import { inFull, unlessMissing, UserError } from "../../system/errors.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isInside, readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isInside, readJson, resolved, writeWhole } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
 
 // A ticket's pictures and files, as the agents get them. They are kept with the run.
@@ -85,7 +84,7 @@ const extensionOf = (name: string, bytes: Buffer): string =>
 
 async function collect(run: Run, folder: string): Promise<Attachment[]> {
   const list = path.join(folder, "list.json");
-  const known = parseJson(readIfThere(list) ?? "") as Attachment[] | undefined;
+  const known = readJson(list) as Attachment[] | undefined;
   if (known) return known;
   const leftOut = (name: string) => (error: unknown) => {
     if (!(error instanceof UserError)) throw error;

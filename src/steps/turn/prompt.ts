@@ -26,6 +26,7 @@ import { mergeTrees } from "../../git/merge.ts";
 import { isAncestor } from "../../git/repo.ts";
 import { listTree } from "../../git/trees.ts";
 import { toolsFor } from "../../judge/commands/tool.ts";
+import { whatFailed } from "../../judge/proofs/verdict.ts";
 import type { Run } from "../../run/context.ts";
 import { PathRules } from "../../scope/rules.ts";
 import { fence } from "../../system/fenced.ts";
@@ -66,7 +67,7 @@ function proofLines(state: State): string[] {
     const facts = [
       expect === undefined ? "" : `expects ${code(expect)}`,
       judged ? [judged.result, judged.note].filter(Boolean).join(": ") : "",
-      onBase ? `without the change: ${onBase.why}` : "",
+      onBase ? `without the change: ${whatFailed(onBase)}` : "",
     ];
     return [`${ac}: ${code(command)}`, ...facts.filter(Boolean)].join("; ");
   });

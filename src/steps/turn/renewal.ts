@@ -6,8 +6,7 @@ import type { TurnResult } from "../../engine/events.ts";
 import { seatAt } from "../../engine/transitions.ts";
 import type { Harness } from "../../ports/harness.ts";
 import type { JobEnd } from "../../ports/runner.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { readIfThere } from "../../system/files.ts";
+import { readJson } from "../../system/files.ts";
 import { agentNeeds } from "../../workspace/sandbox/agent.ts";
 import type { TurnAtWork } from "./at-work.ts";
 
@@ -32,7 +31,7 @@ export async function noteLogins({ run, turn }: TurnAtWork, folder: string): Pro
 
 /** A login that is gone was ended, not renewed. */
 const wasRenewed = (folder: string): boolean =>
-  Object.entries(stamps.parse(parseJson(readIfThere(stampsFile(folder)) ?? ""))).some(
+  Object.entries(stamps.parse(readJson(stampsFile(folder)))).some(
     ([file, before]) => (stampOf(file) ?? before) !== before,
   );
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { checkoutFiles, type Repo } from "../../git/repo.ts";
-import { isInside, listFolder, resolved } from "../../system/files.ts";
+import { isInside, linkTarget, listFolder, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import { TOOLCHAINS } from "../../toolchains/all.ts";
 import type { Installed } from "../../toolchains/toolchain.ts";
@@ -58,7 +58,7 @@ function linkInto(repo: Repo, copy: Copy, folder: string, installed: Installed, 
     const own = path.join(to, entry.name);
     if (installed.caches?.test(inner)) continue;
     if (entry.isSymbolicLink()) {
-      const target = path.resolve(from, fs.readlinkSync(theirs));
+      const target = linkTarget(theirs);
       fs.symlinkSync(isInside(repo.root, target) ? counterpart(target, repo.root, copy.folder) : target, own);
     } else if (entry.isDirectory() && installed.leadsBack(inner)) linkInto(repo, copy, folder, installed, inner);
     else if (entry.isFile() && fs.statSync(theirs).size <= LARGEST_COPIED) fs.copyFileSync(theirs, own);

@@ -8,13 +8,12 @@ import { Copy } from "./copy.ts";
 
 // Build tools that remember results. None may hand one tree's result to another.
 
-const cachesOf = (copy: Copy): string => path.join(copy.meta, "caches");
 const joined = (parts: (Record<string, string> | undefined)[]): Record<string, string> =>
   Object.fromEntries(parts.flatMap((part) => Object.entries(part ?? {})));
 
 /** Caches of the copy's own, beside it, so that they outlast a reset. No daemon, which would outlast the command. */
 export function ownCaches(copy: Copy, cwd: string, env: Env): Record<string, string> {
-  const place = { cache: (name: string) => path.join(cachesOf(copy), name), root: copy.folder, cwd, env };
+  const place = { cache: (name: string) => path.join(copy.caches, name), root: copy.folder, cwd, env };
   return joined(TOOLCHAINS.map((each) => each.ownCaches?.(place)));
 }
 
@@ -26,8 +25,7 @@ export const noReplays = (env: Env): Record<string, string> => joined(TOOLCHAINS
  * present time, which is enough unless the file system counts in whole seconds, or in two.
  */
 export async function outwaitLastBuild(copy: Copy): Promise<void> {
-  const [cache] = listFolder(cachesOf(copy));
+  const [cache] = listFolder(copy.caches);
   if (cache === undefined) return;
-  if (fs.statSync(path.join(cachesOf(copy), cache), { bigint: true }).mtimeNs % 1_000_000_000n === 0n)
-    await sleep(2000);
+  if (fs.statSync(path.join(copy.caches, cache), { bigint: true }).mtimeNs % 1_000_000_000n === 0n) await sleep(2000);
 }

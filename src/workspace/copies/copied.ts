@@ -49,7 +49,7 @@ export async function copyFiles(workspace: Workspace, copy: Copy): Promise<strin
         fix: "take it out of worktree.copy, or commit a folder in place of the link",
       });
     }
-    if (fs.lstatSync(destination, { throwIfNoEntry: false })) continue;
+    if (isThere(destination)) continue;
     const options = { recursive: true, verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE };
     fs.cpSync(path.join(workspace.repo.root, file), destination, options);
     copied.push(file);

@@ -6,8 +6,7 @@ import { fields, type GitOptions, type GitResult } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { compare, editTree, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
 import { UserError } from "../../system/errors.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isLink, readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isLink, readJson, resolved, writeWhole } from "../../system/files.ts";
 import { removeTree, unlockFolders } from "../../system/remove.ts";
 import { decode } from "../../system/text.ts";
 import { checkoutFailure, CONTENT_ENV, CONTENT_FLAGS, filterFlags } from "./content.ts";
@@ -56,9 +55,9 @@ export interface Target extends View {
   isWrong?: boolean;
 }
 
-const asPattern = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
+const asIgnoreRule = (file: string): string => `/${file.replace(/[\\*?[\] ]/g, "\\$&").replaceAll("\n", "?")}`;
 
-const isRealFolder = (file: string): boolean =>
+const isFolderWithNoLinkAbove = (file: string): boolean =>
   fs.existsSync(file) && resolved(file) === file && fs.statSync(file).isDirectory();
 
 /**
@@ -77,8 +76,13 @@ export class Copy {
     meta: string = path.join(path.dirname(folder), ".meta", path.basename(folder)),
   ) {
     this.meta = meta;
-    const stored = parseJson(readIfThere(path.join(meta, "memo.json")) ?? "") as Memo | undefined;
+    const stored = readJson(path.join(meta, "memo.json")) as Memo | undefined;
     this.#memo = stored ?? { at: null, saved: null, made: [], setup: null };
+  }
+
+  /** The build caches, which outlast a reset. */
+  get caches(): string {
+    return path.join(this.meta, "caches");
   }
 
   get memo(): Readonly<Memo> {
@@ -156,7 +160,7 @@ export class Copy {
     if (this.#memo.at !== tree || this.#memo.saved !== tree) this.remember({ at: tree, saved: tree });
     const index = tree === staged ? this.#index : `${this.#index}-staged`;
     if (tree !== staged) await this.git(["read-tree", "-m", `--index-output=${index}`, "-i", staged]);
-    writeGitDir(this.folder, this.repo, target, index, this.#memo.made.map(asPattern));
+    writeGitDir(this.folder, this.repo, target, index, this.#memo.made.map(asIgnoreRule));
   }
 
   /**
@@ -172,7 +176,7 @@ export class Copy {
     if (unreadable)
       throw new UserError(`the name of the submodule ${decode(unreadable)} is not UTF-8`, { fix: "rename it" });
     const links = names.map((name) => name.toString());
-    const inner = links.filter((file) => isRealFolder(path.join(resolved(this.folder), file)));
+    const inner = links.filter((file) => isFolderWithNoLinkAbove(path.join(resolved(this.folder), file)));
     await this.git(["add", "--update", "--", ...inner.map((file) => `:(exclude,literal)${file}`)]);
     if (inner.length > 0) await this.git(["update-index", "--", ...inner]);
   }
@@ -250,6 +254,6 @@ export class Copy {
   }
 
   #excludeMade(): string[] {
-    return this.#memo.made.map((file) => `--exclude=${asPattern(file)}`);
+    return this.#memo.made.map((file) => `--exclude=${asIgnoreRule(file)}`);
   }
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { copyEntries } from "../../system/copy.ts";
+import { linkTarget } from "../../system/files.ts";
 import { anyPattern } from "../../toolchains/all.ts";
 import type { Copy } from "./copy.ts";
 import { areaOf, inArea, type Inventory, inventoryOf, isLinkStamp, placeOf, rootOf, topsOf } from "./inventory.ts";
@@ -10,13 +11,11 @@ import { areaOf, inArea, type Inventory, inventoryOf, isLinkStamp, placeOf, root
 const DOWNLOADS = anyPattern("downloads");
 const folderOf = (store: string, entry = ""): string => path.join(store, "downloads", entry);
 
-const targetOf = (link: string): string => path.resolve(path.dirname(link), fs.readlinkSync(link));
-
 /** Moves them from the copy to the store, and returns their entries. */
 export async function storeDownloads(copy: Copy, store: string, made: Inventory): Promise<string[]> {
   // Some package managers can be set to link to their cache.
   const leadsOut = ([entry, stamp]: [string, string]): boolean =>
-    isLinkStamp(stamp) && areaOf(entry) === "tree" && isInDownloads(targetOf(placeOf(copy, entry)));
+    isLinkStamp(stamp) && areaOf(entry) === "tree" && isInDownloads(linkTarget(placeOf(copy, entry)));
   if ([...made].some(leadsOut)) return [];
   const moved: string[] = [];
   for (const entry of inventoryOf(copy, await topsOf(copy, ["home"])).keys()) {

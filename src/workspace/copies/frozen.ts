@@ -5,8 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fields } from "../../git/git.ts";
 import { inBatches } from "../../system/batches.ts";
 import { copyEntries } from "../../system/copy.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isThere, readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isThere, readJson, resolved, writeWhole } from "../../system/files.ts";
 import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { Copy } from "./copy.ts";
@@ -57,7 +56,7 @@ export async function freeze(copy: Copy, made: readonly string[], isKept: (entry
 
 /** Undoes what commands have done to the frozen files. False if that takes a new setup. */
 export async function thaw(copy: Copy): Promise<boolean> {
-  const frozen = parseJson(readIfThere(stampOf(copy)) ?? "") as Frozen | undefined;
+  const frozen = readJson(stampOf(copy)) as Frozen | undefined;
   if (!frozen) return copy.memo.made.length === 0;
   const inCopy = (entry: string): string => path.join(copy.folder, entry);
   const isBehindLink = (root: string): boolean => resolved(path.dirname(inCopy(root))) !== path.dirname(inCopy(root));

@@ -15,8 +15,8 @@ export type Inventory = Map<string, string>;
 export const areaOf = (entry: string): Area => entry.slice(0, entry.indexOf("/")) as Area;
 export const inArea = (entry: string): string => entry.slice(entry.indexOf("/") + 1);
 
-export function rootOf({ folder, meta }: Copy, area: Area): string {
-  return { tree: folder, home: path.join(meta, "home/files"), caches: path.join(meta, "caches") }[area];
+export function rootOf({ folder, meta, caches }: Copy, area: Area): string {
+  return { tree: folder, home: path.join(meta, "home/files"), caches }[area];
 }
 
 export const placeOf = (copy: Copy, entry: string): string => path.join(rootOf(copy, areaOf(entry)), inArea(entry));

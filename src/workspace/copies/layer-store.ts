@@ -13,9 +13,9 @@ import type { Workspace } from "../workspace.ts";
 /** Versions that no lock file pins move on. */
 const MAX_AGE = 24 * 60 * 60_000;
 const MOST_KEPT = 3;
-const KINDS = [".installs", ".setups"] as const;
+export const SHELVES = [".installs", ".setups"] as const;
 
-export const shelfOf = ({ home }: Workspace, kind: (typeof KINDS)[number], isShared: boolean): string =>
+export const shelfOf = ({ home }: Workspace, kind: (typeof SHELVES)[number], isShared: boolean): string =>
   path.join(isShared ? path.dirname(home) : home, kind);
 
 const listOf = (store: string): string => path.join(store, "layer.json");
@@ -77,5 +77,5 @@ export async function refill<Stored>(store: string, save: () => Promise<Stored>)
 
 /** Removes every layer under `home` that no copy is being made from. */
 export async function dropLayers(home: string): Promise<void> {
-  for (const store of KINDS.flatMap((kind) => storesOn(path.join(home, kind)))) await drop(store);
+  for (const store of SHELVES.flatMap((kind) => storesOn(path.join(home, kind)))) await drop(store);
 }

@@ -7,8 +7,7 @@ import { fields } from "../../git/git.ts";
 import { allSettled, inBatches } from "../../system/batches.ts";
 import { copyEntries } from "../../system/copy.ts";
 import { UserError } from "../../system/errors.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isRealFolder, isThere, readIfThere, resolved, writeWhole } from "../../system/files.ts";
+import { isRealFolder, isThere, readJson, resolved, writeWhole } from "../../system/files.ts";
 import { runProgram } from "../../system/programs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { asPattern } from "../../system/text.ts";
@@ -182,8 +181,7 @@ interface Installed {
 
 const spareOf = (copy: Copy, index?: number): string => path.join(copy.meta, "installed", String(index ?? ""));
 const noteOf = (copy: Copy): string => path.join(copy.meta, "installed.json");
-const readInstalled = (copy: Copy): Installed | undefined =>
-  parseJson(readIfThere(noteOf(copy)) ?? "") as Installed | undefined;
+const readInstalled = (copy: Copy): Installed | undefined => readJson(noteOf(copy)) as Installed | undefined;
 
 /** Notes that the copy now holds exactly this install. */
 export async function noteInstall(copy: Copy, { id, tops }: Layer): Promise<void> {

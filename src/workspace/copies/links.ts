@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../system/errors.ts";
-import { isInside, isLink, resolved } from "../../system/files.ts";
+import { isInside, isLink, linkTarget, resolved } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
 import { counterpart, treeFinder } from "./places.ts";
@@ -28,14 +28,14 @@ function linksAt(file: string): string[] {
   return stats?.isSymbolicLink() ? [file] : stats?.isDirectory() ? [...linksIn(file)] : [];
 }
 
-const targetOf = (link: string): string => resolved(path.resolve(path.dirname(link), fs.readlinkSync(link)));
+const targetOf = (link: string): string => resolved(linkTarget(link));
 
 /** Where those of `paths` that are links lead, if that is outside the copy. */
 export function linksOut(copy: Copy, paths: readonly string[]): string[] {
   return paths
     .map((file) => path.resolve(copy.folder, file))
     .filter(isLink)
-    .map((link) => path.resolve(path.dirname(link), fs.readlinkSync(link)))
+    .map(linkTarget)
     .filter((target) => !isInside(copy.folder, target));
 }
 

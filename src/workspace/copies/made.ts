@@ -1,13 +1,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fields } from "../../git/git.ts";
-import { readIfThere, writeWhole } from "../../system/files.ts";
+import { readIfThere, resolved, writeWhole } from "../../system/files.ts";
 import type { Copy } from "./copy.ts";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|\.yarn|__pycache__|[^/]+\.egg-info)\/$/;
 export const isDependencies = (entry: string): boolean => DEPENDENCIES.test(entry);
 export const isAmongDependencies = (file: string): boolean =>
   file.split("/").some((name, index, all) => index < all.length - 1 && isDependencies(`${name}/`));
+
+/** The folders of packages that setup made, less any that has come to lie behind a link. */
+export const packageFolders = ({ folder, memo }: Copy): string[] =>
+  memo.made
+    .filter(isDependencies)
+    .map((entry) => path.resolve(folder, entry))
+    .filter((each) => resolved(each) === each);
 
 const FEW_FILES = 100;
 
@@ -35,7 +42,7 @@ export async function untrackedPaths(copy: Copy): Promise<string[]> {
   );
 }
 
-const inventoryOf = (copy: Copy): string => path.join(copy.meta, "made-files");
+const madeListOf = (copy: Copy): string => path.join(copy.meta, "made-files");
 
 /** What git does not ignore in the folders that are remembered as a whole. */
 async function inMadeFolders(copy: Copy): Promise<string[]> {
@@ -47,12 +54,12 @@ async function inMadeFolders(copy: Copy): Promise<string[]> {
 /** Remembers all that is untracked now as made by setup. */
 export async function rememberMade(copy: Copy): Promise<void> {
   copy.remember({ made: await untrackedPaths(copy) });
-  writeWhole(inventoryOf(copy), (await inMadeFolders(copy)).join("\0"));
+  writeWhole(madeListOf(copy), (await inMadeFolders(copy)).join("\0"));
 }
 
 /** Files that somebody has added to the folders that setup made. */
 export async function addedToMade(copy: Copy): Promise<string[]> {
-  const inventory = readIfThere(inventoryOf(copy));
+  const inventory = readIfThere(madeListOf(copy));
   if (inventory === undefined) return [];
   const made = new Set(inventory.split("\0"));
   return (await inMadeFolders(copy)).filter((file) => !made.has(file) && !file.endsWith("/"));

@@ -3,12 +3,13 @@ import path from "node:path";
 import { keep, writeCommit } from "../../git/commits.ts";
 import { listRefs } from "../../git/repo.ts";
 import { compare } from "../../git/trees.ts";
-import { listFolder, resolved } from "../../system/files.ts";
+import { listFolder } from "../../system/files.ts";
 import type { Workspace } from "../workspace.ts";
 import { borrowPackages } from "./borrowed.ts";
 import { outwaitLastBuild } from "./caches.ts";
 import { Copy, type Target } from "./copy.ts";
-import { isDependencies } from "./made.ts";
+import { shelfOf, SHELVES } from "./layer-store.ts";
+import { packageFolders } from "./made.ts";
 import { keepOwnCommits } from "./own-commits.ts";
 import { portFor } from "./port.ts";
 import { checkPython } from "./python.ts";
@@ -105,15 +106,13 @@ export async function removeCopies(workspace: Workspace): Promise<void> {
 
 /** Frees what a run that has ended can rebuild: every copy but the work tree, and the packages in that. */
 export async function freeCopies(workspace: Workspace): Promise<void> {
-  const folders = [".installs", ".setups"].map((kind) => path.join(workspace.home, kind));
+  const folders = SHELVES.map((kind) => shelfOf(workspace, kind, false));
   for (const copy of copiesOf(workspace)) {
     await tearDown(workspace, copy);
-    const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
+
     const caches = ["home", "caches", "frozen", "installed.json"].map((name) => path.join(copy.meta, name));
     const isWork = path.basename(copy.folder) === WORK;
-    folders.push(
-      ...(isWork ? [...packages.filter((each) => resolved(each) === each), ...caches] : [copy.folder, copy.meta]),
-    );
+    folders.push(...(isWork ? [...packageFolders(copy), ...caches] : [copy.folder, copy.meta]));
   }
   await Promise.all(folders.map((folder) => discard(path.dirname(workspace.home), folder)));
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { UserError } from "../../system/errors.ts";
 import { isInside, listFolder, readIfThere, resolved } from "../../system/files.ts";
 import { findOnPath } from "../../system/on-path.ts";
+import { asPattern } from "../../system/text.ts";
 import { runCommand } from "../commands.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Copy } from "./copy.ts";
@@ -46,7 +47,7 @@ function pathsNamedIn(file: string): string[] {
 
 /** Makes a virtual environment that `worktree.copy` brought name the copy in place of the user's checkout. */
 export function adoptVirtualEnvs(workspace: Workspace, copy: Copy, copied: readonly string[]): void {
-  const checkouts = checkoutsOf(workspace).map((folder) => folder.replace(/[^\w/]/g, "\\$&"));
+  const checkouts = checkoutsOf(workspace).map(asPattern);
   const checkout = new RegExp(`(?:${checkouts.join("|")})(?![\\w.-])`, "g");
   for (const marker of copied.filter((file) => path.basename(file) === "pyvenv.cfg")) {
     const prefix = path.join(copy.folder, path.dirname(marker));

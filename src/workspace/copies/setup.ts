@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
 import { compare, type Difference, SUBMODULE_MODE, type TreeEdit } from "../../git/trees.ts";
-import { resolved } from "../../system/files.ts";
+import { isThere } from "../../system/files.ts";
 import { matcher } from "../../system/globs.ts";
 import { removeLargeTree, removeTree } from "../../system/remove.ts";
 import { loadShell, pathsIn } from "../../toolchains/syntax/shell.ts";
@@ -20,7 +20,7 @@ import { forgetFrozen, freeze, thaw } from "./frozen.ts";
 import { hasLoginsFrom, prefetch, runSetup, SetupFailed, setupJob, type Source } from "./install.ts";
 import { setInstallAside } from "./layer.ts";
 import { confineLinks, linksOut } from "./links.ts";
-import { isAmongDependencies, isDependencies, rememberMade } from "./made.ts";
+import { isAmongDependencies, isDependencies, packageFolders, rememberMade } from "./made.ts";
 import { hasLoneTeardown, refuseMisplacedServices } from "./misplaced.ts";
 import { adoptVirtualEnvs } from "./python.ts";
 import { resetServices, startServices, stopServices } from "./services.ts";
@@ -60,8 +60,7 @@ async function reusableSetup(
   if (setup?.key !== (await keyOf(workspace)) || setup.tree === null || !copy.memo.links || !copy.exists)
     return undefined;
   if (setup.sealed && !target.isWrong) return undefined;
-  const isThere = (file: string): unknown => fs.lstatSync(path.join(copy.folder, file), { throwIfNoEntry: false });
-  if (!exact && !madeIn(copy).every(isThere)) return undefined;
+  if (!exact && !madeIn(copy).every((file) => isThere(path.join(copy.folder, file)))) return undefined;
   const { setup: command, inputs } = workspace.settings.config.worktree;
   const { rewritten = [] } = setup;
   const tree = target.tree ?? target.commit;
@@ -110,7 +109,7 @@ function renewCaches(workspace: Workspace, copy: Copy, target: Target): void {
   if (user === copy.memo.cachesUsedBy) return;
   if (copy.memo.cachesUsedBy !== undefined) {
     emptyStandIns(copy);
-    removeTree(path.join(copy.meta, "caches"));
+    removeTree(copy.caches);
   }
   copy.remember({ cachesUsedBy: user });
 }
@@ -175,8 +174,7 @@ async function install(
   await tearDown(workspace, copy);
   setInstallAside(copy);
   await forgetFrozen(copy);
-  const packages = copy.memo.made.filter(isDependencies).map((folder) => path.resolve(copy.folder, folder));
-  await Promise.all(packages.filter((each) => resolved(each) === each).map(removeLargeTree));
+  await Promise.all(packageFolders(copy).map(removeLargeTree));
   // From nothing, so that no dependency or build output of another tree is left.
   for (const each of copy.withSubmodules) each.remember({ made: [] });
   const setup = { key: await keyOf(workspace), tree: null, sealed: target.isWrong };
@@ -185,7 +183,7 @@ async function install(
   if (hasLoginsFrom(source)) {
     // Nothing that an earlier process left may run beside the logins.
     emptyStandIns(copy);
-    removeTree(path.join(copy.meta, "caches"));
+    removeTree(copy.caches);
     copy.remember({ cachesUsedBy: undefined });
   } else if (exact) renewCaches(workspace, copy, target);
   const tree = target.tree ?? target.commit;

@@ -1,7 +1,6 @@
 import path from "node:path";
 import picomatch from "picomatch";
-import { fields } from "../../git/git.ts";
-import { SUBMODULE_MODE } from "../../git/trees.ts";
+import { type Entry, listEntries, SUBMODULE_MODE } from "../../git/trees.ts";
 import { isInside, readIfThere, resolved } from "../../system/files.ts";
 import { anywhere } from "../../system/globs.ts";
 import { anyPattern, fromAll, TOOLCHAINS } from "../../toolchains/all.ts";
@@ -92,12 +91,13 @@ export function sharedInstallOf({ settings }: Workspace, copy: Copy): SharedInst
   return { command, isInput: isInstallInput, rest, runsCode: true, isMeasured: true };
 }
 
-const pathOf = (row: string): string => row.slice(row.indexOf("\t") + 1);
-
-/** `rows` are those of `git ls-tree`. */
-function keyOf(workspace: Workspace, { command, isInput, parts = {} }: SharedInstall, rows: string[]): Promise<string> {
-  const inputs = rows.filter(
-    (row) => row.startsWith(SUBMODULE_MODE) || (isInput(pathOf(row)) && !Object.hasOwn(parts, pathOf(row))),
+function keyOf(
+  workspace: Workspace,
+  { command, isInput, parts = {} }: SharedInstall,
+  entries: ReadonlyMap<string, Entry>,
+): Promise<string> {
+  const inputs = [...entries].filter(
+    ([file, { mode }]) => mode === SUBMODULE_MODE || (isInput(file) && !Object.hasOwn(parts, file)),
   );
   return reuseKey(workspace, { tree: [inputs, parts], command });
 }
@@ -126,15 +126,15 @@ export async function installShared(
   signal: AbortSignal,
 ): Promise<Found> {
   const { repo } = workspace;
-  const rows = fields(await repo.git(["ls-tree", "-r", "-z", "--full-tree", tree]));
-  const name = await keyOf(workspace, shared, rows);
+  const entries = await listEntries(repo.git, tree);
+  const name = await keyOf(workspace, shared, entries);
   const family = await reuseKey(workspace, { tree: null, command: shared.command });
   const common = path.join(shelfOf(workspace, ".installs", true), name);
 
   const isCurrent = async ({ reads }: StoredInstall): Promise<boolean> =>
     !reads || readsTheSame(repo, reads, tree, shared.command);
   const take = async (store: string, stored: Found): Promise<Found> => {
-    if (!stored || !servesIn(stored, copy) || !fitsIn(stored, copy, rows.map(pathOf)) || !(await isCurrent(stored)))
+    if (!stored || !servesIn(stored, copy) || !fitsIn(stored, copy, [...entries.keys()]) || !(await isCurrent(stored)))
       return undefined;
     await applyInstall(copy, store, stored);
     if (keepsDownloads) await restoreDownloads(copy, store, stored.downloads);

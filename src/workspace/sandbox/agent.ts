@@ -6,7 +6,7 @@ import { AGENT_PROGRAMS, needsCommand } from "../../config/sections/agents.ts";
 import { variablesFor } from "../../ports/harness.ts";
 import type { Place } from "../../ports/sandbox.ts";
 import { pickEnv } from "../../system/env.ts";
-import { readStart } from "../../system/files.ts";
+import { isFile, readStart } from "../../system/files.ts";
 import { hostsIn } from "../../system/hosts.ts";
 import { remembered, type Workspace } from "../workspace.ts";
 import { installationOf } from "./programs.ts";
@@ -14,7 +14,7 @@ import { installationOf } from "./programs.ts";
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh|bash)$/;
 const MOST_BYTES = 64 * 1024;
 
-const isFile = (word: string): boolean => path.isAbsolute(word) && fs.existsSync(word) && fs.statSync(word).isFile();
+const isAbsoluteFile = (word: string): boolean => path.isAbsolute(word) && fs.existsSync(word) && isFile(word);
 
 /** A command may start one of the agent programs. It gets the logins of those that its words or its script name. */
 function agentsBehind({ repo }: Workspace, agent: Agent): Agent[] {
@@ -22,7 +22,7 @@ function agentsBehind({ repo }: Workspace, agent: Agent): Agent[] {
   const words = [...(agent.command ?? []), ...(agent.args ?? [])];
   const scripts = words
     .map((word) => path.resolve(repo.root, word))
-    .filter(isFile)
+    .filter(isAbsoluteFile)
     .map((file) => readStart(file, MOST_BYTES));
   const text = [
     ...words.map((word) => (/\s/.test(word) ? word : path.basename(word))),
@@ -58,7 +58,7 @@ export function agentFolders(workspace: Workspace): Promise<string[]> {
 
 /** The programs that a command line starts, and the folder of a script, which holds what that loads. */
 export function filesToStart(argv: readonly string[]): string[] {
-  return argv.filter(isFile).flatMap((file) => {
+  return argv.filter(isAbsoluteFile).flatMap((file) => {
     const isProgram = (fs.statSync(file).mode & 0o111) !== 0;
     return [
       ...(SCRIPT.test(file) ? [path.dirname(file)] : []),

@@ -3,8 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import type { Job } from "../../ports/runner.ts";
 import { type Rule, rulesFor, type Sandbox } from "../../ports/sandbox.ts";
-import { parseJson } from "../../system/fenced.ts";
-import { isLink, readIfThere, writeWhole } from "../../system/files.ts";
+import { isLink, readJson, writeWhole } from "../../system/files.ts";
 import { listeningSockets } from "../../system/listening.ts";
 import { removeTree } from "../../system/remove.ts";
 import { closeNetwork, withOwnProxy } from "../network/close.ts";
@@ -36,7 +35,7 @@ export const refusalsFile = (folder: string): string => path.join(folder, "refus
 export const withheldFile = (folder: string): string => path.join(folder, "withheld");
 
 export const confinementOf = (folder: string): Confinement | undefined =>
-  parseJson(readIfThere(path.join(folder, "confinement")) ?? "") as Confinement | undefined;
+  readJson(path.join(folder, "confinement")) as Confinement | undefined;
 
 /** A temporary folder of the job in `folder`. A link there names it, so that `release` finds it even after a crash. */
 export function makePrivateFolder({ env }: Workspace, folder: string, name: (typeof PRIVATE)[number]): string {

@@ -132,7 +132,7 @@ export async function fileRules(
   const standIns = new StandIns({ sandbox, copy, rules, given: wanted.given, seeds, env: wanted.env });
   const { env } = standIns;
   await addTools(workspace, standIns, rules, wanted);
-  rules.add({ path: copy.folder, access: "write" }, { path: `${copy.meta}/caches/`, access: "write" });
+  rules.add({ path: copy.folder, access: "write" }, { path: `${copy.caches}/`, access: "write" });
   const links = copy.memo.links ?? [];
   for (const place of [...borrowedPlaces(copy), ...links, ...configuredPaths(workspace, workspace.settings.borrowed)])
     rules.reveal(place);

@@ -1,7 +1,7 @@
 // What must be in sight for the programs on the PATH to run.
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, isLink, resolved } from "../../system/files.ts";
+import { isInside, isLink, linkTarget, listIfReadable, resolved } from "../../system/files.ts";
 import { partsOf } from "../../toolchains/installations.ts";
 
 /** Each marks a folder that is one installation: of Python, conda, a JDK, Go or Flutter. */
@@ -20,19 +20,10 @@ function aroundBin(bin: string): string[] {
 export function installationOf(program: string): string[] {
   const real = resolved(program);
   const modules = /^.*?\/node_modules(?=\/)/.exec(real)?.[0];
-  const next = isLink(program) ? [path.resolve(path.dirname(program), fs.readlinkSync(program))] : [];
+  const next = isLink(program) ? [linkTarget(program)] : [];
   const folder = path.dirname(real);
   const isInstalled = /\/(?:bin|versions?(?:\/[^/]+)?|[^/]*\d\.\d[^/]*)$/.test(folder);
   return [...(modules ? [modules] : isInstalled ? aroundBin(folder) : []), ...next, program];
-}
-
-function programsIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    // A PATH often names a folder that is gone, or is somebody else's.
-    return [];
-  }
 }
 
 /** For the entries of a PATH that lie in one of the `hidden` folders. Other entries' links may lead there too. */
@@ -42,7 +33,7 @@ export function installationsOn(searchPath: readonly string[], hidden: readonly 
     const isOwn = isHidden(entry) || isHidden(resolved(entry));
     // The system's folders hold thousands of programs, and a package manager links none of them to a user's files.
     if (!isOwn && /^\/(?:usr\/)?s?bin$/.test(entry)) return [];
-    const links = programsIn(entry)
+    const links = listIfReadable(entry)
       .map((name) => path.join(entry, name))
       .filter(isLink);
     const modules = path.basename(entry) === ".bin" ? [path.dirname(entry)] : [];

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Place, Rule, Sandbox } from "../../ports/sandbox.ts";
 import type { Env } from "../../system/env.ts";
-import { isInside, readIfThere, resolved } from "../../system/files.ts";
+import { isInside, isRealFolder, readIfThere, resolved } from "../../system/files.ts";
 import { removeTree } from "../../system/remove.ts";
 import type { SettingsFile } from "../../toolchains/sandbox.ts";
 import type { Copy } from "../copies/copy.ts";
@@ -84,8 +84,9 @@ export class StandIns {
     if (cache === undefined || standIn === undefined || !fs.existsSync(place)) return;
     let folder = standIn;
     for (const name of path.relative(cache, place).split(path.sep).slice(0, -1)) {
+      folder = path.join(folder, name);
       // What is there may be a link that an earlier process has left.
-      if (fs.lstatSync((folder = path.join(folder, name)), { throwIfNoEntry: false })?.isDirectory()) continue;
+      if (isRealFolder(folder)) continue;
       removeTree(folder);
       fs.mkdirSync(folder);
     }
