@@ -89,7 +89,8 @@ export async function tryOnBase(trees: Trees, diff: Diff, rules: Rules, proofs: 
     );
   // A command that fails just so where its new tests are missing never came to them, as with a mistyped option.
   const isInDoubt = (index: number): boolean => {
-    const [proof, result] = [proofs[index], results[index]?.[0]];
+    const proof = proofs[index];
+    const result = results[index]?.[0];
     return !!proof && !!result && failsUnseen(result) && namesNewTest(proof);
   };
   const bare = await runProofs(trees, untouchedBase(diff.base), proofs, { isWanted: isInDoubt });
