@@ -6,6 +6,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import which from "which";
 import { parse } from "yaml";
 import { sampleOf } from "../../gauntlet/sample.js";
 import { ends, project, results } from "../../kit/project.js";
@@ -24,7 +25,7 @@ const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 /** Stands in for the releases before 0.11, whatever the machine has. */
 const BWRAP = `#!/bin/sh
 case " $* " in *" --overlay-src "*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1 ;; esac
-exec /usr/bin/bwrap "$@"
+exec "${which.sync("bwrap")}" "$@"
 `;
 
 /** `before` is what the user has run in the checkout. `written` is what `init` must write, to which `setup` adds. */
