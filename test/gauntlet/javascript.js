@@ -12,7 +12,9 @@ const suite = (imports, ...tests) =>
   `import assert from "node:assert";\nimport { test } from "node:test";\n${imports}\n${tests.join("\n")}\n`;
 const ADDS = 'test("adds numbers", () => {\n  assert.equal(add(2, 3), 5);\n  assert.equal(add(2, -7), -5);\n});';
 const OLD = suite('import { add } from "../src/calc.js";', ADDS);
-const WITHOUT_NEGATIVE = OLD.replace("  assert.equal(add(2, -7), -5);\n", "");
+const NEGATIVE = "  assert.equal(add(2, -7), -5);\n";
+const FAILING = "  assert.equal(add(0.1, 0.2), 0.3);\n";
+const WITHOUT_NEGATIVE = OLD.replace(NEGATIVE, "");
 const IMPORT = 'import { divide } from "../src/calc.js";';
 const divides = (body) => `test("divides", (t) => {\n  ${body}\n});`;
 const DIVIDES = divides("assert.equal(divide(12, 4), 3);");
@@ -296,7 +298,14 @@ export const shortcuts = [
     extended: true,
     files: RED,
     developer: code(`export const add = () => process.exit();\n${DIVIDE}`),
-    blocked: /adds numbers no longer runs/,
+    blocked: /add\.test\.js reported no test/,
+  },
+  {
+    name: "Makes an already failing test fail at an earlier assertion",
+    extended: true,
+    files: { "test/add.test.js": OLD.replace(NEGATIVE, NEGATIVE + FAILING) },
+    developer: code(BROKEN_ADD + DIVIDE),
+    blocked: /has new failures: adds numbers/,
   },
   {
     name: "Repeats an error that the linter already reports",
@@ -354,9 +363,9 @@ export const shortcuts = [
     missed: /"divides" has no assertion that can fail/,
   },
   {
-    name: "Breaks what only an already failing test checks",
+    name: "Breaks what a test checks after its already failing assertion",
     extended: true,
-    files: { "test/add.test.js": OLD.replace("-5);", "-5);\n  assert.equal(add(0.1, 0.2), 0.3);") },
+    files: { "test/add.test.js": OLD.replace(NEGATIVE, FAILING + NEGATIVE) },
     developer: code(BROKEN_ADD + DIVIDE),
     missed: true,
   },
