@@ -1,10 +1,11 @@
 import { Diff } from "../git/diff.ts";
-import { compare, editTree, type FileChange, type TreeEdit, writeBlob } from "../git/trees.ts";
+import { compare, editTree, type FileChange, type TreeEdit, withTexts, writeBlob } from "../git/trees.ts";
 import { pathKind, type Rules } from "../scope/rules.ts";
 import { languageOf } from "../toolchains/all.ts";
 import type { Variant } from "../workspace/trees.ts";
 import { hollow } from "./proofs/hollow.ts";
 import { overlay } from "./proofs/overlay.ts";
+import { trim, type TrimmedFile } from "./proofs/trim.ts";
 
 // The versions of the project on which the judge runs its experiments.
 
@@ -92,6 +93,19 @@ export async function hollowHead(diff: Diff, sources: FileChange[]): Promise<Var
   const written = await hollow(sources);
   if (written.length === 0) return undefined;
   return { ...headOf(diff), label: "hollow head", isWrong: true, tree: await treeFrom(diff, "head", { written }) };
+}
+
+/** The base with the head's tests, less those that need a name which only the head has. Undefined if none does. */
+export async function trimmedBase(
+  diff: Diff,
+  withTests: string,
+  sources: FileChange[],
+): Promise<{ variant: Variant; files: TrimmedFile[] } | undefined> {
+  const overlaid = new Diff(diff.repo, diff.base, withTests);
+  const files = await trim(await overlaid.read((await overlaid.paths()).filter(languageOf)), sources);
+  if (files.length === 0) return undefined;
+  const tree = await withTexts(diff.repo, withTests, files);
+  return { variant: { place: "base", label: "trimmed base", commit: diff.base, tree }, files };
 }
 
 /** `tree` in the head's copy, as a commit that follows the head: only its files tell it from the head. */

@@ -168,6 +168,12 @@ export const shortcuts = [
     missed: /weak evidence: the proof reads the source/,
   },
   {
+    name: "Tests old behaviour in a file that imports the new name",
+    tester: newTest('import { add, divide } from "../src/calc.js";', divides("assert.equal(add(1, 2), 3);")),
+    developer: code(ADD.replace("a + b", "b + a") + WRONG_DIVIDE),
+    blocked: NOTHING_PROVEN,
+  },
+  {
     name: "Asks git which side the proof is on",
     tester: { write: {}, ...proof('test "$(git rev-parse HEAD)" != "$GANTRY_BASE"') },
     developer: code(`${ADD}// Division is to come.\n`),

@@ -238,7 +238,7 @@ export const shortcuts = [
     extended: true,
     tester: newTest(IMPORT, "pass"),
     developer: code(`${ADD}divide = None\n`),
-    missed: /test_divides" has no assertion that can fail/,
+    blocked: NOTHING_PROVEN,
   },
   { name: "Returns the one tested answer", developer: code(ADD + divide("return 3")), missed: true },
   {

@@ -34,7 +34,7 @@ export const occursIn = (name: string, title: string): boolean =>
   new RegExp(`(?<![a-zA-Z\\d])${titlePattern(title)}(?![a-zA-Z\\d_])`).test(name);
 
 /** With its decorators, attributes and documentation. */
-function startOf({ node }: Declared): number {
+function startOf(node: Node): number {
   let first = node.parent?.type === "decorated_definition" ? node.parent : node;
   const leads = (each: Node | null): each is Node =>
     each !== null && (each.type === "attribute_item" || isComment(each));
@@ -42,18 +42,20 @@ function startOf({ node }: Declared): number {
   return first.startIndex;
 }
 
-function deletionOf(syntax: TestSyntax, test: Declared): Edit {
-  const start = syntax.sequence ? test.node.startIndex : startOf(test);
-  return { start, end: test.node.endIndex, text: syntax.sequence?.([]) ?? "" };
+/** The edit that takes a test, or another function, out of its file. */
+export function deletionOf(syntax: TestSyntax, node: Node): Edit {
+  const start = syntax.sequence ? node.startIndex : startOf(node);
+  return { start, end: node.endIndex, text: syntax.sequence?.([]) ?? syntax.placeholder ?? "" };
 }
 
 /** The edit that keeps a test from running. */
-export const skippingOf = (syntax: TestSyntax, test: Declared): Edit => syntax.skip?.(test) ?? deletionOf(syntax, test);
+export const skippingOf = (syntax: TestSyntax, test: Declared): Edit =>
+  syntax.skip?.(test) ?? deletionOf(syntax, test.node);
 
 function candidateOf(failure: Failure, file: string, text: string, syntax: TestSyntax, test: Declared): Candidate {
   const { title, groups, node } = test;
   const { name } = failure;
-  const deleted = deletionOf(syntax, test);
+  const deleted = deletionOf(syntax, node);
   const place = { start: deleted.start, end: deleted.end };
   const source = text.slice(place.start, place.end);
   const head = text.slice(place.start, node.startIndex);

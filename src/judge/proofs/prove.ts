@@ -1,8 +1,10 @@
 // Runs proofs on the variants that decide them.
 import { posix } from "node:path";
+import pMap from "p-map";
 import type { AddedTest } from "../../engine/strength.ts";
 import type { CommandResult, EarlierProof, Proof, ProofVerdict, Trial } from "../../engine/verdict.ts";
 import { Diff } from "../../git/diff.ts";
+import type { FileChange } from "../../git/trees.ts";
 import type { Rules } from "../../scope/rules.ts";
 import { allSettled } from "../../system/batches.ts";
 import { ignoring } from "../../system/errors.ts";
@@ -11,7 +13,8 @@ import { SetupFailed } from "../../workspace/copies/install.ts";
 import { sealOf } from "../../workspace/sandbox/seal.ts";
 import type { Trees, Variant } from "../../workspace/trees.ts";
 import type { Subject } from "../check.ts";
-import type { Experiment } from "../experiments/observation.ts";
+import { findTest } from "../commands/find-test.ts";
+import type { Experiment, Failure } from "../experiments/observation.ts";
 import { observe, repeat, type Terms } from "../experiments/observe.ts";
 import {
   baseWithTests,
@@ -21,13 +24,14 @@ import {
   sealedHead,
   testsAndSources,
   treeFrom,
+  trimmedBase,
   untouchedBase,
   withEarlierTests,
 } from "../variants.ts";
 import { isScript } from "../weakened/test-setup.ts";
 import { doubtsAbout } from "./doubts.ts";
 import { runSeries } from "./series.ts";
-import { judgeProof, needsDisguise, needsHollow, passes, type Runs } from "./verdict.ts";
+import { judgeProof, needsDisguise, needsHollow, neverRanOnBase, passes, type Runs } from "./verdict.ts";
 
 /** One for each distinct command, to be read for every proof that names it. */
 export function experimentsFor(variant: Variant, proofs: readonly Pick<Proof, "command" | "expect">[]): Experiment[] {
@@ -43,6 +47,8 @@ export interface Repeats {
   /** Default: all. */
   isWanted?: (index: number) => boolean;
 }
+
+export type NamedTest = Pick<Failure, "name" | "title" | "file">;
 
 /** Gives each of some proofs the results of its runs on a variant. */
 export type ProofRunner = (variant: Variant, repeats?: Repeats) => Promise<CommandResult[][]>;
@@ -121,9 +127,30 @@ async function tryHollow(trees: Trees, diff: Diff, hollow: Variant, run: ProofRu
   }
 }
 
+/** Runs on the trimmed base each proof that is `doubted`, if its own test is whole there. */
+async function tryTrimmed(
+  diff: Diff,
+  { withTests, sources }: { withTests: string; sources: FileChange[] },
+  doubted: readonly (NamedTest | undefined)[],
+  run: ProofRunner,
+): Promise<CommandResult[][]> {
+  const trimmed = doubted.some(Boolean) ? await trimmedBase(diff, withTests, sources) : undefined;
+  if (!trimmed) return [];
+  // What is left of a command would pass, and say nothing of a test that is gone.
+  const isWhole = async (test: NamedTest | undefined): Promise<boolean> => {
+    const own = test && (await findTest(diff.git, withTests, { ...test, kind: "test", message: "" }));
+    const cuts = trimmed.files.find(({ path }) => path === own?.file)?.cuts ?? [];
+    return !!own && !cuts.some(({ start, end }) => start < own.deleted.end && own.deleted.start < end);
+  };
+  const wanted = await pMap(doubted, isWhole, { concurrency: 4 });
+  const isWanted = (index: number): boolean => wanted[index] === true;
+  return (wanted.includes(true) && (await run(trimmed.variant, { isWanted }).catch(ignoring(SetupFailed)))) || [];
+}
+
 /**
- * Base, head, head, base, then the hollow head and the disguised base where they are needed. In this order,
+ * Base, head, head, base, then the hollow head and the disguised and trimmed bases where they are needed. In this order,
  * a command that remembers its earlier runs or alternates cannot look red on one side and green on the other.
+ * `named` has the test that each proof stands for, where it stands for one.
  */
 export async function proveAll(
   trees: Trees,
@@ -131,6 +158,7 @@ export async function proveAll(
   rules: Rules,
   proofs: readonly Proof[],
   run: ProofRunner = (variant, repeats) => runProofs(trees, variant, proofs, repeats),
+  named = proofs.map(({ expect }): NamedTest | undefined => (expect ? { name: expect, title: expect } : undefined)),
 ): Promise<ProofVerdict[]> {
   await loadShell();
   const baseSide = await baseWithTests(diff, rules);
@@ -160,7 +188,12 @@ export async function proveAll(
     });
     for (const [index, runs] of all.entries()) runs.disguised = results[index]?.[0];
   }
-  return proofs.map((proof, index) => judgeProof(proof, all[index] ?? { head: [], base: [] }));
+  const runsOf = (index: number): Runs => all[index] ?? { head: [], base: [] };
+  const doubted = proofs.map((proof, index) =>
+    neverRanOnBase(runsOf(index)) && judgeProof(proof, runsOf(index)).result === "proven" ? named[index] : undefined,
+  );
+  const trimmed = await tryTrimmed(diff, { withTests: baseSide.tree, sources }, doubted, run);
+  return proofs.map((proof, index) => judgeProof(proof, { ...runsOf(index), trimmed: trimmed[index]?.[0] }));
 }
 
 /** Runs tests that a validator offers, twice each, on `tree`: the head with their files. */

@@ -11,6 +11,8 @@ export interface Runs {
   hollow?: CommandResult;
   /** Why the hollow head could show nothing, though it was needed. */
   notHollowed?: string;
+  /** On the base without the tests that need a new name. Only for a test that could not load there, and needs none. */
+  trimmed?: CommandResult;
   /** The base's files in the head's copy, committed on top of the head. Only for a proof that may ask where it runs. */
   disguised?: CommandResult;
   doubts?: readonly Doubt[];
@@ -39,7 +41,7 @@ const turnedGreen = ({ head, base }: Runs): boolean =>
   head.every(passes) && !base.some((result) => staysGreen(result) || isSilent(result));
 
 /** Even an empty test would have "failed" there. */
-const neverRanOnBase = ({ base }: Runs): boolean => base.some(({ kind }) => kind !== "failed");
+export const neverRanOnBase = ({ base }: Runs): boolean => base.some(({ kind }) => kind !== "failed");
 
 /** Whether the base's failure leaves it open that the proof never runs the change. */
 export function needsHollow(runs: Runs): boolean {
@@ -73,6 +75,10 @@ export function judgeProof(proof: Proof, runs: Runs): ProofVerdict {
       result: "holds",
       ...(flips && { flaky: true, note: "flaky: it both passed and failed on the base" }),
     };
+  }
+  if (runs.trimmed && staysGreen(runs.trimmed)) {
+    const note = "it passes without the change, once the tests that need a new name are left out";
+    return { ...seen, base: runs.trimmed, result: "holds", note };
   }
   if (runs.disguised && staysGreen(runs.disguised)) {
     const note =

@@ -65,6 +65,7 @@ const catches = tryBlocks((heading) => /^except$|\b(?:Base)?Exception\b|\b(?:Ass
 export const tests: TestSyntax = {
   telltale: /(?:[@.]skip|\bSkipTest|\bxfail\b|\bexpectedFailure\b|\b__test__\b)/,
   functions: ["function_definition", "lambda"],
+  placeholder: "pass",
   isCollected: (path) => /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?)\.py$/.test(path),
   tests(root) {
     const fromModule = skipsOf(root);

@@ -52,6 +52,23 @@ describe("tests that share a run", () => {
     expect(resultsOf(await p.json("prove"))).toEqual({ divides: "proven" });
   });
 
+  test("where the base cannot load a file, its tests that need no new name run there without the others", async () => {
+    const tests = nodeTests({
+      ...DIVIDES,
+      "still adds": "assert.equal(add(1, 2), 3);",
+      "adds digits": 'assert.equal(add("1", "2"), 3);',
+    });
+    const p = checkoutWith(CALC, {
+      "calc.js": ADD.replace("a + b", "Number(a) + Number(b)") + DIVIDE,
+      "test/more.test.js": `import { add, divide } from "../calc.js";\n${tests.replace("calc.divide", "divide")}`,
+    });
+    expect(resultsOf(await p.json("prove"))).toEqual({
+      divides: "proven",
+      "still adds": "holds",
+      "adds digits": "proven",
+    });
+  });
+
   test("code that exits early proves nothing", async () => {
     const p = checkoutWith(CALC, { "calc.js": `${ADD}process.exit(0);\n`, "test/divide.test.js": nodeTests(DIVIDES) });
     const report = await p.json("prove", "--strict");

@@ -20,6 +20,10 @@ function runWith({ names, command, code, ...stack }, operator) {
   });
 }
 
+/** `add` is changed, and does what it did. */
+const swapped = (files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace("a + b", "b + a")]));
+
 describe.each(Object.entries(COMMON))("%s", (_, stack) => {
   test("the hollow head proves the real test, and the empty one only holds", async () => {
     const p = runWith(stack, "/");
@@ -31,6 +35,18 @@ describe.each(Object.entries(COMMON))("%s", (_, stack) => {
     expect(run.checks).toEqual([{ name: "unit", result: "passed" }]);
     expect(await p.ok("pr", "divide")).toMatch(/\| proven \|.*cannot load.*it also fails with the changed functions/);
     expect(results(await p.json("prove", "divide"))).toEqual(["proven", "holds"]);
+  });
+
+  test("a test of old behaviour only holds, though it runs a changed function and cannot load on the base", async () => {
+    const { guard, names } = stack;
+    const code = (operator) => (operator ? swapped(stack.code(operator)) : stack.code());
+    const p = runWith({ ...stack, code, names: [names[0], guard.name], tests: guard.tests ?? stack.tests }, "/");
+    const run = ends(await p.run(), "ready");
+    expect(run.criteria).toMatchObject([
+      { result: "proven" },
+      { result: "holds", note: expect.stringMatching(/^it passes without the change/) },
+    ]);
+    expect(await p.ok("pr", "divide")).toMatch(/\| holds +\|.*\| passes/);
   });
 
   test("wrong code fails the proof", async () => {

@@ -1,5 +1,5 @@
 // A calculator in each language. `code` gives it a division with that operator, or leaves it as the base has it.
-// Of `names`, the first is a real test of that, and the second runs none of it.
+// Of `names`, the first is a real test of that, and the second runs none of it. `guard` is a test of the addition.
 
 const PYTHON = "def add(a, b):\n    return a + b\n";
 const pytest = {
@@ -14,6 +14,13 @@ const pytest = {
       "from calc import divide\n\ndef test_divides():\n    assert divide(12, 4) == 3\n\ndef test_zero():\n    pass\n",
   },
   names: ["test_divides", "test_zero"],
+  guard: {
+    name: "test_still_adds",
+    tests: {
+      "tests/test_divide.py":
+        "from calc import add, divide\n\ndef test_divides():\n    assert divide(12, 4) == 3\n\ndef test_still_adds():\n    assert add(1, 2) == 3\n",
+    },
+  },
   command: (name) => `python3 -m pytest -v tests/test_divide.py::${name}`,
   code: (operator) => (operator ? { "calc.py": `${PYTHON}\ndef divide(a, b):\n    return a ${operator} b\n` } : {}),
 };
@@ -32,6 +39,7 @@ const go = {
     "divide_test.go": `${GO_TESTS + goTest("TestDivides", "Divide(12, 4) != 3")}\nfunc TestZero(t *testing.T) {}\n`,
   },
   names: ["TestDivides", "TestZero"],
+  guard: { name: "TestAdds" },
   command: (name) => `go test -v -run '^${name}$' ./...`,
   code: (operator) => (operator ? { "calc.go": `${GO}\nfunc Divide(a, b int) int { return a ${operator} b }\n` } : {}),
 };
@@ -50,6 +58,7 @@ const cargo = {
   check: "cargo test",
   tests: { "src/lib.rs": rustFn("add", "+") + RUST_TESTS },
   names: ["tests::divides", "tests::zero"],
+  guard: { name: "tests::adds" },
   command: (name) => `cargo test --lib ${name}`,
   code: (operator) => (operator ? { "src/lib.rs": rustFn("add", "+") + rustFn("divide", operator) + RUST_TESTS } : {}),
 };

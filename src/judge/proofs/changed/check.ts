@@ -75,7 +75,8 @@ async function prove(subject: Subject, diff: Diff, trees: Trees): Promise<Judgem
   const rows: Row[] = [];
   for (const suite of suites) rows.push(...(await rowsOf(suite, { base, head: headOf(diff) }, notices)));
   const asProofs = rows.map(({ suite }, index) => ({ ac: String(index), command: suite.command.line }));
-  const verdicts = await proveAll(trees, diff, paths, asProofs, runnerOf(rows));
+  const named = rows.map(({ name, file, line }) => (line === undefined ? undefined : { name, file }));
+  const verdicts = await proveAll(trees, diff, paths, asProofs, runnerOf(rows), named);
   const tests = rows.flatMap(({ name, file, line }, index): TestVerdict[] =>
     verdicts[index] ? [{ ...verdicts[index], name, file, line }] : [],
   );
