@@ -57,7 +57,10 @@ export async function leftoversAmong(
   signal?: AbortSignal,
 ): Promise<Leftovers> {
   const { run, turn, copy } = at;
-  const refused = new Set(violations.map(({ path }) => path));
+  // A key that is out of scope casts doubt on its file. A protected one may be what the ticket calls for.
+  const refused = new Set(
+    violations.flatMap(({ path, kind }) => (kind === "out-of-scope" ? [path, path.replace(/#.*/, "")] : path)),
+  );
   const suspects = changes.filter(({ path, before }) => !before || refused.has(path));
   if (suspects.length === 0 || !signal) return { written: [], outOfScope: [] };
 

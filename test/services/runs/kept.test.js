@@ -59,6 +59,19 @@ test("a file is left out only if git ignores it or the project's commands write 
   expect(await kept(p, "inner/mine.txt")).toBe("Inside.");
 });
 
+test("a tracked manifest that the build rewrites costs the tester no turn, and stays off the branch", async () => {
+  const manifest = (version) => `${JSON.stringify({ version, devDependencies: { ruler: version } })}\n`;
+  const build = "cp package.json dist/";
+  const p = project({
+    files: { "package.json": manifest("2.0.0"), "dist/package.json": manifest("1.0.0") },
+    config: { checks: { unit: build }, worktree: { setup: "true" } },
+    script: { "write-tests": [{ sh: build }] },
+  });
+  ends(await p.run(), "ready");
+  expect([p.calls("write-tests").length, p.onBranch("dist/package.json")]).toEqual([1, manifest("1.0.0")]);
+  expect(await kept(p, "dist/package.json")).toBe(manifest("2.0.0").trim());
+});
+
 test("a validator's refused test is kept and named", async () => {
   const write = { "more.sh": shellTest("more", "divide 6 2", 3), "test/local.sh": "true\n" };
   const tests = Object.keys(write).map((file) => ({ files: [file], command: `sh ${file}` }));
