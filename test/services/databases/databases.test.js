@@ -3,7 +3,6 @@ import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import which from "which";
 import { parse } from "yaml";
 import { ends, project } from "../../kit/project.js";
 import { until } from "../../kit/scratch.js";
@@ -55,11 +54,9 @@ describe.skipIf(process.env.QUICK)("a database in the copy", () => {
         environment: { MARIADB_DATABASE: "shop", MARIADB_USER: "till", MARIADB_PASSWORD: "test" },
       },
       "mariadb --no-defaults -h 127.0.0.1 -u till -ptest shop -e 'CREATE TABLE once (n int)'",
-      "mariadbd",
     ],
-    ["MongoDB", { image: "mongo:7" }, "test -f .servers/mongodb/WiredTiger && mkdir .servers/mongodb/once", "mongod"],
-  ])("%s from a Compose file is new for each check", async ([, service, once, program], { skip }) => {
-    skip(program !== undefined && !which.sync(program, { nothrow: true }), `${program} is not on the PATH`);
+    ["MongoDB", { image: "mongo:7" }, "test -f .servers/mongodb/WiredTiger && mkdir .servers/mongodb/once"],
+  ])("%s from a Compose file is new for each check", async ([, service, once]) => {
     const p = await initialised({ files: { "compose.yaml": JSON.stringify({ services: { db: service } }) } });
     const { worktree } = parse(p.read(CONFIG));
     p.configure({
