@@ -1,8 +1,12 @@
+import path from "node:path";
 import { defineConfig } from "vitest/config";
+import { SANDBOX_BIN } from "./test/services/harnesses/install.mjs";
 import { LEFT_OUT } from "./test/services/quick.js";
 
-const project = (name, testTimeout) => ({
-  test: { name, include: [`test/${name}/**/*.test.js`], testTimeout, hookTimeout: testTimeout },
+const WITH_SANDBOX = { PATH: process.env.PATH + path.delimiter + SANDBOX_BIN };
+
+const project = (name, testTimeout, env) => ({
+  test: { name, include: [`test/${name}/**/*.test.js`], testTimeout, hookTimeout: testTimeout, env },
 });
 
 export default defineConfig({
@@ -11,6 +15,6 @@ export default defineConfig({
     maxWorkers: "100%",
     maxConcurrency: 2,
     testNamePattern: process.env.QUICK ? `^(?!${LEFT_OUT.map(({ source }) => source.slice(1)).join("|")})` : undefined,
-    projects: [project("unit", 30_000), project("cli", 120_000), project("services", 600_000)],
+    projects: [project("unit", 30_000), project("cli", 120_000), project("services", 600_000, WITH_SANDBOX)],
   },
 });

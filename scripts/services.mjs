@@ -35,7 +35,6 @@ const vitest = path.join(root, "node_modules/vitest/vitest.mjs");
 const folders = areas.map((area) => `test/services/${area}/`);
 const { status } = spawnSync(process.execPath, [vitest, "run", "--project", "services", ...folders], {
   cwd: root,
-  env: { ...process.env, PATH: [process.env.PATH, path.join(root, ".services/bubblewrap/bin")].join(path.delimiter) },
   stdio: "inherit",
 });
 process.exitCode = status ?? 1;

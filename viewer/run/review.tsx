@@ -18,7 +18,7 @@ interface Comment {
 
 const keyOf = (place: Comment["place"]): string => (place ? `${place.commit} ${place.line} ${place.file}` : "");
 
-function labelOf({ place }: Comment, head: string): string {
+function prefixOf({ place }: Comment, head: string): string {
   if (!place) return "";
   const older =
     place.commit === head ? "" : ` (${place.isRemoved ? "removed, " : ""}as of ${place.commit.slice(0, 7)})`;
@@ -109,7 +109,7 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
     },
   };
   async function sendBack(): Promise<void> {
-    const requests = written.map((comment) => labelOf(comment, head) + comment.text.trim());
+    const requests = written.map((comment) => prefixOf(comment, head) + comment.text.trim());
     if (await sender.send({ type: "revised", requests }, `Sent back with ${plural(requests.length, "request")}.`))
       store([]);
   }
@@ -139,7 +139,7 @@ export function Review({ run, sender, view }: { run: RunDetail; sender: Sender; 
                 comment.place && (
                   <div key={keyOf(comment.place)} class="comment">
                     <p class="said grow">
-                      <span class="path muted">{labelOf(comment, head)}</span>
+                      <span class="path muted">{prefixOf(comment, head)}</span>
                       {comment.text}
                     </p>
                     {remove(comment)}

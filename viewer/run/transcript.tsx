@@ -1,8 +1,8 @@
-import { useProblem } from "../lib/live.ts";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Excerpt, Part } from "../../src/cli/view/api.ts";
 import { get, problemOf } from "../lib/client.ts";
+import { useProblem } from "../lib/live.ts";
 import { bytes } from "../lib/words.ts";
 import { Trouble } from "../parts/states.tsx";
 
@@ -10,7 +10,7 @@ import { Trouble } from "../parts/states.tsx";
 const KEPT = 8;
 const FOLDED_FROM = 400;
 
-function Said({ kind, text }: Excerpt["activities"][number]): VNode {
+function Activity({ kind, text }: Excerpt["activities"][number]): VNode {
   if (kind === "text" || text.length < FOLDED_FROM) return <div class={kind}>{text}</div>;
   return (
     <details class={kind}>
@@ -116,7 +116,7 @@ export function Transcript({ api, live }: { api: string; live: boolean }): VNode
         {pages.map(({ from, activities }) => (
           <div key={from}>
             {activities.map((activity, index) => (
-              <Said key={index} {...activity} />
+              <Activity key={index} {...activity} />
             ))}
           </div>
         ))}

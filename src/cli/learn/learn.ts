@@ -2,22 +2,22 @@
 import { parse } from "yaml";
 import { CONFIG_FILE, loadConfig, withUserAgents } from "../../config/load.ts";
 import { agentFor } from "../../engine/agents.ts";
-import { gantryFolder, readSettings, type Repo } from "../../git/repo.ts";
+import { gantryFolder, readSettings } from "../../git/repo.ts";
 import { listTree, readFiles } from "../../git/trees.ts";
 import { RECENT_COMMITS } from "../../judge/commands/lesson.ts";
 import { toolsOf } from "../../judge/commands/tool.ts";
 import { openRuns } from "../../operations/team.ts";
 import { notesAt } from "../../planning/memory.ts";
 import { staleNotes } from "../../planning/stale-notes.ts";
-import { runFiles, runNames } from "../../run/layout.ts";
 import { readSetbacks, type RunHistory } from "../../run/setbacks.ts";
 import { askAgent } from "../../steps/ask.ts";
 import { digest } from "../../steps/forge/comments.ts";
 import { Notes } from "../../steps/forge/notes.ts";
-import { errorText, UserError } from "../../system/errors.ts";
+import { UserError } from "../../system/errors.ts";
 import { clip, oneLine, plural } from "../../system/text.ts";
 import type { Trees } from "../../workspace/trees.ts";
 import { baseOf } from "../doctor/base.ts";
+import { readRecords } from "../read-records.ts";
 import { requireSandbox, withTemporaryTrees } from "../temporary-trees.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
@@ -34,17 +34,6 @@ interface Options {
   team?: boolean;
   yes?: boolean;
   json?: boolean;
-}
-
-function pastRuns(terminal: Terminal, repo: Repo): RunHistory[] {
-  return runNames(repo).flatMap((name) => {
-    try {
-      return readSetbacks(runFiles(repo, name).record);
-    } catch (error) {
-      terminal.advise(`${name} is left out: ${errorText(error)}`);
-      return [];
-    }
-  });
 }
 
 async function propose(place: Place, trees: Trees, briefing: Briefing, known: string[]): Promise<Proposed[]> {
@@ -150,7 +139,7 @@ export async function learn(world: World, options: Options): Promise<number> {
   }
 
   await requireSandbox(world, config);
-  const runs = pastRuns(terminal, repo);
+  const runs = readRecords(terminal, repo, readSetbacks).found;
   const briefing = briefingOf(runs);
   const leftOut = { no_room: briefing.leftOut, strangers: runs.reduce((sum, { untrusted }) => sum + untrusted, 0) };
   if (leftOut.no_room > 0)

@@ -1,8 +1,7 @@
 import { openRuns } from "../../operations/team.ts";
-import { runFiles, runNames } from "../../run/layout.ts";
-import { errorText } from "../../system/errors.ts";
 import { decimal, dollars, percent } from "../../system/figures.ts";
 import { oneLine } from "../../system/text.ts";
+import { readRecords } from "../read-records.ts";
 import type { Terminal } from "../terminal.ts";
 import { EXIT, type World } from "../world.ts";
 import { isLearntIn, readFacts, replacedFacts } from "./facts.ts";
@@ -28,16 +27,8 @@ const rowOf = (group: Group): (string | number)[] => [
 export async function stats(world: World, { json, team }: { json?: boolean; team?: boolean }): Promise<number> {
   const { terminal } = world;
   const repo = await openRuns(world, { team });
-  const facts = replacedFacts(repo);
-  const damaged: string[] = [];
-  for (const name of runNames(repo)) {
-    try {
-      facts.push(readFacts(runFiles(repo, name).record).facts);
-    } catch (error) {
-      damaged.push(name);
-      terminal.advise(`${name} is left out: ${errorText(error)}`);
-    }
-  }
+  const { found, damaged } = readRecords(terminal, repo, (record) => readFacts(record).facts);
+  const facts = [...replacedFacts(repo), ...found];
   const result = tally(facts, damaged, isLearntIn(repo));
   if (json) terminal.json(result);
   else if (facts.length === 0) terminal.out("There are no runs to count yet. Start one with: gantry run <ticket>");

@@ -3,15 +3,13 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { project } from "../../kit/project.js";
-import { SANDBOX_BIN } from "./install.mjs";
 import { AS_ROOT, GANTRY, UNSHARE } from "./offline.mjs";
 
 const HOSTS = fileURLToPath(new URL("hosts.mjs", import.meta.url));
 
-export const confined = ({ config, env, ...options } = {}) =>
+export const confined = ({ config, ...options } = {}) =>
   project({
     ...options,
-    env: { PATH: `${SANDBOX_BIN}:${process.env.PATH}`, ...env },
     config: { sandbox: "required", ...config },
   });
 

@@ -3,7 +3,6 @@ import { spawn } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { ends, project } from "../../kit/project.js";
 import { all, attempts, outcomes } from "./attempts.js";
-import { SANDBOX_BIN } from "./install.mjs";
 import { write } from "./offline.mjs";
 
 const node = (code) => `'${process.execPath}' -e '${code}'`;
@@ -23,7 +22,7 @@ const NEEDED = {
 };
 
 test("a turn has what tools need, and reaches neither the user's processes nor their settings", async () => {
-  const p = project({ env: { PATH: `${SANDBOX_BIN}:${process.env.PATH}` }, files: { "package.json": "{}" } });
+  const p = project({ files: { "package.json": "{}" } });
   const other = spawn(process.execPath, ["-e", "setInterval(() => {}, 1000)"], { env: { TOKEN: "dummy-token" } });
   onTestFinished(() => other.kill());
   write(p.home, { ".npmrc": "//registry.example/:_authToken=dummy\n", ".pi/agent/settings.json": "{}" });
@@ -45,7 +44,7 @@ test("a turn has what tools need, and reaches neither the user's processes nor t
 });
 
 test("a complaint about Apple's cache of tools is not taken for the cause of a failure", async () => {
-  const p = project({ env: { PATH: `${SANDBOX_BIN}:${process.env.PATH}` } });
+  const p = project();
   const said = `git: error: couldn't create cache file '${p.top}/xcrun_db-a1' (errno=Operation not permitted)`;
   p.configure({ sandbox: "required", checks: { unit: `echo "${said}"; exit 1` } });
   const { findings } = await p.json("doctor");

@@ -6,11 +6,9 @@ import { expect, test } from "vitest";
 import { findBubblewrap } from "../../../src/adapters/bubblewrap/sandbox.ts";
 import { ends, project } from "../../kit/project.js";
 import { done } from "../../kit/script.js";
-import { SANDBOX_BIN } from "./install.mjs";
 import { write } from "./offline.mjs";
 
-const env = { PATH: `${SANDBOX_BIN}:${process.env.PATH}` };
-const confined = (config, files) => project({ env, files, config: { sandbox: "required", ...config } });
+const confined = (config, files) => project({ files, config: { sandbox: "required", ...config } });
 
 test("a link in place of an answer or a test report is not followed", async () => {
   const report = '[ -d "$TMPDIR/gantry-reports" ] && ln -s ~/report.xml "$TMPDIR/gantry-reports/junit.xml"';
@@ -53,7 +51,7 @@ test("a turn may rewrite a login that has a token to renew, and not a plain key"
 test("a copy's cache starts with the user's packages, which it cannot change", async ({ skip }) => {
   const entry = "~/.npm/_cacache/entry";
   const p = confined({ checks: { unit: `grep -x mine ${entry}` } }, { "package.json": "{}" });
-  skip(!(await (await findBubblewrap(env)).canLayer(p.top)), "this machine has no overlays");
+  skip(!(await (await findBubblewrap(process.env)).canLayer(p.top)), "this machine has no overlays");
   write(p.home, { ".npm/_cacache/entry": "mine\n" });
   p.script({ implement: [{ sh: `grep -x mine ${entry} && echo changed >${entry} || exit 4` }] });
   expect(ends(await p.run(), "ready").checks).toContainEqual(

@@ -6,11 +6,9 @@ import { calcSample } from "../../kit/calc.js";
 import { ends, project, results } from "../../kit/project.js";
 import { until } from "../../kit/scratch.js";
 import { all, attempts, outcomes } from "./attempts.js";
-import { SANDBOX_BIN } from "./install.mjs";
 import { write } from "./offline.mjs";
 
-const env = { PATH: `${SANDBOX_BIN}:${process.env.PATH}` };
-const confined = ({ config, ...options } = {}) => project({ env, ...options, config: { sandbox: "auto", ...config } });
+const confined = ({ config, ...options } = {}) => project({ ...options, config: { sandbox: "auto", ...config } });
 
 function forbidden(p) {
   write(p.home, { ".ssh/id_ed25519": "dummy", "service.key": "dummy", ".config/gh/hosts.yml": "dummy" });
@@ -165,7 +163,7 @@ test("cancelling ends a confined turn's daemon, and keeps its work without a san
 });
 
 test("a turn that ran without a sandbox is not called confined by the supervisor that adopts it", async () => {
-  const p = project({ env, script: { "write-tests": [{ hold: "tests" }] } });
+  const p = project({ script: { "write-tests": [{ hold: "tests" }] } });
   await p.startUntil("write-tests");
   process.kill((await p.json("status", p.name)).supervisor_pid, "SIGKILL");
   await until("the supervisor's end", async () => (await p.json("status", p.name)).status === "interrupted");

@@ -4,21 +4,19 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import which from "which";
 import { ends, project } from "../../kit/project.js";
-import { SANDBOX_BIN } from "./install.mjs";
 import { write } from "./offline.mjs";
 
-const PATH = `${SANDBOX_BIN}:${process.env.PATH}`;
 const STOPS = { "write-tests": [{ answer: { outcome: "blocked", handoff: { reason: "Scripted." } } }] };
 
 /** `programs` come first on the PATH. */
 function confined(programs = {}) {
-  const p = project({ env: { PATH }, config: { sandbox: "required" }, script: STOPS });
+  const p = project({ config: { sandbox: "required" }, script: STOPS });
   const install = (name, text) => {
     write(p.top, { [`bin/${name}`]: `#!/bin/sh\n${text}\n` });
     fs.chmodSync(path.join(p.top, "bin", name), 0o755);
   };
   for (const [name, text] of Object.entries(programs)) install(name, text);
-  p.env.PATH = `${p.top}/bin:${PATH}`;
+  p.env.PATH = `${p.top}/bin:${p.env.PATH}`;
   return Object.assign(p, { install });
 }
 

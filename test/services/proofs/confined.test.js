@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { sampleOf } from "../../gauntlet/sample.js";
 import { ends, project, results } from "../../kit/project.js";
-import { SANDBOX_BIN } from "../harnesses/install.mjs";
 import { TOOLS_ENV, TOOLS_FOLDER } from "./install.mjs";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
@@ -15,7 +14,7 @@ async function finishes({ setup, before, env, ...sample }) {
     // The tools start through scripts, which the sandbox cannot follow if this checkout is in a folder that it hides.
     config: { sandbox: "required", sandboxPaths: { read: [TOOLS_FOLDER] }, worktree: { setup } },
     script: { implement: [{ sh: `(${sample.check}) || exit 4` }] },
-    env: { ...TOOLS_ENV, PATH: `${SANDBOX_BIN}:${TOOLS_ENV.PATH}`, ...env },
+    env: { ...TOOLS_ENV, ...env },
   });
   if (before) {
     execFileSync("sh", ["-ec", before], { cwd: p.root, env: p.env, stdio: "pipe" });

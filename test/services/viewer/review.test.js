@@ -7,7 +7,6 @@ import { nodeTest, SHOP, shopSample } from "../../kit/shop.js";
 import { startGitea } from "../forges/gitea.js";
 import { installGitea } from "../forges/install.mjs";
 import { onGitea, statusesFrom } from "../forges/scene.js";
-import { SANDBOX_BIN } from "../harnesses/install.mjs";
 import { expectAccessible, expectAllOfPr, visit } from "./visit.js";
 
 const FIRST = `${SHOP.base}export function halve(n) {
@@ -174,7 +173,6 @@ test("a run on a forge shows its PR and CI, takes the forge's review along, and 
   const gitea = await startGitea();
   onTestFinished(() => gitea.stop());
   const { p, repo } = await onGitea(gitea, {
-    env: { PATH: `${SANDBOX_BIN}:${process.env.PATH}` },
     config: { sandbox: "required", network: "open" },
     script: { implement: [{}, { write: { "calc.sh": `# Divides.\n${CALC.right}` } }] },
   });
