@@ -116,7 +116,12 @@ function boundBy(item: Node): string {
  * Drops the imports of new names, and those that only the cut code used, which some compilers refuse.
  * Undefined if what is left still uses a new name, as a hook may.
  */
-function importEdits(root: Node, cuts: readonly Edit[], names: ReadonlySet<string>): Edit[] | undefined {
+function importEdits(
+  root: Node,
+  { tests }: Language,
+  cuts: readonly Edit[],
+  names: ReadonlySet<string>,
+): Edit[] | undefined {
   const requires = childrenOf(root).filter(({ text }) => /^(?:const|let|var)\b[^=]+=\s*require\(/.test(text));
   const statements = [...findAll(root, IMPORTS), ...requires].filter((each) => !isIn(cuts, each));
   const spans = statements.map(removalOf);
@@ -130,7 +135,7 @@ function importEdits(root: Node, cuts: readonly Edit[], names: ReadonlySet<strin
   };
   return statements.flatMap((statement) => {
     const items = itemsOf(statement);
-    if (!items.some(isNeeded)) return removalOf(statement);
+    if (!items.some(isNeeded)) return { ...removalOf(statement), text: tests.placeholder ?? "" };
     return items.flatMap((item) => {
       if (isNeeded(item)) return [];
       // Python allows no comma after the last name, so the entries at a list's end take the one before them.
@@ -156,9 +161,9 @@ export async function trim(tests: readonly FileChange[], sources: readonly FileC
   const gone = dependingOn(names, pieces);
 
   const trimmed: TrimmedFile[] = [];
-  for (const { path, before, after } of files) {
+  for (const { path, before, after, language } of files) {
     const cuts = gone.filter((each) => each.path === path).map(({ cut }) => cut);
-    const imports = await withTree(path, after, (root) => importEdits(root, cuts, names));
+    const imports = await withTree(path, after, (root) => importEdits(root, language, cuts, names));
     if (imports && cuts.length + imports.length > 0)
       trimmed.push({ path, text: edited(after, [...cuts, ...imports]), cuts });
     // A file of helpers stays, since their old versions may check less.

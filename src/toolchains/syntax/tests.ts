@@ -28,7 +28,7 @@ export interface TestSyntax {
   skip?(test: Declared): Edit | undefined;
   /** Where a test is an expression: one that holds these, which may be none. */
   sequence?(tests: string[]): string;
-  /** What stands where a test was deleted, in a language that has no empty blocks. */
+  /** What stands where a test or an import was deleted, in a language that has no empty blocks. */
   placeholder?: string;
   /** A `weak` one would accept many wrong values, as a test for truth does. */
   assertions(scope: Node): { node: Node; weak: boolean }[];

@@ -45,6 +45,11 @@ test.each([
     "from c import add pass def test_a(): add() pass class TestC: pass",
   ],
   [
+    "test_a.py",
+    "if TYPE_CHECKING:\n    from c import Cart\ndef test_a(): add()\n",
+    "if TYPE_CHECKING: pass def test_a(): add()",
+  ],
+  [
     "a_test.go",
     'package c\nimport (\n_ "embed"\nm "math/big"\n"testing"\n)\nimport "fmt"\nfunc TestA(t *testing.T) { Add() }\nfunc TestB(t *testing.T) {\nt.Run("x", func(t *testing.T) { fmt.Sprint(m.X) })\nt.Run("y", func(t *testing.T) { divide(1) })\n}\n',
     'package c import ( _ "embed" "testing" ) func TestA(t *testing.T) { Add() }',
