@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { project } from "../kit/project.js";
-import { nodeTest, shopSample } from "../kit/shop.js";
+import { project } from "../../kit/project.js";
+import { nodeTest, shopSample } from "../../kit/shop.js";
 
 const PARTS = ["a", "b", "c"];
 const fileOf = (part) => `test/${part}.test.js`;
