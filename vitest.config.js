@@ -6,7 +6,15 @@ import { LEFT_OUT } from "./test/services/quick.js";
 const WITH_SANDBOX = { PATH: process.env.PATH + path.delimiter + SANDBOX_BIN };
 
 const project = (name, testTimeout, env) => ({
-  test: { name, include: [`test/${name}/**/*.test.js`], testTimeout, hookTimeout: testTimeout, env },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.js`],
+    testTimeout,
+    hookTimeout: testTimeout,
+    // The default of one second is shorter than the time between two refreshes of the viewer.
+    expect: { poll: { timeout: 60_000 } },
+    env,
+  },
 });
 
 export default defineConfig({

@@ -16,6 +16,6 @@ test("a discarded folder is removed with its locked folders, and what its links 
   fs.chmodSync(at("copy/locked"), 0o500);
 
   await Promise.all(["copy", "link", "missing"].map((name) => discard(home, at(name))));
-  await expect.poll(() => fs.readdirSync(home), { timeout: 30_000 }).toEqual(["mine"]);
+  await expect.poll(() => fs.readdirSync(home)).toEqual(["mine"]);
   expect(fs.readdirSync(at("mine"))).toEqual(["file"]);
 });

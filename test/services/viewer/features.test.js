@@ -13,7 +13,7 @@ async function expectEverywhere(p, { page, server }, words) {
   const wordsAt = (within) =>
     page.locator(`${within} .badge`).evaluateAll((all) => all.map(({ dataset }) => dataset.is));
   await page.goto(`${server.origin}/#/features/${NAME}`);
-  await expect.poll(() => wordsAt(".rails"), { timeout: 30_000 }).toEqual(words);
+  await expect.poll(() => wordsAt(".rails")).toEqual(words);
   const placed = await page.locator(".placed strong").allInnerTexts();
   expect(await wordsAt(".placed")).toEqual(placed.map((title) => words[parseInt(title) - 1]));
   const [{ increments }] = await p.json("board");
@@ -76,7 +76,7 @@ test("a feature is taken through its question and gates on its own page, handed 
   await stands("in-review");
   ends(await p.wait(), "ready");
   await sees("12 turns, at least $0.50");
-  expect(await page.locator(".placed strong").allInnerTexts()).toEqual(["2. Add op2", "1. Add op1"]);
+  await expect.poll(() => page.locator(".placed strong").allInnerTexts()).toEqual(["2. Add op2", "1. Add op1"]);
 
   p.git("merge", "-q", "--squash", "ticket/ops-1");
   p.commit("Add op1");
@@ -131,7 +131,7 @@ test("a feature shows its blocked and its asking increment, and each is helped f
 
   await click("link", "Features");
   await sees("Blocked", ".feature");
-  expect(await page.locator(".feature .badge").allInnerTexts()).toEqual(["Blocked", "Needs you"]);
+  await expect.poll(() => page.locator(".feature .badge").allInnerTexts()).toEqual(["Blocked", "Needs you"]);
   await expectAccessible(page, "board");
   await click("link", /Operations/);
   await stands("blocked");

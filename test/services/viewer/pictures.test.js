@@ -46,7 +46,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser?.close(), gitea?.stop()]));
 
 const widthsOf = async (pictures) => {
-  await expect.poll(() => pictures.count(), { timeout: 30_000 }).toBe(2);
+  await expect.poll(() => pictures.count()).toBe(2);
   return pictures.evaluateAll((all) => Promise.all(all.map((each) => each.decode().then(() => each.naturalWidth))));
 };
 

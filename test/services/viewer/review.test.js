@@ -114,7 +114,7 @@ test("from the inbox, runs are answered, cancelled and dismissed, and a link out
   await click("button", "Dismiss divide");
   await page.reload();
   await sees("1 dismissed");
-  expect(await page.title()).toMatch(/^\(1\) /);
+  await expect.poll(() => page.title()).toMatch(/^\(1\) /);
   await page.getByText("1 dismissed").click();
   await click("button", "Restore divide");
   await click("button", "Act on divide");
@@ -137,7 +137,7 @@ test("from the inbox, runs are answered, cancelled and dismissed, and a link out
   await server.stop();
   const again = p.spawn(["view", "--port", new URL(server.origin).port]);
   onTestFinished(() => again.child.kill());
-  await expect.poll(() => again.output.stdout, { timeout: 30_000 }).toContain("\n");
+  await expect.poll(() => again.output.stdout).toContain("\n");
   const old = `${server.url}#/runs/divide/cost`;
   await page.goto(old);
   await sees("This page needs a token");

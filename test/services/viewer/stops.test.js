@@ -179,7 +179,7 @@ describe("the stop for", () => {
     await expectAccessible(page, `stop-${name.replace(" ", "-")}`);
     await mend?.(p, page);
     for (const label of best) {
-      await expect.poll(() => page.locator(".primary").allInnerTexts(), { timeout: 30_000 }).toEqual([label]);
+      await expect.poll(() => page.locator(".primary").allInnerTexts()).toEqual([label]);
       await page.locator(".primary").click();
     }
     await page.locator(".attention").first().waitFor({ state: "detached" });
