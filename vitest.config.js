@@ -12,7 +12,7 @@ const project = (name, testTimeout, env) => ({
     testTimeout,
     hookTimeout: testTimeout,
     // The default of one second is shorter than the time between two refreshes of the viewer.
-    expect: { poll: { timeout: 60_000 } },
+    expect: { poll: { timeout: 30_000 } },
     env,
   },
 });

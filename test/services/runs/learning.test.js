@@ -172,7 +172,7 @@ test("--team shows other clones' runs, also after a squash, and changes none", a
   ends(await p.run(), "ready");
   p.script({ implement: [{ hold: "never" }] });
   await p.ok("start", "tickets/next.md");
-  await expect.poll(() => p.calls("implement").length).toBe(2);
+  await expect.poll(() => p.calls("implement").length, { timeout: 60_000 }).toBe(2);
 
   const team = async () =>
     (await other.json("status", "--team")).map(({ run, status, read_only }) => [run, status, read_only]);
